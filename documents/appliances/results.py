@@ -1,0 +1,84 @@
+"""What pass 1's appliances answer. A box is left, top, right, bottom as fractions of the upright page."""
+
+import re
+from typing import Annotated, Literal, NamedTuple
+
+from pydantic import BaseModel, BeforeValidator
+
+_UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
+
+
+def storable(text: str) -> str:
+    """PostgreSQL takes neither NUL nor a lone surrogate."""
+    return _UNSTORABLE.sub("\ufffd", text)
+
+
+Text = Annotated[str, BeforeValidator(lambda text: storable(text) if isinstance(text, str) else text)]
+Box = tuple[float, float, float, float]
+
+
+class Word(NamedTuple):
+    text: Text
+    box: Box
+    confidence: float | None = None  # None where the reader gives none.
+
+
+class PageReading(BaseModel):
+    """One reading of one page."""
+
+    status: Literal["ok", "blank", "unreadable"]
+    reason: str = ""  # Why it is unreadable, in words that quote nothing from the page.
+    source: Literal["ocr", "text_layer"] = "ocr"
+    markdown: Text = ""
+    words: list[Word] = []  # In reading order.
+    aspect: float = 0.707  # Width over height of the upright page.
+    rotation: float = 0  # Degrees counter-clockwise that turn the rendered page upright, on a canvas grown to fit.
+
+
+class Transcription(BaseModel):
+    """An OCR appliance's answer: one reading for each page image, in the order sent."""
+
+    model: str
+    pages: list[PageReading]
+
+
+class InspectedPage(BaseModel):
+    number: int
+    reading: PageReading | None = None  # From the text layer. None when the page needs OCR.
+    dpi: int | None = None  # A scan's own resolution, where it is known.
+    starts_section: bool = False  # An outline entry or a heading opens this page.
+    continues_table: bool = False  # A table runs on from the page before.
+
+
+class Inspection(BaseModel):
+    """The parser's answer to `inspect`: the file as a whole, and the pages asked for."""
+
+    model: str
+    page_count: int
+    has_attachments: bool = False
+    pages: list[InspectedPage]
+
+
+class Written(BaseModel):
+    """The answer to a request that makes files."""
+
+    paths: list[str]
+
+
+class Spot(BaseModel):
+    """A place on a page to read again."""
+
+    page: int
+    box: Box
+    rotation: float = 0  # That of the reading the box comes from.
+
+
+class SpotReading(BaseModel):
+    text: Text
+    confidence: float
+
+
+class Proofreading(BaseModel):
+    """The proofreader's answer: what the pixels say at each spot, in the order sent."""
+
+    readings: list[SpotReading]

@@ -1,0 +1,69 @@
+from decimal import Decimal
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, Field
+
+from prompts.fields import Amount, Currency, Date, Iban, Identifier, Name, NonBlocking, Number, VatId, check
+
+ROUNDING = Decimal("0.02")
+
+
+class LineItem(BaseModel):
+    description: str | None = Field(None, description="What was sold")
+    quantity: Number | None = Field(None, description="How many units")
+    unit_price: Amount | None = Field(None, description="Price of one unit")
+    amount: Amount | None = Field(None, description="Total of the line, as printed")
+
+
+class TaxLine(BaseModel):
+    rate: Number | None = Field(None, description="Tax rate in percent")
+    net: Amount | None = Field(None, description="Amount taxed at this rate")
+    tax: Amount | None = Field(None, description="Tax at this rate")
+    category: Literal["standard", "reverse_charge", "intra_eu", "exempt"] | None = Field(
+        None, description="Why this rate applies"
+    )
+
+
+class Invoice(BaseModel):
+    """A demand for payment, or its correction, from a seller to a named buyer."""
+
+    document_type: Literal["invoice", "credit_note", "corrective", "self_billed", "prepayment"] | None = Field(
+        None, description="What kind of invoice this is"
+    )
+    invoice_number: Identifier | None = Field(None, description="The seller's number for this invoice")
+    issue_date: Date | None = Field(None, description="Date the invoice was issued")
+    due_date: Date | None = Field(None, description="Last day for payment")
+    currency: Currency | None = Field(None, description="Currency of the totals")
+    seller_name: Name | None = Field(None, description="Name of the company that issued the invoice")
+    seller_vat_id: VatId | None = Field(None, description="The seller's VAT or GST id")
+    buyer_name: Name | None = Field(None, description="Name of the company or person billed")
+    iban: Iban | None = Field(None, description="The seller's account that the invoice is paid into")
+    net_total: Amount | None = Field(None, description="Total before tax")
+    tax_total: Amount | None = Field(None, description="Total tax")
+    gross_total: Amount | None = Field(None, description="Total with tax, before prepayments and old balances")
+    amount_due: Annotated[Amount | None, NonBlocking] = Field(None, description="What is left to pay")
+    prepaid_amount: Annotated[Amount | None, NonBlocking] = Field(None, description="What has been paid already")
+    payment_method: Annotated[Literal["transfer", "direct_debit", "card", "paid"] | None, NonBlocking] = Field(
+        None, description="How the invoice is to be paid, or paid if it is settled already"
+    )
+    payment_reference: Annotated[Identifier | None, NonBlocking] = Field(
+        None, description="Reference to quote with the payment"
+    )
+    discount_percent: Annotated[Number | None, NonBlocking] = Field(None, description="Early-payment discount")
+    discount_date: Annotated[Date | None, NonBlocking] = Field(None, description="Last day for that discount")
+    service_date: Annotated[Date | None, NonBlocking] = Field(None, description="Date of delivery or service")
+    order_number: Annotated[Identifier | None, NonBlocking] = Field(None, description="The buyer's order number")
+    preceding_invoice: Annotated[Identifier | None, NonBlocking] = Field(
+        None, description="Number of the invoice that this one credits or corrects"
+    )
+    buyer_vat_id: Annotated[VatId | None, NonBlocking] = Field(None, description="The buyer's VAT or GST id")
+    line_items: Annotated[list[LineItem], NonBlocking] = Field([], description="The lines billed, in order")
+    tax_lines: Annotated[list[TaxLine], NonBlocking] = Field([], description="The tax summary, one line per rate")
+
+    @check("net and tax do not add up to the gross total", "net_total", "tax_total", "gross_total")
+    def totals_add_up(self) -> bool:
+        return abs((self.net_total or 0) + (self.tax_total or 0) - (self.gross_total or 0)) <= ROUNDING
+
+    @check("the due date is before the issue date", "issue_date", "due_date")
+    def dates_are_in_order(self) -> bool:
+        return not (self.issue_date and self.due_date and self.due_date < self.issue_date)

@@ -1,0 +1,12 @@
+from pydantic import BaseModel, Field
+
+from prompts.fields import Address, Amount, Date, Name
+
+
+class Receipt(BaseModel):
+    """A till slip for a purchase paid on the spot."""
+
+    merchant_name: Name | None = Field(None, description="The merchant's company name, or else its brand")
+    merchant_address: Address | None = Field(None, description="The merchant's postal address")
+    date: Date | None = Field(None, description="Date of the purchase")
+    total: Amount | None = Field(None, description="What was paid in the end, after tax, discounts and rounding")
