@@ -1,0 +1,40 @@
+"""Spans of time, such as "two (2) years", as `2 years`."""
+
+import re
+from collections.abc import Iterator
+
+from extraction.parsing.spans import Conventions, Span
+
+_UNITS = {
+    "day": r"days?|tag(?:en?)?|jours?|dag(?:en)?|d[ií]as?|giorn[oi]",
+    "week": r"weeks?|wochen?|semaines?|weken|semanas?|settiman[ae]",
+    "month": r"months?|monat(?:en?)?|mois|maand(?:en)?|mes(?:es|[ei])?",
+    "year": r"years?|jahr(?:en?|es)?|ans?|années?|jaar|jaren|años?|ann[oi]|anniversary",
+}
+_COUNTING = (
+    "one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen seventeen"
+    " eighteen nineteen",
+    "first second third fourth fifth sixth seventh eighth ninth tenth",
+    "ein zwei drei vier fünf sechs sieben acht neun zehn elf zwölf",
+    "un deux trois quatre cinq six sept huit neuf dix onze douze",
+    "een twee drie vier vijf zes zeven acht negen tien elf twaalf",
+    "uno dos tres cuatro cinco seis siete ocho nueve diez once doce",
+    "una due tre quattro cinque sei sette otto nove dieci undici dodici",
+)
+_TENS = ("twenty", "thirty", "forty", "fifty", "sixty", "seventy", "eighty", "ninety")
+_WORDS = {word: n for words in _COUNTING for n, word in enumerate(words.split(), 1)}
+_WORDS |= {word: 10 * n for n, word in enumerate(_TENS, 2)} | {"einem": 1, "eines": 1, "eine": 1, "une": 1}
+_DURATION = re.compile(
+    rf"""\b(?:(?P<words>(?:(?:{"|".join(_TENS)})[\ -]?)?(?:{"|".join(_WORDS)}))\b[\ -]?(?:\(\ ?(?P<also>\d{{1,3}})\w{{0,2}}\ ?\))?
+    |(?<![.,])(?P<digits>\d{{1,3}}(?:\.\d)?)(?:st|nd|rd|th)?\)?(?:\ ?\([a-z\ -]{{3,20}}\))?)
+    [\ -]{{0,2}}(?:(?:calendar|full|consecutive)\ )?(?:{"|".join(f"(?P<{u}>{p})" for u, p in _UNITS.items())})\b""",
+    re.VERBOSE | re.IGNORECASE,
+)
+_WORD = re.compile("|".join(sorted(_WORDS, key=len, reverse=True)))
+
+
+def find_durations(text: str, conventions: Conventions) -> Iterator[Span]:
+    for match in _DURATION.finditer(text):
+        count = match["also"] or match["digits"] or str(sum(_WORDS[w] for w in _WORD.findall(match["words"].lower())))
+        count = count.lstrip("0") if count.isdecimal() and int(count) else count
+        yield Span(*match.span(), [f"{count} {match.lastgroup}{'' if count == '1' else 's'}"])
