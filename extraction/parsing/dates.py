@@ -17,14 +17,16 @@ _MONTH = r"(?P<month>(?:[^\W\d_]|0(?=ct))[^\W\d_]{2,12})"
 _YEAR = r"(?P<year>(?:19|20)\d\d(?!\d)|\d\d(?![.,:]?\d))"
 _TIME_FOLLOWS = r"(?=\d\d?:\d\d)"  # OCR often drops the space between a date and its time.
 IN_FIGURES = re.compile(
-    rf"""(?<!\d)(?<!\d[./-])(?P<a>(?:19|20)\d\d|\d\d?)\ ?(?P<mark>[./-])\ ?(?P<b>\d\d?)\ ?(?P=mark)\ ?
+    rf"""(?<!\d)(?<!\d[./])(?:(?<!\d-)|(?=\d\d?[./]))
+    (?P<a>(?:19|20)\d\d|\d\d?)\ ?(?P<mark>[./-])\ ?(?P<b>\d\d?)\ ?(?P=mark)\ ?
     (?P<c>(?:19|20)\d\d|\d\d?)(?:(?!\d|(?P=mark)\d{{3}}|\.\d\d?(?![\d.]))|{_TIME_FOLLOWS})""",
     re.VERBOSE,
 )
 _WITH_NAME = [
     re.compile(pattern, re.IGNORECASE)
     for pattern in (
-        rf"(?<![\d.,])(?P<day>\d\d?) ?{_ORDINAL}[ ./-]{{0,2}}(?:day of |of |de )?{_MONTH}[ .,/'’-]{{0,3}}(?:del? )?{_YEAR}",
+        rf"(?<![\d.,])(?P<day>\d\d?) ?{_ORDINAL}[ ./-]{{0,2}}(?:day of |of |de )?"
+        rf"{_MONTH}[ .,/'’-]{{0,3}}(?:del? )?{_YEAR}",
         rf"(?<![^\W\d_]){_MONTH}[ ./-]{{0,2}}(?P<day>\d\d?) ?{_ORDINAL}(?: ?[,.] ?|[ /'’-]{{1,2}}){_YEAR}",
         rf"(?<!\d)(?P<year>20\d\d)[ ./-]{_MONTH}[ ./-](?P<day>\d\d?)(?!\d)",
         r"(?P<year>20\d\d) ?[年년] ?(?P<month>\d\d?) ?[月월] ?(?P<day>\d\d?) ?[日일]",

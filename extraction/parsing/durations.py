@@ -25,7 +25,8 @@ _TENS = ("twenty", "thirty", "forty", "fifty", "sixty", "seventy", "eighty", "ni
 _WORDS = {word: n for words in _COUNTING for n, word in enumerate(words.split(), 1)}
 _WORDS |= {word: 10 * n for n, word in enumerate(_TENS, 2)} | {"einem": 1, "eines": 1, "eine": 1, "une": 1}
 _DURATION = re.compile(
-    rf"""\b(?:(?P<words>(?:(?:{"|".join(_TENS)})[\ -]?)?(?:{"|".join(_WORDS)}))\b[\ -]?(?:\(\ ?(?P<also>\d{{1,3}})\w{{0,2}}\ ?\))?
+    rf"""\b(?:(?P<words>(?:(?:{"|".join(_TENS)})[\ -]?)?(?:{"|".join(_WORDS)}))\b
+    [\ -]?(?:\(\ ?(?P<also>\d{{1,3}})\w{{0,2}}\ ?\))?
     |(?<![.,])(?P<digits>\d{{1,3}}(?:\.\d)?)(?:st|nd|rd|th)?\)?(?:\ ?\([a-z\ -]{{3,20}}\))?)
     [\ -]{{0,2}}(?:(?:calendar|full|consecutive)\ )?(?:{"|".join(f"(?P<{u}>{p})" for u, p in _UNITS.items())})\b""",
     re.VERBOSE | re.IGNORECASE,

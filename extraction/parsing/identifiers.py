@@ -61,11 +61,9 @@ def check_digits_hold(kind: Kind, value: str) -> bool | None:
     if kind is not Kind.VAT_ID or not _VAT_ID.fullmatch(code):
         return None
     country = "in" if code[0].isdecimal() else {"EL": "gr", "XI": "gb"}.get(code[:2], code[:2]).lower()
-    if country == "ch":
-        return bool(get_cc_module("ch", "uid").is_valid(code))
-    if country == "no":
-        return bool(get_cc_module("no", "orgnr").is_valid(code[2:11]))
-    return bool(get_cc_module(country, "vat").is_valid(code))
+    scheme, number = {"ch": ("uid", code), "no": ("orgnr", code[2:11])}.get(country, ("vat", code))
+    validator = get_cc_module(country, scheme)
+    return validator.is_valid(number) if validator else None
 
 
 def _prefixes(match: re.Match[str]) -> Iterator[tuple[int, str]]:

@@ -1,0 +1,172 @@
+"""A schema's labels, from its labels.toml and its field names, and where they stand in a line of text."""
+
+import itertools
+import re
+import tomllib
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+from pydantic import BaseModel, ConfigDict, ValidationError
+from rapidfuzz import process
+from rapidfuzz.distance import Levenshtein
+
+from extraction.parsing import fold
+from prompts.catalog import Schema, SchemaError
+
+AGAINST, HINT, LABEL = -1, 1, 2
+OTHER = "~other"  # A label of something that is not a field. Classes of words and choices are named with a ~ too.
+NUMBER_WORDS = ("#", "n", "no", "nr", "nro", "num", "number", "nummer", "numero", "numer")
+TOKEN = re.compile(r"[^\W\d_]+|#|\d[\d.,]*+(?! ?%)")  # A number parts two words of a label, and a percentage does not.
+
+Phrases = str | dict[str, str]  # Separated by commas, and grouped by language if the author likes.
+
+
+class FieldLabels(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    labels: Phrases = ""
+    hints: Phrases = ""
+    against: Phrases = ""
+    like: list[str] = []
+    differs_from: list[str] = []
+    choices: dict[str, Phrases] = {}
+    summed: bool = False
+    counted_from: str | None = None
+    terms: Phrases = ""
+
+
+class Labels(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    issuer: str | None = None
+    others: Phrases = ""
+    fields: dict[str, FieldLabels] = {}
+
+
+class Hit(NamedTuple):
+    start: int
+    end: int
+    levels: dict[str, int]  # What the phrase stands for, and how surely.
+
+
+@dataclass
+class Lexicon:
+    """Phrases without their spaces and punctuation, so that "Rechnungs-Nr." and "RECHNUNGSNR" are one."""
+
+    phrases: dict[str, dict[str, int]] = field(default_factory=dict)
+    beginnings: set[str] = field(default_factory=set)
+    long_words: dict[str, None] = field(default_factory=dict)
+
+    def add(self, phrases: Phrases, meaning: str, level: int) -> None:
+        for words in expand(phrases):
+            key = "".join(words)
+            self.phrases.setdefault(key, {}).setdefault(meaning, level)
+            self.beginnings.update(key[:length] for length in range(1, len(key) + 1))
+            self.long_words.update((word, None) for word in (*words, key) if len(word) > 4)
+
+    def find(self, tokens: list[tuple[int, int, str]]) -> list[Hit]:
+        """The longest phrases, left to right, so that "due date" hides "date"."""
+        hits, first = [], 0
+        while first < len(tokens):
+            key, found = "", None
+            for last in range(first, len(tokens)):
+                key += tokens[last][2]
+                if key not in self.beginnings:
+                    break
+                if key in self.phrases:
+                    found = last, self.phrases[key]
+            if found:
+                hits.append(Hit(tokens[first][0], tokens[found[0]][1], found[1]))
+            first = found[0] + 1 if found else first + 1
+        return hits
+
+    def respell(self, word: str) -> str:
+        """The label's word that OCR missed by one letter."""
+        if len(word) < 5 or word in self.beginnings or word in self.long_words:
+            return word
+        match = process.extractOne(word, self.long_words.keys(), scorer=Levenshtein.distance, score_cutoff=1)
+        return match[0] if match and (len(word) > 5 or len(match[0]) == 5) else word
+
+
+def tokens_of(text: str) -> list[tuple[int, int, str]]:
+    return [(match.start(), match.end(), fold(match[0])) for match in TOKEN.finditer(text)]
+
+
+def expand(phrases: Phrases) -> Iterator[tuple[str, ...]]:
+    """Every phrase as words: `a|b` is either, `a|` is optional, and `#` is any word for "number"."""
+    for phrase in fold(phrases if isinstance(phrases, str) else ",".join(phrases.values())).split(","):
+        options = [
+            [word for option in part.split("|") for word in (NUMBER_WORDS if option == "#" else [option])]
+            for part in phrase.split()
+        ]
+        for words in itertools.product(*options):
+            if tokens := tuple(TOKEN.findall(" ".join(words))):
+                yield tokens
+
+
+@cache
+def labels_of(schema: Schema) -> Labels:
+    """Every field has an entry, also in a schema without a labels.toml."""
+    path = schema.folder / "labels.toml"
+    try:
+        labels = Labels.model_validate(tomllib.loads(path.read_text("utf-8-sig")) if path.exists() else {})
+    except (tomllib.TOMLDecodeError, ValidationError) as error:
+        raise SchemaError(f"{path}: {error}") from error
+    named = {*labels.fields, labels.issuer}
+    for entry in labels.fields.values():
+        named.update(entry.like, entry.differs_from, [entry.counted_from])
+    if unknown := sorted(name for name in named if name and name not in schema.fields):
+        raise SchemaError(f"{path}: the schema has no field {unknown[0]}")
+    for name, entry in labels.fields.items():
+        if unknown := sorted(set(entry.choices) - set(schema.fields[name].choices)):
+            raise SchemaError(f"{path}: {name} has no choice {unknown[0]}")
+    labels.fields = {name: labels.fields.get(name, FieldLabels()) for name in schema.fields}
+    return labels
+
+
+@cache
+def field_lexicon(schema: Schema) -> Lexicon:
+    labels, lexicon = labels_of(schema), Lexicon()
+    for name, entry in labels.fields.items():
+        if schema.fields[name].columns:
+            continue
+        lexicon.add(entry.labels, name, LABEL)
+        lexicon.add(entry.hints, name, HINT)
+        lexicon.add(entry.against, name, AGAINST)
+        for relative in entry.like:
+            lexicon.add(labels.fields[relative].labels, name, HINT)
+        if not entry.labels:
+            words = ["#" if word in NUMBER_WORDS else word for word in name.split("_")]
+            lexicon.add(" ".join(words), name, LABEL)
+            lexicon.add(schema.fields[name].description.replace(",", " ").replace("|", " "), name, LABEL)
+            lexicon.add(",".join(words), name, HINT)
+    lexicon.add(labels.others, OTHER, LABEL)
+    return lexicon
+
+
+@cache
+def choice_lexicon(schema: Schema, name: str) -> Lexicon:
+    lexicon, given = Lexicon(), labels_of(schema).fields[name].choices
+    for choice in schema.fields[name].choices:
+        lexicon.add(given.get(choice, choice.replace("_", " ")), choice, LABEL)
+    return lexicon
+
+
+@cache
+def terms_lexicon(schema: Schema, name: str) -> Lexicon:
+    lexicon = Lexicon()
+    lexicon.add(labels_of(schema).fields[name].terms, name, LABEL)
+    return lexicon
+
+
+@cache
+def common_words() -> tuple[Lexicon, tuple[str, ...]]:
+    """The classes of words.toml, and the endings of street names."""
+    classes, lexicon = tomllib.loads(Path(__file__).with_name("words.toml").read_text("utf-8")), Lexicon()
+    endings = tuple(word for (word,) in expand(classes.pop("street_endings")))
+    for name, phrases in classes.items():
+        lexicon.add(phrases, name, LABEL)
+    return lexicon, endings

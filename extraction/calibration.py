@@ -1,0 +1,84 @@
+"""Turns the evidence for a value into the probability that it is right, whichever route found it."""
+
+import json
+import math
+from collections.abc import Mapping
+from functools import cache
+from pathlib import Path
+
+from prompts.fields import Kind
+
+MODEL_FOLDER = Path(__file__).parent / "builtin" / "model"
+CERTAIN = 0.9995  # No evidence makes a reading surer than this.
+
+Weights = Mapping[str, float]
+
+# No labelled answers of a language model exist to fit these on, so they are cautious assumptions.
+LLM_LOCATED = 0.8
+LLM_ABSENT = 0.7
+LLM_ODDS = {"check_passed": 12.0, "check_digits": 8.0, "labelled": 8.0, "agreed": 6.0}
+FAMILIES = {
+    Kind.AMOUNT: "number",
+    Kind.NUMBER: "number",
+    Kind.DATE: "date",
+    Kind.DURATION: "date",
+    Kind.IDENTIFIER: "code",
+    Kind.IBAN: "code",
+    Kind.VAT_ID: "code",
+    Kind.CURRENCY: "currency",
+    Kind.NAME: "name",
+    Kind.TEXT: "text",
+    Kind.ADDRESS: "address",
+    Kind.CHOICE: "choice",
+}
+
+
+@cache
+def shipped_weights() -> Weights:
+    return json.loads((MODEL_FOLDER / "calibration.json").read_text("utf-8"))
+
+
+def logit(probability: float) -> float:
+    bounded = min(max(probability, 1 - CERTAIN), CERTAIN)
+    return math.log(bounded / (1 - bounded))
+
+
+def logistic(score: float) -> float:
+    return min(1 / (1 + math.exp(min(-score, 50))), CERTAIN)
+
+
+def terms_of(kind: Kind, absent: bool, signals: Mapping[str, float]) -> dict[str, float]:
+    """What the calibration weighs for a value of the built-in ranker."""
+    family = "absent" if absent else FAMILIES[kind]
+    return {
+        "bias": 1.0,
+        f"bias.{family}": 1.0,
+        "ranker": logit(signals["ranker"]),
+        f"ranker.{family}": logit(signals["ranker"]) / 4,
+        "ocr": signals.get("ocr_page", 0.0),
+        "ocr_doubt": min(10 * (1 - signals.get("ocr", 1.0)), 3),
+        "check_passed": signals.get("check_passed", 0.0),
+        "check_digits": signals.get("check_digits", 0.0),
+        "repeated": signals.get("repeated", 0.0),
+    }
+
+
+def probability(kind: Kind, absent: bool, signals: Mapping[str, float], weights: Weights | None = None) -> float:
+    if signals.get("xml"):
+        return CERTAIN
+    if signals.get("llm"):
+        return _of_language_model(absent, signals)
+    if "ranker" in signals:
+        weights = weights or shipped_weights()
+        return logistic(sum(weights.get(name, 0) * term for name, term in terms_of(kind, absent, signals).items()))
+    return min(signals.get("probability", 0.5), CERTAIN)
+
+
+def _of_language_model(absent: bool, signals: Mapping[str, float]) -> float:
+    """The model's own confidence can only lower this. The OCR's bounds it: both extractors read the same text."""
+    score = logit(LLM_ABSENT if absent else LLM_LOCATED)
+    score += sum(math.log(odds) for name, odds in LLM_ODDS.items() if signals.get(name))
+    score += max(logit(signals.get("agreed", 0.0)), 0) / 2
+    own = signals.get("llm_confidence", 1.0)
+    legible = 1.0 if signals.get("check_passed") or signals.get("check_digits") else signals.get("ocr", 1.0) ** 0.5
+    return min(logistic(score), legible, own if own < 0.7 else 1.0)
