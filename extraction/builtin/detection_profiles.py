@@ -1,0 +1,78 @@
+"""What each kind of document is known by: read from a schema's detection.toml, or else drawn from the schema."""
+
+import re
+import tomllib
+from functools import cache
+from pathlib import Path
+from typing import Annotated, Literal
+
+from pydantic import AfterValidator, BaseModel, ValidationError
+
+from extraction.parsing import fold
+from prompts.catalog import Schema, SchemaError, load_schema
+
+Shape = Literal["amounts", "narrow", "running_text", "several_pages", "time_of_day"]
+
+_TOKEN = re.compile(r"[^\W\d_]+|\d+")
+_FIRST_NOUN = re.compile(
+    r"(?:an?|the|one)?\b\s*(.*?)(?:[,.:;(]|\s(?:for|from|to|of|that|which|with|by|between|\w+ed)\s|$)"
+)
+_ALL_FIELDS_WEIGHT = 6.0
+
+
+def tokens(text: str) -> list[str]:
+    """Runs of letters or of digits, without case or accents."""
+    return _TOKEN.findall(fold(text))
+
+
+def _squash(phrases: frozenset[str]) -> frozenset[str]:
+    """OCR drops and adds spaces, so phrases are compared without them. A leading * stands for a compound's start."""
+    return frozenset("*" * phrase.startswith("*") + "".join(tokens(phrase)) for phrase in phrases) - {"", "*"}
+
+
+Phrases = Annotated[frozenset[str], AfterValidator(_squash)]
+
+
+class Cue(BaseModel, extra="forbid"):
+    weight: float  # In log-odds, counted once however many of the phrases occur.
+    phrases: Phrases
+
+
+class LookAlike(BaseModel, extra="forbid"):
+    titles: Phrases
+    phrases: Phrases = frozenset()  # Sentences that give it away.
+    combines: bool = False  # One paper can be both, as an "Invoice / Delivery note" is.
+
+
+class Profile(BaseModel, extra="forbid"):
+    bias: float = -3.0
+    titles: Phrases = frozenset()
+    shapes: dict[Shape, float] = {}
+    cues: dict[str, Cue] = {}
+    look_alikes: dict[str, LookAlike] = {}
+
+
+@cache
+def load_profile(folder: Path) -> Profile:
+    path = folder / "detection.toml"
+    if not path.is_file():
+        return _drawn_from(load_schema(folder))
+    try:
+        return Profile.model_validate(tomllib.loads(path.read_text("utf-8-sig")))
+    except (tomllib.TOMLDecodeError, ValidationError) as error:
+        raise SchemaError(f"{path}: {error}") from error
+
+
+def _drawn_from(schema: Schema) -> Profile:
+    """The schema's name and its docstring's first noun are titles, and the names of its fields are cues."""
+    described = _FIRST_NOUN.match(" ".join((schema.model.__doc__ or "").lower().split()))
+    titles = {schema.name, schema.model.__name__, *(described[1].split(" or ") if described else [])}
+    names = [name for spec in schema.fields.values() for name in spec.columns or [spec.name]]
+    weight = _ALL_FIELDS_WEIGHT / max(len(names), 6)
+    return Profile(titles=frozenset(titles), cues={name: Cue(weight=weight, phrases=_labels(name)) for name in names})
+
+
+def _labels(field_name: str) -> frozenset[str]:
+    """How a page may label a field such as `order_number` or `supplier_name`."""
+    endings = ("_number", "_no"), ("_number", "_nr"), ("_name", ""), ("_amount", "")
+    return frozenset({field_name, *(field_name.replace(old, new) for old, new in endings)})

@@ -1,0 +1,69 @@
+"""Finds the mentions of a text field whose values come from a list, such as the places whose law can govern."""
+
+import re
+import tomllib
+from collections.abc import Iterator
+from functools import cache
+from pathlib import Path
+
+from babel import localedata
+from pydantic import BaseModel, ValidationError
+
+from extraction.builtin.prose.text import RunningText, plain
+from extraction.parsing import Span
+from prompts.catalog import SchemaError
+
+_WORD = re.compile(r"\w+")
+_LONGEST_VALUE = 5
+_LONGEST_ENDING = 2
+
+
+class ValueList(BaseModel, extra="forbid"):
+    countries: bool = False
+    names: list[str] = []
+    spellings: dict[str, list[str]] = {}  # A closing * stands for an ending of up to two letters.
+
+
+def find_listed(document: RunningText, path: Path, language: str) -> Iterator[Span]:
+    known = _spellings(path, language)
+    first_words = {spelling.partition(" ")[0] for spelling in known}
+    end = 0
+    for word in _WORD.finditer(document.plain):
+        if word.start() < end:
+            continue
+        if word[0] in first_words and (span := _longest_at(document.plain, word.start(), known)):
+            end = span.end
+            yield span
+        elif value := _inflected(word[0], known):
+            yield Span(*word.span(), [value])
+
+
+def _longest_at(text: str, start: int, known: dict[str, str]) -> Span | None:
+    words = list(_WORD.finditer(text, start, start + 80))[:_LONGEST_VALUE]
+    for count in range(len(words), 0, -1):
+        if value := known.get(" ".join(word[0] for word in words[:count])):
+            return Span(start, words[count - 1].end(), [value])
+    return None
+
+
+def _inflected(word: str, known: dict[str, str]) -> str | None:
+    return known.get(f"{word}*") or known.get(f"{word[:-1]}*") or known.get(f"{word[:-_LONGEST_ENDING]}*")
+
+
+@cache
+def _spellings(path: Path, language: str) -> dict[str, str]:
+    try:
+        listed = ValueList.model_validate(tomllib.loads(path.read_text("utf-8-sig")))
+    except (OSError, tomllib.TOMLDecodeError, ValidationError) as error:
+        raise SchemaError(f"{path}: {error}") from error
+    pairs = list(_countries(language)) if listed.countries else []
+    pairs += [(name, name) for name in [*listed.names, *listed.spellings]]
+    pairs += [(spelling, name) for name, spellings in listed.spellings.items() for spelling in spellings]
+    return {" ".join(_WORD.findall(plain(text))) + "*" * text.endswith("*"): name for text, name in pairs}
+
+
+def _countries(language: str) -> Iterator[tuple[str, str]]:
+    english, local = (localedata.load(name, merge_inherited=False)["territories"] for name in ("en", language))
+    for code, name in english.items():
+        if code.isalpha():
+            yield from ((name, name), (local.get(code, name), name))
