@@ -1,0 +1,26 @@
+"""Pass 1 inside the calling process, for training and tests. The worker runs the appliances as children instead."""
+
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from documents.appliances import rendering
+from documents.appliances.originals import opened
+from documents.appliances.results import PageReading
+
+if TYPE_CHECKING:
+    from documents.appliances.rapid import Rapid
+
+
+def read_file(path: Path | str) -> list[PageReading]:
+    """Each page from its text layer where that can be trusted, else by OCR."""
+    with opened(Path(path)) as original:
+        pages = (original.page(number) for number in range(1, original.page_count + 1))
+        return [page.inspect().reading or _rapid().read(rendering.for_ocr(page)) for page in pages]
+
+
+@cache
+def _rapid() -> "Rapid":
+    from documents.appliances.rapid import Rapid
+
+    return Rapid({})

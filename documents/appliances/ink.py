@@ -1,0 +1,49 @@
+"""Quick judgements about a grey picture of a page, with no model."""
+
+from collections.abc import Iterator
+
+import cv2
+import numpy as np
+
+cv2.setNumThreads(0)
+
+# By the lower edge of each band of the page. Logos stand at its head and foot, and the values between them.
+_LETTERS_ALLOWED = {0.15: 40, 0.85: 6, 1.0: 24}
+
+
+def amounts(mask: np.ndarray, boxes: np.ndarray) -> np.ndarray:
+    """How many pixels of `mask` are set in each box."""
+    sums = cv2.integral(mask.view(np.uint8))
+    height, width = mask.shape
+    left, top = np.clip(np.floor(boxes[:, :2]), 0, (width, height)).astype(int).T
+    right, bottom = np.clip(np.ceil(boxes[:, 2:]), 0, (width, height)).astype(int).T
+    return sums[bottom, right] - sums[top, right] - sums[bottom, left] + sums[top, left]
+
+
+def is_blank(page: np.ndarray) -> bool:
+    return int(page.max()) - int(page.min()) < 16
+
+
+def holds_writing(page: np.ndarray) -> bool:
+    """Whether a page of about 100 dpi shows more writing than a logo has."""
+    letters = dict.fromkeys(_LETTERS_ALLOWED, 0.0)
+    for middle, count in _rows_of_letters(page):
+        letters[min(edge for edge in letters if middle <= edge)] += count
+    return any(letters[edge] > allowed for edge, allowed in _LETTERS_ALLOWED.items())
+
+
+def _rows_of_letters(page: np.ndarray) -> Iterator[tuple[float, float]]:
+    """How far down the page each row stands, and about how many letters it has."""
+    if is_blank(page):
+        return
+    strokes = (cv2.absdiff(page[:, 1:], page[:, :-1]) > 40).view(np.uint8)  # Level rules leave none.
+    if not strokes.any():
+        return
+    strokes = strokes - cv2.morphologyEx(strokes, cv2.MORPH_OPEN, np.ones((37, 1), np.uint8))  # Nor do upright ones.
+    rows = cv2.morphologyEx(strokes, cv2.MORPH_CLOSE, np.ones((1, 9), np.uint8))
+    for contour in cv2.findContours(rows, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)[0]:
+        x, y, width, height = cv2.boundingRect(contour)
+        if 5 <= height <= 32 and width >= 2 * height:
+            patch = strokes[y : y + height, x : x + width]
+            if patch.mean() > 0.15 and (patch[1:] != patch[:-1]).mean() > 0.08:  # Bars do not change from row to row.
+                yield (y + height / 2) / len(page), width / (0.62 * height)

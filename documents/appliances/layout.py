@@ -1,0 +1,102 @@
+"""Words with boxes, grouped into lines and segments. `aspect` is the page's width over its height."""
+
+from collections.abc import Iterable, Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+from documents.appliances.results import Box, Word
+
+WIDE_GAP = 0.85  # In text heights. A space is 0.25 to 0.35 of one, and 0.6 in a typewriter font.
+
+
+class Segment(NamedTuple):
+    """Words that follow each other with no wide gap: a cell, a label, or a line of a paragraph."""
+
+    words: list[Word]
+    box: Box
+
+    @property
+    def text(self) -> str:
+        return " ".join(word.text for word in self.words)
+
+
+class Line(NamedTuple):
+    """Everything at one height, across the whole page, from left to right."""
+
+    segments: list[Segment]
+    box: Box
+
+    @property
+    def words(self) -> list[Word]:
+        return [word for segment in self.segments for word in segment.words]
+
+    @property
+    def text(self) -> str:
+        return " ".join(segment.text for segment in self.segments)
+
+
+def union(boxes: Iterable[Box]) -> Box:
+    lefts, tops, rights, bottoms = zip(*boxes, strict=True)
+    return min(lefts), min(tops), max(rights), max(bottoms)
+
+
+def lines(words: Sequence[Word], aspect: float = 0.707, gap: float = WIDE_GAP) -> list[Line]:
+    """The page's lines from top to bottom. The words may come in any order."""
+    return [line_of(segments(row, aspect, gap)) for row in _rows(_runs(words, aspect))]
+
+
+def segments(words: Sequence[Word], aspect: float = 0.707, gap: float = WIDE_GAP) -> list[Segment]:
+    """One line's words from left to right, split wherever they are more than `gap` text heights apart."""
+    ordered = sorted(words, key=lambda word: word.box[0])
+    groups = [ordered[:1]] if ordered else []
+    for before, word in pairwise(ordered):
+        if (word.box[0] - before.box[2]) * aspect > gap * min(_height(before.box), _height(word.box)):
+            groups.append([])
+        groups[-1].append(word)
+    return [_segment(group) for group in groups]
+
+
+def line_of(parts: list[Segment]) -> Line:
+    return Line(parts, union(part.box for part in parts))
+
+
+def _segment(words: list[Word]) -> Segment:
+    return Segment(words, union(word.box for word in words))
+
+
+def _height(box: Box) -> float:
+    return box[3] - box[1]
+
+
+def _middle(box: Box) -> float:
+    return (box[1] + box[3]) / 2
+
+
+def _runs(words: Sequence[Word], aspect: float) -> list[Segment]:
+    """Neighbours that were read one after the other stay together, even where their line bends."""
+    runs: list[list[Word]] = []
+    for word in words:
+        if runs and _follows(runs[-1][-1].box, word.box, aspect):
+            runs[-1].append(word)
+        else:
+            runs.append([word])
+    return [_segment(run) for run in runs]
+
+
+def _follows(before: Box, box: Box, aspect: float) -> bool:
+    height = min(_height(before), _height(box))
+    return -0.3 * height < (box[0] - before[2]) * aspect < height and abs(_middle(box) - _middle(before)) < 0.4 * height
+
+
+def _rows(runs: list[Segment]) -> list[list[Word]]:
+    rows: list[list[Word]] = []
+    anchor: Box = (0, -1, 0, -1)  # The row's widest run: the best witness of where the row lies.
+    for run in sorted(runs, key=lambda run: _middle(run.box)):
+        box = run.box
+        if _middle(box) - _middle(anchor) > 0.55 * min(_height(box), _height(anchor)):
+            rows.append([])
+            anchor = box
+        elif box[2] - box[0] > anchor[2] - anchor[0]:
+            anchor = box
+        rows[-1].extend(run.words)
+    return rows

@@ -1,0 +1,65 @@
+"""Opens an original, whatever its format."""
+
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import Protocol
+
+import numpy as np
+
+from documents.appliances import limits, media
+from documents.appliances.geometry import Size
+from documents.appliances.protocol import Failure
+from documents.appliances.results import InspectedPage
+
+
+class Page(Protocol):
+    size: Size  # In the page's own units: points or pixels.
+
+    def inspect(self) -> InspectedPage: ...
+
+    def ocr_scale(self) -> float:
+        """Pixels per unit at which OCR reads it best."""
+
+    def draw(self, matrix: np.ndarray, pixels: tuple[int, int], *, colour: bool = False) -> np.ndarray:
+        """The page as `matrix` places it on a white picture of that size."""
+
+
+class Original(Protocol):
+    page_count: int
+    has_attachments: bool
+
+    def page(self, number: int) -> Page: ...
+
+    def close(self) -> None: ...
+
+
+@contextmanager
+def opened(path: Path) -> Iterator[Original]:
+    with closing(_open(path)) as original:
+        if not original.page_count:
+            raise Failure("input", "The file has no pages. Ask the sender for a new copy.")
+        if original.page_count > limits.MAX_PAGES:
+            raise Failure("input", f"The file has more than {limits.MAX_PAGES:,} pages. Split it into smaller files.")
+        yield original
+
+
+def page_of(original: Original, number: int) -> Page:
+    if not 1 <= number <= original.page_count:
+        raise Failure("input", f"There is no page {number}: the file has {original.page_count}.")
+    return original.page(number)
+
+
+def _open(path: Path) -> Original:
+    with path.open("rb") as file:
+        kind = media.media_type(file.read(media.HEAD_BYTES))
+    # Each library is imported when its format first comes, which shortens a cold start.
+    if kind == media.PDF:
+        from documents.appliances.pdf import Pdf
+
+        return Pdf(path)
+    if kind and kind.startswith("image/"):
+        from documents.appliances.pictures import Picture
+
+        return Picture(path, kind)
+    raise Failure("input", "The file is not a PDF, PNG, JPEG, TIFF, WebP or HEIC. Save it as one of these.")

@@ -1,0 +1,87 @@
+"""The appliance that opens originals: it inspects, renders for OCR and draws views. See docs/reading.md."""
+
+from importlib.metadata import version
+from pathlib import Path
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, Field, PositiveInt, TypeAdapter
+
+from documents.appliances import markdown, rendering
+from documents.appliances.originals import Original, opened, page_of
+from documents.appliances.protocol import Hello, Request, serve
+from documents.appliances.results import InspectedPage, Inspection, Written
+
+MODEL = f"text-layer/pymupdf-{version('pymupdf')}"
+
+
+class Inspect(BaseModel):
+    action: Literal["inspect"] = "inspect"
+    first: PositiveInt = 1
+    last: PositiveInt | None = None
+
+    def run(self, original: Original) -> Inspection:
+        last = min(self.last or original.page_count, original.page_count)
+        # One page earlier, to see whether a table runs on into the first.
+        pages = [original.page(number).inspect() for number in range(max(1, self.first - 1), last + 1)]
+        for before, page in zip([None, *pages], pages, strict=False):
+            _link(before, page)
+        return Inspection(
+            model=MODEL,
+            page_count=original.page_count,
+            has_attachments=original.has_attachments,
+            pages=[page for page in pages if page.number >= self.first],
+        )
+
+
+class Render(BaseModel):
+    action: Literal["render"]
+    pages: list[PositiveInt]
+    folder: Path
+
+    def run(self, original: Original) -> Written:
+        paths = [self.folder / f"page-{number}.pgm" for number in self.pages]
+        for number, path in zip(self.pages, paths, strict=True):
+            rendering.write_for_ocr(page_of(original, number), path)
+        return Written(paths=[str(path) for path in paths])
+
+
+class View(BaseModel):
+    action: Literal["view"]
+    page: PositiveInt
+    rotation: float = 0
+    width: PositiveInt = 1600
+    folder: Path
+
+    def run(self, original: Original) -> Written:
+        path = self.folder / f"view-{self.page}.jpg"
+        rendering.write_view(page_of(original, self.page), self.rotation, self.width, path)
+        return Written(paths=[str(path)])
+
+
+_ACTION: TypeAdapter[Inspect | Render | View] = TypeAdapter(
+    Annotated[Inspect | Render | View, Field(discriminator="action")]
+)
+
+
+def _link(before: InspectedPage | None, page: InspectedPage) -> None:
+    """Say how a page follows on from the one before. A running head or foot may stand between them."""
+    if page.reading is None:
+        return
+    opening = page.reading.markdown.split("\n\n")[:4]
+    closing = before.reading.markdown.split("\n\n")[-4:] if before and before.reading else []
+    widths = {width for block in closing if (width := markdown.table_columns(block)) > 2}
+    page.continues_table = any(markdown.table_columns(block) in widths for block in opening)
+    page.starts_section |= opening[0].startswith("#") and not page.continues_table
+
+
+class Parser:
+    hello = Hello(model=MODEL)
+
+    def __call__(self, request: Request) -> Inspection | Written:
+        action = _ACTION.validate_python({"action": "inspect", **request.options})
+        with opened(request.paths[0]) as original:
+            return action.run(original)
+
+
+if __name__ == "__main__":
+    serve(lambda settings: Parser())

@@ -1,0 +1,153 @@
+"""PDF files and their pages."""
+
+import math
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+import pymupdf
+from pymupdf import mupdf
+
+from documents.appliances import geometry, limits, text_layer
+from documents.appliances.protocol import Failure
+from documents.appliances.results import InspectedPage, PageReading
+
+# MuPDF's messages can quote the file.
+pymupdf.TOOLS.mupdf_display_errors(False)
+pymupdf.TOOLS.mupdf_display_warnings(False)
+
+_DAMAGED = "The PDF is damaged or cut off. Ask the sender for a new copy."
+_CHECK_PIXELS = 970_000  # A4 at 100 dpi.
+
+
+@contextmanager
+def _parsing() -> Iterator[None]:
+    try:
+        yield
+    except mupdf.FzErrorSystem:
+        raise  # Out of memory or a failing disk, not the file's fault.
+    except (pymupdf.FileDataError, mupdf.FzErrorBase, RuntimeError):
+        raise Failure("input", _DAMAGED) from None
+
+
+class Pdf:
+    def __init__(self, path: Path) -> None:
+        with _parsing():
+            self._document = pymupdf.open(path, filetype="pdf")
+            if self._document.needs_pass:
+                raise Failure("input", "The PDF needs a password. Ask the sender for a copy without one.")
+            if self._document.is_repaired and not _is_whole(path):
+                raise Failure("input", _DAMAGED)
+            self.page_count = self._document.page_count
+
+    @property
+    def has_attachments(self) -> bool:
+        with _parsing():
+            catalog = self._document.pdf_catalog()
+            return any(self._document.xref_get_key(catalog, key)[0] != "null" for key in ("Names/EmbeddedFiles", "AF"))
+
+    @cached_property
+    def _outline_pages(self) -> set[int]:
+        pages, entry = set(), self._document.outline
+        while entry and entry.this.m_internal:
+            pages.add(entry.page + 1)
+            entry = entry.next
+        return pages
+
+    def page(self, number: int) -> "PdfPage":
+        with _parsing():
+            try:
+                page = self._document[number - 1]
+            except (IndexError, ValueError):  # The page tree promised more pages than it has.
+                raise Failure("input", _DAMAGED) from None
+            return PdfPage(page, in_outline=number in self._outline_pages)
+
+    def close(self) -> None:
+        self._document.close()
+        pymupdf.TOOLS.reset_mupdf_warnings()
+        pymupdf.TOOLS.store_shrink(100)  # Decoded images would pile up to 256 MB.
+
+
+def _is_whole(path: Path) -> bool:
+    """MuPDF repairs a file that was cut off by leaving out what is missing, without saying so."""
+    with path.open("rb") as file:
+        file.seek(max(0, path.stat().st_size - 65_536))
+        _, marker, rest = file.read().rpartition(b"%%EOF")
+    return bool(marker) and b" obj" not in rest
+
+
+class PdfPage:
+    def __init__(self, page: pymupdf.Page, *, in_outline: bool) -> None:
+        self._page, self._in_outline = page, in_outline
+        self.size = (page.rect.width, page.rect.height)
+
+    @cached_property
+    def _display_list(self) -> pymupdf.DisplayList:
+        return self._page.get_displaylist()
+
+    @cached_property
+    def _images(self) -> list[dict]:
+        images = self._page.get_image_info()
+        if any(image["width"] * image["height"] > 5 * limits.MAX_IMAGE_PIXELS for image in images):
+            raise Failure("input", "The PDF holds an image of more than a gigapixel. Scan it at a lower resolution.")
+        return images
+
+    @cached_property
+    def _scan_scale(self) -> float | None:
+        """Pixels per point of the finest large image, if images fill the page."""
+        page_area = self.size[0] * self.size[1]
+        areas = [(abs(pymupdf.Rect(image["bbox"])), image["width"] * image["height"]) for image in self._images]
+        large = [(area, pixels) for area, pixels in areas if area > 0.03 * page_area]
+        if sum(area for area, _ in large) < 0.7 * page_area:
+            return None
+        return max(math.sqrt(pixels / area) for area, pixels in large)
+
+    def inspect(self) -> InspectedPage:
+        with _parsing():
+            scale = self._scan_scale
+            reading = self._reading()
+        dpi = round(72 * scale) if scale and reading is None else None
+        return InspectedPage(number=self._page.number + 1, reading=reading, dpi=dpi, starts_section=self._in_outline)
+
+    def _reading(self) -> PageReading | None:
+        spans = text_layer.painted(self._page.get_texttrace())
+        if not spans and self._images:
+            return None
+        scale = limits.fitting_scale(*self.size, math.sqrt(_CHECK_PIXELS / (self.size[0] * self.size[1])))
+        rotation = text_layer.direction(spans, self._page.rotation)
+        matrix, pixels = geometry.window(self.size, rotation, (0, 0, 1, 1), scale)
+        # The text's coordinates leave out the page's /Rotate.
+        placed = self._page.rotation_matrix * _matrix(matrix)
+        shown, background = self.draw(matrix, pixels), self.draw(matrix, pixels, text=False)
+        reading = text_layer.read(spans, np.reshape(tuple(placed), (3, 2)).T, shown, background)
+        if reading:
+            width, height = geometry.turn(self.size, rotation)[1]
+            reading.rotation, reading.aspect = rotation, round(width / height, 5)
+        return reading
+
+    def ocr_scale(self) -> float:
+        with _parsing():
+            scale = limits.OCR_DPI / 72
+            if self._scan_scale and not text_layer.painted(self._page.get_texttrace()):
+                scale = min(scale, self._scan_scale)
+        return limits.fitting_scale(*self.size, max(scale, limits.MIN_RENDERED_SIDE / max(self.size)))
+
+    def draw(
+        self, matrix: np.ndarray, pixels: tuple[int, int], *, colour: bool = False, text: bool = True
+    ) -> np.ndarray:
+        pixmap = pymupdf.Pixmap(pymupdf.csRGB if colour else pymupdf.csGRAY, (0, 0, *pixels), False)
+        pixmap.clear_with(255)
+        with _parsing():
+            device = mupdf.fz_new_draw_device(mupdf.FzMatrix(), pixmap.this)
+            if not text:
+                device.m_internal.fill_text = device.m_internal.stroke_text = None
+            transform, area = mupdf.FzMatrix(*_matrix(matrix)), mupdf.FzRect(0, 0, *pixels)
+            mupdf.fz_run_display_list(self._display_list.this, device, transform, area, mupdf.FzCookie())
+            mupdf.fz_close_device(device)
+        return np.frombuffer(pixmap.samples, np.uint8).reshape(pixels[::-1] + ((3,) if colour else ()))
+
+
+def _matrix(matrix: np.ndarray) -> pymupdf.Matrix:
+    return pymupdf.Matrix(*matrix.T.ravel().tolist())

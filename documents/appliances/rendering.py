@@ -1,0 +1,30 @@
+"""Pictures of pages: for OCR, and for people."""
+
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+
+from documents.appliances import geometry, limits
+from documents.appliances.originals import Page
+
+_WHOLE = (0.0, 0.0, 1.0, 1.0)
+
+
+def for_ocr(page: Page) -> np.ndarray:
+    return page.draw(*geometry.window(page.size, 0, _WHOLE, page.ocr_scale()))
+
+
+def write_for_ocr(page: Page, path: Path) -> None:
+    """As PGM, which is a header and the bare pixels."""
+    pixels = np.ascontiguousarray(for_ocr(page))
+    with path.open("wb") as file:
+        file.write(b"P5\n%d %d\n255\n" % pixels.shape[::-1])
+        file.write(pixels.data)
+
+
+def write_view(page: Page, rotation: float, width: int, path: Path) -> None:
+    canvas = geometry.turn(page.size, rotation)[1]
+    scale = limits.fitting_scale(*canvas, min(width, limits.MAX_VIEW_WIDTH) / canvas[0])
+    pixels = page.draw(*geometry.window(page.size, rotation, _WHOLE, scale), colour=True)
+    Image.fromarray(pixels).save(path, "JPEG", quality=85)

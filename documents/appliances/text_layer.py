@@ -1,0 +1,196 @@
+"""A PDF page's own text, as far as its pixels bear it out.
+
+The page is drawn twice, with and without its text. A glyph counts only where the two pictures differ, and the
+picture without text must hold no writing. Where the layer cannot be the reading, `read` answers None.
+"""
+
+import math
+import re
+import unicodedata
+from collections import Counter
+from typing import Any, NamedTuple
+
+import cv2
+import numpy as np
+
+from documents.appliances import geometry, ink, limits, markdown
+from documents.appliances.protocol import Failure
+from documents.appliances.results import PageReading, Word
+
+Span = dict[str, Any]  # An entry of PyMuPDF's `get_texttrace`.
+
+_ASCENT, _DESCENT = 0.8, 0.2  # A word's box is one font size high, whatever the font claims.
+_SPACE = 0.15  # In font sizes. Kerning stays below it.
+_CONTRAST = 16  # Of 255. Fainter text cannot be seen on paper.
+_MIN_SIZE = 3  # In pixels of the check picture: about two points.
+_UNMAPPED = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\uf8ff\ufffd-\uffff\U000f0000-\U0010ffff]")
+_SYMBOL_FONT = re.compile("symbol|dings|dingbat|awesome|icon", re.I)
+_RIGHT_TO_LEFT = re.compile("[\u0590-\u065f\u066e-\u06ef\ufb1d-\ufdff\ufe70-\ufefc]")
+_ODD_WORD = re.compile(r'\w[!"#$%*<>^`{|}~\\\[\]]+\w|[!#$%&*+<=>^]{2}\S|[a-z][A-Z]+[a-z]+[A-Z]')
+_LIGATURES = {code: unicodedata.normalize("NFKC", chr(code)) for code in range(0xFB00, 0xFB07)} | {0xAD: "-"}
+_BLANKS = [0x20, 0xA0, *range(0x2000, 0x2010), 0x202F, 0x3000, 0xFEFF]
+
+
+class _Glyphs(NamedTuple):
+    """One row for each glyph, in the order drawn and in pixels of the check picture."""
+
+    codes: np.ndarray
+    starts: np.ndarray  # Its baseline runs from here,
+    ends: np.ndarray  # to here,
+    directions: np.ndarray  # along this unit vector.
+    sizes: np.ndarray
+
+    def where(self, keep: np.ndarray) -> "_Glyphs":
+        return _Glyphs(*(column[keep] for column in self))
+
+    def boxes(self) -> np.ndarray:
+        up = self.directions[:, ::-1] * (1, -1) * self.sizes[:, None]
+        above, below = _ASCENT * up, -_DESCENT * up
+        low = np.minimum(self.starts, self.ends) + np.minimum(above, below)
+        return np.hstack([low, np.maximum(self.starts, self.ends) + np.maximum(above, below)])
+
+
+def painted(spans: list[Span]) -> list[Span]:
+    """The spans that put ink on the page, which those of a scanner's OCR layer do not."""
+    if sum(len(span["chars"]) for span in spans) > limits.MAX_GLYPHS:
+        raise Failure("input", f"A page has more than {limits.MAX_GLYPHS:,} characters. Print it on several pages.")
+    return [span for span in spans if span["type"] < 2 and span["opacity"] > 0 and span["chars"]]
+
+
+def direction(spans: list[Span], page_rotation: int) -> int:
+    """The quarter turns, in degrees counter-clockwise, that make most of the text level."""
+    votes: Counter[int] = Counter()
+    for span in spans:
+        angle = math.degrees(math.atan2(span["dir"][1], span["dir"][0])) + page_rotation
+        votes[round(angle / 90) * 90 % 360] += len(span["chars"])
+    return votes.most_common(1)[0][0] if votes else 0
+
+
+def read(spans: list[Span], matrix: np.ndarray, shown: np.ndarray, background: np.ndarray) -> PageReading | None:
+    height, width = shown.shape
+    words = _words(spans, matrix, cv2.absdiff(shown, background)) if spans else []
+    if words is None or _is_garbage(" ".join(word.text for word in words)):
+        return None
+    if not words:
+        return PageReading(status="blank", source="text_layer") if ink.is_blank(shown) else None
+    if ink.holds_writing(background):
+        return None
+    words, text = markdown.compose(words, width / height)
+    return PageReading(status="ok", source="text_layer", markdown=text, words=words)
+
+
+def _glyphs(spans: list[Span], matrix: np.ndarray) -> _Glyphs:
+    rows = np.array([(char[0], *char[2], *char[3]) for span in spans for char in span["chars"]])
+    counts = [len(span["chars"]) for span in spans]
+    facts = np.repeat([(*s["dir"], s["size"], bool(_SYMBOL_FONT.search(s["font"]))) for s in spans], counts, axis=0)
+    codes, starts, directions = rows[:, 0].astype(int), rows[:, 1:3], facts[:, :2]
+    extents, sizes = rows[:, 5:7] - rows[:, 3:5], facts[:, 2]
+    level = np.abs(directions).max(axis=1) > 0.99
+    advances = np.where(level, np.abs(extents * directions).sum(axis=1), 0.6 * sizes)
+    codes[(codes < 0) | (codes > 0x10FFFF)] = 0xFFFD
+    codes[(codes >= 0x3400) & (codes < 0xA000) & (advances > 0) & (advances < 0.6 * sizes) & level] = (
+        0xFFFD  # Never so slim.
+    )
+    unnamed = ((codes >= 0xD800) & (codes < 0xF900)) | (codes == 0xFFFD)
+    codes[(unnamed & (facts[:, 3] > 0)) | ((codes >= 0xD83C) & (codes <= 0xD83E))] = ord(
+        "•"
+    )  # Icons, and emoji cut in half.
+    scale = math.sqrt(abs(np.linalg.det(matrix[:, :2])))
+    ends = starts + directions * advances[:, None]
+    return _Glyphs(
+        codes,
+        geometry.moved(starts, matrix),
+        geometry.moved(ends, matrix),
+        directions @ matrix[:, :2].T / scale,
+        sizes * scale,
+    )
+
+
+def _words(spans: list[Span], matrix: np.ndarray, difference: np.ndarray) -> list[Word] | None:
+    """The words that can be seen, or None when it takes OCR to tell what can."""
+    glyphs = _glyphs(spans, matrix)
+    boxes = glyphs.boxes()
+    blank = np.isin(glyphs.codes, _BLANKS)
+    # Narrowed, so that a hidden glyph is not credited with its neighbour's ink.
+    inset = np.minimum(1.5, (boxes[:, 2] - boxes[:, 0]) / 4)[:, None] * (1, 0, -1, 0)
+    marked, strong = (ink.amounts(difference > level, boxes + inset) > 0 for level in (1, _CONTRAST))
+    blank |= ~marked & ((glyphs.codes < 0x20) | (glyphs.codes == 0xFFFD) | (glyphs.codes == 0xAD))
+    keep = ~blank & (glyphs.sizes >= _MIN_SIZE)
+    if (~blank & ~keep & strong).sum() > 0.3 * keep.sum():
+        return None  # The font's size says nothing about its glyphs, as in many Type 3 fonts.
+    if not keep.any():
+        return []
+    spaced = np.r_[True, blank[:-1] & (np.hypot(*(glyphs.starts[1:] - glyphs.starts[:-1]).T) > 0.1 * glyphs.sizes[1:])]
+    glyphs, boxes, marked, strong = glyphs.where(keep), boxes[keep], marked[keep], strong[keep]
+    firsts = _word_starts(glyphs, spaced[keep])
+    text = "".join(map(chr, glyphs.codes.tolist()))
+    seen = np.logical_or.reduceat(strong, firsts)
+    substantial = np.fromiter(map(str.isalnum, text), bool) & (boxes[:, 2] - boxes[:, 0] > 1)
+    missing = np.add.reduceat(substantial & ~marked, firsts)
+    ends = np.r_[firsts[1:], len(text)]
+    if (seen & (missing > 0)).any():
+        return None  # Part of a word is covered or clipped.
+    texts = [_spelled(text[first:end]) for first, end in zip(firsts[seen].tolist(), ends[seen].tolist(), strict=True)]
+    outlines = np.hstack([np.minimum.reduceat(boxes[:, :2], firsts), np.maximum.reduceat(boxes[:, 2:], firsts)])[seen]
+    single = _without_overprints(texts, outlines, glyphs.directions[firsts[seen], 0] > 0.99)
+    if single is None:
+        return None
+    places = geometry.fractions(outlines, difference.shape[::-1])
+    return [Word(texts[index], places[index]) for index in single]
+
+
+def _word_starts(glyphs: _Glyphs, spaced: np.ndarray) -> np.ndarray:
+    step, along = glyphs.starts[1:] - glyphs.ends[:-1], glyphs.directions[1:]
+    size = np.maximum(glyphs.sizes[1:], glyphs.sizes[:-1])
+    gap = (step * along).sum(axis=1) / size
+    rise = np.abs(step[:, 0] * along[:, 1] - step[:, 1] * along[:, 0]) / size
+    slanted = np.abs(along).max(axis=1) <= 0.99
+    apart = (gap > np.where(slanted, 0.8, _SPACE)) | (gap < -1.1) | (rise > 0.25)
+    return np.flatnonzero(spaced | np.r_[True, apart])
+
+
+def _spelled(text: str) -> str:
+    if text.isascii():
+        return text
+    if _RIGHT_TO_LEFT.search(text):  # Drawn from the left, so backwards, but for its numbers.
+        return unicodedata.normalize("NFKC", re.sub(r"[\d.,/:-]+", lambda number: number[0][::-1], text[::-1]))
+    return unicodedata.normalize("NFC", text.translate(_LIGATURES))
+
+
+def _without_overprints(texts: list[str], boxes: np.ndarray, level: np.ndarray) -> list[int] | None:
+    """Which words to keep. A word drawn twice, for boldness, counts once. Two different ones in one place are the
+    trace of a correction painted over the page, and either may be the hidden one."""
+    cells: dict[tuple[int, int], list[int]] = {}
+    rows, kept = boxes.tolist(), []
+    for index, (left, top, right, bottom) in enumerate(rows):
+        height, middle = bottom - top, (top + bottom) / 2
+        columns = range(max(0, int(left) // 48), min(int(right), 10_000) // 48 + 1) if level[index] else range(0)
+        row = int(middle) // 8
+        near = {other for x in columns for y in (row - 1, row, row + 1) for other in cells.get((x, y), ())}
+        for other in near:
+            box = rows[other]
+            shared = min(right, box[2]) - max(left, box[0])
+            if shared <= 0.5 * min(right - left, box[2] - box[0], 2 * height):
+                continue
+            if abs(middle - (box[1] + box[3]) / 2) >= 0.45 * min(height, box[3] - box[1]):
+                continue
+            if texts[other] == texts[index]:
+                break
+            if all(any(map(str.isalnum, texts[i])) for i in (index, other)) and 0.5 < height / (box[3] - box[1]) < 2:
+                return None
+        else:
+            kept.append(index)
+            for x in columns:
+                cells.setdefault((x, row), []).append(index)
+    return kept
+
+
+def _is_garbage(text: str) -> bool:
+    """Whether the font's codes lead to other characters than its glyphs show."""
+    if _UNMAPPED.search(text):
+        return True
+    letters = re.findall("[a-z]", unicodedata.normalize("NFD", " ".join(re.findall(r"[^\W\d_]{4,}", text)).lower()))
+    if len(letters) > 60 and sum(letter in "aeiouy" for letter in letters) < 0.2 * len(letters):
+        return True
+    tokens = [token for token in text.split() if any(map(str.isalnum, token))]
+    return sum(bool(_ODD_WORD.search(token)) for token in tokens) > 0.3 * len(tokens)
