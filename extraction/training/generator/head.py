@@ -209,7 +209,7 @@ class Head:
             "customer_number": (0.5, story.code("customer")),
             "order_number": (0.33, story.order_number),
             "order_date": (0.12, story.earlier()),
-            "delivery_number": (0.1, story.code("order_number")),
+            "delivery_number": (0.1, story.code("order_code")),
             "contact": (0.15, story.seller.contact),
             "page": (0.1, "1"),
             "currency": (0.08, voice.mark(voice.currency, "currency", voice.currency)),

@@ -44,7 +44,7 @@ class Story:
         self.number = self.identifier("invoice_number")
         self.date = voice.date(deal.issued, "issue_date")
         self.due_date = voice.date(deal.due, "due_date")
-        self.order_number = self.identifier("order_number")
+        self.order_number = self.identifier("order_number", "order_code")
         self.preceding = self.identifier("preceding_invoice", "invoice_number")
         self.reference = self.identifier("payment_reference")
         self.iban = voice.mark(self.seller.iban, "iban", compact(self.seller.iban))

@@ -124,7 +124,7 @@ class Totals:
 
     def _summary(self) -> Block:
         paper, dice, voice, deal = self.paper, self.dice, self.voice, self.deal
-        keys = dice.choice([["rate", "base"], ["rate", "base"], ["base", "rate"]]) + ["summary_tax"]
+        keys = [*dice.choice([["rate", "base"], ["rate", "base"], ["base", "rate"]]), "summary_tax"]
         keys += ["gross_amount"] * dice.chance(0.35)
         in_percent = dice.chance(0.75)
         rows = [[voice.say(key) for key in keys]]
