@@ -76,8 +76,8 @@ class _Case:
         if not doubt and 1 - confidence > self.tolerances.get(finding.field, TOLERANCES.get(kind, DEFAULT_TOLERANCE)):
             faint = signals.get("ocr", 1.0) < LEGIBLE
             doubt = doubts.UNSURE_ABSENT if finding.value is None else doubts.HARD_TO_READ if faint else doubts.UNSURE
-        judged = {"signals": signals, "doubt": doubt, "confidence": round(confidence, 4), "accepted": not doubt}
-        return JudgedValue.model_construct(**(dict(finding) | judged))
+        judged = dict(finding) | {"signals": signals, "doubt": doubt}
+        return JudgedValue(**judged, confidence=round(confidence, 4), accepted=not doubt)
 
     def _located(self, finding: Finding) -> bool:
         return bool(finding.box and finding.page and 1 <= finding.page <= len(self.pages))

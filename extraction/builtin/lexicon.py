@@ -58,14 +58,15 @@ class Lexicon:
 
     phrases: dict[str, dict[str, int]] = field(default_factory=dict)
     beginnings: set[str] = field(default_factory=set)
-    long_words: dict[str, None] = field(default_factory=dict)
+    by_end: dict[str, dict[str, None]] = field(default_factory=dict)  # One wrong letter leaves one end intact.
 
     def add(self, phrases: Phrases, meaning: str, level: int) -> None:
         for words in expand(phrases):
             key = "".join(words)
             self.phrases.setdefault(key, {}).setdefault(meaning, level)
             self.beginnings.update(key[:length] for length in range(1, len(key) + 1))
-            self.long_words.update((word, None) for word in (*words, key) if len(word) > 4)
+            for word in filter(lambda word: len(word) > 4, (*words, key)):
+                self.by_end.setdefault(word[:3], {})[word] = self.by_end.setdefault(word[-2:], {})[word] = None
 
     def find(self, tokens: list[tuple[int, int, str]]) -> list[Hit]:
         """The longest phrases, left to right, so that "due date" hides "date"."""
@@ -85,9 +86,10 @@ class Lexicon:
 
     def respell(self, word: str) -> str:
         """The label's word that OCR missed by one letter."""
-        if len(word) < 5 or word in self.beginnings or word in self.long_words:
+        if len(word) < 5 or word in self.beginnings:
             return word
-        match = process.extractOne(word, self.long_words.keys(), scorer=Levenshtein.distance, score_cutoff=1)
+        similar = [*self.by_end.get(word[:3], ()), *self.by_end.get(word[-2:], ())]
+        match = process.extractOne(word, similar, scorer=Levenshtein.distance, score_cutoff=1)
         return match[0] if match and (len(word) > 5 or len(match[0]) == 5) else word
 
 

@@ -1,0 +1,36 @@
+"""The built-in extractor, which needs no GPU and no template. Its path is a dossier, and its answer an extraction."""
+
+from documents.appliances.protocol import Failure, Hello, Json, Request, serve
+from extraction.builtin import forest
+from extraction.builtin.detection import detect
+from extraction.builtin.forms import read_form
+from extraction.builtin.prose import is_prose, read_prose
+from extraction.findings import Dossier, Extraction, Finding
+from extraction.parsing import conventions_of
+from prompts.catalog import Schema, SchemaError, load_schema
+
+
+class BuiltIn:
+    def __init__(self, settings: Json) -> None:
+        self.hello = Hello(model=f"builtin-{forest.version()}")
+        self.forests = forest.load()
+
+    def __call__(self, request: Request) -> Extraction:
+        return self.extract(Dossier.model_validate_json(request.paths[0].read_bytes()))
+
+    def extract(self, dossier: Dossier) -> Extraction:
+        name, confidence = (dossier.schema_name, 1.0) if dossier.schema_name else detect(dossier)
+        try:
+            findings = self._read(load_schema(dossier.schemas[name]), dossier) if name else []
+        except SchemaError as error:
+            raise Failure("input", str(error)) from error
+        return Extraction(model=self.hello.model, schema_name=name, schema_confidence=confidence, findings=findings)
+
+    def _read(self, schema: Schema, dossier: Dossier) -> list[Finding]:
+        if is_prose(schema.folder):
+            return read_prose(schema, dossier.pages, conventions_of(dossier.pages))
+        return read_form(schema, dossier.pages, self.forests, dossier.lessons)
+
+
+if __name__ == "__main__":
+    serve(BuiltIn)

@@ -1,0 +1,148 @@
+"""Everything on a sheet that could be a value of some kind."""
+
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from documents.appliances.layout import union
+from extraction.builtin.sheet import Cell, Sheet
+from extraction.findings import Reading
+from extraction.parsing import Span, check_digits_hold, find_all, squash
+from prompts.fields import Kind
+
+_GROUPS = re.compile(r"(?:[A-Z]{1,5}[ -]{1,3})?[A-Z]{0,4}\d[\w/.-]*(?: (?:[/-] )?[A-Z]{0,3}\d[\w/-]*){0,4}(?<![/.-])")
+_TAX_CODE = re.compile(r"[ .:#-]*((?=(?:[A-Z ./-]*\d){5})[A-Z0-9]+(?:[ ./-][A-Z]?\d[A-Z0-9]*){0,5})(?![a-z])")
+_IBAN_START = re.compile(r"\b[A-Z]{2} ?\d\d[ A-Z0-9]*$")
+_CODE_AROUND = re.compile(r"[^\W\d_][-/#]?$")
+
+
+class Part(NamedTuple):
+    cell: Cell
+    start: int
+    end: int
+
+    @property
+    def text(self) -> str:
+        return self.cell.text[self.start : self.end]
+
+
+@dataclass(eq=False)
+class Candidate:
+    value: str
+    parts: list[Part]  # Several where the value runs over cells or lines.
+    derived: bool = False
+
+    @property
+    def cell(self) -> Cell:
+        return self.parts[0].cell
+
+    @property
+    def quote(self) -> str:
+        return " ".join(part.text for part in self.parts)
+
+    @property
+    def confidence(self) -> float:
+        return min(cell.confidence_between(start, end) for cell, start, end in self.parts)
+
+    def reading(self) -> Reading:
+        box = union(cell.box_between(start, end) for cell, start, end in self.parts)
+        return Reading(value=self.value, quote=self.quote, page=self.cell.page, box=box)
+
+
+def typed_candidates(sheet: Sheet, kind: Kind) -> list[Candidate]:
+    finder = _FINDERS.get(kind, _as_parsed)
+    return [candidate for cell in sheet.cells for candidate in finder(sheet, cell, kind)]
+
+
+def _at(cell: Cell, span: Span) -> Candidate:
+    return Candidate(span.values[0], [Part(cell, span.start, span.end)])
+
+
+def _as_parsed(sheet: Sheet, cell: Cell, kind: Kind) -> Iterator[Candidate]:
+    return (_at(cell, span) for span in sheet.find(kind, cell))
+
+
+def _dates(sheet: Sheet, cell: Cell, kind: Kind) -> Iterator[Candidate]:
+    yield from _as_parsed(sheet, cell, kind)
+    for other in filter(None, (cell.after, cell.below)):
+        if not sheet.find(kind, other) and re.match(r"(?:\w+\.?,? )?(?:19|20)\d\d\b", other.text):
+            yield from _running_on(sheet, cell, other, kind)
+
+
+def _running_on(sheet: Sheet, cell: Cell, other: Cell, kind: Kind) -> Iterator[Candidate]:
+    """Values that begin in one cell and end in the next."""
+    seam = len(cell.text)
+    taken = max((span.end for span in sheet.find(kind, cell)), default=0) if kind is Kind.DATE else 0
+    for start, end, values in find_all(kind, f"{cell.text} {other.text}", sheet.conventions):
+        if taken <= start < seam < end - 1:
+            yield Candidate(values[0], [Part(cell, start, seam), Part(other, 0, end - seam - 1)])
+
+
+def _outside(spans: list[Span], others: list[Span]) -> Iterator[Span]:
+    return (span for span in spans if not any(o.start < span.end and span.start < o.end for o in others))
+
+
+def _numbers(sheet: Sheet, cell: Cell, kind: Kind) -> Iterator[Candidate]:
+    for span in _outside(sheet.find(kind, cell), sheet.find(Kind.DATE, cell)):
+        value, before = span.values[0], cell.text[max(span.start - 2, 0) : span.start]
+        in_a_code = _CODE_AROUND.search(before) or cell.text[span.end : span.end + 1] in ("-", "/")
+        signed = any(sign.end == span.start for sign in sheet.find(Kind.CURRENCY, cell))
+        if "." in value or (len(value) < 10 and (signed or not in_a_code)):
+            yield _at(cell, span)
+
+
+def _identifiers(sheet: Sheet, cell: Cell, kind: Kind) -> Iterator[Candidate]:
+    if not cell.has_digit:
+        return
+    dates = [span for span in sheet.find(Kind.DATE, cell) if not cell.text[span.start : span.end].isdecimal()]
+    places = {(span.start, span.end) for span in sheet.find(kind, cell)}
+    label_ends = [hit.end + len(mark[0]) for hit in cell.hits if (mark := re.match(r"[ .:#°]+", cell.text[hit.end :]))]
+    label_ends += [hit.end for hit in cell.hits if hit.end - hit.start > 6 and cell.text[hit.end :][:1].isdecimal()]
+    places = {(max([start, *(at for at in label_ends if at < end)]), end) for start, end in places}
+    places.update(match.span() for at in (0, *label_ends) if (match := _GROUPS.match(cell.text, at)))
+    for start, end in sorted(places):
+        text = cell.text[start:end]
+        is_date = any(
+            date.start < end and start < date.end and end - start <= date.end - date.start + 6 for date in dates
+        )
+        is_amount = re.match(r",\d\d\b| ?%|:\d\d", cell.text[end : end + 4]) or re.search(r"\d[,:]$", cell.text[:start])
+        if len(text) <= 40 and any(map(str.isdecimal, text)) and not (is_amount or (is_date and not text[0].isalpha())):
+            yield Candidate(text, [Part(cell, start, end)])
+
+
+def _ibans(sheet: Sheet, cell: Cell, kind: Kind) -> Iterator[Candidate]:
+    found = list(_as_parsed(sheet, cell, kind))
+    if _IBAN_START.search(cell.text) and not any(check_digits_hold(kind, one.value) for one in found):
+        longer = (c for other in (cell.after, cell.below) if other for c in _running_on(sheet, cell, other, kind))
+        found = [candidate for candidate in longer if check_digits_hold(kind, candidate.value)][:1] or found
+    yield from found
+
+
+def _vat_ids(sheet: Sheet, cell: Cell, kind: Kind) -> Iterator[Candidate]:
+    """Those of a known form, and any code that follows the label of one."""
+    if not cell.has_digit:
+        return
+    known = sheet.find(kind, cell)
+    yield from (_at(cell, span) for span in _outside(known, sheet.find(Kind.IBAN, cell) if known else []))
+
+    def label_ends(of: Cell | None) -> list[int]:
+        fields = sheet.schema.fields
+        hits = of.hits if of else []
+        return [hit.end for hit in hits if any(name in fields and fields[name].kind is kind for name in hit.levels)]
+
+    for at in label_ends(cell) + ([0] if label_ends(cell.before) or label_ends(cell.above) else []):
+        if (match := _TAX_CODE.match(cell.text, at)) and not re.match(r"[.,]\d", cell.text[match.end() :]):
+            span = Span(*match.span(1), [squash(match[1]).upper()])
+            if 8 <= len(span.values[0]) <= 20 and not re.search(r"\.\d\d$", match[1]):
+                yield from (_at(cell, span) for span in _outside([span], known + sheet.find(Kind.DATE, cell)))
+
+
+_FINDERS: dict[Kind, Callable[[Sheet, Cell, Kind], Iterator[Candidate]]] = {
+    Kind.AMOUNT: _numbers,
+    Kind.NUMBER: _numbers,
+    Kind.DATE: _dates,
+    Kind.IDENTIFIER: _identifiers,
+    Kind.IBAN: _ibans,
+    Kind.VAT_ID: _vat_ids,
+}

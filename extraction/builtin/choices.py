@@ -1,0 +1,63 @@
+"""Fields with a fixed set of values, chosen by the phrases that stand for each and by how prominent they are."""
+
+import math
+
+from extraction.builtin.candidates import Candidate, Part
+from extraction.builtin.lexicon import Hit, choice_lexicon
+from extraction.builtin.options import Option
+from extraction.builtin.sheet import Cell, Sheet
+from prompts.catalog import FieldSpec
+
+# Log-odds against "the document does not say".
+MENTIONED, STANDS_ALONE, TALL, LABELLED, OPENS_CELL = 2.0, 3.0, 3.0, 3.0, 1.5
+NONE_MENTIONED = 0.95
+_NEGATIONS = frozenset(
+    {"not", "no", "nicht", "kein", "keine", "non", "pas", "niet", "geen", "be", "if", "when", "once"}
+)
+
+
+def choice_options(sheet: Sheet, spec: FieldSpec) -> list[Option]:
+    """The schema lists the ordinary choice first. A credit note says "invoice" too, and not the other way round."""
+    lexicon = choice_lexicon(sheet.schema, spec.name)
+    best: dict[str, tuple[float, Candidate]] = {}
+    for cell in sheet.cells:
+        for hit in lexicon.find(cell.tokens) if sheet.is_near_an_end(cell.page) else ():
+            for choice in hit.levels:
+                score = _prominence(sheet, spec, cell, hit)
+                if score > best.get(choice, (0,))[0]:
+                    best[choice] = score, Candidate(choice, [Part(cell, hit.start, hit.end)])
+    if not best:
+        return [Option(None, NONE_MENTIONED if not spec.blocking else 0.5)]
+    ordinary = spec.choices[0]
+    scores = {choice: score for choice, (score, _) in best.items()}
+    if ordinary in scores:
+        special = max((score for choice, score in scores.items() if choice != ordinary), default=0)
+        titled = special > MENTIONED + STANDS_ALONE and special > scores[ordinary] - 1
+        scores[ordinary] = min(scores[ordinary], special - 4) if titled else scores[ordinary] + 2
+    total = 1 + sum(map(math.exp, scores.values()))
+    options = [Option(best[choice][1], math.exp(score) / total) for choice, score in scores.items()]
+    return [*options, Option(None, 1 / total)]
+
+
+def _prominence(sheet: Sheet, spec: FieldSpec, cell: Cell, hit: Hit) -> float:
+    before = [word for at, _, word in cell.tokens if at < hit.start]
+    if _NEGATIONS.intersection(before[-2:]) or _is_a_label(sheet, spec, cell, hit):
+        return 0
+    share = min((hit.end - hit.start) / max(cell.letters, 1), 1)
+    tall = min(max(cell.height / sheet.text_height - 1.05, 0) * 3, 1)
+    labels = [*(h for h in cell.hits if h.end <= hit.start), *(cell.before.hits if cell.before else ())]
+    labelled = any(label.levels.get(spec.name, 0) > 0 for label in labels)
+    score = MENTIONED + STANDS_ALONE * share + TALL * tall + LABELLED * labelled + OPENS_CELL * (not before)
+    return score - (cell.page > 1)
+
+
+def _is_a_label(sheet: Sheet, spec: FieldSpec, cell: Cell, hit: Hit) -> bool:
+    """As "paid" is in "amount paid", and "invoice" in "original invoice"."""
+    longer = (h for h in cell.hits if h.start < hit.start < h.end or (h.start, h.end) == (hit.start, hit.end))
+    fields = sheet.schema.fields
+    priced = any("cents" in other.traits for other in sheet.rows[cell.row])
+    return any(
+        (h.start < hit.start or priced) and name in fields and name != spec.name and not fields[name].blocking
+        for h in longer
+        for name in h.levels
+    )

@@ -1,0 +1,66 @@
+"""Values that a document states without printing them: the sum of several taxes, and a date from payment terms."""
+
+import datetime
+from collections.abc import Iterator
+from decimal import Decimal
+from itertools import combinations
+
+from extraction.builtin.candidates import Candidate, Part
+from extraction.builtin.lexicon import AGAINST, terms_lexicon
+from extraction.builtin.options import Option
+from extraction.builtin.questions import Question
+from extraction.builtin.sheet import Cell, Sheet
+from extraction.labels import same_value
+from prompts.fields import Kind
+
+MAX_PARTS = 7
+SUM_PRIOR = 0.3
+TERMS_SURE = 0.99
+
+
+def sums(question: Question, options: list[Option]) -> list[Option]:
+    """Sums of amounts that each have the field's label, such as one tax for each rate."""
+    name = question.spec.name
+    labelled = [entry for entry in question.entries if entry.surroundings.strength(name) > 0.1 and float(entry.key)]
+    labelled = sorted(labelled, key=lambda entry: entry.features["of_largest"] > 0.3)[:MAX_PARTS]
+    found: dict[Decimal, Option] = {}
+    for parts in (parts for count in (2, 3, 4) for parts in combinations(labelled, count)):
+        total = sum((Decimal(entry.candidate.value) for entry in parts), Decimal(0))
+        if not any(same_value(Kind.AMOUNT, total, option.value) for option in options):
+            candidate = Candidate(str(total), parts[0].candidate.parts, derived=True)
+            found.setdefault(total, Option(candidate, SUM_PRIOR, needs_check=True))
+    return list(found.values())
+
+
+def counted_date(sheet: Sheet, name: str, start: Option, absent: Option) -> list[Option] | None:
+    """The options of a date that is not printed, when terms such as "net 30" count it from another."""
+    terms = {days: part for cell in sheet.cells for days, part in _terms(sheet, name, cell)}
+    if not terms or not start.value or start.value > "9000":
+        return None
+    days = max(terms)
+    value = datetime.date.fromisoformat(start.value) + datetime.timedelta(days)
+    probability = (TERMS_SURE if len(terms) == 1 else 0.6) * start.probability * max(absent.probability, 0.95)
+    candidate = Candidate(value.isoformat(), [terms[days]], derived=True)
+    return [Option(candidate, probability), Option(None, 1 - probability)]
+
+
+def _terms(sheet: Sheet, name: str, cell: Cell) -> Iterator[tuple[int, Part]]:
+    if not cell.has_digit:
+        return
+    lexicon = terms_lexicon(sheet.schema, name)
+    labelled = (other for other in (cell, cell.before, cell.above) if other)
+    if not any(lexicon.find(other.tokens) or (other is not cell and _has(other, name)) for other in labelled):
+        return
+    spans = sheet.find(Kind.DURATION, cell)
+    discounted = any(hit.levels.get(name) == AGAINST for hit in cell.hits) or "%" in cell.text
+    for start, end, (value,) in spans if len(spans) > 1 or not discounted else ():
+        count, unit = value.split()
+        if unit.startswith(("day", "week")) and count.isdecimal():
+            yield int(count) * (7 if unit.startswith("week") else 1), Part(cell, start, end)
+    for (start, _, word), (_, end, days) in zip(cell.tokens, cell.tokens[1:], strict=False):
+        if word == "net" and days.isdecimal() and int(days) <= 120 and end == len(cell.text):
+            yield int(days), Part(cell, start, end)
+
+
+def _has(cell: Cell, name: str) -> bool:
+    return any(hit.levels.get(name, 0) > 0 for hit in cell.hits)

@@ -1,0 +1,93 @@
+"""Reads a form-like document: typed candidates, a learned ranker, then one choice under the schema's constraints."""
+
+from collections.abc import Sequence
+
+from documents.appliances.results import PageReading
+from extraction.builtin import derivations
+from extraction.builtin.choices import choice_options
+from extraction.builtin.forest import Forests
+from extraction.builtin.joint import Choices, reconcile
+from extraction.builtin.options import Option, options_of
+from extraction.builtin.questions import Examiner
+from extraction.builtin.recall import Memory
+from extraction.builtin.sheet import Sheet
+from extraction.findings import Finding, Lesson
+from extraction.labels import LOOSE_KINDS, same_value
+from extraction.parsing import conventions_of, parse
+from prompts.catalog import FieldSpec, Schema
+from prompts.fields import Kind
+
+WORTH_OFFERING = 0.02
+LIST_ITEM = 0.2  # Of the likeliest item's probability.
+
+
+def read_form(
+    schema: Schema,
+    pages: Sequence[PageReading],
+    forests: Forests,
+    lessons: Sequence[Lesson] = (),
+) -> list[Finding]:
+    """The findings for every field but lists of rows."""
+    sheet = Sheet(schema, pages, conventions_of(pages))
+    memory = Memory(sheet, lessons)
+    sheet.conventions = memory.settle(sheet.conventions)
+    examiner = Examiner(sheet)
+    specs = [spec for spec in schema.fields.values() if not spec.columns]
+    choices = {spec.name: _rank(examiner, spec, forests, memory) for spec in specs}
+    reconcile(sheet, choices)
+    _count_dates(sheet, choices)
+    findings = [finding for spec in specs for finding in _findings(sheet, spec, choices[spec.name])]
+    return [memory.complete(finding) for finding in findings]
+
+
+def _rank(examiner: Examiner, spec: FieldSpec, forests: Forests, memory: Memory) -> list[Option]:
+    if spec.kind is Kind.CHOICE:
+        return choice_options(examiner.sheet, spec)
+    question = memory.question(examiner, spec)
+    scores = forests[question.family].score(question.rows) + memory.bonuses(question)
+    options = options_of(question, scores)
+    if examiner.sheet.labels.fields[spec.name].summed:
+        options += derivations.sums(question, options)
+    return options
+
+
+def _count_dates(sheet: Sheet, choices: Choices) -> None:
+    for name, entry in sheet.labels.fields.items():
+        if entry.counted_from and choices[name][0].value is None:
+            start = choices[entry.counted_from][0]
+            if start.candidate and len(parse(Kind.DATE, start.candidate.quote, sheet.conventions)) > 1:
+                start = Option(start.candidate, start.probability / 2)
+            choices[name] = derivations.counted_date(sheet, name, start, choices[name][0]) or choices[name]
+
+
+def _findings(sheet: Sheet, spec: FieldSpec, options: list[Option]) -> list[Finding]:
+    if not spec.many or not options[0].candidate:
+        return [_finding(sheet, spec, options[0], options)]
+    items = [
+        option for option in options if option.candidate and option.probability > LIST_ITEM * options[0].probability
+    ]
+    items.sort(key=lambda option: option.candidate.cell.row if option.candidate else 0)
+    return [_finding(sheet, spec, item, [item]).model_copy(update={"row": row}) for row, item in enumerate(items)]
+
+
+def _finding(sheet: Sheet, spec: FieldSpec, best: Option, options: list[Option]) -> Finding:
+    alike = [
+        o for o in options if o is best or (spec.kind in LOOSE_KINDS and same_value(spec.kind, o.value, best.value))
+    ]
+    others = [o.candidate for o in options if o is not best and o.candidate and o.probability > WORTH_OFFERING]
+    finding = Finding(
+        field=spec.name,
+        signals={"ranker": round(sum(option.probability for option in alike), 5)},
+        alternatives=[candidate.reading() for candidate in others[:3]],
+    )
+    if not (candidate := best.candidate):
+        return finding
+    reading = candidate.reading()
+    finding.signals["repeated"] = float(best.places > 1)
+    if sheet.pages[candidate.cell.page - 1].source == "ocr":
+        finding.signals |= {"ocr_page": 1, "ocr": candidate.confidence}
+    if spec.kind in (Kind.DATE, Kind.AMOUNT, Kind.NUMBER, Kind.CURRENCY) and not candidate.derived:
+        meanings = parse(spec.kind, candidate.quote, sheet.conventions)
+        finding.signals["settled"] = float(len(meanings) == 1)
+        finding.alternatives[:0] = [reading.model_copy(update={"value": value}) for value in meanings[1:]]
+    return finding.model_copy(update=dict(reading) | {"derived": candidate.derived})

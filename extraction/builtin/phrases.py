@@ -1,0 +1,147 @@
+"""Candidates that have no shape of their own: names, addresses and free text."""
+
+import re
+from collections.abc import Iterator
+
+from extraction.builtin.candidates import Candidate, Part
+from extraction.builtin.sheet import Cell, Sheet
+
+ADDRESS_CUES = frozenset({"street", "postcode", "region"})
+MAX_ADDRESS_LINES = 5
+MAX_NAME = 70
+_SEPARATOR = re.compile(r" *(?:[|•·●▪♦■;]| [-–—/*] |,|: | \((?=[A-Z.: ]{0,8}\d{3})) *")
+_CAPITALISED = re.compile(r"(?:(?:[A-ZÀ-Þ][^\s:]*|&) ){1,5}$")
+_EDGES = " :;,|•·*-–—_=#©"
+
+
+def name_candidates(sheet: Sheet) -> list[Candidate]:
+    found = []
+    for cell in sheet.cells:
+        in_a_table = sum("cents" in other.traits for other in sheet.rows[cell.row]) > 1 and not _is_labelled(cell)
+        if cell.letters < 2 or in_a_table or not sheet.is_near_an_end(cell.page):
+            continue
+        parts = [part for part in dict.fromkeys(_stretches(cell)) if _could_be_a_name(part.text)]
+        found += [Candidate(part.text, [part]) for part in parts]
+        if parts and (second := _second_line(cell)):
+            first = max(parts, key=lambda part: (part.end, part.start if _is_labelled(cell) else 0))
+            found.append(Candidate(f"{first.text} {second.text}", [first, second]))
+    return found
+
+
+def text_candidates(sheet: Sheet) -> list[Candidate]:
+    """Whole cells, and what follows a label or a colon."""
+    parts = (
+        _trimmed(cell, start, len(cell.text))
+        for cell in sheet.cells
+        for start in sorted({0, cell.text.find(":") + 1, *(hit.end for hit in cell.hits)})
+    )
+    return [Candidate(part.text, [part]) for part in dict.fromkeys(parts) if part.text]
+
+
+def address_candidates(sheet: Sheet) -> list[Candidate]:
+    """Runs of lines, one under the other, with something of an address in them."""
+    found = []
+    for cell in sheet.cells:
+        if not cell.letters or _continues(cell) or not sheet.is_near_an_end(cell.page):
+            continue
+        run: list[Part] = []
+        line: Cell | None = cell
+        for _ in range(MAX_ADDRESS_LINES):
+            if not line or "cents" in line.traits or not (parts := _address_line(line)):
+                break
+            run = run + parts
+            if any(part.cell.traits & ADDRESS_CUES for part in run):
+                found += [Candidate(_joined(run), run) for run in (run, *_without_lead(run))]
+            line = _line_below(line)
+    return found
+
+
+def _is_labelled(cell: Cell) -> bool:
+    return bool(cell.hits) and cell.hits[0].start == 0
+
+
+def _trimmed(cell: Cell, start: int, end: int) -> Part:
+    text = cell.text[start:end]
+    start += len(text) - len(text.lstrip(_EDGES + "."))
+    return Part(cell, start, max(start, end - len(text) + len(text.rstrip(_EDGES))))
+
+
+def _could_be_a_name(text: str) -> bool:
+    letters = sum(map(str.isalpha, text))
+    return len(text) <= MAX_NAME and letters >= 2 and letters >= sum(map(str.isdecimal, text)) and text.count(" ") < 9
+
+
+def _stretches(cell: Cell) -> Iterator[Part]:
+    """The cell, its first and last piece, what follows a label, and what ends in a legal form."""
+    text = cell.text
+    cuts = list(_SEPARATOR.finditer(text))
+    starts = [0, *(hit.end for hit in cell.hits[:3] if hit.start == 0 or text[hit.end : hit.end + 1] == ":")]
+    starts += [cut.end() for cut in cuts[:2] if ":" in cut[0] or cut.start() < 12 or len(cuts) == 1]
+    for start in starts:
+        yield _trimmed(cell, start, len(text))
+        yield _trimmed(cell, start, next((cut.start() for cut in cuts if cut.start() > start), len(text)))
+    for hit in (hit for hit in cell.classes if "legal_form" in hit.levels):
+        end = hit.end + (text[hit.end : hit.end + 1] == ".")
+        piece = max((cut.end() for cut in cuts if cut.end() < hit.start - 1), default=0)
+        capitalised = _CAPITALISED.search(text, 0, hit.start)
+        for start in (*(at for at in starts if at < hit.start), piece, capitalised.start() if capitalised else piece):
+            yield _trimmed(cell, start, end)
+
+
+def _second_line(cell: Cell) -> Part | None:
+    below = cell.below
+    if not below or below.gap_below(cell) > 1 or not 0.6 < below.height / cell.height < 1.6:
+        return None
+    if any("postcode" in line.traits or line.traits & {"web", "phone", "cents"} for line in (cell, below)):
+        return None
+    cut = _SEPARATOR.search(below.text)
+    part = _trimmed(below, 0, cut.start() if cut else len(below.text))
+    short = len(cell.text) + len(part.text) < MAX_NAME and not any(map(str.isdecimal, part.text))
+    return part if short and _could_be_a_name(part.text) and not cell.text.endswith(":") else None
+
+
+def _continues(cell: Cell) -> bool:
+    return bool(cell.before and cell.gap_after(cell.before) < 2.5 and not cell.before.text.endswith(":"))
+
+
+def _line_below(cell: Cell) -> Cell | None:
+    below = cell.below
+    if not below or below.gap_below(cell) > 2.2:
+        return None
+    while below.before and _continues(below):
+        below = below.before
+    return below
+
+
+def _address_line(cell: Cell) -> list[Part]:
+    """The cell and those that continue it, up to a telephone number or the like."""
+    parts = []
+    while True:
+        stops = (
+            h.start
+            for h in cell.classes
+            if "contact" in h.levels and re.match(r"\W*(?:\w\w\W+)?[+(\d]", cell.text[h.end :])
+        )
+        stop = next(stops, len(cell.text))
+        if (part := _trimmed(cell, 0, stop)).text:
+            parts.append(part)
+        if stop < len(cell.text) or not cell.after or not _continues(cell.after):
+            return parts
+        cell = cell.after
+
+
+def _without_lead(run: list[Part]) -> Iterator[list[Part]]:
+    """The run without a label or a name that opens its first line."""
+    cell, _, end = run[0]
+    leads = [hit.end for hit in cell.classes if "legal_form" in hit.levels][-1:]
+    leads += [cut.end() for cut in _SEPARATOR.finditer(cell.text) if not re.search(r"\d", cell.text[: cut.start()])][:1]
+    for part in dict.fromkeys(_trimmed(cell, lead, end) for lead in leads if lead < end):
+        if len(part.text) > 5 and not cell.traits_between(0, part.start) & ADDRESS_CUES:
+            yield [part, *run[1:]]
+
+
+def _joined(run: list[Part]) -> str:
+    text = run[0].text
+    for before, part in zip(run, run[1:], strict=False):
+        text += (" " if part.cell.row == before.cell.row else ", ") + part.text
+    return text

@@ -1,0 +1,164 @@
+"""Puts each field to the ranker as a question: a shortlist of candidates, "there is none" and "it was missed"."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from extraction.builtin.arithmetic import Features
+from extraction.builtin.candidates import Candidate, typed_candidates
+from extraction.builtin.features import describe
+from extraction.builtin.phrases import address_candidates, name_candidates, text_candidates
+from extraction.builtin.sheet import Sheet
+from extraction.builtin.surroundings import Pull, Surroundings, surroundings_of
+from extraction.calibration import FAMILIES
+from extraction.parsing import squash
+from prompts.catalog import FieldSpec
+from prompts.fields import Kind
+
+MAX_CANDIDATES = 1500  # Of one kind, from both ends of the document.
+SHORTLIST = {"number": 16, "date": 10, "code": 10, "currency": 6, "name": 45, "text": 12, "address": 60}
+_PHRASES = {Kind.NAME: name_candidates, Kind.ADDRESS: address_candidates, Kind.TEXT: text_candidates}
+_NOT_A_NAME = (
+    "own.prose",
+    "own.column",
+    "own.heading",
+    "own.cents",
+    "own.phone",
+    "own.postcode",
+    "own.contact",
+    "colon",
+)
+
+
+@dataclass(eq=False)
+class Entry:
+    """A candidate with all that is known about it."""
+
+    candidate: Candidate
+    surroundings: Surroundings
+    features: Features
+
+    @property
+    def key(self) -> str:
+        """Equal for candidates with the same value."""
+        value = self.candidate.value
+        return str(float(value)) if "decimals" in self.features else squash(value)
+
+
+@dataclass
+class Question:
+    spec: FieldSpec
+    family: str  # Fields of one family share a model.
+    entries: list[Entry]
+    rows: list[Features]  # One for each entry, then one for an absent and one for a missed value.
+
+
+class Examiner:
+    """Finds and describes each kind's candidates once, for all the fields of that kind."""
+
+    def __init__(self, sheet: Sheet) -> None:
+        self.sheet = sheet
+        self._entries: dict[Kind, list[Entry]] = {}
+
+    def entries(self, kind: Kind) -> list[Entry]:
+        if kind not in self._entries:
+            found = _PHRASES[kind](self.sheet) if kind in _PHRASES else typed_candidates(self.sheet, kind)
+            if len(found) > MAX_CANDIDATES:
+                found = found[: MAX_CANDIDATES // 2] + found[-MAX_CANDIDATES // 2 :]
+            self._entries[kind] = self.examine(kind, found)
+        return self._entries[kind]
+
+    def examine(self, kind: Kind, candidates: list[Candidate]) -> list[Entry]:
+        described = zip(candidates, describe(self.sheet, kind, candidates), strict=True)
+        return [Entry(one, surroundings_of(self.sheet, one, kind), features) for one, features in described]
+
+    def question(
+        self, spec: FieldSpec, favour: Callable[[Entry], float] = lambda entry: 0, recalled: Sequence[Entry] = ()
+    ) -> Question:
+        """Lessons add `recalled` candidates, and `favour` some that would not reach the shortlist by themselves."""
+        sheet, name = self.sheet, spec.name
+        family = "name" if spec.kind is Kind.TEXT else FAMILIES[spec.kind]
+        entries = [*self.entries(spec.kind), *recalled]
+        strengths = {entry: entry.surroundings.strength(name) for entry in entries}
+        by_promise = sorted(entries, key=lambda e: -(3 * strengths[e] + _promise(spec.kind, e.features) + favour(e)))
+        chosen = set(_varied(by_promise)[: SHORTLIST[FAMILIES[spec.kind]]])
+        entries = [entry for entry in entries if entry in chosen]
+        shared = {
+            f"field.{sheet.schema.name}.{name}": 1.0,
+            "labelled": sheet.labelled.get(name, 0),
+            "best_strength": max(strengths.values(), default=0),
+            "by_ocr": bool(sheet.pages) and sheet.pages[0].source == "ocr",
+            "entries": min(len(entries), 3),
+        }
+        compared = _compared(entries, strengths)
+        rows = [e.features | shared | self._labels(name, e.surroundings) | compared[e] for e in entries]
+        return Question(spec, family, entries, [*rows, shared | {"absent": 1}, shared | {"missed": 1}])
+
+    def _labels(self, name: str, around: Surroundings) -> Features:
+        features: Features = {"left_gap": around.left_gap, "head_depth": around.head_depth}
+        sides = {"left": around.left, "above": around.above, "head": around.head, "right": around.right}
+        for side, pull in (sides | {"beside": around.beside}).items():
+            if pull:
+                own = pull.get(name, 0)
+                features[f"{side}.own"] = max(own, 0)
+                features[f"{side}.against"] = max(-own, 0)
+                features[f"{side}.rival"] = max(self._rival(name, pull) - max(own, 0), 0)
+        issuer, fields = self.sheet.labels.issuer, self.sheet.schema.fields
+        for other, strength in around.head.items():
+            if other != name and other in fields and fields[other].kind is Kind.NAME:
+                features["under_issuer" if other == issuer else "under_other_party"] = strength
+        return features
+
+    def _rival(self, name: str, pull: Pull) -> float:
+        fields = self.sheet.schema.fields
+        rivals = (v for other, v in pull.items() if other not in fields or fields[other].kind is not Kind.CURRENCY)
+        return max(rivals, default=0)
+
+
+def _promise(kind: Kind, features: Features) -> float:
+    """A rough guess at how likely an unlabelled candidate is, good enough for a shortlist."""
+    has = features.get
+    if kind is Kind.AMOUNT:
+        sums = has("is_sum", 0) + has("is_base", 0) + has("is_surcharge", 0) + has("leaves_change", 0)
+        return 1.5 * (has("decimals") == 2) + has("has_currency", 0) + sums / 4 + min(has("of_largest", 0), 1) / 2
+    if kind is Kind.NAME:
+        marks = 2 * has("own.legal_form", 0) + has("in_domain", 0) + (has("to_address", 9) < 3) + has("of_tallest", 0)
+        flaws = sum(has(flaw, 0) for flaw in _NOT_A_NAME) + 2 * has("label_share", 0) + has("row_has_cents", 0)
+        return marks + has("capitalised", 0) + (has("row", 0) < 4) - flaws - has("y", 0) - has("later_page", 0)
+    if kind is Kind.ADDRESS:
+        return has("own.street", 0) + has("own.postcode", 0) - has("lines_without_cue", 0) / 2 - has("y", 0)
+    if kind is Kind.IDENTIFIER:
+        return min(has("length", 0), 6) / 6 - has("y", 0) - has("later_page", 0) - has("like_amount", 0)
+    return has("with_amount", 0) - has("later_page", 0)
+
+
+def _varied(entries: list[Entry]) -> list[Entry]:
+    """At most four places for one value."""
+    seen: Counter[str] = Counter()
+    return [entry for entry in entries if seen.update([entry.key]) or seen[entry.key] <= 4]
+
+
+def _compared(entries: list[Entry], strengths: dict[Entry, float]) -> dict[Entry, Features]:
+    """How each entry's label compares with those of its twins and of its rivals."""
+    best: dict[str, float] = defaultdict(float)
+    keys = {entry: entry.key for entry in entries}
+    for entry, key in keys.items():
+        best[key] = max(best[key], strengths[entry])
+    labelled = [
+        (entry.candidate.cell.row, key, strengths[entry], entry)
+        for entry, key in keys.items()
+        if strengths[entry] > 0.3
+    ]
+    compared = {}
+    for entry, key in keys.items():
+        strength, row, size = strengths[entry], entry.candidate.cell.row, entry.features.get("of_largest", 0)
+        rivals = [(at, other) for at, its_key, its, other in labelled if its_key != key and its > strength - 0.15]
+        compared[entry] = {
+            "strength": strength,
+            "twin_strength": best[key],
+            "lead": best[key] - max((value for other, value in best.items() if other != key), default=0),
+            "rivals_before": sum(at < row for at, _ in rivals),
+            "rivals_after": sum(at > row for at, _ in rivals),
+            "rivals_larger": sum(other.features.get("of_largest", 0) > size for _, other in rivals),
+        }
+    return compared

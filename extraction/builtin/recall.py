@@ -1,0 +1,151 @@
+"""Applies what corrections of earlier documents have taught about this one's issuer."""
+
+import re
+import zlib
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+from pydantic import BaseModel
+from rapidfuzz import fuzz
+
+from extraction.builtin.candidates import Candidate, Part
+from extraction.builtin.questions import Entry, Examiner, Question
+from extraction.builtin.sheet import Cell, Sheet
+from extraction.findings import Finding, Lesson
+from extraction.labels import same_value
+from extraction.parsing import Conventions, squash
+from prompts.catalog import FieldSpec
+from prompts.fields import Kind
+
+MAX_LESSONS = 5
+SAME_LAYOUT = 0.4  # The share of their words that two documents of one issuer have in common, at the least.
+SAME_SPELLING = 82  # Of 100: a remembered name, as OCR garbles it.
+# In log-odds, added to the ranker's scores.
+SAME_VALUE, SAME_LABEL, SAME_PLACE, WRONG_LABEL, WAS_ABSENT = 8.0, 5.0, 2.5, -2.0, 2.5
+STEADY_KINDS = (Kind.NAME, Kind.ADDRESS, Kind.VAT_ID, Kind.IBAN, Kind.CURRENCY)
+
+
+class Spotting(BaseModel):
+    """Where a value stood."""
+
+    label: str
+    x: float
+    y: float
+    shape: str
+
+
+class FieldKnowledge(BaseModel):
+    value: str | None = None  # Of kinds that an issuer repeats.
+    absent: bool = False
+    spottings: list[Spotting] = []
+    wrong_labels: list[str] = []
+
+
+class Knowledge(BaseModel):
+    wording: list[int]  # Hashes of the document's words.
+    day_first: bool | None = None
+    fields: dict[str, FieldKnowledge]
+
+
+def wording_of(sheet: Sheet) -> set[int]:
+    """Of the top and the foot of the first page, where an issuer's documents are alike."""
+    rows = [row for row in sheet.rows if row[0].page == sheet.rows[0][0].page]
+    cells = (cell for row in rows[:20] + rows[20:][-12:] for cell in row)
+    return {
+        zlib.crc32(word.encode()) for cell in cells for _, _, word in cell.tokens if len(word) > 2 and word.isalpha()
+    }
+
+
+def spotting_of(entry: Entry) -> Spotting:
+    around, features = entry.surroundings, entry.features
+    shape = re.sub(r"\d+", "9", re.sub(r"[^\W\d]+", "a", entry.candidate.quote))
+    label = around.left_text if len(around.left_text) > 1 else f"^{around.above_text}"
+    return Spotting.model_construct(label=label, x=features["x"], y=entry.candidate.cell.box[1], shape=shape)
+
+
+class Memory:
+    def __init__(self, sheet: Sheet, lessons: Sequence[Lesson]) -> None:
+        self.sheet = sheet
+        known = (Knowledge.model_validate(one.knowledge) for one in lessons if one.schema_name == sheet.schema.name)
+        wording = wording_of(sheet) if lessons else set()
+        self.known = [one for one in known if self._is_about_this_issuer(one, wording)][:MAX_LESSONS]
+        self._recalled: set[Entry] = set()
+
+    def _is_about_this_issuer(self, known: Knowledge, wording: set[int]) -> bool:
+        """A shared key is not enough: the buyer's own numbers are on every supplier's invoice."""
+        shared = len(wording.intersection(known.wording)) / max(len(wording), len(known.wording), 1)
+        issuer = known.fields.get(self.sheet.labels.issuer or "")
+        if issuer and issuer.value and issuer.spottings:
+            return bool(find_text(self.sheet, issuer.value)) or shared > 2 * SAME_LAYOUT
+        return shared >= SAME_LAYOUT
+
+    def settle(self, conventions: Conventions) -> Conventions:
+        taught = next((known.day_first for known in self.known if known.day_first is not None), None)
+        return replace(conventions, day_first=taught) if conventions.day_first is None else conventions
+
+    def _of(self, name: str) -> list[FieldKnowledge]:
+        return [known.fields[name] for known in self.known if name in known.fields]
+
+    def question(self, examiner: Examiner, spec: FieldSpec) -> Question:
+        taught = self._of(spec.name)
+        if not taught:
+            return examiner.question(spec)
+        recalled = []
+        if spec.kind in (Kind.NAME, Kind.ADDRESS):
+            found = (find_text(self.sheet, value) for value in dict.fromkeys(known.value for known in taught) if value)
+            recalled = examiner.examine(spec.kind, [candidate for candidate in found if candidate])
+            self._recalled.update(recalled)
+        return examiner.question(spec, lambda entry: self._bonus(spec, entry), recalled)
+
+    def bonuses(self, question: Question) -> np.ndarray:
+        taught = self._of(question.spec.name)
+        if not taught:
+            return np.zeros(len(question.rows))
+        of_entries = [self._bonus(question.spec, entry) for entry in question.entries]
+        return np.array([*of_entries, WAS_ABSENT if taught[0].absent else 0, 0])
+
+    def complete(self, finding: Finding) -> Finding:
+        """Offers an issuer's name that only its logo shows. It is not located, so a person confirms it."""
+        taught = self._of(finding.field)
+        if finding.field != self.sheet.labels.issuer or not taught or not taught[0].value or taught[0].spottings:
+            return finding
+        if same_value(Kind.NAME, finding.value, taught[0].value):
+            return finding
+        offered = [finding, *finding.alternatives] if finding.value else finding.alternatives
+        return Finding(field=finding.field, value=taught[0].value, signals={"ranker": 0.5}, alternatives=offered)
+
+    def _bonus(self, spec: FieldSpec, entry: Entry) -> float:
+        """The newest lesson that has anything to say about this candidate decides."""
+        here, value = spotting_of(entry), squash(entry.candidate.value)
+        for age, known in enumerate(self._of(spec.name)):
+            bonus = max((_likeness(spec.kind, here, there) for there in known.spottings), default=0)
+            if known.value and squash(known.value) == value:
+                likeness = fuzz.ratio(value, squash(entry.candidate.quote)) if entry in self._recalled else 100
+                bonus += SAME_VALUE * (1 - age / 10) * (1 if likeness > 96 else 0.7)
+            elif here.label in known.wrong_labels and bonus < SAME_LABEL:
+                bonus = WRONG_LABEL
+            if bonus:
+                return bonus
+        return 0
+
+
+def find_text(sheet: Sheet, value: str) -> Candidate | None:
+    """The place where the page says this, give or take what OCR gets wrong."""
+    wanted, (text, places) = squash(value), sheet.letters_and_places
+    match = fuzz.partial_ratio_alignment(wanted, text, score_cutoff=SAME_SPELLING if len(wanted) > 7 else 100)
+    if not wanted or not match or len(wanted) > len(text):
+        return None
+    stretches: dict[Cell, Part] = {}
+    for cell, offset in places[match.dest_start : match.dest_end]:
+        stretches[cell] = Part(cell, stretches[cell].start if cell in stretches else offset, offset + 1)
+    parts = list(stretches.values())
+    return Candidate(value, parts) if parts[0].cell.page == parts[-1].cell.page else None
+
+
+def _likeness(kind: Kind, here: Spotting, there: Spotting) -> float:
+    same_label = len(here.label) > 1 and fuzz.ratio(here.label, there.label) >= 88
+    near = abs(here.x - there.x) < 0.06 and abs(here.y - there.y) < 0.012
+    fits = kind not in (Kind.IDENTIFIER, Kind.VAT_ID) or here.shape == there.shape
+    weight = 0.4 if kind in (Kind.NAME, Kind.ADDRESS) else 1 if fits else 0.5  # Parts of one line share its label.
+    return weight * (SAME_LABEL * same_label + SAME_PLACE * (near and (same_label or kind is not Kind.AMOUNT)))

@@ -1,0 +1,196 @@
+"""A document as cells of text that know their neighbours, their labels and what sort of line they are."""
+
+import re
+import statistics
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import pairwise
+
+from documents.appliances.layout import Segment, lines
+from documents.appliances.results import Box, PageReading, Word
+from extraction.builtin.lexicon import LABEL, Hit, common_words, field_lexicon, labels_of, tokens_of
+from extraction.evidence import PageText
+from extraction.parsing import Conventions, Span, find_all, squash
+from prompts.catalog import Schema
+from prompts.fields import Kind
+
+FIRST_PAGES, LAST_PAGES = 3, 2  # Between these, only lines near a field's label are looked at.
+MAX_CELL = 400  # Characters. No label or value is longer, and what is done per cell need not be linear.
+MAX_ROW = 40  # Cells.
+REACH = 5  # Lines that are searched for the cell above or below.
+_DIGIT = re.compile(r"\d")
+_LETTERS = re.compile(r"[^\W\d_]")
+_SHAPES = {
+    "postcode": re.compile(
+        r"(?<![\w/.-])(?:[A-Z]{1,2}-)?(?:\d{4,6}|\d{3} \d\d|\d\d-\d{3}|\d{4}-\d{3}),? ?[^\W\d_]{2}"
+        r"|[^\W\d_]{2}[,.]? ?-? ?\d{5,6}(?:-\d{4})?(?:[,.]|$)|\b[A-Z]{1,2}\d[A-Z\d]? \d[A-Z][A-Z\d]\b|[A-Z]{2,3},? \d{4}$"
+        r"|,\d{5}\b"
+    ),
+    "house": re.compile(r"^(?i:no|lot)?[.: ]{0,3}\d{1,5}[A-Za-z]?[, -]+[^\W\d_]|[^\W\d_][.,]? \d{1,3} ?[A-Za-z]?$"),
+    "web": re.compile(r"@|www\.|https?:|\w\.(?:com|net|org|de|fr|nl|es|it|io|eu|co)\b", re.IGNORECASE),
+    "phone": re.compile(
+        r"\+ ?\d\d[\d ()/.-]{7}|\(\d{2,5}\) ?\d{3}|(?<![\d.-])0\d{1,4}[ /-]+\d{3}[\d -]{3}|\d{3}-\d{3}-\d{4}"
+    ),
+    "cents": re.compile(r"\d[.,]\d\d(?![\d.,/])"),
+    "company_number": re.compile(r"\d{5,}[ -]?[A-Z]\b"),
+}
+
+
+@dataclass(eq=False)
+class Cell:
+    page: int
+    row: int  # Among the sheet's rows.
+    words: list[Word]
+    box: Box
+    aspect: float
+    text: str
+    hits: list[Hit]  # The schema's labels.
+    classes: list[Hit]  # The classes of words.toml.
+    tokens: list[tuple[int, int, str]]
+    before: "Cell | None" = None
+    after: "Cell | None" = None
+    above: "Cell | None" = None
+    below: "Cell | None" = None
+    spans: dict[Kind, list[Span]] = field(default_factory=dict)
+
+    @cached_property
+    def height(self) -> float:
+        return max(statistics.median(word.box[3] - word.box[1] for word in self.words), 1e-4)
+
+    @cached_property
+    def letters(self) -> int:
+        return len(_LETTERS.findall(self.text))
+
+    @cached_property
+    def has_digit(self) -> bool:
+        return bool(_DIGIT.search(self.text))
+
+    @cached_property
+    def traits(self) -> frozenset[str]:
+        return self.traits_between(0, len(self.text))
+
+    def traits_between(self, start: int, end: int) -> frozenset[str]:
+        """The classes of the words in a stretch of the text, and the shapes in it."""
+        text, endings = self.text[start:end], common_words()[1]
+        found = {name for hit in self.classes if start <= hit.start and hit.end <= end for name in hit.levels}
+        found.update(
+            name for name, shape in _SHAPES.items() if (self.has_digit or name == "web") and shape.search(text)
+        )
+        if any(start <= at < end and len(word) > 6 and word.endswith(endings) for at, _, word in self.tokens):
+            found.add("street")
+        return frozenset(found)
+
+    def x_at(self, offset: int) -> float:
+        return self.box[0] + (self.box[2] - self.box[0]) * offset / len(self.text)
+
+    def gap_below(self, upper: "Cell") -> float:
+        """In text heights, like `gap_after`."""
+        return (self.box[1] - upper.box[3]) / min(self.height, upper.height)
+
+    def gap_after(self, left: "Cell") -> float:
+        return (self.box[0] - left.box[2]) * self.aspect / self.height
+
+    def box_between(self, start: int, end: int) -> Box:
+        reading = PageReading.model_construct(status="ok", words=self.words, aspect=self.aspect)
+        return PageText(self.page, reading).span(start, end).box
+
+    def confidence_between(self, start: int, end: int) -> float:
+        lowest, at = 1.0, 0
+        for word in self.words:
+            if word.confidence is not None and at < end and at + len(word.text) > start:
+                lowest = min(lowest, word.confidence)
+            at += len(word.text) + 1
+        return lowest
+
+
+class Sheet:
+    def __init__(self, schema: Schema, pages: Sequence[PageReading], conventions: Conventions) -> None:
+        self.schema = schema
+        self.labels = labels_of(schema)
+        self.pages = pages
+        self.conventions = conventions
+        self.rows: list[list[Cell]] = []
+        self.extents: dict[int, Box] = {}  # Of the print on each page: a till slip may lie anywhere on the glass.
+        for number, page in enumerate(pages, 1):
+            self._add_page(number, page)
+        self.cells = [cell for row in self.rows for cell in row]
+        self.text_height = statistics.median([cell.height for cell in self.cells] or [0.01])
+
+    def find(self, kind: Kind, cell: Cell) -> list[Span]:
+        if kind not in cell.spans:
+            possible = cell.has_digit or kind in (Kind.CURRENCY, Kind.DURATION)
+            cell.spans[kind] = find_all(kind, cell.text, self.conventions) if possible else []
+        return cell.spans[kind]
+
+    @cached_property
+    def squashed(self) -> str:
+        """The letters and digits of the pages that are read in full."""
+        return squash(" ".join(cell.text for cell in self.cells if self.is_near_an_end(cell.page)))
+
+    @cached_property
+    def letters_and_places(self) -> tuple[str, list[tuple[Cell, int]]]:
+        """The same text, and for each of its characters the cell and the offset that it comes from."""
+        cells = (cell for cell in self.cells if self.is_near_an_end(cell.page))
+        found = [(one, (cell, at)) for cell in cells for at, printed in enumerate(cell.text) for one in squash(printed)]
+        return "".join(character for character, _ in found), [place for _, place in found]
+
+    @cached_property
+    def labelled(self) -> dict[str, int]:
+        """The surest label that each field has anywhere."""
+        levels: dict[str, int] = {}
+        for hit in (hit for cell in self.cells for hit in cell.hits):
+            for name, level in hit.levels.items():
+                levels[name] = max(levels.get(name, 0), level)
+        return levels
+
+    def is_near_an_end(self, page: int) -> bool:
+        return page <= FIRST_PAGES or page > len(self.pages) - LAST_PAGES
+
+    def _add_page(self, number: int, page: PageReading) -> None:
+        words = [word for word in page.words if word.text.strip()]
+        rows = [
+            [self._cell(number, page, segment) for segment in line.segments[:MAX_ROW]]
+            for line in lines(words, page.aspect)
+        ]
+        if not rows:
+            return
+        lefts, tops, rights, bottoms = zip(*(cell.box for row in rows for cell in row), strict=True)
+        self.extents[number] = min(lefts), min(tops), max(rights), max(bottoms)
+        if not self.is_near_an_end(number):
+            marked = [any(self._names_a_field(cell) for cell in row) for row in rows]
+            rows = [row for index, row in enumerate(rows) if any(marked[max(index - 1, 0) : index + 1])]
+        for index, row in enumerate(rows):
+            for left, right in pairwise(row):
+                left.after, right.before = right, left
+            for cell in row:
+                cell.row = len(self.rows)
+                cell.above = _facing(cell, reversed(rows[max(index - REACH, 0) : index]))
+                cell.below = _facing(cell, iter(rows[index + 1 : index + 1 + REACH]))
+            self.rows.append(row)
+
+    def _names_a_field(self, cell: Cell) -> bool:
+        return any(level == LABEL and name in self.schema.fields for h in cell.hits for name, level in h.levels.items())
+
+    def _cell(self, number: int, page: PageReading, segment: Segment) -> Cell:
+        text, lexicon = segment.text[:MAX_CELL], field_lexicon(self.schema)
+        tokens = tokens_of(text)
+        classes = common_words()[0].find(tokens)
+        spelled = (
+            [(start, end, lexicon.respell(word)) for start, end, word in tokens] if page.source == "ocr" else tokens
+        )
+        return Cell(number, 0, segment.words, segment.box, page.aspect, text, lexicon.find(spelled), classes, tokens)
+
+
+def _facing(cell: Cell, rows: Iterator[list[Cell]]) -> Cell | None:
+    """In the nearest row that has any, the cell that shares most of this one's width."""
+    left, _, right, _ = cell.box
+    for row in rows:
+        best, widest = None, 0.0
+        for other in row:
+            shared = min(right, other.box[2]) - max(left, other.box[0])
+            if shared > widest:
+                best, widest = other, shared
+        if best:
+            return best
+    return None

@@ -1,0 +1,159 @@
+"""Which labels point at a candidate, from which side, and how strongly."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from extraction.builtin.candidates import Candidate
+from extraction.builtin.lexicon import AGAINST, HINT, LABEL, Hit
+from extraction.builtin.sheet import Cell, Sheet
+from extraction.parsing import squash
+from prompts.fields import Kind
+
+WEIGHTS = {LABEL: 1.0, HINT: 0.55, AGAINST: -1.0}
+Pull = dict[str, float]  # By field, or OTHER: up to 1 for a label that is surely the candidate's, below 0 against.
+
+
+@dataclass
+class Surroundings:
+    left: Pull
+    above: Pull
+    head: Pull  # Of the column or block that the candidate stands in.
+    right: Pull
+    beside: Pull  # At the left, a line higher or lower: on a crooked slip, labels and values part.
+    left_text: str  # The letters of the labels, for lessons.
+    above_text: str
+    left_gap: float
+    head_depth: int
+
+    def strength(self, name: str) -> float:
+        """A label at the left outranks one above, which may belong to the line before."""
+        from_above = self.above.get(name, 0) * (0.5 if self.left else 0.9)
+        weak = 0.4 * max(self.head.get(name, 0), self.right.get(name, 0), self.beside.get(name, 0))
+        return max(self.left.get(name, 0), from_above, weak)
+
+
+def surroundings_of(sheet: Sheet, candidate: Candidate, kind: Kind) -> Surroundings:
+    cell, start, _ = candidate.parts[0]
+    last, _, end = candidate.parts[-1]
+    left, left_text, left_gap = _left(sheet, cell, start, kind)
+    middle = cell.x_at((start + candidate.parts[0].end) // 2)
+    near = cell.above if cell.above and cell.gap_below(cell.above) < 3 else None
+    head, depth = _head(cell, middle, kind)
+    right = _pull(last, [hit for hit in last.hits if end <= hit.start < end + 25][::-1], end, len(last.text))
+    if not right and last.after and end >= len(last.text) - 2 and last.after.gap_after(last) < 4:
+        right = _pull(last.after, last.after.hits[:1], 0, len(last.after.text), 0.7)
+    return Surroundings(
+        left=left,
+        above=_over(near, middle) if near else {},
+        head=head,
+        right=right,
+        beside={} if left else _beside(sheet, cell),
+        left_text=_letters(left_text)[-30:],
+        above_text=_letters(near.text)[:30] if near else "",
+        left_gap=left_gap,
+        head_depth=depth,
+    )
+
+
+def _letters(text: str) -> str:
+    return "".join(filter(str.isalpha, squash(text)))
+
+
+def _pull(cell: Cell, hits: list[Hit], start: int, end: int, factor: float = 1.0) -> Pull:
+    """The last hit is the nearest. A label among many other words is prose more than it is a label."""
+    if not hits:
+        return {}
+    letters = sum(len(word) for at, _, word in cell.tokens if start <= at < end and word.isalpha())
+    pull: Pull = {}
+    for distance, hit in enumerate(reversed(hits)):
+        cover = min((hit.end - hit.start) / max(letters, 1), 1)
+        for name, level in hit.levels.items():
+            strength = factor * WEIGHTS[level] * (0.6 + 0.4 * cover) * (0.7 if distance else 1)
+            if name not in pull or strength < 0 or 0 < pull[name] < strength:
+                pull[name] = strength
+    return pull
+
+
+def _left(sheet: Sheet, cell: Cell, start: int, kind: Kind) -> tuple[Pull, str, float]:
+    """The nearest words to the left, past currency signs, percentages and other figures."""
+    factor, end, source = 1.0, start, cell
+    for _ in range(6):
+        rivals = (
+            [span for span in sheet.find(kind, source) if span.end <= end] if kind in (Kind.DATE, Kind.AMOUNT) else []
+        )
+        rivals = [span for span in rivals if kind is Kind.DATE or "." in span.values[0]]
+        hits = [hit for hit in source.hits if hit.end <= end]
+        since = rivals[-1].end if rivals else 0
+        if recent := [hit for hit in hits if hit.start >= since]:
+            hits = recent
+        elif rivals:
+            factor, since = factor * 0.7, 0
+        words = [w for at, _, w in source.tokens if at < end and w.isalpha() and len(w) > 3]
+        gap = cell.gap_after(source) if source is not cell else 0
+        if hits:
+            between = sum(hits[-1].end <= at < end and len(word) > 1 for at, _, word in source.tokens)
+            return _pull(source, hits, since, end, factor * 0.93 ** min(between, 8)), source.text[since:end], gap
+        if not source.before or (words and (factor < 0.6 or kind is not Kind.AMOUNT)):
+            return {}, source.text[:end], gap
+        if words:
+            return {name: 0.6 * v for name, v in _whole(source.before).items()}, source.text[:end], gap
+        if kind is not Kind.AMOUNT and any(map(str.isdecimal, source.text[:end])):
+            factor *= 0.6
+        source, end = source.before, len(source.before.text)
+    return {}, "", 0
+
+
+def _whole(cell: Cell, factor: float = 1.0) -> Pull:
+    return _pull(cell, cell.hits, 0, len(cell.text), factor)
+
+
+def _over(cell: Cell, x: float) -> Pull:
+    """The labels of a cell that stands over x. One that has its own value behind it hardly points down."""
+    if not cell.hits:
+        return {}
+    hits = sorted(cell.hits, key=lambda hit: -abs(cell.x_at((hit.start + hit.end) // 2) - x))
+    rest = cell.text[hits[-1].end :]
+    answered = (any(map(str.isdecimal, rest)) and "%" not in rest) or (":" in rest[:2] and len(rest) > 4)
+    pull = _pull(cell, hits, 0, len(cell.text), 0.4 if answered else 1)
+    if cell.above and not cell.has_digit and not cell.above.has_digit and cell.gap_below(cell.above) < 0.5:
+        return _whole(cell.above, 0.6) | pull  # A label of two lines.
+    return pull
+
+
+def _head(cell: Cell, x: float, kind: Kind) -> tuple[Pull, int]:
+    for depth, upper in enumerate(upwards(cell, 2.5 if kind is Kind.AMOUNT else 1.5), 1):
+        if kind is Kind.AMOUNT:
+            if upper.letters > 3 or upper.hits:
+                return _over(upper, x), depth
+        elif upper.hits and not upper.has_digit and upper.hits[0].start == 0:
+            return _whole(upper), depth
+        elif upper.before and upper.before.hits and not upper.has_digit and upper.gap_after(upper.before) < 8:
+            return _whole(upper.before, 0.8), depth
+    return {}, 0
+
+
+def upwards(cell: Cell, gap: float) -> Iterator[Cell]:
+    for _ in range(8):
+        if not cell.above or cell.gap_below(cell.above) > gap:
+            return
+        cell = cell.above
+        yield cell
+
+
+def downwards(cell: Cell, gap: float) -> Iterator[Cell]:
+    for _ in range(8):
+        if not cell.below or cell.below.gap_below(cell) > gap:
+            return
+        cell = cell.below
+        yield cell
+
+
+def _beside(sheet: Sheet, cell: Cell) -> Pull:
+    """Labels on a neighbouring line that have no figure of their own."""
+    pull: Pull = {}
+    for row in sheet.rows[max(cell.row - 1, 0) : cell.row + 2]:
+        last = row[-1]
+        if last.page == cell.page and last.box[2] < cell.box[0] and "cents" not in last.traits:
+            offset = abs(last.box[1] + last.box[3] - cell.box[1] - cell.box[3]) / 2 / cell.height
+            pull |= _whole(last, 1 if offset < 0.9 else 0.6) if offset < 1.8 else {}
+    return pull

@@ -1,0 +1,80 @@
+"""Labelled documents, real and made up, as tables that the ranker learns from."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from rapidfuzz.distance import Indel
+
+from documents.appliances.results import PageReading
+from extraction.builtin.forest import matrix
+from extraction.builtin.questions import Examiner, Question
+from extraction.builtin.sheet import Sheet
+from extraction.labels import LOOSE_KINDS, same_value
+from extraction.parsing import conventions_of, parse, squash
+from extraction.training.generator import generate
+from prompts.catalog import BUILT_IN, Schema, load_schema
+from prompts.fields import Kind
+
+
+@dataclass
+class Example:
+    schema: Schema
+    pages: list[PageReading]
+    fields: dict[str, Any]  # As in a truth.jsonl.
+    group: str = ""  # A made-up document has none.
+    path: Path = Path()
+
+
+def made_up(schema_name: str, seeds: Iterable[int]) -> Iterator[Example]:
+    """A value that follows from others is not printed, which is all that the ranker is asked."""
+    schema = load_schema(BUILT_IN / schema_name)
+    for seed in seeds:
+        sample = generate(schema_name, seed)
+        derived = {finding.field: None for finding in sample.findings if finding.derived and finding.row is None}
+        yield Example(schema, sample.pages, sample.fields | derived)
+
+
+@dataclass
+class Table:
+    """The questions of one family. Each has rows of features, and a mask of the rows that answer it rightly."""
+
+    columns: dict[str, int] = field(default_factory=dict)
+    blocks: list[np.ndarray] = field(default_factory=list)
+    right: list[np.ndarray] = field(default_factory=list)
+    groups: list[str] = field(default_factory=list)
+
+    def add(self, question: Question, right: list[bool], group: str) -> None:
+        for name in {name: None for row in question.rows for name in row}:
+            self.columns.setdefault(name, len(self.columns))
+        self.blocks.append(matrix(question.rows, self.columns))
+        self.right.append(np.array(right))
+        self.groups.append(group)
+
+
+def tabulate(examples: Iterable[Example], tables: dict[str, Table]) -> None:
+    for example in examples:
+        sheet = Sheet(example.schema, example.pages, conventions_of(example.pages))
+        examiner = Examiner(sheet)
+        for name, label in example.fields.items():
+            spec = example.schema.fields.get(name)
+            if spec and not spec.many and spec.kind is not Kind.CHOICE:
+                question = examiner.question(spec)
+                right = _right_entries(sheet, question, label)
+                missed = label is not None and not any(right)
+                tables.setdefault(question.family, Table()).add(
+                    question, [*right, label is None, missed], example.group
+                )
+
+
+def _right_entries(sheet: Sheet, question: Question, label: object) -> list[bool]:
+    kind, candidates = question.spec.kind, [entry.candidate for entry in question.entries]
+    if kind is Kind.DATE:  # Whether day and month are settled is not the ranker's matter.
+        return [label in (one.value, *parse(kind, one.quote, sheet.conventions)) for one in candidates]
+    right = [same_value(kind, one.value, label) for one in candidates]
+    if kind not in LOOSE_KINDS or not any(right):
+        return right
+    likeness = [Indel.normalized_similarity(squash(one.value), squash(str(label))) for one in candidates]
+    return [is_right and own >= max(likeness) - 0.01 for is_right, own in zip(right, likeness, strict=True)]

@@ -1,0 +1,71 @@
+"""Answers for each labelled document from models and thresholds that never saw its issuer."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from documents.appliances.results import Spot, SpotReading
+from extraction.builtin.forest import Forests
+from extraction.builtin.forms import read_form
+from extraction.calibration import Weights, terms_of
+from extraction.confidence import judge, spots_to_proofread
+from extraction.findings import Extraction, JudgedValue, Lesson, Place, Verdict
+from extraction.labels import same_value
+from extraction.training.calibrating import Outcome
+from extraction.training.examples import Example
+
+Proofreader = Callable[[Example, list[Spot]], list[SpotReading]]
+LEAF = {"value", "confidence", "accepted", "quote", "page", "box"}
+
+
+@dataclass
+class Answer:
+    example: Example
+    extraction: Extraction
+    proofs: dict[Place, SpotReading]
+
+    def verdict(self, weights: Weights | None = None) -> Verdict:
+        return judge(self.example.schema, self.extraction, self.example.pages, proofs=self.proofs, weights=weights)
+
+    def outcomes(self) -> Iterator[Outcome]:
+        """Of the ranker's labelled values."""
+        for value in self.verdict().values:
+            spec = self.example.schema.fields[value.field]
+            if "ranker" in value.signals and value.field in self.example.fields and not spec.many:
+                right = same_value(spec.kind, value.value, self.example.fields[value.field])
+                yield terms_of(spec.kind, value.value is None, value.signals), right
+
+    def line(self, weights: Weights) -> dict[str, Any]:
+        """As `process --json` prints it."""
+        schema, verdict = self.example.schema, self.verdict(weights)
+        reasons = [
+            f"{v.field}: {v.doubt}" for v in verdict.values if not v.accepted and schema.fields[v.field].blocking
+        ]
+        return {
+            "file": str(self.example.path),
+            "status": "review" if reasons or verdict.problems else "accepted",
+            "reason": "; ".join(verdict.problems + reasons),
+            "schema": schema.name,
+            "fields": _fields(verdict.values, [name for name, spec in schema.fields.items() if spec.many]),
+        }
+
+
+def answer(example: Example, forests: Forests, proofread: Proofreader, lessons: Sequence[Lesson] = ()) -> Answer:
+    findings = read_form(example.schema, example.pages, forests, lessons)
+    extraction = Extraction(model="", schema_name=example.schema.name, findings=findings)
+    spots = spots_to_proofread(example.schema, extraction, example.pages)
+    readings = proofread(example, list(spots.values())) if spots else []
+    return Answer(example, extraction, dict(zip(spots, readings, strict=True)))
+
+
+def _fields(values: list[JudgedValue], lists: list[str]) -> dict[str, Any]:
+    fields: dict[str, Any] = {name: [] for name in lists}
+    for value in values:
+        leaf = value.model_dump(mode="json", include=LEAF)
+        if value.field not in lists:
+            fields[value.field] = leaf
+        elif value.row is not None:
+            rows = fields[value.field]
+            rows += [{} for _ in range(value.row + 1 - len(rows))]
+            rows[value.row] |= {value.column: leaf} if value.column else leaf
+    return fields
