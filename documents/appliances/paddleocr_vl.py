@@ -1,0 +1,58 @@
+"""PaddleOCR-VL 1.5 or later on vLLM, which spots every line of a page with its corners.
+
+Its other tasks read one cropped element each and need a layout model, whose markdown drops headers and footers.
+"""
+
+import re
+
+from documents.appliances import markdown
+from documents.appliances.protocol import Json, serve
+from documents.appliances.results import PageReading
+from documents.appliances.served.blocks import Block, box_on_grid
+from documents.appliances.served.reader import ServedReader, off_format
+from documents.appliances.served.recipe import NO_IMAGE_CACHES, Recipe
+from documents.appliances.served.sheet import Sheet
+
+RECIPE = Recipe(
+    "PaddlePaddle/PaddleOCR-VL-1.6",
+    4,
+    (
+        *NO_IMAGE_CACHES,
+        "--trust-remote-code",
+        "--max-num-batched-tokens",
+        "16384",
+        "--mm-processor-kwargs",
+        '{"max_pixels":1605632}',
+    ),
+    context=16384,
+)
+
+EDGE = 2000
+SMALL = 1500  # The model's makers double an image that is smaller.
+WRAPPER = re.compile(r"<\|(?:TEXT_(?:START|END)|LOC_(?:BEGIN|END|SEP))\|>|</s>")
+CORNERS = re.compile(r"((?:<\|LOC_\d{1,4}\|>){8})")
+
+
+class PaddleOcrVl(ServedReader):
+    image_tokens = 2100
+
+    def prompt(self, sheets: list[Sheet]) -> Json:
+        image = sheets[0].as_content(EDGE, enlarge=2 if sheets[0].longest_edge < SMALL else 1)
+        return {"content": [image, {"type": "text", "text": "Spotting:"}]}
+
+    def parse(self, text: str) -> list[list[Block]]:
+        *parts, rest = CORNERS.split(WRAPPER.sub("", text))
+        lines, corners = parts[::2], parts[1::2]
+        if rest.strip() or any("<|LOC_" in line for line in lines):
+            raise off_format()
+        boxes = [box_on_grid(re.findall(r"\d+", tokens), 1000) for tokens in corners]
+        return [[Block(box, line) for box, line in zip(boxes, lines, strict=True)]]
+
+    def reading(self, blocks: list[Block], sheet: Sheet) -> PageReading:
+        """The lines come without structure, so tables and headings are found from where they stand."""
+        words, text = markdown.compose([word for block in blocks for word in block.words(sheet)], sheet.aspect)
+        return PageReading(status="ok", markdown=text, words=words, aspect=sheet.aspect)
+
+
+if __name__ == "__main__":
+    serve(PaddleOcrVl)

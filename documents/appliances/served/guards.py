@@ -1,0 +1,48 @@
+"""Catches what a generative reader gets wrong while its server reports success."""
+
+import re
+
+import numpy as np
+
+from documents.appliances.protocol import Failure
+from documents.appliances.served.blocks import Block
+from documents.appliances.served.server import Reply
+from documents.appliances.served.sheet import Sheet
+
+LOOP_TURNS = 12
+LOOP_CHARACTERS = 200  # A shorter run of repeats is an account number or a row of zeros.
+LONGEST_TURN = 600
+INK_PER_CHARACTER = 3  # Pixels. Six-point print has about ten.
+BOX_SLACK = 0.01
+
+_NO_LETTER = re.compile(r"[\W_]+")
+
+
+def loops(text: str) -> bool:
+    codes = np.frombuffer(_NO_LETTER.sub("", text).encode("utf-32-le"), np.uint32)
+    return any(
+        b"\1" * max(period * (LOOP_TURNS - 1), LOOP_CHARACTERS) in (codes[period:] == codes[:-period]).tobytes()
+        for period in range(1, min(len(codes) // LOOP_TURNS, LONGEST_TURN) + 1)
+    )
+
+
+def check_whole(reply: Reply) -> None:
+    if reply.finish == "repetition":
+        raise Failure("output", "the model repeated itself in a loop")
+    if reply.finish != "stop":
+        raise Failure("output", "the model's answer was cut off")
+
+
+def check_page(blocks: list[Block], sheet: Sheet) -> None:
+    """Looks at the text without its boxes, because a loop can give each turn new coordinates."""
+    texts = [block.content for block in blocks]
+    twice = len({(block.box, text) for block, text in zip(blocks, texts, strict=True)}) < len(blocks)
+    if twice or loops(" ".join(texts)):
+        raise Failure("output", "the model repeated itself in a loop")
+    lengths = [len(_NO_LETTER.sub("", text)) for text in texts]
+    inks = [sheet.ink(block.box, BOX_SLACK) for block in blocks]
+    for length, ink in [*zip(lengths, inks, strict=True), (sum(lengths), sheet.ink())]:
+        if ink < length * INK_PER_CHARACTER:
+            raise Failure("output", "the model wrote text where the page has none")
+    if not blocks and sheet.has_writing:
+        raise Failure("output", "the model found no text on a page that is not blank")

@@ -1,0 +1,88 @@
+"""What every OCR model behind a server has in common. A model's file adds its prompt and its notation."""
+
+from abc import ABC, abstractmethod
+
+import numpy as np
+from pydantic import PositiveInt
+
+from documents.appliances.protocol import Failure, Hello, Json, Request
+from documents.appliances.results import PageReading, Transcription
+from documents.appliances.served import guards
+from documents.appliances.served.blocks import Block
+from documents.appliances.served.fleet import Fleet, Line, checked
+from documents.appliances.served.server import Settings
+from documents.appliances.served.sheet import Sheet
+
+USUAL_OUTPUT = 1200  # Tokens that a page of print takes with its boxes.
+MOST_OUTPUT = 8192
+
+
+class ReaderSettings(Settings):
+    max_pages: PositiveInt = 1  # The most that share a request, for a model that can read several.
+
+
+class ServedReader(ABC):
+    image_tokens: int  # What a page sent alone costs.
+    shared_image_tokens: int | None = None  # What each of several pages costs. None: the model reads only one.
+
+    @abstractmethod
+    def prompt(self, sheets: list[Sheet]) -> Json:
+        """The request for these pages: `content`, which is the user's message, and any further parameters."""
+
+    @abstractmethod
+    def parse(self, text: str) -> list[list[Block]]:
+        """The blocks of each page in the model's answer."""
+
+    def reading(self, blocks: list[Block], sheet: Sheet) -> PageReading:
+        markdown = "\n\n".join(block.markdown for block in blocks)
+        words = [word for block in blocks for word in block.words(sheet)]
+        return PageReading(status="ok", markdown=markdown, words=words, aspect=sheet.aspect)
+
+    def __init__(self, settings: Json) -> None:
+        own = checked(ReaderSettings, settings)
+        self._fleet = Fleet(own, harmless=self._body([Sheet(np.full((64, 64), 255, np.uint8))]))
+        fitting = self._fleet.context // (self.shared_image_tokens + USUAL_OUTPUT) if self.shared_image_tokens else 1
+        max_pages = max(min(own.max_pages, fitting), 1)
+        self.hello = Hello(model=self._fleet.model, max_in_flight=own.max_in_flight, max_pages=max_pages)
+
+    def __call__(self, request: Request) -> Transcription:
+        model, pages, step = self.hello.model, [], self.hello.max_pages
+        for start in range(0, len(request.paths), step):
+            chunk = request.model_copy(update={"paths": request.paths[start : start + step]})
+            sheets = [Sheet.open(path) for path in chunk.paths]
+            read: dict[Sheet, list[Block]] = {}
+            # A blank page is never sent: models write text for it, or leave it out of their count.
+            if inked := [sheet for sheet in sheets if not sheet.is_blank]:
+                body = self._body(inked)
+                with self._fleet.line(chunk) as line:
+                    model, read = self._read(line, body, inked)
+            pages += [
+                self.reading(read[sheet], sheet)
+                if read.get(sheet)
+                else PageReading(status="blank", aspect=sheet.aspect)
+                for sheet in sheets
+            ]
+        return Transcription(model=model, pages=pages)
+
+    def _body(self, sheets: list[Sheet]) -> Json:
+        body = self.prompt(sheets)
+        # With special tokens skipped, boxes vanish and table cells fuse into plausible wrong numbers.
+        return {"messages": [{"role": "user", "content": body.pop("content")}], "skip_special_tokens": False} | body
+
+    def _read(self, line: Line, body: Json, sheets: list[Sheet]) -> tuple[str, dict[Sheet, list[Block]]]:
+        images = self.image_tokens if len(sheets) == 1 else len(sheets) * (self.shared_image_tokens or 0)
+        room = line.server.context - images
+        if room <= 0:
+            raise Failure("too_long", f"the page images alone fill the context of {line.server.context} tokens")
+        reply = line.chat(body | {"max_tokens": min(room, MOST_OUTPUT * len(sheets))})
+        guards.check_whole(reply)
+        pages = [[block for block in page if block.content] for page in self.parse(reply.text)]
+        if len(pages) != len(sheets):
+            raise Failure("output", f"the model answered with {len(pages)} pages for {len(sheets)}")
+        for blocks, sheet in zip(pages, sheets, strict=True):
+            guards.check_page(blocks, sheet)
+        return reply.model, dict(zip(sheets, pages, strict=True))
+
+
+def off_format() -> Failure:
+    return Failure("output", "the answer is not in the model's notation; is the right model served?")
