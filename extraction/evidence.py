@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from functools import cache, cached_property
 from itertools import accumulate
 
+from documents.appliances.layout import union
 from documents.appliances.results import Box, PageReading, Word
 
 _IGNORED = "*_`|#\\"  # Markdown's marks.
@@ -46,7 +47,7 @@ class PageText:
         stretch = self.text[start:end]
         start, end = end - len(stretch.lstrip()), start + len(stretch.rstrip())
         words = range(bisect_right(self.starts, start) - 1, bisect_left(self.starts, end))
-        box = enclose(self._share(index, start, end) for index in words)
+        box = union(self._share(index, start, end) for index in words)
         return Span(self.number, start, end, self.text[start:end], words, box)
 
     def span_of_words(self, words: range) -> Span:
@@ -127,11 +128,6 @@ def fold(text: str) -> str:
     return "".join(map(_fold_character, text))
 
 
-def enclose(boxes: Iterable[Box]) -> Box:
-    lefts, tops, rights, bottoms = zip(*boxes, strict=True)
-    return min(lefts), min(tops), max(rights), max(bottoms)
-
-
 @cache
 def _fold_character(character: str) -> str:
     if character.isspace() or character in _IGNORED or unicodedata.category(character) == "Cf":
@@ -139,3 +135,6 @@ def _fold_character(character: str) -> str:
     if unicodedata.category(character) == "No":  # A footnote's ² is not the digit 2.
         return character
     return unicodedata.normalize("NFKD", character.translate(_ALIKE)).casefold().strip()
+
+
+enclose = union

@@ -1,0 +1,1 @@
+"""The parts of the appliance that extracts with a language model. See docs/models.md."""

@@ -1,0 +1,124 @@
+"""Asks the model, checks its reply, and asks again about less text when the text or the reply does not fit."""
+
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from typing import TypeVar
+
+from pydantic import ValidationError
+
+from documents.appliances.protocol import Failure, Json
+from documents.appliances.served.fleet import Line
+from documents.appliances.served.guards import loops
+from extraction.llm import form, prompt
+from extraction.llm.assembly import Answered
+from extraction.llm.parts import LEAD_IN, Part, estimate
+from prompts.catalog import Schema
+
+# All in tokens.
+TEMPLATE = 200  # For the chat template, and a correction.
+PER_ANSWER = 40
+MOST_REPLY = 16384
+SMALLEST_PART = 150
+OPENING = 1500  # How much of a document shows its type.
+
+PARTS_AT_ONCE = 8
+
+Result = TypeVar("Result")
+
+
+class CutOff(Failure):
+    def __init__(self) -> None:
+        super().__init__("output", "the model's answer was cut off")
+
+
+class Interview:
+    """The questions about one document."""
+
+    def __init__(self, line: Line, document: Part) -> None:
+        self._line, self._document = line, document
+        self._context = line.server.context
+        self._scale = 1.0  # The server's tokens for each that we estimate.
+
+    def choose_type(self, schemas: list[Schema]) -> tuple[str | None, float]:
+        names = [*(schema.name for schema in schemas), prompt.NO_TYPE]
+        opening = self._document.split(min(OPENING, self._context / 4))[0]
+        read = partial(form.read_choice, names)
+        name, confidence = self._ask(prompt.detection(schemas), opening, form.choice_schema(names), read, lambda _: [])
+        return None if name == prompt.NO_TYPE else name, confidence
+
+    def fill_in(self, schema: Schema) -> list[Answered]:
+        instructions = prompt.instructions(schema)
+        if self._document.tokens > self._room_for_text(schema, instructions):
+            sample = instructions + self._document.split(self._context)[0].text
+            self._scale = (self._line.server.count(sample) or estimate(sample)) / estimate(sample)
+        parts = self._document.split(max(self._room_for_text(schema, instructions), SMALLEST_PART))
+        threads = ThreadPoolExecutor(PARTS_AT_ONCE)
+        try:
+            return [one for some in threads.map(partial(self._fill_in, schema, instructions), parts) for one in some]
+        finally:
+            threads.shutdown(cancel_futures=True)
+
+    def _room_for_text(self, schema: Schema, instructions: str) -> float:
+        """A table's rows come back several times as long as they went in."""
+        fixed = self._scale * (estimate(instructions) + LEAD_IN) + TEMPLATE + PER_ANSWER * len(schema.fields)
+        has_rows = any(spec.many and spec.columns for spec in schema.fields.values())
+        return (self._context - fixed) * (0.35 if has_rows else 0.85) / self._scale
+
+    def _fill_in(self, schema: Schema, instructions: str, part: Part) -> list[Answered]:
+        read, errors = partial(form.read, schema), partial(form.type_errors, schema)
+        try:
+            return [Answered(part.pages, self._ask(instructions, part, form.json_schema(schema), read, errors))]
+        except Failure as failure:
+            too_much = isinstance(failure, CutOff) or failure.kind == "too_long"
+            if not too_much or part.tokens < 2 * SMALLEST_PART or len(part.lines) == 1:
+                raise
+        return [one for half in part.split(part.tokens * 0.6) for one in self._fill_in(schema, instructions, half)]
+
+    def _ask(
+        self,
+        instructions: str,
+        part: Part,
+        json_schema: Json,
+        read: Callable[[str], Result],
+        type_errors: Callable[[Result], list[str]],
+    ) -> Result:
+        """A second reply that is the form but has an ill-formed value is kept: that value alone is then doubted."""
+        errors: list[str] = []
+        for is_last in (False, True):
+            text = self._reply(instructions, part.text + (prompt.correction(errors) if errors else ""), json_schema)
+            if text is None:
+                errors = ["it repeated itself without end"]
+                continue
+            try:
+                result = read(text)
+            except ValidationError as invalid:
+                errors = [
+                    f"{'.'.join(map(str, error['loc'])) or 'answer'}: {error['msg']}" for error in invalid.errors()
+                ]
+                continue
+            if is_last or not (errors := type_errors(result)):
+                return result
+        fault = "repeated itself in a loop" if text is None else "answered with JSON that is not the form"
+        raise Failure("output", f"the model {fault}, also when asked again")
+
+    def _reply(self, instructions: str, question: str, json_schema: Json) -> str | None:
+        """None for a loop."""
+        room = self._context - round(self._scale * estimate(instructions + question))
+        reply = self._line.chat(
+            {
+                "messages": [{"role": "system", "content": instructions}, {"role": "user", "content": question}],
+                "response_format": {
+                    "type": "json_schema",
+                    "json_schema": {"name": "form", "strict": True, "schema": json_schema},
+                },
+                # A server shortens this to what is left, so an estimate that errs costs nothing.
+                "max_tokens": min(max(room, self._context // 4), MOST_REPLY),
+                "chat_template_kwargs": {"enable_thinking": False},
+            }
+        )
+        if reply.finish == "stop":
+            return reply.text
+        if reply.finish == "repetition" or loops(reply.text):
+            return None
+        raise CutOff

@@ -1,0 +1,140 @@
+"""The form that the model fills in: its JSON Schema, and the check of what comes back.
+
+The schema keeps to what vLLM, llama.cpp and Ollama all enforce. It has no patterns and no formats, since some make a
+server ignore the whole schema and others crash it. Types are checked here instead.
+"""
+
+import datetime
+import re
+from functools import cache
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field, create_model
+
+from documents.appliances.protocol import Json
+from prompts.catalog import FieldSpec, Schema
+from prompts.fields import Kind
+
+LEVELS = [0.1, 0.3, 0.5, 0.7, 0.9, 0.99]  # A choice, because a free number's digits can run on to the token limit.
+FREE_TEXT = (Kind.TEXT, Kind.NAME, Kind.ADDRESS)
+NUMERIC = (Kind.AMOUNT, Kind.NUMBER)
+
+Confidence = Annotated[float, Field(ge=0, le=1)]
+
+
+class Answer(BaseModel):
+    """What the model says about one value."""
+
+    model_config = ConfigDict(coerce_numbers_to_str=True, str_strip_whitespace=True)
+
+    quote: str | None
+    value: str | None
+    confidence: Confidence
+
+
+Row = dict[str, Answer]  # By column. A single value, or an item of a plain list, has the one column "".
+Answers = dict[str, list[Row]]  # By field. A single-valued field has one row.
+
+
+def longest(spec: FieldSpec) -> int:
+    """Characters after which a string is ended, so that a loop inside it cannot take the whole reply."""
+    return 1000 if spec.kind is Kind.TEXT else 200 if spec.kind in (*FREE_TEXT, Kind.CHOICE) else 80
+
+
+def json_schema(schema: Schema) -> Json:
+    return _object({name: _field(spec) for name, spec in schema.fields.items()})
+
+
+def choice_schema(names: list[str]) -> Json:
+    return _object({"type": {"enum": names}, "confidence": {"enum": LEVELS}})
+
+
+def read_choice(names: list[str], text: str) -> tuple[str, float]:
+    choice: Any = _choice_model(tuple(names)).model_validate_json(text)
+    return choice.type, choice.confidence
+
+
+def read(schema: Schema, text: str) -> Answers:
+    """Raises pydantic's ValidationError for a reply that is not the form."""
+    filled = _form_model(schema).model_validate_json(text)
+    answers: Answers = {}
+    for spec, (_, given) in zip(schema.fields.values(), filled, strict=True):
+        items = given if spec.many else [given]
+        answers[spec.name] = [
+            dict(zip(spec.columns, dict(item).values(), strict=True)) if spec.columns else {"": item} for item in items
+        ]
+    return answers
+
+
+def type_errors(schema: Schema, answers: Answers) -> list[str]:
+    errors = {
+        f"{name} {column}".strip() + f": the value must be {notation(schema.spec(name, column))}"
+        for name, rows in answers.items()
+        for row in rows
+        for column, answer in row.items()
+        if answer.value and not is_well_formed(schema.spec(name, column), answer.value)
+    }
+    return sorted(errors)
+
+
+def is_well_formed(spec: FieldSpec, value: str) -> bool:
+    if spec.kind is Kind.DATE:
+        try:
+            return datetime.date.fromisoformat(value).isoformat() == value
+        except ValueError:
+            return False
+    if spec.kind in NUMERIC:
+        return bool(re.fullmatch(r"-?[0-9]{1,15}(\.[0-9]{1,6})?", value))
+    if spec.kind is Kind.CURRENCY:
+        return bool(re.fullmatch("[A-Z]{3}", value))
+    return value in spec.choices if spec.choices else True
+
+
+def notation(spec: FieldSpec) -> str:
+    if spec.choices:
+        return f"one of {', '.join(spec.choices)}"
+    return {
+        Kind.DATE: "a date as YYYY-MM-DD",
+        Kind.AMOUNT: "an amount in digits with a decimal point, without grouping or currency",
+        Kind.NUMBER: "a number in digits with a decimal point, without unit",
+        Kind.CURRENCY: "a three-letter ISO 4217 code",
+        Kind.DURATION: "a number and a unit, such as days, months or years",
+        Kind.IBAN: "an IBAN without spaces",
+        Kind.VAT_ID: "a tax number without spaces",
+    }.get(spec.kind, "text as printed")
+
+
+def _object(properties: Json) -> Json:
+    """All are required and may be null, because a model skips what is optional."""
+    return {"type": "object", "properties": properties, "required": list(properties), "additionalProperties": False}
+
+
+def _field(spec: FieldSpec) -> Json:
+    item = _object({name: _answer(column) for name, column in spec.columns.items()}) if spec.columns else _answer(spec)
+    return {"type": "array", "items": item} if spec.many else item
+
+
+def _answer(spec: FieldSpec) -> Json:
+    """The quote comes first, so that the value is written with it in view."""
+    text = {"anyOf": [{"type": "string", "maxLength": longest(spec)}, {"type": "null"}]}
+    value = {"enum": [*spec.choices, None]} if spec.choices else text
+    return _object({"quote": text, "value": value, "confidence": {"enum": LEVELS}})
+
+
+@cache
+def _form_model(schema: Schema) -> type[BaseModel]:
+    def annotation(spec: FieldSpec) -> Any:
+        item: Any = _model(dict.fromkeys(spec.columns, Answer)) if spec.columns else Answer
+        return list[item] if spec.many else item
+
+    return _model({name: annotation(spec) for name, spec in schema.fields.items()})
+
+
+@cache
+def _choice_model(names: tuple[str, ...]) -> type[BaseModel]:
+    return _model({"type": Literal[names], "confidence": Confidence})
+
+
+def _model(annotations: dict[str, Any]) -> type[BaseModel]:
+    fields: dict[str, Any] = {name: (annotation, ...) for name, annotation in annotations.items()}
+    return create_model("Form", **fields)

@@ -1,0 +1,99 @@
+"""Splits a document's text into parts that fit a context. Each line is in exactly one part."""
+
+import re
+import textwrap
+from bisect import bisect_right
+from dataclasses import dataclass
+from itertools import accumulate, groupby
+from typing import NamedTuple
+
+from documents.appliances.results import PageReading
+from extraction.llm.prompt import inert
+
+LONGEST_LINE = 1000  # Characters. A longer paragraph is wrapped, so that it can be split.
+LEAD_IN = 120  # Tokens repeated from before a cut, so that a label or a sentence keeps its other half.
+
+_TABLE_RULE = re.compile(r"\|[ |:-]+\|")
+_TOKEN = re.compile(r"[A-Za-z]{1,4}|\S")
+
+
+class TextLine(NamedTuple):
+    page: int
+    text: str
+    tokens: int
+    header: str  # Of the table that it is a row of.
+
+
+def estimate(text: str) -> int:
+    """Tokens, on the high side. Digits cost one each."""
+    return len(_TOKEN.findall(text)) + 1
+
+
+@dataclass(frozen=True)
+class Part:
+    document: list[TextLine]
+    start: int
+    end: int
+
+    @classmethod
+    def whole(cls, pages: list[PageReading]) -> "Part":
+        lines = [line for number, page in enumerate(pages, 1) for line in _lines(number, page)]
+        return cls(lines, 0, len(lines))
+
+    @property
+    def lines(self) -> list[TextLine]:
+        return self.document[self.start : self.end]
+
+    @property
+    def tokens(self) -> int:
+        return sum(line.tokens for line in self.lines)
+
+    @property
+    def pages(self) -> range:
+        """Those that the model gets to see something of."""
+        return range([*self._lead_in(), self.document[self.start]][0].page, self.document[self.end - 1].page + 1)
+
+    @property
+    def text(self) -> str:
+        pages = groupby(self.lines, lambda line: line.page)
+        body = "\n".join(f"<page {number}>\n" + "\n".join(line.text for line in lines) for number, lines in pages)
+        before = [line.text for line in self._lead_in()]
+        header = self.document[self.start].header
+        before = [header, *before] if header and header not in before and self.start else before
+        return "\n".join([*(["<before>", *before, "</before>"] if before else []), "<document>", body, "</document>"])
+
+    def split(self, most_tokens: float) -> list["Part"]:
+        """At a page's end where that leaves a part at least half full, else outside a table, else between rows."""
+        ends = list(accumulate((line.tokens for line in self.lines), initial=0))
+        parts, start = [], 0
+        while start < len(ends) - 1:
+            end = max(bisect_right(ends, ends[start] + most_tokens) - 1, start + 1)
+            if end < len(ends) - 1:
+                end = max(range(end, (start + end) // 2, -1), key=lambda at: self._fitness_of_cut(self.start + at))
+            parts.append(Part(self.document, self.start + start, self.start + end))
+            start = end
+        return parts
+
+    def _fitness_of_cut(self, at: int) -> tuple[bool, bool]:
+        return self.document[at - 1].page != self.document[at].page, not self.document[at].header
+
+    def _lead_in(self) -> list[TextLine]:
+        first, tokens = self.start, 0
+        while first and tokens < LEAD_IN:
+            first -= 1
+            tokens += self.document[first].tokens
+        return self.document[first : self.start]
+
+
+def _lines(number: int, page: PageReading) -> list[TextLine]:
+    lines: list[TextLine] = []
+    header = ""
+    for raw in (page.markdown or " ".join(word.text for word in page.words)).splitlines():
+        text = inert(raw.replace("<br>", " ").strip())
+        header = header if text.startswith("|") else ""
+        if _TABLE_RULE.fullmatch(text):
+            header = header or (lines[-1].text if lines else "")
+        elif text:
+            pieces = textwrap.wrap(text, LONGEST_LINE, break_on_hyphens=False) if text[LONGEST_LINE:] else [text]
+            lines += [TextLine(number, piece, estimate(piece), header) for piece in pieces]
+    return lines
