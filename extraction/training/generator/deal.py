@@ -81,7 +81,7 @@ class Deal:
         detail_share, discount_share = dice.choice([0, 0, 0.3, 0.9]), dice.choice([0, 0, 0, 0, 0, 0.6])
         dearest, single = dice.uniform(1.3, 3.7), dice.chance(0.8 if self.trade == "software" else 0.15)
         negative_prices = dice.chance(0.5)
-        items = []
+        items: list[Item] = []
         for _ in range(count):
             quantity, price = Decimal(1) if single else self._quantity(dice), _price(dice, dearest - 1.6, dearest)
             if self.trade == "utility" and quantity > 50:

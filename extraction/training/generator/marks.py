@@ -40,7 +40,8 @@ def marked_parts(word: str) -> list[tuple[int, str]]:
     """Each mark in a word: its index, and the letters that it covers."""
     if _CLOSE not in word:
         return []
-    parts, opened = [], []
+    parts = []
+    opened: list[int] = []
     for position, character in enumerate(word):
         if character == _CLOSE:
             start = opened.pop()

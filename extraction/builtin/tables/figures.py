@@ -1,0 +1,145 @@
+"""A document as a list of lines, each with the numbers that could be cells of a table."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from documents.appliances.layout import Segment, lines, union
+from documents.appliances.results import Box, PageReading, Word
+from extraction.builtin.lexicon import tokens_of
+from extraction.findings import Finding
+from extraction.parsing import Conventions, find_all
+from prompts.fields import Kind
+
+MOST_FIGURES = 14  # On one line, counted from the right. Choosing among them takes cubic time.
+_DIGIT = re.compile(r"\d")
+_CURRENCY = re.compile(r"[$€£¥₹]|\b(?:EUR|EURO|USD|GBP|CHF|CAD|AUD|INR|RM|Rs)\b")
+_BEFORE = re.compile(r"[-+(@x×*|=:]{0,2}(?:[A-Z]{0,2}[$€£¥₹]|[A-Z]{3}|RM|Rs\.?)?[-(]?")
+_AFTER = re.compile(r"[^\d/-]{0,8}|/[^\d]{1,12}")
+_WORDY = re.compile(r"[^\W\d_]{4}|[a-z]{3}")
+_GLUED = re.compile(r"[\d,.]+?[.,]\d\d(?=[\d,.]+[.,]\d\d$)")
+
+
+@dataclass(frozen=True, eq=False)
+class Figure:
+    readings: tuple[str, ...]  # By the document's conventions first. A second one needs arithmetic to bear it out.
+    quote: str
+    page: int
+    box: Box
+    words: frozenset[int]  # The ids of its words.
+    has_cents: bool
+    is_money: bool
+    is_percent: bool
+    in_prose: bool  # It follows a word with no wide gap between them.
+    is_fragment: bool = False  # Part of what looks like one number with spaces between its thousands.
+    confidence: float = 1.0
+
+    @cached_property
+    def value(self) -> float:
+        return float(self.readings[0])
+
+    def swapped(self) -> "Figure":
+        return replace(self, readings=self.readings[::-1])
+
+    def finding(self, field: str, row: int, column: str, signals: dict[str, float]) -> Finding:
+        place = {"quote": self.quote, "page": self.page, "box": self.box}
+        return Finding(field=field, row=row, column=column, value=self.readings[0], signals=signals, **place)  # type: ignore[arg-type]
+
+
+@dataclass(eq=False)
+class TextLine:
+    index: int  # In the whole document.
+    page: int
+    segments: list[Segment]
+    box: Box
+    figures: list[Figure]
+
+    @cached_property
+    def words(self) -> list[Word]:
+        return [word for segment in self.segments for word in segment.words]
+
+    @cached_property
+    def height(self) -> float:
+        return sorted(word.box[3] - word.box[1] for word in self.words)[len(self.words) // 2]
+
+    @cached_property
+    def middle(self) -> float:
+        return sorted(word.box[3] + word.box[1] for word in self.words)[len(self.words) // 2] / 2
+
+    @cached_property
+    def has_amount(self) -> bool:
+        return any((figure.has_cents or figure.is_money) and not figure.is_percent for figure in self.figures)
+
+    @cached_property
+    def tokens(self) -> list[tuple[int, int, str]]:
+        return word_tokens(self.words)
+
+    def steps_from(self, above: "TextLine") -> float:
+        """The distance between two lines, in text heights."""
+        return (self.middle - above.middle) / max(self.height, above.height, 1e-4) if self.page == above.page else 99
+
+
+def word_tokens(words: Sequence[Word]) -> list[tuple[int, int, str]]:
+    """Tokens for a lexicon, placed by the index of their word."""
+    return [(index, index + 1, token) for index, word in enumerate(words) for _, _, token in tokens_of(word.text)]
+
+
+def overlap(first: Box, second: Box) -> float:
+    """The width that two boxes share; negative for the gap between them."""
+    return min(first[2], second[2]) - max(first[0], second[0])
+
+
+def text_lines(pages: Sequence[PageReading], conventions: Conventions) -> list[TextLine]:
+    found: list[TextLine] = []
+    for number, page in enumerate(pages, 1):
+        words = [part for word in page.words for part in _unglued(word)] if page.source == "ocr" else page.words
+        for line in lines(words, page.aspect):
+            figures = [figure for segment in line.segments for figure in _figures(segment.words, number, conventions)]
+            found.append(TextLine(len(found), number, line.segments, line.box, figures[-MOST_FIGURES:]))
+    return found
+
+
+def _unglued(word: Word) -> list[Word]:
+    """OCR runs the amounts of narrow columns together."""
+    match = _GLUED.match(word.text) if 8 <= len(word.text) <= 30 else None
+    if not match or re.fullmatch(r"\d{1,3}(?:[.,]\d{2,3})*[.,]\d{3}[.,]\d\d|\d\d\.\d\d\.\d+", word.text):
+        return [word]
+    left, top, right, bottom = word.box
+    cut = left + (right - left) * match.end() / len(word.text)
+    head, tail = (left, top, cut, bottom), (cut, top, right, bottom)
+    return [Word(match[0], head, word.confidence), Word(word.text[match.end() :], tail, word.confidence)]
+
+
+def _figures(words: list[Word], page: int, conventions: Conventions, is_fragment: bool = False) -> Iterator[Figure]:
+    text = " ".join(word.text for word in words)
+    if not _DIGIT.search(text):
+        return
+    owners = [index for index, word in enumerate(words) for _ in range(len(word.text) + 1)]
+    for start, end, values in find_all(Kind.NUMBER, text, conventions):
+        first, last = owners[start], owners[end - 1]
+        before, after = text[max(0, start - 40) : start].rpartition(" ")[2], text[end : end + 40].partition(" ")[0]
+        quote, own = text[start:end], words[first : last + 1]
+        has_cents = "." in values[0]
+        glued = not _BEFORE.fullmatch(before)
+        if (glued and not has_cents) or not _AFTER.fullmatch(after) or (not has_cents and len(values[0]) > 9):
+            continue
+        if re.fullmatch(r"-?\d{1,3}[.,]\d{3}", quote):
+            values = list(dict.fromkeys(values + find_all(Kind.NUMBER, quote, Conventions())[0].values))
+        previous = words[first - 1].text if first else ""
+        yield Figure(
+            readings=tuple(values),
+            quote=quote,
+            page=page,
+            box=union(word.box for word in own),
+            words=frozenset(map(id, own)),
+            has_cents=has_cents,
+            is_money=bool(_CURRENCY.search(text[max(0, start - 4) : end + 5])),
+            is_percent=text[end : end + 2].lstrip().startswith("%"),
+            in_prose=glued or bool(_WORDY.search(previous) and not _CURRENCY.search(previous)),
+            is_fragment=is_fragment,
+            confidence=min(word.confidence or 1.0 for word in own),
+        )
+        if len(own) > 1 and own[0].text.isdigit() and not is_fragment:
+            for part in (own[:1], own[1:]):
+                yield from _figures(part, page, conventions, is_fragment=True)

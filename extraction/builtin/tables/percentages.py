@@ -1,0 +1,179 @@
+"""Rows that each take a percentage of a base, such as the tax per rate: in a table, in sentences, or in the sums."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from decimal import Decimal
+from functools import cache
+from itertools import permutations
+
+from documents.appliances.layout import union
+from extraction.builtin.lexicon import AGAINST, LABEL, Lexicon
+from extraction.builtin.tables.figures import Figure, TextLine
+from extraction.builtin.tables.rules import Percentages, Rules
+from extraction.findings import Finding, Reading
+
+HIGHEST_RATE = 35
+MOST_ROWS = 8
+NAME = "~name"
+
+
+@dataclass
+class Share:
+    line: int
+    rate: Figure | None
+    base: Figure | None = None
+    share: Figure | None = None
+
+    @property
+    def is_proven(self) -> bool:
+        return bool(self.rate and self.base and self.share)
+
+
+def _holds(rate: float, base: float, share: float) -> bool:
+    return abs(abs(base) * rate / 100 - abs(share)) <= 0.0151 + min(0.03, abs(share) * 0.0005)
+
+
+@cache
+def _lexicon(rules: Rules) -> Lexicon:
+    assert rules.percentages
+    lexicon, reason = Lexicon(), rules.percentages.reason
+    lexicon.add(rules.percentages.names, NAME, LABEL)
+    lexicon.add(rules.percentages.against, NAME, AGAINST)
+    for choice, phrases in reason.phrases.items() if reason else ():
+        lexicon.add(phrases, choice, LABEL)
+    return lexicon
+
+
+class Breakdown:
+    def __init__(self, rules: Rules, names: Percentages, lines: list[TextLine], totals: dict[str, str]) -> None:
+        self.rules, self.names, self.lines = rules, names, lines
+        self.hits = [_lexicon(rules).find(line.tokens) for line in lines]
+        self.base_total, self.share_total = (
+            float(totals[name]) if totals.get(name) else None for name in (names.base_total, names.share_total)
+        )
+
+    def findings(self) -> list[Finding]:
+        candidates = [share for line in self.lines if line.figures and (share := self._on_line(line))]
+        adding_up = max(self._runs_that_add_up(candidates), key=_completeness, default=[])
+        shares = adding_up or self._single() or self._untaxed() or _last_run(candidates)
+        for share in shares:
+            share.base = share.base or self._base_of(share, alone=len(shares) == 1)
+        groups: dict[float | None, list[Share]] = {}
+        for share in shares:
+            groups.setdefault(share.rate.value if share.rate else None, []).append(share)
+        return [found for row, group in enumerate(groups.values()) for found in self._row(row, group, bool(adding_up))]
+
+    def _is_named(self, index: int) -> bool:
+        levels = [hit.levels[NAME] for hit in self.hits[index] if NAME in hit.levels]
+        return bool(levels) and AGAINST not in levels
+
+    def _on_line(self, line: TextLine) -> Share | None:
+        figures = [figure for figure in line.figures if not figure.is_fragment]
+        rates = sorted(
+            (f for f in figures if 0 <= f.value <= HIGHEST_RATE and not f.is_money), key=lambda f: not f.is_percent
+        )
+        amounts = [figure for figure in figures if not figure.is_percent and (figure.has_cents or figure.value > 99)]
+        if any(hit.levels.get(NAME) == AGAINST for hit in self.hits[line.index]):
+            return None
+        is_near_name = any(self._is_named(index) for index in range(max(0, line.index - 5), line.index + 1))
+        for rate in rates if is_near_name else [rate for rate in rates if rate.is_percent]:
+            for base, share in permutations([amount for amount in amounts if amount is not rate], 2):
+                if base.value and (share.value or not rate.value) and _holds(rate.value, base.value, share.value):
+                    return Share(line.index, rate, base, share)
+        if rates and rates[0].is_percent and amounts and self._is_named(line.index):
+            after = [amount for amount in amounts if amount.box[0] > rates[0].box[0]]
+            return Share(line.index, rates[0], share=after[-1]) if after else None
+        return None
+
+    def _runs_that_add_up(self, candidates: list[Share]) -> Iterator[list[Share]]:
+        for start in range(len(candidates)):
+            run: list[Share] = []
+            for share in candidates[start : start + MOST_ROWS]:
+                if run and share.line - run[-1].line > 4:
+                    break
+                run = [*run, share]
+                total = sum(share.share.value for share in run if share.share)
+                if self.share_total is not None and abs(abs(total) - abs(self.share_total)) < 0.0151:
+                    yield run
+
+    def _single(self) -> list[Share]:
+        """One rate, printed anywhere, that leads from the one total to the other."""
+        if not (self.base_total and self.share_total):
+            return []
+        share = self._figure_of(self.share_total)
+        rates = [f for line in self.lines for f in line.figures if f.is_percent and 0 < f.value <= HIGHEST_RATE]
+        rate = next((f for f in reversed(rates) if _holds(f.value, self.base_total, self.share_total)), None)
+        return [Share(0, rate, self._figure_of(self.base_total), share)] if share and rate else []
+
+    def _untaxed(self) -> list[Share]:
+        if self.share_total or not self._reason():
+            return []
+        zero = next((f for line in self.lines for f in line.figures if f.is_percent and not f.value), None)
+        return [Share(0, zero)]
+
+    def _figure_of(self, value: float) -> Figure | None:
+        figures = (figure for line in reversed(self.lines) for figure in line.figures)
+        return next((f for f in figures if not f.is_percent and abs(f.value - value) < 0.005), None)
+
+    def _base_of(self, share: Share, alone: bool) -> Figure | None:
+        rate, amount = (figure.value if figure else 0 for figure in (share.rate, share.share))
+        if self.base_total and (alone or rate) and _holds(rate, self.base_total, amount):
+            return self._figure_of(self.base_total)
+        nearby = self.lines[max(0, share.line - 8) : share.line + 4]
+        figures = (figure for line in nearby for figure in line.figures if figure.has_cents and not figure.is_percent)
+        return next((figure for figure in figures if amount and _holds(rate, figure.value, amount)), None)
+
+    def _reason(self) -> Reading | None:
+        """Why nothing is charged. The schema lists the more telling reasons first."""
+        for choice in self.names.reason.phrases if self.names.reason else ():
+            for line, hits in zip(self.lines, self.hits, strict=True):
+                for hit in (hit for hit in hits if choice in hit.levels):
+                    words = line.words[hit.start : hit.end]
+                    quote, box = " ".join(word.text for word in words), union(word.box for word in words)
+                    return Reading(value=choice, quote=quote, page=line.page, box=box)
+        return None
+
+    def _row(self, row: int, group: list[Share], adds_up: bool) -> Iterator[Finding]:
+        """Lines of one rate make one row: two halves of a tax on one base, or one tax on two bases."""
+        names, field, first = self.names, self.rules.spec.name, group[0]
+        is_proven = all(share.is_proven for share in group)
+        probability = 0.99 if adds_up and is_proven else 0.9 if adds_up or is_proven else 0.5
+        halves = len(group) == 2 and len({share.share.value for share in group if share.share}) == 1
+        cells = {
+            names.rate: [share.rate for share in (group if halves else group[:1])],
+            names.base: [share.base for share in (group[:1] if halves else group)],
+            names.share: [share.share for share in group],
+        }
+        for column, figures in cells.items():
+            if figures[0] and all(figures):
+                finding = figures[0].finding(field, row, column, {"probability": probability, "settled": is_proven})
+                if len(figures) > 1:
+                    finding.value, finding.derived = str(sum(Decimal(f.readings[0]) for f in figures if f)), True
+                yield finding
+        signals = {"probability": probability}
+        if names.reason and first.rate and first.rate.value:
+            finding = first.rate.finding(field, row, names.reason.column, signals)
+            yield finding.model_copy(update={"value": names.reason.charged, "derived": True})
+        elif names.reason and (reason := self._reason()):
+            yield Finding(
+                field=field, row=row, column=names.reason.column, signals={"probability": 0.9}, **dict(reason)
+            )
+            for column, zero in ((names.rate, "0"), (names.share, "0.00")):
+                if not cells[column][0]:
+                    place = {**dict(reason), "value": zero}
+                    yield Finding(field=field, row=row, column=column, derived=True, signals=signals, **place)
+
+
+def _completeness(run: list[Share]) -> tuple[float, ...]:
+    """A summary has each rate once, shows its bases, and follows the rows that it sums up."""
+    rates = {share.rate.value for share in run if share.rate}
+    return len(rates) == len(run), len(rates), all(share.is_proven for share in run), run[0].line
+
+
+def _last_run(candidates: list[Share]) -> list[Share]:
+    run = candidates[-1:]
+    for share in reversed(candidates[-MOST_ROWS:-1]):
+        if run[0].line - share.line > 2:
+            break
+        run.insert(0, share)
+    return run

@@ -1,0 +1,136 @@
+"""What a schema says about its tables in columns.toml, or else what its fields imply."""
+
+import tomllib
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+from pydantic import BaseModel, ConfigDict, TypeAdapter, ValidationError
+
+from extraction.builtin.lexicon import HINT, LABEL, OTHER, Lexicon, Phrases
+from prompts.catalog import BUILT_IN, FieldSpec, Schema, SchemaError
+from prompts.fields import Kind
+
+END, CARRY = "~end", "~carry"
+NUMERIC = (Kind.AMOUNT, Kind.NUMBER)
+
+
+class _Strict(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+
+class Product(_Strict):
+    of: tuple[str, str]
+    gives: str
+
+
+class Sum(_Strict):
+    of: str
+    gives: list[str]
+
+
+class Reason(_Strict):
+    column: str
+    charged: str
+    phrases: dict[str, Phrases]
+
+
+class Percentages(_Strict):
+    """Rows that each take a percentage of a base, as a tax summary does."""
+
+    rate: str
+    base: str
+    share: str
+    base_total: str
+    share_total: str
+    names: Phrases
+    against: Phrases = ""
+    reason: Reason | None = None
+
+
+class Entry(_Strict):
+    labels: dict[str, Phrases] = {}
+    hints: dict[str, Phrases] = {}
+    others: Phrases = ""
+    ends: Phrases = ""
+    carries: Phrases = ""
+    product: Product | None = None
+    sum: Sum | None = None
+    percentages: Percentages | None = None
+
+    def columns(self) -> set[str]:
+        names = {*self.labels, *self.hints}
+        if self.product:
+            names |= {*self.product.of, self.product.gives}
+        if shares := self.percentages:
+            names |= {shares.rate, shares.base, shares.share, shares.reason.column if shares.reason else shares.rate}
+        return names | {self.sum.of} if self.sum else names
+
+
+@dataclass(frozen=True, eq=False)
+class Rules:
+    spec: FieldSpec
+    headings: Lexicon
+    endings: Lexicon
+    numeric: tuple[str, ...]
+    key: str | None  # The number that every row has. None in a table without numbers.
+    prose: str | None  # The column whose text may run over several lines.
+    product: Product | None
+    totals: tuple[str, ...]  # The fields that the key column may add up to.
+    percentages: Percentages | None
+
+
+@cache
+def rules_of(schema: Schema, name: str) -> Rules:
+    spec, path = schema.fields[name], schema.folder / "columns.toml"
+    entry = _entries(path).get(name, Entry())
+    totals = entry.sum.gives if entry.sum else [f.name for f in schema.fields.values() if f.kind is Kind.AMOUNT]
+    if unknown := sorted((entry.columns() - set(spec.columns)) | (set(totals) - set(schema.fields))):
+        raise SchemaError(f"{path}: {name} has no column, and the schema no field, named {unknown[0]}")
+    amounts, numbers = ([c.name for c in spec.columns.values() if c.kind is kind] for kind in NUMERIC)
+    product = entry.product
+    if not product and len(numbers) == 1 and len(amounts) == 2:
+        product = Product(of=(numbers[0], amounts[0]), gives=amounts[1])
+    key = entry.sum.of if entry.sum else product.gives if product else next(reversed(numbers + amounts), None)
+    texts = [column.name for column in spec.columns.values() if column.kind in (Kind.TEXT, Kind.NAME)]
+    prose = "description" if "description" in texts else next(iter(texts), None)
+    usual = _entries(BUILT_IN / "invoice" / "columns.toml")["line_items"]
+    endings = Lexicon()
+    endings.add(entry.carries or usual.carries, CARRY, LABEL)
+    endings.add(entry.ends or usual.ends, END, LABEL)
+    headings = _headings(spec, entry, usual, _usual_names(product, prose))
+    return Rules(spec, headings, endings, (*numbers, *amounts), key, prose, product, tuple(totals), entry.percentages)
+
+
+def _usual_names(product: Product | None, prose: str | None) -> dict[str, str]:
+    """The columns of an invoice that these columns stand in for."""
+    names = {prose: "description"} if prose else {}
+    if product:
+        names |= {product.of[0]: "quantity", product.of[1]: "unit_price", product.gives: "amount"}
+    return names
+
+
+def _headings(spec: FieldSpec, entry: Entry, usual: Entry, usual_names: dict[str, str]) -> Lexicon:
+    lexicon = Lexicon()
+    for name, column in spec.columns.items():
+        lexicon.add(entry.labels.get(name, ""), name, LABEL)
+        if name not in entry.labels:
+            lexicon.add(f"{name.replace('_', ' ')},{column.description.replace(',', ' ')}", name, LABEL)
+            lexicon.add(usual.labels.get(usual_names.get(name, name), ""), name, LABEL)
+            lexicon.add(usual.hints.get(usual_names.get(name, name), ""), name, HINT)
+            lexicon.add(name.replace("_", ","), name, HINT)
+        lexicon.add(entry.hints.get(name, ""), name, HINT)
+    lexicon.add(entry.others or usual.others, OTHER, LABEL)
+    if not entry.labels:
+        for phrases in usual.labels.values():
+            lexicon.add(phrases, OTHER, HINT)
+    return lexicon
+
+
+@cache
+def _entries(path: Path) -> dict[str, Entry]:
+    try:
+        content = tomllib.loads(path.read_text("utf-8-sig")) if path.exists() else {}
+        return TypeAdapter(dict[str, Entry]).validate_python(content)
+    except (tomllib.TOMLDecodeError, ValidationError) as error:
+        raise SchemaError(f"{path}: {error}") from error

@@ -1,0 +1,166 @@
+"""The text of a table's rows: wrapped descriptions, and the columns that hold codes, dates or words."""
+
+import re
+from collections.abc import Sequence
+from itertools import pairwise
+from statistics import median_low
+
+from documents.appliances.layout import union
+from documents.appliances.results import Word
+from extraction.builtin.tables.cells import Row
+from extraction.builtin.tables.figures import TextLine, overlap
+from extraction.builtin.tables.headers import Header, Heading
+from extraction.builtin.tables.search import Table
+
+LONGEST = 200  # Letters and digits. The lines of a cell that follow these are terms and notes, not the name of a thing.
+MOST_LINES = 12
+SLACK = 0.012
+_LETTER = re.compile(r"[^\W\d_]")
+_ALPHANUMERIC = re.compile(r"[^\W_]")
+
+
+class Prose:
+    """The column whose cells may be several lines high, above or below the row's figures."""
+
+    def __init__(self, table: Table, lines: list[TextLine], heading: Heading | None) -> None:
+        self.table, self.lines, self.heading = table, lines, heading
+        self.taken = {word for row in table.rows for figure in row.cells.values() for word in figure.words}
+        self.left = self._left_edge()
+        header, places = table.columns.header, table.columns.places or {}
+        edges = [box[0] for box in places.values()]
+        edges += (
+            [other.box[0] for other in header.headings if other.levels != heading.levels] if header and heading else []
+        )
+        self.right = min(
+            (edge for edge in edges if edge > max(self.left, heading.box[0] if heading else 0) + 0.03), default=1
+        )
+
+    def _left_edge(self) -> float:
+        starts = []
+        for row in self.table.rows[:25]:
+            nearby = list(self.lines[max(self.table.start, row.line.index - 1) : row.line.index + 2])
+            nearby = [line for line in nearby if line.index not in self.table.breaks and line not in row.lines]
+            pieces = [piece for line in row.lines for piece in self._pieces(line)]
+            if max(map(self._likeness, pieces), default=0) < 4:
+                pieces += [piece for line in nearby for piece in self._pieces(line)]
+            if pieces:
+                starts.append(self._start_of(max(pieces, key=self._likeness)))
+        return median_low(starts) if starts else self.heading.box[0] if self.heading else 0
+
+    def _start_of(self, piece: list[Word]) -> float:
+        """A code or a unit may touch the text. Then the heading shows where the column begins."""
+        flush = [word for word in piece if self.heading and abs(word.box[0] - self.heading.box[0]) < 0.004]
+        return (flush or piece)[0].box[0]
+
+    def _likeness(self, piece: list[Word]) -> float:
+        letters = min(30, len(_LETTER.findall("".join(word.text for word in piece))))
+        header, box = self.table.columns.header, union(word.box for word in piece)
+        if not (header and self.heading):
+            return letters
+        if overlap(self.heading.box, box) > 0 or header.over(box).levels == self.heading.levels:
+            return letters + 30
+        return letters * (0.25 if overlap(header.over(box).box, box) > 0 else 1)
+
+    def _pieces(self, line: TextLine) -> list[list[Word]]:
+        pieces: list[list[Word]] = []
+        for segment in line.segments:
+            pieces.append([])
+            for word in segment.words:
+                if id(word) in self.taken:
+                    pieces.append([])
+                else:
+                    pieces[-1].append(word)
+        return [piece for piece in pieces if piece]
+
+    def _words(self, line: TextLine) -> list[Word]:
+        words = []
+        for piece in self._pieces(line):
+            box = union(word.box for word in piece)
+            is_centred = self.heading and abs(box[0] + box[2] - self.heading.box[0] - self.heading.box[2]) < SLACK
+            inside = piece if is_centred else [word for word in piece if word.box[2] > self.left + 0.002]
+            if (
+                inside
+                and inside[0].box[0] < self.right - SLACK
+                and (not words or inside[-1].box[2] < self.right + SLACK)
+            ):
+                words += inside
+        return words
+
+    def cells(self) -> list[list[tuple[int, Word]]]:
+        """For each row, its words with their pages."""
+        rows = self.table.rows
+        spans = [sorted(line.index for line in row.lines) for row in rows]
+        before = self._attached(spans[0][0], self.table.start - 1, -1)
+        hangs = any(not self._words(self.lines[span[0]]) for span in spans) or self._starts_above(before, spans)
+        owned = [self.lines[span[0] : span[-1] + 1] for span in spans]
+        for number, span in enumerate(spans):
+            is_last = number + 1 == len(spans)
+            below = self._attached(span[-1], len(self.lines) if is_last else spans[number + 1][0], 1)
+            above = [] if is_last else self._attached(spans[number + 1][0], span[-1], -1)[::-1]
+            if hangs and above and below and above[0] is below[0]:
+                cut = self._cut(
+                    [owned[number][-1], *below, owned[number + 1][0]],
+                    span[0] - owned[number][0].index + len(before) * (number == 0),
+                )
+                below, above = below[:cut], above[cut:]
+            owned[number] += below
+            if hangs and not is_last:
+                owned[number + 1][:0] = [line for line in above if line not in below]
+        owned[0][:0] = before[::-1] if hangs else []
+        return [self._text(lines) for lines in owned]
+
+    def _starts_above(self, before: list[TextLine], spans: list[list[int]]) -> bool:
+        """Text over the first row is a section's title, unless it is as close as the lines of one cell are."""
+        if before and self.lines[spans[0][0]].steps_from(before[0]) < 1.62:
+            return True
+        for span, following in pairwise(spans):
+            steps = [b.steps_from(a) for a, b in pairwise(self.lines[span[-1] : following[0] + 1])]
+            if 1 < len(steps) < 6 and steps[-1] < 1.62 and steps[-1] < 0.85 * max(steps) < 4:
+                return bool(self._words(self.lines[following[0] - 1]))
+        return False
+
+    def _cut(self, lines: list[TextLine], lines_above: int) -> int:
+        """How many of the lines between two rows go with the upper one."""
+        steps = [below.steps_from(above) for above, below in pairwise(lines)]
+        if max(steps) > 1.08 * sorted(steps)[-2]:
+            return steps.index(max(steps))
+        return min(lines_above, len(steps) - 1)
+
+    def _attached(self, index: int, limit: int, direction: int) -> list[TextLine]:
+        """The lines that carry on from a row in one direction."""
+        attached, previous = [], self.lines[index]
+        for position in range(index + direction, limit, direction)[: MOST_LINES * 2]:
+            line = self.lines[position]
+            if position in self.table.breaks or line.page != previous.page or abs(line.steps_from(previous)) > 2.7:
+                break
+            words = self._words(line)
+            if words and words[0].box[0] < self.left - 3 * SLACK and not self.heading:
+                break
+            if words or abs(line.steps_from(previous)) < 1.7:
+                attached.append(line)
+                previous = line
+        return attached
+
+    def _text(self, lines: Sequence[TextLine]) -> list[tuple[int, Word]]:
+        words: list[tuple[int, Word]] = []
+        length = 0
+        for line in lines[:MOST_LINES]:
+            more = self._words(line)
+            length += sum(len(_ALPHANUMERIC.findall(word.text)) for word in more)
+            if words and length > LONGEST:
+                break
+            words += [(line.page, word) for word in more]
+        return words
+
+
+def words_under(header: Header, heading: Heading, row: Row) -> list[Word]:
+    taken = {word for figure in row.cells.values() for word in figure.words}
+    words = []
+    for segment in (segment for line in row.lines for segment in line.segments):
+        spans_columns = sum(overlap(other.box, segment.box) > 0 for other in header.headings) > 1
+        words += [
+            word
+            for word in segment.words
+            if id(word) not in taken and header.over(word.box if spans_columns else segment.box) == heading
+        ]
+    return words
