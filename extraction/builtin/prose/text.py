@@ -5,9 +5,9 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from functools import cache, cached_property
 
+from documents.appliances.layout import union
 from documents.appliances.results import PageReading, Word
 from extraction.builtin.prose.rules import Fact, Zones
-from extraction.evidence import enclose
 from extraction.findings import Reading
 from extraction.parsing import fold
 
@@ -50,7 +50,7 @@ class RunningText:
         """Of a value that runs on to the next page, the part on the first."""
         page, words = self._words_at(start, end)
         quote = " ".join(self.text[start:end].split())
-        return Reading(value=value, quote=quote, page=page, box=enclose(word.box for word in words))
+        return Reading(value=value, quote=quote, page=page, box=union(word.box for word in words))
 
     def sentence(self, start: int, end: int, reach: int) -> range:
         ends = self._sentence_ends
@@ -67,7 +67,7 @@ class RunningText:
         """The few lines under (1) or over (-1) a stretch. Signature blocks stand side by side, in any reading order."""
         line = self.line(start, end, 30)
         number, words = self._words_at(line.start, line.stop)
-        left, top, right, bottom = enclose(word.box for word in words)
+        left, top, right, bottom = union(word.box for word in words)
         height = max(words[0].box[3] - words[0].box[1], 1e-4)
         edge = bottom if direction > 0 else top
         rows: list[list[Word]] = []

@@ -1,0 +1,55 @@
+"""Reads an e-invoice from its XML, and sets bare XML as pages. See docs/e-invoices.md."""
+
+from pathlib import Path
+
+from documents.appliances import media
+from documents.appliances.protocol import Hello, Json, Request, serve
+from documents.appliances.results import Written
+from extraction.einvoice import reader
+from extraction.einvoice.attachments import embedded_invoices
+from extraction.einvoice.findings import findings_of
+from extraction.einvoice.rendition import write_rendition
+from extraction.einvoice.statement import NOT_INVOICES, statement_of
+from extraction.findings import Dossier, Extraction
+from prompts.catalog import load_schema
+
+MODEL = "einvoice-1"
+SCHEMA = "invoice"
+
+
+class EInvoices:
+    hello = Hello(model=MODEL)
+
+    def __init__(self, settings: Json) -> None:
+        pass
+
+    def __call__(self, request: Request) -> Extraction | Written:
+        if request.options.get("action") == "convert":
+            path = Path(request.options["folder"]) / "rendition.pdf"
+            write_rendition(_read(request.paths[0]), path)
+            return Written(paths=[str(path)])
+        dossier_path, original = request.paths
+        return extract(Dossier.model_validate_json(dossier_path.read_bytes()), original)
+
+
+def extract(dossier: Dossier, original: Path) -> Extraction:
+    with original.open("rb") as file:
+        kind = media.media_type(file.read(media.HEAD_BYTES))
+    wanted = SCHEMA in dossier.schemas and dossier.schema_name in (None, SCHEMA)
+    if not wanted or kind not in (media.PDF, media.XML):
+        return Extraction(model=MODEL, schema_name=None)
+    invoices = embedded_invoices(original) if kind == media.PDF else [_read(original)]
+    statements = [statement_of(invoice) for invoice in invoices if invoice.terms.get("type_code") not in NOT_INVOICES]
+    if not statements:
+        return Extraction(model=MODEL, schema_name=None)
+    findings = findings_of(load_schema(dossier.schemas[SCHEMA]), statements, dossier.pages, bare=kind == media.XML)
+    return Extraction(model=MODEL, schema_name=SCHEMA, findings=findings)
+
+
+def _read(path: Path) -> reader.EInvoice:
+    reader.check_size(path.stat().st_size)
+    return reader.read_xml(path.read_bytes())
+
+
+if __name__ == "__main__":
+    serve(EInvoices)

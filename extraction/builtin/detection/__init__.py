@@ -1,0 +1,106 @@
+"""Decides which schema a document has, from the title on its first page, its wording and its shape."""
+
+import math
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from statistics import median
+
+from documents.appliances import layout
+from documents.appliances.layout import Segment
+from documents.appliances.results import PageReading, Word
+from extraction.builtin.detection.headings import Titles, ramp
+from extraction.builtin.detection.profiles import Profile, Shape, load_profile, tokens
+from extraction.findings import Dossier
+
+# Scores are log-odds against "none of these".
+OWN_TITLE = 4.0
+OUTSHONE = -8.0  # By the title of another kind.
+GIVEAWAY = 3.0
+
+_WORDS_PER_PAGE = 900
+_LONGEST_PHRASE = 6
+_AMOUNT = re.compile(r"\d[.,]\d\d(?![.,]?\d)|[$€£¥₹]\s?\d|\d\s?€")
+_TIME = re.compile(r"(?:[01]?\d|2[0-3]):[0-5]\d")
+
+
+@dataclass(frozen=True)
+class _Kind:
+    schema_name: str | None  # None for a look-alike that has no schema.
+    score: float  # From all but the title.
+    heading: float
+    look_alike: bool = False
+
+
+def detect(dossier: Dossier) -> tuple[str | None, float]:
+    """The likeliest of the dossier's schemas, or None, and the probability that this is right."""
+    shares: dict[str | None, float] = {}
+    for kind, share in _weighed(dossier):
+        shares[kind.schema_name] = shares.get(kind.schema_name, 0) + share
+    best = max(shares, key=shares.__getitem__)
+    return best, min(shares[best], 1.0)
+
+
+def look_alike_probability(dossier: Dossier) -> float:
+    """That the pages are a reminder, a quote or another paper that must not be booked."""
+    return sum(share for kind, share in _weighed(dossier) if kind.look_alike)
+
+
+def _weighed(dossier: Dossier) -> list[tuple[_Kind, float]]:
+    pages = [page for page in dossier.pages if page.words]
+    profiles = {name: load_profile(folder) for name, folder in dossier.schemas.items()}
+    kinds = list(_kinds(profiles, pages)) if pages else []
+    plainest = max((kind.heading for kind in kinds), default=0)
+    scores = [kind.score + OWN_TITLE * kind.heading + OUTSHONE * (plainest**2 - kind.heading**2) for kind in kinds]
+    odds = [1.0, *(math.exp(min(score, 50)) for score in scores)]
+    return [(kind, odd / sum(odds)) for kind, odd in zip([_Kind(None, 0, 0), *kinds], odds, strict=True)]
+
+
+def _kinds(profiles: dict[str, Profile], pages: list[PageReading]) -> Iterator[_Kind]:
+    phrases = {phrase for page in pages[:2] + pages[2:][-1:] for phrase in _phrases(page.words[:_WORDS_PER_PAGE])}
+    lines = layout.lines(pages[0].words[:_WORDS_PER_PAGE], pages[0].aspect)
+    segments = [segment for line in lines for segment in line.segments]
+    shapes = _shapes(pages, segments)
+    strengths = Titles(list(profiles.values())).strengths(segments)
+
+    def heading(titles: frozenset[str]) -> float:
+        return max((strength for title, strength in strengths.items() if title in titles), default=0)
+
+    for name, profile in profiles.items():
+        wording = {key: cue.weight for key, cue in profile.cues.items() if cue.phrases & phrases}
+        score = profile.bias + sum(wording.values()) + sum(weight * shapes[s] for s, weight in profile.shapes.items())
+        yield _Kind(name, score, heading(profile.titles))
+        for alike_name, alike in profile.look_alikes.items():
+            given_away = bool(alike.phrases & phrases)
+            if given_away or heading(alike.titles):
+                # With a schema for purchase orders, what gives a purchase order away speaks for that schema.
+                owners = (n for n, p in profiles.items() if n != name and (n == alike_name or p.titles & alike.titles))
+                own = score + alike.bias + GIVEAWAY * given_away - sum(wording.get(key, 0) for key in alike.lacks)
+                owner = next(owners, None)
+                yield _Kind(owner, max(own, 0) if owner else own, heading(alike.titles), look_alike=True)
+
+
+def _phrases(words: list[Word]) -> Iterator[str]:
+    parts = tokens(" ".join(word.text for word in words))
+    grams = parts
+    for length in range(_LONGEST_PHRASE):
+        yield from grams
+        grams = [gram + part for gram, part in zip(grams, parts[length + 1 :], strict=False)]
+
+
+def _shapes(pages: list[PageReading], segments: list[Segment]) -> dict[Shape, float]:
+    """Each from 0 to 1."""
+    words = pages[0].words[:_WORDS_PER_PAGE]
+    text = " ".join(word.text for page in pages[:3] for word in page.words[:_WORDS_PER_PAGE])
+    lefts, rights = sorted(word.box[0] for word in words), sorted(word.box[2] for word in words)
+    stray = len(words) // 30
+    letter_width = median((word.box[2] - word.box[0]) / max(len(word.text), 1) for word in words)
+    columns = (rights[-1 - stray] - lefts[stray]) / max(letter_width, 1e-6)
+    in_sentences = sum(len(segment.words) for segment in segments if len(segment.words) >= 9) / len(words)
+    return {
+        "amounts": ramp(len(_AMOUNT.findall(text)), 0, 2),
+        "narrow": 1 - ramp(columns, 52, 76),
+        "running_text": ramp(in_sentences, 0.35, 0.75),
+        "several_pages": len(pages) > 1,
+        "time_of_day": bool(_TIME.search(text)),
+    }

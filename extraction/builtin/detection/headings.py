@@ -1,0 +1,85 @@
+"""What a page calls itself."""
+
+import re
+from collections.abc import Iterator
+from itertools import dropwhile, takewhile
+from statistics import median
+
+from rapidfuzz import process
+from rapidfuzz.distance import Levenshtein
+
+from documents.appliances.layout import Segment
+from extraction.builtin.detection.profiles import Profile, tokens
+
+_LONGEST_TITLE = 14
+_MISREADABLE = 10  # A title of this many letters is known with one of them wrong.
+_JOINER = re.compile(r"(?i)[/&+|]|\s[-–]\s|\b(?:and|und|et|en|y|e|cum|zugleich)\b")
+# What follows a title in a label such as "Invoice number" or "Rechnungsdatum".
+_LABEL_WORD = re.compile(r"s?(?:n|no|nr|num|number|nummer|numero|id|date|dated|datum|fecha|data)")
+
+
+def ramp(value: float, low: float, high: float) -> float:
+    return min(max((value - low) / (high - low), 0), 1)
+
+
+class Titles:
+    def __init__(self, profiles: list[Profile]) -> None:
+        alikes = [alike for profile in profiles for alike in profile.look_alikes.values()]
+        self._look_alikes = {title: alike for alike in alikes for title in alike.titles}
+        self._known = {title for profile in profiles for title in profile.titles} | set(self._look_alikes)
+        self._endings = [title for title in self._known if title.startswith("*")]
+        self._long = sorted(title for title in self._known if len(title) >= _MISREADABLE)
+        self._labels = {phrase for p in profiles for cue in p.cues.values() for phrase in cue.phrases} - self._known
+
+    def strengths(self, segments: list[Segment]) -> dict[str, float]:
+        """How plainly a page is headed with each title that it has, from 0 to 1."""
+        usual_height = max(median(word.box[3] - word.box[1] for part in segments for word in part.words), 1e-6)
+        strengths: dict[str, float] = {}
+        for segment in segments:
+            if len(segment.words) <= _LONGEST_TITLE and (found := self._read(segment.text)):
+                title, in_small_print, in_large_print = found
+                size = ramp(median(word.box[3] - word.box[1] for word in segment.words) / usual_height, 1.05, 1.4)
+                strength = in_small_print + (in_large_print - in_small_print) * size
+                strength *= 1 - 0.6 * ramp(segment.box[1], 0.45, 0.7)
+                strengths[title] = max(strengths.get(title, 0), strength)
+        return strengths
+
+    def _read(self, line: str) -> tuple[str, float, float] | None:
+        """The title that a line gives, and its strength in small and in large print."""
+        words = tokens(line)[: 2 * _LONGEST_TITLE]
+        lettering = "".join(takewhile(str.isalpha, words))
+        misread = process.extractOne(lettering, self._long, scorer=Levenshtein.distance, score_cutoff=1)
+        parts = [misread[0], *dropwhile(str.isalpha, words)] if misread else list(self._split(words))
+        titles = [part for part in parts if part in self._known]
+        if not titles:
+            return None
+        title = self._decisive(titles, line)
+        if "".join(words) in self._labels:
+            return title, 0.45, 0.45  # As in "Bill to".
+        end = next((i for i in range(parts.index(title), len(parts)) if parts[i].isdecimal()), len(parts))
+        others = [part for part in parts[:end] if part not in self._known and part.isalpha()]
+        if any(len(word) > 3 and not _LABEL_WORD.fullmatch(word) for word in others):
+            return (title, 0.45, 0.85) if line.isupper() or line.istitle() else (title, 0.2, 0.7)
+        is_label = ":" in line or end < len(parts) or any(map(_LABEL_WORD.fullmatch, others))
+        return title, 0.45 if is_label else 0.6, 1.0
+
+    def _decisive(self, titles: list[str], line: str) -> str:
+        alike = next((title for title in titles if title in self._look_alikes), None)
+        own = next((title for title in titles if title not in self._look_alikes), None)
+        if alike and not self._look_alikes[alike].combines:
+            return alike  # As in "Invoice 17: second reminder".
+        return own if own and _JOINER.search(line) else titles[0]
+
+    def _split(self, words: list[str]) -> Iterator[str]:
+        """A line's words, with each title, as long as it can be, as one."""
+        start = 0
+        while start < len(words):
+            end = next((end for end in range(len(words), start, -1) if "".join(words[start:end]) in self._known), None)
+            yield from ["".join(words[start:end])] if end else self._compound(words[start])
+            start = end or start + 1
+
+    def _compound(self, word: str) -> list[str]:
+        if endings := [ending for ending in self._endings if word.endswith(ending[1:])]:
+            return [max(endings, key=len)]
+        cuts = (cut for cut in range(max(len(word) - 7, 5), len(word) - 1) if word[:cut] in self._known)
+        return next(([word[:cut], word[cut:]] for cut in cuts if _LABEL_WORD.fullmatch(word[cut:])), [word])

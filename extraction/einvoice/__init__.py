@@ -1,0 +1,1 @@
+"""E-invoices: ZUGFeRD, Factur-X, XRechnung and Peppol. See docs/e-invoices.md."""

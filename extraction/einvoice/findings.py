@@ -1,0 +1,56 @@
+"""An e-invoice's values as findings, each with its place on the pages and any doubt that they raise."""
+
+from collections.abc import Iterator
+
+from documents.appliances.results import PageReading
+from extraction import doubts
+from extraction.einvoice import codes
+from extraction.einvoice.header import Comparison
+from extraction.einvoice.printed import Printed
+from extraction.einvoice.rows import locate_rows
+from extraction.einvoice.statement import Statement
+from extraction.findings import Finding
+from prompts.catalog import Schema
+from prompts.fields import Kind
+
+_WHOLE_PAGE = (0.0, 0.0, 1.0, 1.0)
+
+
+def findings_of(schema: Schema, statements: list[Statement], pages: list[PageReading], *, bare: bool) -> list[Finding]:
+    """Of several e-invoices in one file, the one that its pages show. Where they differ, a person decides."""
+    printed = Printed(schema, pages)
+    said = next((s for s in statements if printed.text(s.get("invoice_number") or "")), statements[0])
+    findings = []
+    for finding in _compared(schema, said, printed):
+        if bare:
+            finding = _own_evidence(finding)
+        versions = {other.values[finding.place] for other in statements if finding.place in other.values}
+        doubt = said.doubts.get(finding.place) or (doubts.SEVERAL_VALUES if len(versions) > 1 else finding.doubt)
+        signals = {"xml": 1.0, "bare_xml": 1.0} if bare else {"xml": 1.0}
+        findings.append(finding.model_copy(update={"doubt": doubt, "signals": signals}))
+    return findings
+
+
+def _compared(schema: Schema, said: Statement, printed: Printed) -> Iterator[Finding]:
+    comparison = Comparison(said, printed)
+    gross = said.get("gross_total")
+    total = comparison.best_match("gross_total", Kind.AMOUNT, gross) if gross else None
+    for name, spec in schema.fields.items():
+        value = said.get(name)
+        if spec.many:
+            yield from locate_rows(spec, said.rows(name), printed, in_order=name != "tax_lines")
+        elif spec.kind is Kind.CURRENCY and value:
+            yield codes.currency(value, comparison, total)
+        elif name == "document_type" and value:
+            yield codes.document_type(value, schema, comparison, total)
+        elif name == "payment_method" and value:
+            yield codes.payment_method(value, schema, comparison, total)
+        else:
+            yield comparison.finding(spec)
+
+
+def _own_evidence(finding: Finding) -> Finding:
+    """The pages were made from this XML and cannot contradict it. A value that is not found there has page 1."""
+    lost = finding.value is not None and (not finding.box or any(a.box == finding.box for a in finding.alternatives))
+    place = {"quote": finding.value, "page": 1, "box": _WHOLE_PAGE} if lost else {}
+    return finding.model_copy(update={"doubt": "", "alternatives": [], **place})

@@ -1,0 +1,207 @@
+"""Compares an e-invoice's single values with its pages."""
+
+import datetime
+import re
+from collections.abc import Iterator
+from decimal import Decimal
+from itertools import islice
+
+from extraction import doubts
+from extraction.builtin.lexicon import HINT, LABEL, OTHER
+from extraction.einvoice.parties import heading_of, named_under
+from extraction.einvoice.printed import FOREIGN, MOST_OCCURRENCES, Printed, Sighting
+from extraction.einvoice.statement import TOTALS, Statement
+from extraction.findings import Finding, Reading
+from extraction.parsing import find_all, squash
+from prompts.catalog import FieldSpec
+from prompts.fields import Kind
+
+ALTERNATIVES = 3
+_CENTS = re.compile(r"[.,]\d\d(?!\d)")
+
+
+def found_at(name: str, value: str, seen: Sighting, *, derived: bool = False) -> Finding:
+    return Finding(field=name, derived=derived, **dict(seen.reading(value)))
+
+
+def disputed(finding: Finding, rivals: list[Sighting]) -> Finding:
+    """With the page's values as alternatives. A value that the page does not show points at the one that it does."""
+    readings = list({seen.values[0]: seen.reading() for seen in reversed(rivals[:MOST_OCCURRENCES])}.values())[::-1]
+    place = readings[0] if readings and finding.value is not None and not finding.box else Reading(**dict(finding))
+    update = {"page": place.page, "box": place.box, "quote": place.quote, "alternatives": readings[:ALTERNATIVES]}
+    return finding.model_copy(
+        update=update | {"doubt": doubts.XML_DIFFERS if place.box or rivals else doubts.NOT_LOCATED}
+    )
+
+
+class Comparison:
+    def __init__(self, said: Statement, printed: Printed) -> None:
+        self.said, self.printed = said, printed
+        self._taxes = said.rows("tax_lines")
+
+    def finding(self, spec: FieldSpec) -> Finding:
+        value = self.said.get(spec.name)
+        if value is None:
+            return self._absent(spec)
+        if spec.kind is Kind.NAME:
+            return self._name(spec.name, value)
+        if spec.kind is Kind.IBAN:
+            value = next((iban for iban in self.said.ibans if self.printed.text(iban)), value)
+        match = self.best_match(spec.name, spec.kind, value)
+        rivals = self._contradictions(spec, value, match)
+        if not match and not any(seen.level(spec.name) == LABEL for seen in rivals):
+            if basis := self._basis(spec.name, value):
+                return found_at(spec.name, value, basis, derived=True)
+        if not match:
+            return disputed(Finding(field=spec.name, value=value), rivals)
+        finding = found_at(spec.name, value, match)
+        return disputed(finding, rivals) if rivals or self._belongs_elsewhere(spec, value, match) else finding
+
+    def _contradictions(self, spec: FieldSpec, value: str, match: Sighting | None) -> list[Sighting]:
+        """The values that are labelled more like this field than the XML's value is."""
+        level = match.level(spec.name) if match else FOREIGN
+        if spec.kind is Kind.IBAN and level >= 0:
+            return []  # A seller may print several accounts.
+        if match and level > 0 and spec.name in ("gross_total", "amount_due"):
+            rivals = self._rivals(spec, value, match, LABEL)
+            return [seen for seen in rivals if level < LABEL or seen.cell.line > match.cell.line]  # The last counts.
+        return self._rivals(spec, value, match, max(level + 1, HINT))
+
+    def _belongs_elsewhere(self, spec: FieldSpec, value: str, match: Sighting) -> bool:
+        """Whether the page gives the value only as that of another field, or of the other party."""
+        if spec.kind is Kind.VAT_ID:
+            return _under_other_party(self.printed, spec.name.replace("vat_id", "name"), self.printed.text(value))
+        owners = [name for name, level in match.label.items() if level == LABEL and name != OTHER]
+        sizes = {(self.said.get(name) or value).lstrip("-") for name in owners}
+        return match.level(spec.name) == FOREIGN and bool(sizes) and value.lstrip("-") not in sizes
+
+    def best_match(self, name: str, kind: Kind, value: str) -> Sighting | None:
+        """The occurrence that is labelled most like the field. Totals stand last, and the rest first."""
+        matches = self._matches(name, kind, value)
+        ordered = matches[::-1] if name in TOTALS else matches
+        return max(ordered, key=lambda seen: seen.level(name), default=None)
+
+    def _matches(self, name: str, kind: Kind, value: str) -> list[Sighting]:
+        if kind in (Kind.AMOUNT, Kind.NUMBER):
+            numbers = self.printed.numbers(value)
+            is_rate = kind is Kind.NUMBER
+            numbers = [seen for seen in numbers if self._same_sign(name, seen, value) and seen.is_percentage == is_rate]
+            return [
+                seen
+                for seen in numbers
+                if is_rate or _CENTS.search(seen.quote) or seen.level(name) > 0 or _is_alone(seen)
+            ]
+        if kind is Kind.DATE:
+            return [seen for seen in self.printed.of_kind(kind) if value in seen.values]
+        matches = self.printed.text(value) or self.printed.wrapped(value)
+        return [seen for seen in matches if kind is not Kind.IDENTIFIER or _is_whole(seen)]
+
+    def _same_sign(self, name: str, seen: Sighting, value: str) -> bool:
+        """A credit note is printed with or without minus signs. An invoice that is printed negative is none."""
+        credits = self.said.get("document_type") in ("credit_note", "corrective") or value.startswith("-")
+        return credits or name not in ("gross_total", "net_total", "amount_due") or not seen.values[0].startswith("-")
+
+    def _rivals(self, spec: FieldSpec, value: str | None, match: Sighting | None, least: int) -> list[Sighting]:
+        """Other values that the page labels as this field."""
+        explained = self._explained(spec.name)
+        rivals = [
+            seen
+            for seen in self.printed.of_kind(spec.kind)
+            if seen.level(spec.name) >= least
+            and not (match and seen.cell is match.cell and seen.start < match.end and match.start < seen.end)
+            and self._could_be(spec, seen, value, explained)
+        ]
+        surest = [seen for seen in rivals if seen.level(spec.name) == LABEL] or rivals
+        return surest[::-1] if spec.name in TOTALS else surest
+
+    def _could_be(self, spec: FieldSpec, seen: Sighting, value: str | None, explained: set[Decimal]) -> bool:
+        if spec.kind is Kind.AMOUNT:
+            same = (
+                value
+                and abs(Decimal(value)) == abs(Decimal(seen.values[0]))
+                and self._same_sign(spec.name, seen, value)
+            )
+            return bool(_CENTS.search(seen.quote)) and not same and abs(Decimal(seen.values[0])) not in explained
+        if spec.kind is Kind.NUMBER:
+            return seen.is_percentage and not (value and Decimal(value) == Decimal(seen.values[0]))
+        if spec.kind is Kind.IDENTIFIER and find_all(Kind.DATE, seen.quote, self.printed.conventions):
+            return seen.quote.isdecimal() and seen.quote != value
+        own = [value or "", *self._told_otherwise(spec.name)]
+        return not {squash(text) for text in seen.values} & set(map(squash, own))
+
+    def _told_otherwise(self, name: str) -> Iterator[str]:
+        """Values that a label of this field may stand over without contradicting the XML."""
+        others = {"seller_vat_id": "buyer_vat_id", "buyer_vat_id": "seller_vat_id", "due_date": "discount_date"}
+        yield self.said.get(others.get(name, "")) or ""
+        if name == "iban":
+            yield from self.said.ibans
+
+    def _explained(self, name: str) -> set[Decimal]:
+        """Subtotals and the columns of the tax summary bear the labels of the totals that they add up to."""
+        gross, due, prepaid = (Decimal(self.said.get(n) or 0) for n in ("gross_total", "amount_due", "prepaid_amount"))
+        if name == "gross_total":
+            return {abs(due)} if abs(gross - prepaid - due) < 1 else set()
+        if name not in ("net_total", "tax_total") or sum(self._parts(name)) != Decimal(self.said.get(name) or 0):
+            return {Decimal(0)} if name == "prepaid_amount" else set()
+        cells = [tax.get(column) for tax in self._taxes for column in ("net", "tax", "rate")]
+        return {abs(Decimal(cell)) for cell in [*cells, self.said.line_total] if cell}
+
+    def _parts(self, name: str) -> list[Decimal]:
+        """A total's share of each tax rate."""
+        return [Decimal(tax.get(name.removesuffix("_total"), 0)) for tax in self._taxes]
+
+    def _basis(self, name: str, value: str) -> Sighting | None:
+        """What an unprinted value follows from."""
+        if name in ("due_date", "discount_date"):
+            return self._term_of_payment(value)
+        if name not in TOTALS:
+            return None
+        gross = self.said.get("gross_total")
+        if name != "gross_total" and gross and not Decimal(value):
+            return self.best_match("gross_total", Kind.AMOUNT, gross)
+        seen = [self.best_match(name, Kind.AMOUNT, str(part)) for part in self._parts(name) if part]
+        return seen[0] if seen and all(seen) and sum(self._parts(name)) == Decimal(value) else None
+
+    def _term_of_payment(self, value: str) -> Sighting | None:
+        if not (issued := self.said.get("issue_date")):
+            return None
+        days = (datetime.date.fromisoformat(value) - datetime.date.fromisoformat(issued)).days
+        return next((seen for seen in self.printed.of_kind(Kind.DURATION) if f"{days} days" in seen.values), None)
+
+    def _absent(self, spec: FieldSpec) -> Finding:
+        """The smaller profiles leave out what the page says. A date that the XML's terms spell out is no surprise."""
+        finding = Finding(field=spec.name)
+        rivals = self._rivals(spec, None, None, LABEL)
+        if not rivals:
+            return finding
+        worded = (
+            find_all(spec.kind, self.said.payment_terms, self.printed.conventions) if spec.kind is Kind.DATE else []
+        )
+        agreed = all(any(span.values == seen.values for span in worded) for seen in rivals)
+        return disputed(finding, rivals).model_copy(update={"doubt": ""} if agreed else {})
+
+    def _name(self, name: str, value: str) -> Finding:
+        matches = self.printed.text(value) or self.printed.wrapped(value)
+        if match := next((seen for seen in matches if heading_of(self.printed, seen) == name), None):
+            return found_at(name, value, match)
+        finding = found_at(name, value, matches[0]) if matches else Finding(field=name, value=value)
+        named = islice(named_under(self.printed, name), ALTERNATIVES)
+        rivals = [seen for seen in named if squash(value) not in squash(seen.quote)]
+        agrees = matches and not rivals and not _under_other_party(self.printed, name, matches)
+        return finding if agrees else disputed(finding, rivals)
+
+
+def _under_other_party(printed: Printed, name: str, matches: list[Sighting]) -> bool:
+    headings = {heading_of(printed, seen) for seen in matches}
+    return name not in headings and bool(headings - {None})
+
+
+def _is_alone(seen: Sighting) -> bool:
+    """But for a currency."""
+    return len(seen.cell.text) <= len(seen.quote) + 4
+
+
+def _is_whole(seen: Sighting) -> bool:
+    """Whether it is not just a piece of a longer number, as 17 is of 2026-17 and of 17.50."""
+    before, after = seen.cell.text[: seen.start], seen.cell.text[seen.end :]
+    return not (re.search(r"\d[-./,]$", before[-2:]) or re.match(r"[-./,]\d", after))

@@ -1,0 +1,101 @@
+"""Finds an e-invoice's rows on its pages."""
+
+from bisect import bisect_left
+from collections.abc import Iterator
+from decimal import Decimal
+
+from rapidfuzz import fuzz
+
+from extraction import doubts
+from extraction.einvoice.printed import Printed, Sighting
+from extraction.findings import Finding
+from extraction.parsing import squash
+from prompts.catalog import FieldSpec
+from prompts.fields import Kind
+
+REACH = 3  # Lines above and below a row's amount that may hold its other cells.
+TRIES = 4  # Occurrences of an amount that are considered.
+CENT = Decimal("0.01")
+
+Row = dict[str, str]
+Placement = dict[str, Sighting]
+
+
+def locate_rows(spec: FieldSpec, rows: list[Row], printed: Printed, *, in_order: bool) -> Iterator[Finding]:
+    line = 0
+    for index, row in enumerate(rows):
+        anchor, placed = _place(spec, row, printed, line)
+        if anchor and in_order and len(placed) > 1:
+            line = anchor.cell.line + 1
+        for column, cell in spec.columns.items():
+            finding = Finding(field=spec.name, row=index, column=column, value=row.get(column))
+            if finding.value is None:
+                yield finding
+            elif column in placed:
+                yield finding.model_copy(update=dict(placed[column].reading(finding.value)))
+            elif anchor and _goes_without_saying(column, cell.kind, row, placed):
+                yield finding.model_copy(update=dict(anchor.reading(finding.value), derived=True))
+            else:
+                yield finding.model_copy(update={"doubt": doubts.NOT_LOCATED})
+
+
+def _goes_without_saying(column: str, kind: Kind, row: Row, placed: Placement) -> bool:
+    """A code, a tax of nothing, a single piece, or the price that the printed quantity and amount imply."""
+    if kind in (Kind.CHOICE, Kind.TEXT):
+        return kind is Kind.CHOICE
+    if column in ("rate", "tax"):
+        return not Decimal(row[column])
+    quantity, price = (Decimal(row.get(name, 0)) for name in ("quantity", "unit_price"))
+    multiplies = "amount" in placed and abs(quantity * price - Decimal(row["amount"])) <= CENT
+    return multiplies and (quantity == 1 or (column == "unit_price" and "quantity" in placed))
+
+
+def _place(spec: FieldSpec, row: Row, printed: Printed, first_line: int) -> tuple[Sighting | None, Placement]:
+    """Of the next places that show one of the row's amounts, the one with most of its other cells close by."""
+    tried = []
+    for column, cell in spec.columns.items():
+        if cell.kind is Kind.AMOUNT and column in row:
+            occurrences = printed.numbers(row[column])
+            start = bisect_left(occurrences, first_line, key=lambda seen: seen.cell.line)
+            anchors = (seen for seen in occurrences[start : start + TRIES] if not seen.is_percentage)
+            tried += [(seen, _around(spec, row, printed, column, seen)) for seen in anchors]
+    return max(reversed(tried), key=lambda pair: _closeness(*pair), default=(None, {}))
+
+
+def _closeness(anchor: Sighting, placed: Placement) -> tuple[float, int, bool]:
+    """Then the earliest line, and on it the row's amount to the right of its price."""
+    together = sum(1 / (1 + abs(seen.cell.line - anchor.cell.line)) ** 0.5 for seen in placed.values())
+    rightmost = max(placed, key=lambda column: (placed[column].cell.box[0], placed[column].start))
+    return round(together, 3), -anchor.cell.line, rightmost == "amount"
+
+
+def _around(spec: FieldSpec, row: Row, printed: Printed, column: str, anchor: Sighting) -> Placement:
+    placed, line = {column: anchor}, anchor.cell.line
+    for name, cell in spec.columns.items():
+        if name in placed or name not in row or cell.kind is Kind.CHOICE:
+            continue
+        find = _wording_near if cell.kind is Kind.TEXT else _numbers_near
+        free = (seen for seen in find(row[name], printed, line) if all(seen is not taken for taken in placed.values()))
+        if best := min(
+            free, key=lambda seen: (abs(seen.cell.line - line), seen.start > 0, -seen.cell.box[0]), default=None
+        ):
+            placed[name] = best
+    return placed
+
+
+def _numbers_near(value: str, printed: Printed, line: int) -> list[Sighting]:
+    occurrences = printed.numbers(value)
+    start, end = (
+        bisect_left(occurrences, edge, key=lambda seen: seen.cell.line) for edge in (line - REACH, line + REACH + 1)
+    )
+    return occurrences[start:end][:50]
+
+
+def _wording_near(value: str, printed: Printed, line: int) -> Iterator[Sighting]:
+    """A cell that holds the text, or one of the lines that it is wrapped into."""
+    wanted = squash(value)[:300]
+    for cells in printed.lines[max(line - REACH, 0) : line + REACH + 1]:
+        for cell in cells[:50]:
+            text = squash(cell.text)
+            if len(text) >= min(len(wanted), 4) and not text.isdecimal() and fuzz.partial_ratio(text, wanted) >= 90:
+                yield Sighting(cell, 0, len(cell.text), [value])

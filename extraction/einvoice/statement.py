@@ -1,0 +1,175 @@
+"""Turns an e-invoice's business terms into the invoice schema's values."""
+
+import datetime
+import re
+from contextlib import suppress
+from dataclasses import dataclass, field
+from decimal import Decimal
+
+from extraction import doubts
+from extraction.einvoice.reader import EInvoice, Terms
+from extraction.findings import Place
+from extraction.parsing import Conventions, find_all, squash
+from prompts.fields import Kind
+
+
+def _by_code(**choices: str) -> dict[str, str]:
+    return {code: choice for choice, codes in choices.items() for code in codes.split()}
+
+
+# UNTDID 1001, 4461 and 5305.
+DOCUMENT_TYPES = _by_code(
+    credit_note="81 83 261 262 296 308 381 396 420 458 502 503 532",
+    corrective="384 471 472 473",
+    self_billed="389 501 527",
+    prepayment="386 500",
+)
+NOT_INVOICES = {"325": "Pro forma invoice", "310": "Quotation", "220": "Purchase order", "231": "Order confirmation"}
+PAYMENT_METHODS = _by_code(transfer="15 30 31 42 45 50 58 93 94 95", direct_debit="49 59", card="48 54 55")
+TAX_CATEGORIES = _by_code(standard="S AA H L M B", exempt="E Z G O", intra_eu="K IC", reverse_charge="AE")
+TOTALS = ("net_total", "tax_total", "gross_total", "amount_due", "prepaid_amount")
+REQUIRED = ("invoice_number", "issue_date", "currency", "seller_name", "buyer_name", "gross_total")
+
+_DECIMAL = re.compile(r"[+-]?(?:[0-9]{1,15}(?:\.[0-9]{0,20})?|\.[0-9]{1,20})")
+_DATE = re.compile(r"(\d{4})-?(\d\d)-?(\d\d)(?:[TZ+-].*|\d{4,6})?")
+_IBAN = re.compile(r"[A-Z]{2}\d\d[A-Z0-9]{11,30}")
+_XRECHNUNG_DISCOUNT = re.compile(r"#SKONTO#TAGE=(\d{1,3})#PROZENT=(\d{1,2}(?:\.\d{1,4})?)#")
+_DISCOUNT_WORD = re.compile(r"(?i)skonto|discount|escompte|korting|descuento|pronto pago|sconto")
+_CLAUSE_END = re.compile(r"[,;.]\s+(?=\D|\d+(?:[.,]\d+)? ?%)|\n")
+_PERCENT = re.compile(r"(?<![\d.,])(\d{1,2}(?:[.,]\d{1,3})?) ?%")
+
+
+@dataclass
+class Statement:
+    """What the XML says, by place. A place that it says nothing about is missing."""
+
+    values: dict[Place, str] = field(default_factory=dict)
+    doubts: dict[Place, str] = field(default_factory=dict)
+    ibans: list[str] = field(default_factory=list)  # The seller may offer several.
+    payment_terms: str = ""
+    line_total: str | None = None
+
+    def get(self, name: str) -> str | None:
+        return self.values.get((name, None, ""))
+
+    def rows(self, name: str) -> list[dict[str, str]]:
+        rows: dict[int, dict[str, str]] = {}
+        for (field_name, row, column), value in self.values.items():
+            if field_name == name and row is not None:
+                rows.setdefault(row, {})[column] = value
+        return [rows.get(row, {}) for row in range(max(rows, default=-1) + 1)]
+
+    def put(self, name: str, kind: Kind, text: str | None, row: int | None = None, column: str = "") -> None:
+        if text and (value := canonical(kind, text)):
+            self.values[name, row, column] = value
+        elif text:
+            self.doubts[name, row, column] = doubts.UNPARSABLE
+
+
+def statement_of(invoice: EInvoice) -> Statement:
+    terms, totals, said = invoice.terms, invoice.first("totals"), Statement()
+    said.put("document_type", Kind.CHOICE, DOCUMENT_TYPES.get(terms.get("type_code", ""), "invoice"))
+    said.put("currency", Kind.CURRENCY, terms.get("currency"))
+    for name in ("invoice_number", "order_number", "preceding_invoice", "payment_reference"):
+        said.put(name, Kind.IDENTIFIER, terms.get(name))
+    for name in ("issue_date", "service_date"):
+        said.put(name, Kind.DATE, terms.get(name))
+    for party in ("seller", "buyer"):
+        said.put(f"{party}_name", Kind.NAME, invoice.first(party).get("name"))
+        said.put(f"{party}_vat_id", Kind.VAT_ID, invoice.first(party).get("vat_id"))
+    for name in TOTALS:
+        said.put(name, Kind.AMOUNT, totals.get(name))
+    said.line_total = canonical(Kind.AMOUNT, totals.get("line_total", ""))
+    _put_payment(said, invoice)
+    _put_terms(said, invoice)
+    _put_rows(said, invoice)
+    for name in REQUIRED:
+        if not said.get(name):
+            said.doubts.setdefault((name, None, ""), doubts.UNSURE_ABSENT)
+    return said
+
+
+def canonical(kind: Kind, text: str) -> str | None:
+    """None when the text is not of its kind. XML has one way to write each, so no convention applies."""
+    if kind in (Kind.AMOUNT, Kind.NUMBER):
+        return _decimal(text, places=2 if kind is Kind.AMOUNT else 0) if _DECIMAL.fullmatch(text) else None
+    if kind is Kind.DATE:
+        with suppress(ValueError):
+            return datetime.date(*map(int, match.groups())).isoformat() if (match := _DATE.fullmatch(text)) else None
+        return None
+    if kind is Kind.CURRENCY:
+        return text.upper() if re.fullmatch("[A-Za-z]{3}", text) else None
+    if kind in (Kind.IBAN, Kind.VAT_ID):
+        return squash(text).upper() or None
+    return " ".join(text.split())
+
+
+def _decimal(text: str, places: int) -> str:
+    whole, _, fraction = format(Decimal(text) or Decimal(0), "f").partition(".")
+    return f"{whole}.{fraction.rstrip('0').ljust(places, '0')}".rstrip(".")
+
+
+def _put_payment(said: Statement, invoice: EInvoice) -> None:
+    means = invoice.groups["means"]
+    accounts = (squash(entry.get("account", "")).upper() for entry in means)
+    said.ibans = list(dict.fromkeys(filter(_IBAN.fullmatch, accounts)))
+    said.put("iban", Kind.IBAN, next(iter(said.ibans), None))
+    methods = (PAYMENT_METHODS.get(entry.get("code", "")) for entry in means)
+    settled = said.get("amount_due") == "0.00" and said.get("prepaid_amount") not in (None, "0.00")
+    said.put("payment_method", Kind.CHOICE, "paid" if settled else next(filter(None, methods), None))
+
+
+def _put_terms(said: Statement, invoice: EInvoice) -> None:
+    """Beside the due date, a seller may list the last day of each discount as a due date of its own."""
+    entries = invoice.groups["payment_terms"]
+    said.payment_terms = "\n".join(entry["text"] for entry in entries if "text" in entry)
+    discounts = [(entry, found) for entry in entries if (found := _discount(entry, said.get("issue_date")))]
+    plain = [entry for entry in entries if len(entries) == 1 or not _discount(entry, None)]
+    due_dates = [invoice.terms["due_date"]] if "due_date" in invoice.terms else _due_dates(plain)
+    said.put("due_date", Kind.DATE, next(iter(due_dates), None))
+    if len(due_dates) > 1:
+        said.doubts["due_date", None, ""] = doubts.SEVERAL_VALUES
+    if discounts:
+        entry, (percent, last_day) = discounts[0]
+        said.put("discount_percent", Kind.NUMBER, percent)
+        own_date = entry.get("due_date") if len(entries) > 1 else None
+        said.put("discount_date", Kind.DATE, own_date or last_day)
+
+
+def _due_dates(entries: list[Terms]) -> list[str]:
+    return sorted({entry["due_date"] for entry in entries if "due_date" in entry})
+
+
+def _discount(entry: Terms, issue_date: str | None) -> tuple[str, str | None] | None:
+    """The percentage and last day, from the elements for them, XRechnung's code, or the wording of the terms."""
+    text = entry.get("text", "")
+    if "discount_percent" in entry:
+        start = canonical(Kind.DATE, entry.get("counted_from", "")) or issue_date
+        return entry["discount_percent"], entry.get("discount_date") or _days_after(start, entry.get("discount_days"))
+    if coded := _XRECHNUNG_DISCOUNT.search(text):
+        return (coded[2], _days_after(issue_date, coded[1])) if Decimal(coded[2]) else None
+    for clause in _CLAUSE_END.split(text):
+        if _DISCOUNT_WORD.search(clause) and (percent := _PERCENT.search(clause)):
+            dates = [span.values[0] for span in find_all(Kind.DATE, clause, Conventions()) if len(span.values) == 1]
+            spans = [span.values[0] for span in find_all(Kind.DURATION, clause, Conventions())]
+            days = next((span.split()[0] for span in spans if "day" in span), None)
+            return percent[1].replace(",", "."), min(dates, default=None) or _days_after(issue_date, days)
+    return None
+
+
+def _days_after(date: str | None, days: str | None) -> str | None:
+    with suppress(ValueError, OverflowError):
+        return (datetime.date.fromisoformat(date or "") + datetime.timedelta(int(float(days or "")))).isoformat()
+    return None
+
+
+def _put_rows(said: Statement, invoice: EInvoice) -> None:
+    billed = (line for line in invoice.groups["lines"] if "amount" in line)
+    for row, line in enumerate(billed):
+        columns = {"description": Kind.TEXT, "quantity": Kind.NUMBER, "unit_price": Kind.AMOUNT, "amount": Kind.AMOUNT}
+        for column, kind in columns.items():
+            said.put("line_items", kind, line.get(column), row, column)
+    for row, tax in enumerate(invoice.groups["taxes"]):
+        for column, kind in {"rate": Kind.NUMBER, "net": Kind.AMOUNT, "tax": Kind.AMOUNT}.items():
+            said.put("tax_lines", kind, tax.get(column), row, column)
+        said.put("tax_lines", Kind.CHOICE, TAX_CATEGORIES.get(tax.get("category_code", "")), row, "category")
