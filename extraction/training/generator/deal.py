@@ -42,6 +42,8 @@ class Deal:
             if "iban" in voice.country
             else {"standard": 62, "none": 36, "exempt": 2}
         )
+        if "advertising" in voice.words and dice.chance(0.2):
+            self.trade, self.category = "advertising", "none"
         self.gross_prices = self.category == "standard" and dice.chance(0.7 if self.trade == "hotel" else 0.12)
         self.sign = -1 if kind == "credit_note" and dice.chance(0.5) else 1
         self.issued = datetime.date(2012, 1, 1) + datetime.timedelta(dice.randrange(5600))
@@ -50,14 +52,24 @@ class Deal:
         self.served = self.issued - datetime.timedelta(dice.choice([0, 0, 1, 2, 3, 5, 9, 17, 30]))
         self.items = self._items(voice)
         self.subtotal = sum((item.amount for item in self.items), ZERO)
-        self.rebate_percent = Decimal(dice.choice([2, 3, 5, 10, 15, 20]))
-        self.rebate = cents(self.subtotal * self.rebate_percent / 100) if dice.chance(0.11) else ZERO
+        self.rebate_percent = Decimal(15 if self.trade == "advertising" else dice.choice([2, 3, 5, 10, 15, 20]))
+        has_rebate = dice.chance(0.85 if self.trade == "advertising" else 0.11)
+        self.rebate = cents(self.subtotal * self.rebate_percent / 100) if has_rebate else ZERO
         self.shipping = self.sign * _price(dice, 0.5, 1.6) if self.trade == "goods" and dice.chance(0.25) else ZERO
         self.tax_lines = self._tax_lines()
         self.net = sum((line.net for line in self.tax_lines), ZERO)
         self.tax = sum((line.tax for line in self.tax_lines), ZERO)
-        self.gross = self.net + self.tax
+        self._add_up(voice)
         self._settle(dice)
+
+    def _add_up(self, voice: Voice) -> None:
+        """Some totals hold more than net and tax: untaxed shipping, rounding, or a slip of the pen."""
+        dice, step = voice.dice, Decimal(voice.country.get("rounds_to", "0.01"))
+        is_possible = self.category == "standard" and not self.gross_prices and not self.shipping and self.sign > 0
+        self.late_shipping = _price(dice, 0.5, 1.6) if is_possible and dice.chance(0.05) else ZERO
+        exact = self.net + self.tax + self.late_shipping
+        self.rounding = cents(round(exact / step) * step - exact) + ZERO if is_possible and dice.chance(0.6) else ZERO
+        self.gross = exact + self.rounding + (_price(dice, 0, 2) if is_possible and dice.chance(0.025) else ZERO)
 
     def _settle(self, dice: Dice) -> None:
         methods = {"transfer": 66, "direct_debit": 9, "card": 6, "paid": 50 if self.trade == "software" else 8}

@@ -7,7 +7,6 @@ from extraction.training.generator.blocks import CENTRE, LEFT, RIGHT, Block, dec
 from extraction.training.generator.parties import make_party
 from extraction.training.generator.stationery import Pair
 from extraction.training.generator.story import INVOICE_KINDS, Story
-from extraction.training.generator.voice import wording
 
 
 class Head:
@@ -15,7 +14,7 @@ class Head:
 
     def __init__(self, story: Story, seller_facts: list[Pair]) -> None:
         self.story, self.seller_facts = story, seller_facts
-        self.dice, self.paper, self.say = story.dice, story.paper, story.voice.say
+        self.dice, self.paper, self.say = story.dice, story.paper, story.voice.label
         self.heading_form = self.dice.weighted({"title": 58, "numbered": 28, "dated": 10, "none": 4})
         if story.kind != "invoice" and self.heading_form == "none":
             self.heading_form = "title"
@@ -25,9 +24,13 @@ class Head:
 
     def bands(self) -> list[Block]:
         arrangements = {self._letter: 36, self._modern: 32, self._form: 14, self._shuffled: 18}
-        arrange = self.dice.weighted(arrangements)
+        arrange = self._listing if self.story.is_listing else self.dice.weighted(arrangements)
         bands = arrange(self._facts(date_share=0.75 if arrange == self._letter else 0.985))
         story, width = self.story, self.paper.width
+        if story.deal.trade == "software" and self.dice.chance(0.15):  # Printed from a browser.
+            printed = story.voice.date(story.deal.issued + datetime.timedelta(self.dice.randint(1, 90)))
+            corners = [f"{printed}, {self.dice.code('1#:4#')}", f"{self.say(story.kind)} | {story.seller.brand}"]
+            bands.insert(0, spread([text(corner, self.paper.small) for corner in corners], width, 0.6))
         if story.kind == "invoice" and story.deal.method != "paid" and self.dice.chance(0.1):
             banner = self.say("due_banner", amount=story.owed(True), due=story.due_date)
             bands.append(within(text(banner, self.paper.accent.times(1.4)), width))
@@ -90,6 +93,28 @@ class Head:
             return [heading, self._band(paper.pairs(facts, 400)), self._band(stack(parties, paper.gap))]
         return [heading, *dice.sample([self._wide(facts), self._band(*parties, mirror=0.15)], 2)]
 
+    def _listing(self, facts: list[Pair]) -> list[Block]:
+        """Everything has a label, the parties' names too."""
+        story, paper, dice, say = self.story, self.paper, self.dice, self.say
+        sections = []
+        for key, party, name in (
+            ("seller", story.seller, story.seller_name),
+            ("bill_to", story.buyer, story.buyer_name),
+        ):
+            street, *rest = story.address(party)
+            pairs = [(say("party_number"), story.code("customer"))] * dice.chance(0.5)
+            pairs += [(say("party_name") if self.heading_form != "dated" else "", name), (say("party_address"), street)]
+            pairs += [("", line) for line in rest] + [(say("contact"), party.contact)] * dice.chance(0.4)
+            if party is story.seller:
+                pairs += self.seller_facts
+            elif self.buyer_vat_id_place == "address":
+                pairs.append((say("vat_id"), story.vat_id(party)))
+            sections.append(stack([text(paper.caption(say(key)), paper.accent), paper.columns(pairs)], 3))
+        sections = sections[::-1] if dice.chance(0.25) else sections
+        parties = [self._band(*sections)] if dice.chance(0.4) else sections
+        facts_block = [paper.columns(facts)] if facts else []
+        return [self._heading(), *(facts_block + parties if dice.chance(0.7) else parties + facts_block)]
+
     def _shuffled(self, facts: list[Pair]) -> list[Block]:
         """Any order at all, so that a model cannot lean on position alone."""
         paper, dice = self.paper, self.dice
@@ -116,6 +141,8 @@ class Head:
             return Block()
         title = story.title.upper() if dice.chance(0.4) else story.title
         size = dice.uniform(1.3, 2.8) if self.heading_form == "title" else dice.uniform(1, 1.7)
+        if self.heading_form == "title" and dice.chance(0.04):
+            title = story.voice.mark(" ".join(story.voice.say(story.kind).upper()), "document_type", story.kind)
         if self.heading_form != "title":
             title = self.say(f"{self.heading_form}_heading", title=title, number=story.number, date=story.date)
         return text(title, self.paper.accent.times(size))
@@ -212,7 +239,7 @@ class Head:
             "delivery_number": (0.1, story.code("order_code")),
             "contact": (0.15, story.seller.contact),
             "page": (0.1, "1"),
-            "currency": (0.08, voice.mark(voice.currency, "currency", voice.currency)),
+            "currency": (0.08 + 0.7 * story.is_listing, voice.mark(voice.currency, "currency", voice.currency)),
             "reference": (0.08 * payable, story.reference),
             "method": (0.12 * payable, method),
             "terms": (0.15 * payable * (deal.due > deal.issued), self.say("net_days", days=story.days())),
@@ -226,9 +253,12 @@ class Head:
         plenty = dice.choice([0.4, 1, 1, 1.6])
         pairs = [(self.say(key), value) for key, (share, value) in facts.items() if dice.chance(share * plenty)]
         for key in ("side_facts", f"{deal.trade}_facts"):
-            for _ in range(2):
-                if key in wording(voice.language) and dice.chance(0.3 * plenty):
+            for _ in range(5 if key == "advertising_facts" else 2):
+                if key in voice.words and dice.chance((0.9 if key == "advertising_facts" else 0.3) * plenty):
                     label, value = voice.any(key, date=story.earlier(20), name=story.buyer.contact).split("=")
                     pairs.append((label, value))
+        if dice.chance(0.12):  # A form keeps the labels that it has no values for.
+            blanks = [self.say(key) for key in ("order_number", "delivery_number", "terms", "service_date", "contact")]
+            pairs = [(label, "") for label in dice.sample(blanks, 3)] + pairs
         dice.shuffle(pairs)
         return list(dict(pairs).items())

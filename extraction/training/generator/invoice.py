@@ -81,6 +81,8 @@ def typeset_invoice(story: Story) -> list[Sheet]:
     aside = stack([paper.pairs(group, 260) for group in places["body"]], paper.gap)
     beside_sums = dice.chance(0.3)
     _add_figures(story, pages, aside if beside_sums else Block())
+    if story.kind == "invoice" and story.deal.prepaid == story.deal.gross and dice.chance(0.25):
+        pages.add(_payments(story))
     pages.add(_paragraph(story, _closing(story)))
     pages.add(Block() if beside_sums else aside)
     if story.kind == "invoice" and story.deal.method == "transfer" and dice.chance(0.07):
@@ -143,7 +145,7 @@ def _closing(story: Story) -> list[str]:
     voice, dice, deal = story.voice, story.dice, story.deal
     if story.kind not in INVOICE_KINDS and (story.kind not in ("proforma", "reminder") or dice.chance(0.4)):
         return []
-    sentences = [voice.say(deal.category)] if deal.category not in ("standard", "none") else []
+    sentences = [_why_untaxed(story)] if deal.category not in ("standard", "none") else []
     if dice.chance(0.85 if deal.method != "transfer" else 0.7):
         values = {
             "amount": story.owed(True) if deal.method != "paid" else story.gross(True),
@@ -168,6 +170,21 @@ def _closing(story: Story) -> list[str]:
     if dice.chance(0.08):
         sentences.append(voice.say("service_note", served=voice.date(deal.served, "service_date")))
     return dice.sample(sentences, len(sentences))
+
+
+def _why_untaxed(story: Story) -> str:
+    mark, category = story.voice.mark, story.deal.category
+    sentence = mark(story.voice.say(category), "tax_lines", category, 0, "category")
+    return mark(mark(sentence, "tax_lines", 0, 0, "rate", derived=True), "tax_lines", "0.00", 0, "tax", derived=True)
+
+
+def _payments(story: Story) -> Block:
+    """The table of payments that a settled invoice may end with."""
+    voice = story.voice
+    method = voice.say(story.dice.choice(["by_card", "by_transfer"]))
+    pairs = [(voice.say("line_date"), story.earlier(2)), (voice.say("method"), method)]
+    pairs.append((voice.say("paid_amount", date=""), story.amount(story.deal.gross, "prepaid_amount")))
+    return story.paper.grid(pairs, 3, story.paper.width)
 
 
 def _payment_slip(story: Story) -> Block:

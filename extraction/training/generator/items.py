@@ -3,6 +3,7 @@
 import datetime
 from dataclasses import dataclass
 from decimal import Decimal
+from itertools import pairwise
 
 from extraction.training.generator.blocks import CENTRE, LEFT, RIGHT, Block, Decoration, stack, table_rows, text, within
 from extraction.training.generator.deal import Item
@@ -32,6 +33,9 @@ class ItemTable:
         self.position_form = dice.weighted({"{}": 8, "{}.": 2, "{}0": 1, "{:03}": 1, "1.{}": 0.5})
         self.code_form = dice.one_of(self.voice.words["article"])
         self.code_leads = "code" not in self.columns and self.deal.trade == "goods" and dice.chance(0.08)
+        self.tax_letter = dice.choice([" A", " B", " S", " *", " T"]) if dice.chance(0.05) else ""
+        self.price_per_unit = dice.chance(0.04)
+        self.discounts_in_money = dice.chance(0.25)
         self.style = self.paper.body.times(dice.uniform(0.85, 1) if len(self.columns) < 8 else 0.8)
         self.detail_style = self.style.times(dice.choice([1, 0.85]))
 
@@ -42,7 +46,7 @@ class ItemTable:
         wanted = {
             "position": chance(0.4),
             "code": chance(0.45 if self.deal.trade == "goods" else 0.08),
-            "line_date": chance(0.6 if self.deal.trade == "hotel" else 0.07),
+            "line_date": chance(0.6 if self.deal.trade in ("hotel", "advertising") else 0.07),
             "description": True,
             "quantity": counted,
             "unit": counted and chance(0.25),
@@ -91,10 +95,22 @@ class ItemTable:
         blocks = [self._ruled(block, rule, padding) for block in table_rows(rows, aligns, gap, widths, drop)]  # type: ignore[arg-type]
         top = table_rows([header], aligns, gap, widths, dice.choice([0, 0.5, 1]))[0]
         top = self._ruled(top, dice.choice(["under", "shade", "frame"]), 3) if dice.chance(0.96) else Block()
-        if len(blocks) > 3 and dice.chance(0.12):
-            for row in (0, len(blocks) // 2):
-                blocks[row] = stack([text(self.voice.any("section"), self.style.bold()), blocks[row]], 2)
-        return Table(top, blocks, [item.amount for item in self.deal.items])
+        amounts = [item.amount for item in self.deal.items]
+        if len(blocks) > 3 and dice.chance(0.18):
+            self._divide(blocks, amounts, sums=self.columns[-1] == "amount" and dice.chance(0.5))
+        if len(blocks) < 6 and self.columns[-1] == "amount" and dice.chance(0.03):  # A spreadsheet's unused rows.
+            blank = within(text(self._money(self.voice.number(Decimal("0.00"))), self.style), paper.width, RIGHT)
+            blocks[-1] = stack([blocks[-1], *[blank] * dice.randint(1, 5)], 2 * padding)
+        return Table(top, blocks, amounts)
+
+    def _divide(self, blocks: list[Block], amounts: list[Decimal], sums: bool) -> None:
+        """Two sections, each with a title and perhaps its own sum."""
+        for start, end in pairwise([0, len(blocks) // 2, len(blocks)]):
+            blocks[start] = stack([text(self.voice.any("section"), self.style.bold()), blocks[start]], 2)
+            if sums:
+                written = self._money(self.voice.number(sum(amounts[start:end], Decimal(0))))
+                line = text(f"{self.voice.say('subtotal')}{' ' * 14}{written}", self.style.bold())
+                blocks[end - 1] = stack([blocks[end - 1], within(line, self.paper.width, RIGHT)], 2)
 
     def _items(self) -> "enumerate[Item]":
         return enumerate(self.deal.items)
@@ -104,8 +120,13 @@ class ItemTable:
         return within(padded, self.paper.width)
 
     def _label(self, name: str) -> str:
-        label = self.paper.caption(self.voice.say(name), colon=False)
-        if name in ("unit_price", "amount") and not self.signs_prices and self.story.dice.chance(0.25):
+        label = self.paper.caption(self.voice.label(name), colon=False)
+        if (
+            name in ("unit_price", "amount")
+            and not self.signs_prices
+            and self.voice.names_currency
+            and self.dice.chance(0.25)
+        ):
             return self.voice.say("in_currency", label=label, sign=self.voice.currency_sign())
         return label
 
@@ -130,9 +151,12 @@ class ItemTable:
             case "unit":
                 return item.unit
             case "unit_price":
-                return self._money(self._marked(item.price, self.price_places, row, name))
+                written = self._money(self._marked(item.price, self.price_places, row, name))
+                return f"{written} / {item.unit}" if self.price_per_unit else written
             case "amount":
-                return self._money(self._marked(item.amount, 2, row, name))
+                return self._money(self._marked(item.amount, 2, row, name)) + self.tax_letter
+            case "discount" if self.discounts_in_money:
+                return self._money(voice.number(cents(item.quantity * item.price) - item.amount))
             case "discount":
                 shown = item.discount or voice.rate_places
                 return voice.percent(voice.number(item.discount, voice.rate_places)) if shown else ""

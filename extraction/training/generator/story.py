@@ -49,6 +49,7 @@ class Story:
         self.reference = self.identifier("payment_reference")
         self.iban = voice.mark(self.seller.iban, "iban", compact(self.seller.iban))
         self.signs_totals = dice.chance(0.8)
+        self.is_listing = "iban" in home and dice.chance(0.09)  # As viewers of electronic invoices print them.
 
     def identifier(self, field: str, patterns: str = "") -> str:
         written = self.code(patterns or field)

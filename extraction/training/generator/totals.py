@@ -12,10 +12,10 @@ from extraction.training.generator.voice import cents
 class Totals:
     def __init__(self, story: Story) -> None:
         self.story, self.voice, self.deal, self.paper = story, story.voice, story.deal, story.paper
-        self.dice, self.say = story.dice, story.voice.say
+        self.dice, self.say = story.dice, story.voice.label
         self.several = len(self.deal.tax_lines) > 1
         self.taxed = self.deal.category == "standard" or (self.deal.category != "none" and self.dice.chance(0.6))
-        self.has_summary = self.taxed and self.dice.chance(0.45 if self.several else 0.14)
+        self.has_summary = self.taxed and (story.is_listing or self.dice.chance(0.45 if self.several else 0.14))
 
     def block(self, aside: Block) -> Block:
         """`aside` may stand to the left of the sums."""
@@ -52,22 +52,40 @@ class Totals:
             pairs += [(say("gross"), story.gross(chance(0.9))), *(included + net if chance(0.5) else included)]
         else:
             if self.taxed:
-                pairs += net if not pairs or chance(0.7) else []
+                pairs += net if not pairs or story.is_listing or chance(0.7) else []
                 pairs += self._taxes("tax")
             elif not pairs and chance(0.6):
                 pairs += [(say("subtotal"), self._net())]
+            pairs += self._after_tax()
             main = len(pairs)
             owed_is_gross = deal.owed == deal.gross and deal.method not in ("paid", "refund")
             label = say("due" if owed_is_gross and chance(0.25) else "gross")
+            label = say("net_due") if deal.trade == "advertising" and deal.rebate else label
             signed = story.signs_totals or chance(0.6)
-            if not signed and chance(0.7):
+            if not signed and self.voice.names_currency and chance(0.7):
                 label = say("in_currency", label=label, sign=self.voice.currency_sign())
             pairs.append((label, story.gross(signed)))
         return pairs + self._settlement(), main
 
+    def _after_tax(self) -> list[Pair]:
+        story, deal, voice = self.story, self.deal, self.voice
+        pairs = [(self.say("shipping"), story.amount(deal.late_shipping))] if deal.late_shipping else []
+        if deal.tax and self.dice.chance(0.03):  # The tax again, in the currency of the seller's books.
+            other = "GBP" if voice.currency == "EUR" else "EUR"
+            converted = voice.number(cents(deal.tax * self.dice.randint(70, 130) / 100))
+            pairs.append((self.say("in_currency", label=self.say("tax_total"), sign=other), converted))
+        return pairs + ([(self.say("rounding"), story.amount(deal.rounding))] if deal.rounding else [])
+
     def _adjustments(self) -> list[Pair]:
         story, deal, say = self.story, self.deal, self.say
         pairs = []
+        if deal.trade == "advertising" and deal.rebate:
+            commission = say("commission", rate=self.voice.percent(str(deal.rebate_percent)))
+            rebate = deal.rebate * self.dice.choice([-1, 1])
+            return [(say("before_commission"), story.amount(deal.subtotal)), (commission, story.amount(rebate))]
+        if story.is_listing:
+            pairs = [(say("charges"), story.amount(deal.shipping)), (say("allowances"), story.amount(-deal.rebate))]
+            return [(say("subtotal"), story.amount(deal.subtotal)), *pairs]
         if deal.rebate:
             label = say("rebate", rate=self.voice.percent(str(deal.rebate_percent)))
             pairs.append((label, story.amount(deal.rebate * self.dice.choice([-1, -1, 1]))))
@@ -89,7 +107,7 @@ class Totals:
             pairs.append((label, self.voice.money(written) if story.signs_totals else written))
         if deal.old_balance:
             pairs.append((say("old_balance"), story.amount(deal.old_balance)))
-        if pairs or (deal.method not in ("paid", "refund") and self.dice.chance(0.15)):
+        if pairs or (deal.method not in ("paid", "refund") and (story.is_listing or self.dice.chance(0.15))):
             if not pairs and self.dice.chance(0.4):
                 pairs.append((say("paid_amount", date=story.date), story.amount(Decimal("0.00"), "prepaid_amount")))
             pairs.append((say("balance"), story.owed()))
@@ -101,7 +119,7 @@ class Totals:
         if self.has_summary and chance(0.8):
             return [total]
         if not self.several and chance(0.18):
-            return [(say("tax_total"), self._signed(self._tax(0, deal.tax_lines[0])))]
+            return [(say("tax_total"), self._signed(self._unstated_rate(deal.tax_lines[0])))]
         if "split_tax" in self.voice.words and not self.several and deal.tax * 100 % 2 == 0 and chance(0.6):
             return self._halves(deal.tax_lines[0]) + [total] * chance(0.4)
         key = "tax_on" if key == "tax" and chance(0.6 if self.several else 0.12) else key
@@ -114,12 +132,21 @@ class Totals:
         ]
         return pairs + [total] * (self.several and chance(0.35))
 
+    def _unstated_rate(self, line: TaxLine) -> str:
+        """The tax, from which a round rate follows."""
+        written = self._tax(0, line)
+        if line.rate and line.rate == int(line.rate):
+            written = self.voice.mark(written, "tax_lines", line.rate, 0, "rate", derived=True)
+            written = self.voice.mark(written, "tax_lines", "standard", 0, "category", derived=True)
+        return written
+
     def _halves(self, line: TaxLine) -> list[Pair]:
         """India's central and state tax."""
         mark, number = self.voice.mark, self.voice.number
         half = mark(number(cents(line.tax / 2)), "tax_total", line.tax, derived=True)
         half = mark(half, "tax_lines", line.tax, 0, "tax", derived=True)
         rate = mark(number(line.rate / 2, 0), "tax_lines", line.rate, 0, "rate", derived=True)
+        rate = mark(rate, "tax_lines", "standard", 0, "category", derived=True)
         return [(label, self._signed(half)) for label in self.say("split_tax", rate=rate).split("+")]
 
     def _summary(self) -> Block:
@@ -149,7 +176,7 @@ class Totals:
         return self.voice.money(written) if self.story.signs_totals else written
 
     def _net(self) -> str:
-        if self.taxed and not self.several:
+        if self.deal.category != "none" and not self.several:
             return self._signed(self._base(0, self.deal.tax_lines[0]))
         return self.story.amount(self.deal.net, "net_total")
 
@@ -157,8 +184,9 @@ class Totals:
         written = self.voice.mark(
             self.voice.number(line.rate, self.voice.rate_places), "tax_lines", line.rate, row, "rate"
         )
-        category = "exempt" if self.deal.category == "standard" and not line.rate else self.deal.category
-        return self.voice.mark(written, "tax_lines", category, row, "category", derived=True)
+        return (
+            self.voice.mark(written, "tax_lines", "standard", row, "category", derived=True) if line.rate else written
+        )
 
     def _base(self, row: int, line: TaxLine) -> str:
         written = self.voice.mark(self.voice.number(line.net), "tax_lines", line.net, row, "net")
