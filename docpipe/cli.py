@@ -1,0 +1,47 @@
+"""The `docpipe` command: Django's own, with the private database started around it."""
+
+import os
+import signal
+import sys
+from contextlib import ExitStack
+
+NEEDS_NO_DATABASE = {"help", "version", "check", "makemessages", "compilemessages", "models", "train", "sample"}
+
+
+def main() -> None:
+    os.environ["DJANGO_SETTINGS_MODULE"] = "docpipe.settings"
+    arguments = sys.argv[1:] or ["help"]
+    if arguments[0] == "qcluster":
+        os.environ["DOCPIPE_FORKS"] = "1"
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(128 + signal.SIGTERM))  # Unwind, so that the database stops.
+
+    from django.db import OperationalError
+
+    from docpipe.config import ConfigError
+    from docpipe.postgres.programs import PostgresError
+    from prompts.catalog import SchemaError
+
+    try:
+        _run(arguments)
+    except (ConfigError, PostgresError, SchemaError, OperationalError, PermissionError) as error:
+        sys.exit(f"docpipe: {error}")
+    except KeyboardInterrupt:
+        sys.exit(128 + signal.SIGINT)
+    except BrokenPipeError:  # As in `docpipe process … | head`.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(128 + signal.SIGPIPE)
+
+
+def _run(arguments: list[str]) -> None:
+    import django
+    from django.core.management import execute_from_command_line, get_commands
+
+    from docpipe import database, supervisor
+
+    supervisor.end_with_supervisor()
+    django.setup()
+    command = arguments[0]
+    with ExitStack() as stack:
+        if command in get_commands().keys() - NEEDS_NO_DATABASE and not {"-h", "--help"} & set(arguments[1:2]):
+            stack.enter_context(database.opened(command))
+        execute_from_command_line(["docpipe", *arguments])

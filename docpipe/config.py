@@ -1,0 +1,193 @@
+"""docpipe.toml and the environment, checked and turned into appliances, routes and job types."""
+
+import os
+import shlex
+import sys
+import tomllib
+from pathlib import Path
+from typing import Annotated, Any, Self
+from zoneinfo import ZoneInfo
+
+import platformdirs
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, PositiveFloat, PositiveInt, ValidationError
+from pydantic import model_validator as validator
+from pydantic_settings import BaseSettings, PydanticBaseSettingsSource, SettingsConfigDict, SettingsError
+
+from docpipe.serving import Serving
+from documents.specs import ApplianceSpec, JobType, Route
+
+ROOT = Path(__file__).resolve().parent.parent
+ALWAYS_THERE = ("parser", "rapid", "proofreader", "builtin", "einvoice")
+GRACE = 10  # Seconds by which a server's own timeout comes first, so that a slow server costs no attempt.
+
+Url = Annotated[str, Field(pattern=r"^https?://[^/\s]+")]
+Urls = Annotated[list[Url], BeforeValidator(lambda urls: urls.split(",") if isinstance(urls, str) else urls)]
+Share = Annotated[float, Field(ge=0, le=1)]
+
+
+class ConfigError(Exception):
+    """A setting that cannot be used, with its name and the cause."""
+
+
+def _cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def _shipped(kind: str) -> str | None:
+    """The module of an appliance that comes with docpipe."""
+    name = kind.lower().replace("-", "_")
+    apps = ("documents", "extraction") if name.isidentifier() else ()
+    return next((f"{app}.appliances.{name}" for app in apps if (ROOT / app / f"appliances/{name}.py").exists()), None)
+
+
+class Appliance(BaseModel):
+    model_config = ConfigDict(extra="allow")  # Further keys are the appliance's own options.
+
+    kind: str | None = None
+    command: str | None = None
+    url: Urls = []
+    max_in_flight: PositiveInt | None = None
+    timeout: PositiveFloat | None = None
+    serve: Serving | None = None
+
+    @property
+    def in_flight(self) -> int:
+        return self.max_in_flight or 32 * len(self.url)
+
+    def spec(self, name: str, home: Path) -> ApplianceSpec:
+        kind = self.kind or name
+        if self.command:
+            command = shlex.split(self.command)
+        elif kind.endswith(".py"):
+            command = [sys.executable, "-P", str(home / kind)]
+        elif module := _shipped(kind):
+            command = [sys.executable, "-P", "-m", module]
+        else:
+            raise ConfigError(f"appliances.{name}: there is no appliance of the kind {kind!r}")
+        settings = {"cache": str(home / "cache"), **(self.model_extra or {})}
+        if not self.url:
+            return ApplianceSpec(command, self.timeout or 120, settings)
+        timeout = self.timeout or 600
+        settings |= {"urls": self.url, "max_in_flight": self.in_flight, "timeout": timeout}
+        return ApplianceSpec(command, timeout + GRACE, settings, remote=True)
+
+
+class Config(BaseSettings):
+    """Every setting is described in docs/configuration.md."""
+
+    model_config = SettingsConfigDict(env_prefix="DOCPIPE_", env_nested_delimiter="__", env_ignore_empty=True)
+
+    home: Path
+    database_url: str | None = Field(None, pattern=r"^postgres(ql)?://")
+    secret_key: str | None = None
+    host: str = "127.0.0.1"
+    port: int = Field(8000, ge=1, le=65535)
+    public_url: Url | None = None
+    time_zone: ZoneInfo = ZoneInfo("UTC")
+
+    cores: PositiveInt = Field(default_factory=_cores)
+    caps: dict[str, PositiveInt] = {}
+    max_attempts: PositiveInt = 4
+    retry_seconds: PositiveFloat = 1
+    lease_seconds: PositiveFloat = 60
+    max_file_mb: PositiveInt = 1024
+
+    ocr: str = "rapid"
+    ocr_url: str | None = None
+    llm_url: str | None = None
+    appliances: dict[str, Appliance] = {}
+    routes: list[dict[str, Any]] = []
+
+    schema_folders: list[Path] = []
+    tolerated_error: dict[str, Share] = {}
+    audit_share: Share = 0.02
+
+    @classmethod
+    def settings_customise_sources(  # type: ignore[override]
+        cls, _: type[BaseSettings], **sources: PydanticBaseSettingsSource
+    ) -> tuple[PydanticBaseSettingsSource, ...]:
+        return sources["env_settings"], sources["init_settings"]
+
+    @validator(mode="after")
+    def _name_the_shorthands(self) -> Self:
+        self.home = self.home.expanduser().absolute()
+        if self.ocr not in self.appliances and not (_shipped(self.ocr) or self.ocr.endswith(".py")):
+            self._amend("ocr", command=self.ocr)
+            self.ocr = "ocr"
+        self._amend(self.ocr, url=self.ocr_url)
+        if self.llm_url:
+            self._amend("llm", url=self.llm_url)
+        for name in ALWAYS_THERE:
+            self._amend(name)
+        if self.ocr_url and self.ocr == "rapid":
+            raise ValueError("ocr_url is set, so ocr must name the model that is served there, such as paddleocr_vl")
+        return self
+
+    def _amend(self, name: str, **changes: str | None) -> None:
+        given = self.appliances.get(name, Appliance()).model_dump(exclude_unset=True)
+        self.appliances[name] = Appliance(**given | {key: value for key, value in changes.items() if value})
+
+    def appliance_specs(self) -> dict[str, ApplianceSpec]:
+        return {name: appliance.spec(name, self.home) for name, appliance in self.appliances.items()}
+
+    def checked_routes(self) -> dict[str, Route]:
+        """In the order they are tried. The last, `default`, takes every document that no other does."""
+        default = {"ocr": self.ocr, "extractor": "llm" if self.llm_url else "builtin"}
+        try:
+            listed = [Route(**default | route) for route in [*self.routes, {"name": "default"}]]
+        except ValidationError as error:
+            raise ConfigError(_explain(error, "routes.")) from None
+        routes: dict[str, Route] = {}
+        for route in listed:
+            if routes.setdefault(route.name, route) is not route and route is not listed[-1]:
+                raise ConfigError(f"routes: two are named {route.name!r}")
+            for name in (route.ocr, route.ocr_fallback, route.extractor, route.extractor_fallback):
+                if name and name not in self.appliances:
+                    raise ConfigError(f"route {route.name!r}: there is no [appliances.{name}]")
+            if route.trial and route.trial not in {other.name for other in listed} - {route.name, "default"}:
+                raise ConfigError(f"route {route.name!r}: its trial must name another route, not {route.trial!r}")
+        routes["default"] = routes.pop("default")
+        return routes
+
+    def job_types(self, handlers: dict[str, str]) -> dict[str, JobType]:
+        """One type per handler, and `STAGE.APPLIANCE` for each model server, so that each has a cap of its own."""
+        types = {name: JobType(handler, self.caps.get(name, 0)) for name, handler in handlers.items()}
+        for route in self.checked_routes().values():
+            stages = {
+                "transcribe": (route.ocr, route.ocr_fallback),
+                "extract": (route.extractor, route.extractor_fallback),
+            }
+            for stage, names in stages.items():
+                for name in filter(None, names):
+                    if self.appliances[name].url:
+                        # A quarter more jobs than requests, so that the next page is ready when a slot frees.
+                        cap = self.caps.get(f"{stage}.{name}") or self.caps.get(stage)
+                        cap = cap or self.appliances[name].in_flight * 5 // 4 + 1
+                        types[f"{stage}.{name}"] = JobType(handlers[stage], cap, remote=True)
+        if unknown := self.caps.keys() - types.keys():
+            raise ConfigError(f"caps: there is no job type {min(unknown)!r}; there are {', '.join(types)}")
+        return types
+
+
+def _explain(error: ValidationError, prefix: str = "") -> str:
+    """Names and causes without the values, which may be secret."""
+    return "; ".join(
+        f"{prefix}{'.'.join(map(str, problem['loc'])) or 'settings'}: "
+        + ("there is no such setting" if problem["type"] == "extra_forbidden" else problem["msg"])
+        for problem in error.errors()
+    )
+
+
+def load() -> Config:
+    home = Path(os.environ.get("DOCPIPE_HOME") or platformdirs.user_data_path("docpipe")).expanduser()
+    file = home / "docpipe.toml"
+    try:
+        written = tomllib.loads(file.read_text("utf-8-sig")) if file.exists() else {}
+        url = {"database_url": os.environ["DATABASE_URL"]} if os.environ.get("DATABASE_URL") else {}
+        return Config(**written | url | {"home": home})
+    except UnicodeDecodeError:
+        raise ConfigError(f"{file} is not UTF-8. Save it again with that encoding.") from None
+    except (tomllib.TOMLDecodeError, SettingsError) as error:
+        raise ConfigError(f"{file}: {error}") from None
+    except ValidationError as error:
+        raise ConfigError(f"{file} or a DOCPIPE_ variable: {_explain(error)}") from None

@@ -1,0 +1,64 @@
+import json
+from argparse import ArgumentParser
+from typing import Any
+
+from django.core.management import CommandError
+from django.db.models import Q
+
+from docpipe import batch
+from docpipe.management import base
+from documents import pipeline
+from documents.models import Filing
+from extraction import results
+
+
+class Command(base.Command):
+    help = "Read stored documents again with today's configuration. Corrections and earlier records stay."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("hashes", nargs="*", metavar="HASH")
+        parser.add_argument("--collection", help="those in this collection")
+        parser.add_argument("--model", help="those whose current record names this model, in either pass")
+        parser.add_argument("--status", choices=Filing.Status.values, help="those with this status")
+        parser.add_argument("--all", action="store_true", help="every document")
+        parser.add_argument(
+            "--pass",
+            choices=["1", "2", "both"],
+            default="2",
+            help="1: the pages only, records stay; 2: the fields only, from the stored text (default); both",
+        )
+        parser.add_argument("--no-wait", action="store_true", help="leave the jobs to the workers")
+        parser.add_argument("--json", action="store_true", help="print one JSON line per document")
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        filings = list(Filing.objects.filter(_selection(options)).distinct().order_by("pk"))
+        if not filings:
+            raise CommandError("No document matches.")
+        for filing in filings:
+            pipeline.reprocess(filing, read=options["pass"] != "2", extract=options["pass"] != "1")
+        if options["no_wait"]:
+            self.stderr.write(f"Queued {len(filings)}.", style_func=str)
+            return
+        with batch.working() as work:
+            for filing in work.when_done(filings, lambda filing: filing.document_id):
+                if options["json"] and (fresh := Filing.objects.filter(pk=filing.pk).first()):
+                    print(json.dumps(results.of_filing(fresh)), flush=True)
+        if failed := sum(filing.document.jobs.dead().filter(trial="").exists() for filing in filings):
+            raise CommandError(f"{failed} of {len(filings)} failed. Their dead letters in the admin say why.")
+        self.stderr.write(f"Reprocessed {len(filings)}.", style_func=str)
+
+
+def _selection(options: dict[str, Any]) -> Q:
+    selection = Q()
+    if options["hashes"]:
+        selection &= Q(document__in=[base.document_by_hash(text) for text in options["hashes"]])
+    if options["collection"]:
+        selection &= Q(collection=base.collection_named(options["collection"]))
+    if options["status"]:
+        selection &= Q(status=options["status"])
+    if model := options["model"]:
+        named = Q(records__ocr_model__icontains=model) | Q(records__extraction_model__icontains=model)
+        selection &= Q(named, records__is_current=True)
+    if not selection and not options["all"]:
+        raise CommandError("Name hashes, --collection, --model or --status, or say --all.")
+    return selection

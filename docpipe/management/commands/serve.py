@@ -1,0 +1,45 @@
+import socket
+from argparse import ArgumentParser
+from typing import Any
+
+from django.conf import settings
+from django.core.management import CommandError
+from django.db import connection
+from django_q.models import Schedule
+
+from docpipe import first_login, supervisor
+from docpipe.management import base
+
+
+class Command(base.Command):
+    help = "Run the web server, a worker and the schedules until stopped."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("--port", type=int, default=settings.CONFIG.port, help="default: %(default)s")
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        host, port = settings.CONFIG.host, options["port"]
+        try:
+            listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+        except (OSError, OverflowError) as error:
+            raise CommandError(f"Cannot listen on {host}:{port} ({error}). Choose another with --port.") from None
+        _keep_schedules()
+        local_url = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
+        url = (settings.CONFIG.public_url or local_url).rstrip("/")
+        print(f"docpipe is at {url}/ and keeps its data in {settings.HOME}", flush=True)
+        if path := first_login.path():
+            print(f"Choose the password of the user {first_login.USERNAME} here (works once): {url}{path}", flush=True)
+        connection.close()
+        with listener:
+            supervisor.supervise(
+                [["web", str(listener.fileno())], ["worker", "--warm"], ["qcluster"]],
+                each_second=settings.CLUSTER.ensure_running if settings.CLUSTER else lambda: None,
+                pass_fds=[listener.fileno()],
+            )
+
+
+def _keep_schedules() -> None:
+    Schedule.objects.filter(name__startswith="docpipe ").exclude(func__in=settings.SCHEDULES).delete()
+    for function, minutes in settings.SCHEDULES.items():
+        rhythm = {"func": function, "schedule_type": Schedule.MINUTES, "minutes": minutes}
+        Schedule.objects.update_or_create(name=f"docpipe {function}", defaults=rhythm)

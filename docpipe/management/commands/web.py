@@ -1,0 +1,42 @@
+from argparse import ArgumentParser
+from typing import Any
+
+from django.conf import settings
+from django.core.wsgi import get_wsgi_application
+from django.db import connection
+from gunicorn.app.base import BaseApplication
+
+from docpipe.management import base
+
+
+class Command(base.Command):
+    help = "The web server alone, on a socket that is already open. `serve` starts it."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("descriptor", type=int)
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        connection.close()
+        connection.close_pool()  # type: ignore[attr-defined]  # Each forked process opens its own.
+        Server(options["descriptor"]).run()
+
+
+class Server(BaseApplication):
+    def __init__(self, descriptor: int) -> None:
+        self.descriptor = descriptor
+        super().__init__()
+
+    def load_config(self) -> None:
+        options = {
+            "bind": f"fd://{self.descriptor}",
+            "workers": min(settings.CORES, 8),
+            "threads": 8,
+            "graceful_timeout": 3,
+            "loglevel": "warning",
+            "control_socket_disable": True,
+        }
+        for name, value in options.items():
+            self.cfg.set(name, value)
+
+    def load(self) -> Any:
+        return get_wsgi_application()

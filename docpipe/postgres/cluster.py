@@ -1,0 +1,211 @@
+"""The private PostgreSQL cluster: started by the first command that needs it, stopped by the last."""
+
+import fcntl
+import hashlib
+import os
+import pwd
+import secrets
+import shutil
+import signal
+import subprocess
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from psycopg import pq
+from psycopg.conninfo import make_conninfo
+
+from docpipe.postgres import programs
+from docpipe.postgres.programs import PostgresError
+
+USER = "docpipe"
+DATABASE = "postgres"  # The one that initdb makes; copying it to another name would only slow the first start.
+SYSTEM_FOLDER = Path("/var/db/docpipe" if sys.platform == "darwin" else "/var/lib/docpipe")
+LONGEST_SOCKET_FOLDER = 85  # A socket's whole path must fit about 100 bytes.
+PATIENCE = 300  # Seconds; recovery after a crash can be slow.
+SERVER_SETTINGS = {
+    "listen_addresses": "",
+    "unix_socket_permissions": "0700",
+    "max_connections": "200",
+    "jit": "off",
+    "idle_in_transaction_session_timeout": "120s",  # A frozen process must not keep its locks for ever.
+    "log_min_messages": "log",  # Errors and their statements can quote a document.
+    "log_min_error_statement": "panic",
+    "log_error_verbosity": "terse",
+    "log_checkpoints": "off",
+}
+
+
+class Cluster:
+    """Every user holds a shared lock on `users`, which the kernel drops even after kill -9."""
+
+    def __init__(self, home: Path) -> None:
+        self.home = home
+        self.account = _unprivileged_account() if os.geteuid() == 0 else None
+        self._server: subprocess.Popen[bytes] | None = None
+
+    @cached_property
+    def folder(self) -> Path:
+        """In the home, unless the server's account cannot reach it: then a link there records the place."""
+        link = self.home / "database"
+        with _locked(self.home / "database.lock"):
+            if not os.path.lexists(link):
+                if self._can_enter(self.home):
+                    _make_passable(link)
+                else:
+                    _make_passable(SYSTEM_FOLDER)
+                    link.symlink_to(_make_passable(SYSTEM_FOLDER / secrets.token_hex(8)))
+        if not link.is_dir():
+            raise PostgresError(f"The database belongs in {link.resolve()}, which is missing. Put that folder back.")
+        return link.resolve()
+
+    @property
+    def data(self) -> Path:
+        return self.folder / "data"
+
+    @property
+    def socket_folder(self) -> Path:
+        path = bytes(self.data)
+        if len(path) <= LONGEST_SOCKET_FOLDER and b"," not in path:  # libpq reads a comma as a list of hosts.
+            return self.data
+        return Path("/tmp") / f"docpipe-{hashlib.sha256(path).hexdigest()[:16]}"
+
+    @cached_property
+    def programs(self) -> Path:
+        version = self.data / "PG_VERSION"
+        return programs.find(int(version.read_text()) if version.exists() else None)
+
+    @contextmanager
+    def in_use(self) -> Iterator[None]:
+        user = os.getpid()
+        with (self.folder / "users").open("w") as users:
+            with self.alone():
+                fcntl.flock(users, fcntl.LOCK_SH)
+            try:
+                self.ensure_running()
+                yield
+            finally:
+                if os.getpid() == user:  # A forked child unwinds through here too.
+                    self._leave(users.fileno())
+
+    @contextmanager
+    def alone(self) -> Iterator[None]:
+        """Keeps other commands from starting, stopping or migrating the cluster."""
+        with _locked(self.folder / "control"):
+            yield
+
+    def ensure_running(self) -> None:
+        with self.alone():
+            if not self.data.exists():
+                self._create()
+            deadline, launches = time.monotonic() + PATIENCE, 0
+            while (state := self._ping()) != pq.Ping.OK:
+                if state == pq.Ping.NO_RESPONSE and (self._server is None or self._server.poll() is not None):
+                    time.sleep(0.3 * launches)  # The processes of a killed server take a moment to go.
+                    self._launch()
+                    launches += 1
+                if launches > 5 or time.monotonic() > deadline:
+                    last_lines = (self.folder / "server.log").read_text(errors="replace").splitlines()[-3:]
+                    raise PostgresError("\n".join(["PostgreSQL did not start:", *last_lines]))
+                time.sleep(0.005)
+
+    def _ping(self) -> int:
+        return pq.PGconn.ping(
+            make_conninfo(host=str(self.socket_folder), port=5432, user=USER, dbname=DATABASE).encode()
+        )
+
+    def _create(self) -> None:
+        unfinished = self.folder / "unfinished"
+        shutil.rmtree(unfinished, ignore_errors=True)
+        self._make_private(unfinished)
+        letters = "en_US.UTF-8" if sys.platform == "darwin" else "C.UTF-8"  # So that upper() knows umlauts.
+        options = [f"--username={USER}", "--auth=trust", "--encoding=UTF8", "--locale=C", f"--lc-ctype={letters}"]
+        result = subprocess.run(
+            [self.programs / "initdb", *options, unfinished], capture_output=True, check=False, **self._as_account()
+        )
+        if result.returncode:
+            raise PostgresError(f"initdb failed: {result.stderr.decode(errors='replace').strip()}")
+        unfinished.rename(self.data)
+
+    def _launch(self) -> None:
+        self._make_private(self.socket_folder)
+        settings = {**SERVER_SETTINGS, "port": "5432", "unix_socket_directories": f'"{self.socket_folder}"'}
+        with (self.folder / "server.log").open("wb") as log:
+            self._server = subprocess.Popen(
+                [self.programs / "postgres", "-D", self.data, *(f"--{name}={v}" for name, v in settings.items())],
+                stdin=subprocess.DEVNULL,
+                stdout=log,
+                stderr=log,
+                start_new_session=True,  # Ctrl-C in one terminal must not stop it for the others.
+                **self._as_account(),
+            )
+
+    def _leave(self, users: int) -> None:
+        with self.alone():
+            try:
+                fcntl.flock(users, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                self._stop()
+            except BlockingIOError:
+                pass  # Someone else still uses it.
+            finally:
+                fcntl.flock(users, fcntl.LOCK_UN)
+
+    def _stop(self) -> None:
+        if self._ping() == pq.Ping.NO_RESPONSE:
+            return  # The pid file may be stale, and its number someone else's.
+        pid_file = self.data / "postmaster.pid"
+        os.kill(int(pid_file.read_text().split()[0]), signal.SIGINT)
+        deadline = time.monotonic() + PATIENCE
+        while pid_file.exists() and time.monotonic() < deadline:
+            time.sleep(0.005)
+        if self._server:
+            self._server.wait()
+        if self.socket_folder != self.data:
+            shutil.rmtree(self.socket_folder, ignore_errors=True)
+
+    def _make_private(self, folder: Path) -> None:
+        owner = self.account.pw_uid if self.account else os.geteuid()
+        try:
+            folder.mkdir(0o700)
+            os.chown(folder, owner, self.account.pw_gid if self.account else -1)
+        except FileExistsError:
+            if folder.lstat().st_uid != owner or folder.lstat().st_mode & 0o077:
+                raise PostgresError(f"{folder} must belong to user id {owner} and be closed to all others.") from None
+
+    def _can_enter(self, folder: Path) -> bool:
+        return not subprocess.run(["test", "-x", folder], check=False, **self._as_account()).returncode
+
+    def _as_account(self) -> dict[str, Any]:
+        options: dict[str, Any] = {"cwd": "/", "env": {"PATH": os.defpath, "LC_ALL": "C"}}
+        if self.account:
+            options |= {"user": self.account.pw_uid, "group": self.account.pw_gid, "extra_groups": []}
+        return options
+
+
+def _unprivileged_account() -> pwd.struct_passwd:
+    """PostgreSQL refuses to run as root."""
+    try:
+        return pwd.getpwnam("postgres")
+    except KeyError:
+        return pwd.getpwnam("nobody")
+
+
+def _make_passable(folder: Path) -> Path:
+    """Makes a folder that the server's account can pass through but not list."""
+    try:
+        folder.mkdir()
+        folder.chmod(0o711)
+    except FileExistsError:
+        pass
+    return folder
+
+
+@contextmanager
+def _locked(path: Path) -> Iterator[None]:
+    with path.open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        yield

@@ -1,0 +1,38 @@
+"""The home, the database, the files and the log."""
+
+import os
+from typing import Any
+
+import dj_database_url
+
+from docpipe import config, home
+from docpipe.postgres import cluster
+
+CONFIG = config.load()
+HOME = CONFIG.home
+home.create(HOME)
+
+CLUSTER = None if CONFIG.database_url else cluster.Cluster(HOME)
+_database: dict[str, Any] = (
+    {"HOST": str(CLUSTER.socket_folder), "PORT": 5432, "NAME": cluster.DATABASE, "USER": cluster.USER}
+    if CLUSTER
+    else dict(dj_database_url.parse(CONFIG.database_url or ""))
+)
+DATABASES = {"default": _database | {"ENGINE": "django.db.backends.postgresql", "CONN_HEALTH_CHECKS": True}}
+if not os.environ.get("DOCPIPE_FORKS"):  # django-q2 forks, and a pool's connections must not be inherited.
+    _pool = {"min_size": 1, "max_size": CONFIG.cores + 8, "timeout": 20}
+    DATABASES["default"]["OPTIONS"] = {**_database.get("OPTIONS", {}), "pool": _pool}
+DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+STORAGES = {
+    "default": {"BACKEND": "documents.files.DurableStorage", "OPTIONS": {"location": HOME / "files"}},
+    "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
+}
+
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "formatters": {"plain": {"()": "docpipe.logs.ContentFreeFormatter", "fmt": "%(asctime)s %(name)s: %(message)s"}},
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "root": {"handlers": ["stderr"], "level": "WARNING"},
+    "loggers": {"psycopg": {"level": "CRITICAL"}},  # The worker reports a lost database once, not per connection.
+}

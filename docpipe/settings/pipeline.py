@@ -1,0 +1,30 @@
+"""What the lower apps are wired to: appliances, job handlers, schemas and schedules."""
+
+from docpipe.settings.base import CONFIG, HOME
+from prompts.catalog import find_schemas
+
+APPLIANCES = CONFIG.appliance_specs()
+ROUTES = CONFIG.checked_routes()
+JOB_TYPES = CONFIG.job_types(
+    {  # Of jobs with equal priority the first type here runs first, so documents that are under way finish.
+        "shred": "documents.erasure.shred_job",
+        "extract": "extraction.extract.extract",
+        "transcribe": "documents.transcribe.transcribe",
+        "render": "documents.render.render",
+    }
+)
+CONVERTERS = {"application/xml": "einvoice"}  # The appliance that makes pages for a media type that has none.
+EVENT_LISTENERS: list[str] = []  # Called with each filing and its new event, inside the transaction.
+SCHEMAS = find_schemas([HOME / "schemas", *(HOME / folder.expanduser() for folder in CONFIG.schema_folders)])
+CORES = CONFIG.cores
+MAX_ATTEMPTS = CONFIG.max_attempts
+RETRY_SECONDS = CONFIG.retry_seconds
+LEASE_SECONDS = CONFIG.lease_seconds
+MAX_FILE_BYTES = CONFIG.max_file_mb * 2**20
+TOLERATED_ERROR = CONFIG.tolerated_error
+AUDIT_SHARE = CONFIG.audit_share
+SCRATCH = HOME / "scratch"
+
+SCHEDULES = {"documents.housekeeping.tidy": 60}  # Minutes between runs.
+Q_CLUSTER = {"name": "docpipe", "orm": "default", "workers": 1, "poll": 2, "timeout": 3000, "retry": 3600}
+Q_CLUSTER |= {"max_attempts": 1, "catch_up": False, "save_limit": 50, "log_level": "WARNING"}

@@ -1,0 +1,105 @@
+"""What is known from the bytes alone, and so is the same in every collection."""
+
+from statistics import fmean
+from typing import TYPE_CHECKING, Self
+
+from django.db import models
+from django.db.models.functions import Now
+
+from documents.appliances.results import InspectedPage, PageReading
+
+if TYPE_CHECKING:
+    from documents.models.filings import Filing
+
+
+class Document(models.Model):
+    sha256 = models.CharField(primary_key=True, max_length=64)
+    media_type = models.CharField(max_length=100)
+    size = models.BigIntegerField()
+    page_count = models.IntegerField(null=True, blank=True)  # Unknown until the file has been opened.
+    has_attachments = models.BooleanField(default=False)
+    refusal = models.TextField(blank=True)  # Why it can never be read.
+    created_at = models.DateTimeField(db_default=Now())
+
+    class Meta:
+        db_table = "documents"
+
+    def __str__(self) -> str:
+        return self.sha256[:12]
+
+    @classmethod
+    def lock(cls, sha256: str) -> Self | None:
+        """Whoever changes anything below a document takes this lock first. None: it has been deleted."""
+        return cls.objects.select_for_update(no_key=True).filter(pk=sha256).first()
+
+
+class Page(models.Model):
+    document = models.ForeignKey(Document, models.CASCADE, "pages", db_column="sha256", db_index=False)
+    number = models.IntegerField()
+    dpi = models.IntegerField(null=True, blank=True)
+    needs_ocr = models.BooleanField(default=False)
+    starts_section = models.BooleanField(default=False)
+    continues_table = models.BooleanField(default=False)
+
+    class Meta:
+        db_table = "pages"
+        constraints = [models.UniqueConstraint(fields=["document", "number"], name="one_page_per_number")]
+
+    def __str__(self) -> str:
+        return f"{self.document_id[:12]} page {self.number}"
+
+    def inspected(self) -> InspectedPage:
+        return InspectedPage.model_validate(self, from_attributes=True)
+
+
+class TranscriptQuerySet(models.QuerySet["Transcript"]):
+    def current(self, filing: "Filing", trial: str = "") -> Self:
+        """Each page's reading, in page order: a person's, else the trial's own, else the newest."""
+        return (
+            self.filter(models.Q(filing=None) | models.Q(filing=filing), trial__in={"", trial})
+            .filter(page__document=filing.document_id)
+            .annotate(number=models.F("page__number"))
+            .order_by("page__number", models.F("filing").asc(nulls_last=True), "-trial", "-id")
+            .distinct("page__number")
+        )
+
+
+class Transcript(models.Model):
+    """One reading of a page. Never changed once written."""
+
+    page = models.ForeignKey(Page, models.CASCADE, "transcripts")
+    # Text that a person typed stays within their collection.
+    filing = models.ForeignKey("Filing", models.CASCADE, "typed_transcripts", null=True, blank=True)
+    trial = models.CharField(max_length=100, blank=True)  # The route, when it only ran for comparison.
+    appliance = models.CharField(max_length=100)
+    model = models.TextField()
+    source = models.CharField(max_length=20)
+    status = models.CharField(max_length=20)
+    reason = models.TextField(blank=True)
+    quality = models.FloatField(null=True, blank=True)  # Mean word confidence, where the reader gives one.
+    markdown = models.TextField(blank=True)
+    words = models.JSONField(default=list)
+    aspect = models.FloatField()
+    rotation = models.FloatField()
+    created_at = models.DateTimeField(db_default=Now())
+
+    objects = TranscriptQuerySet.as_manager()
+
+    class Meta:
+        db_table = "transcripts"
+
+    def __str__(self) -> str:
+        return f"transcript {self.pk}"
+
+    @classmethod
+    def of(cls, reading: PageReading, *, page: Page, appliance: str, model: str, trial: str = "") -> Self:
+        columns = reading.model_dump(mode="json")
+        return cls(page=page, appliance=appliance, model=model, trial=trial, quality=quality_of(reading), **columns)
+
+    def reading(self) -> PageReading:
+        return PageReading.model_validate(self, from_attributes=True)
+
+
+def quality_of(reading: PageReading) -> float | None:
+    confidences = [word.confidence for word in reading.words if word.confidence is not None]
+    return 0.0 if reading.status == "unreadable" else fmean(confidences) if confidences else None

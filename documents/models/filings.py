@@ -1,0 +1,121 @@
+"""A document's life in a collection."""
+
+from typing import Self
+
+from django.conf import settings
+from django.contrib.auth.models import AnonymousUser, Group, User
+from django.core.exceptions import ValidationError
+from django.db import models
+from django.db.models.functions import Now
+from django.utils.translation import gettext_lazy as _
+from simple_history.models import HistoricalRecords
+
+from documents.models.documents import Document
+from documents.roles import Role, roles_of
+
+INBOX = "inbox"
+
+
+def validate_schema(name: str) -> None:
+    if name and name not in settings.SCHEMAS:
+        raise ValidationError(f"There is no schema {name!r}. There are: {', '.join(settings.SCHEMAS)}.")
+
+
+class CollectionQuerySet(models.QuerySet["Collection"]):
+    def open_to(self, user: User | AnonymousUser) -> Self:
+        roles = roles_of(user)
+        if Role.ADMIN in roles:
+            return self.all()
+        if not roles:
+            return self.none()
+        return self.filter(pk__in=Collection.objects.filter(groups__user=user.pk).values("pk"))
+
+
+class Collection(models.Model):
+    """Who may see a document, and why it is kept."""
+
+    name = models.SlugField(unique=True)
+    groups = models.ManyToManyField(Group, "collections", blank=True, help_text=_("Who may see its documents."))
+    purpose = models.TextField(blank=True)
+    legal_basis = models.TextField(blank=True)
+    default_schema = models.CharField(
+        max_length=30, blank=True, validators=[validate_schema], help_text=_("Empty: detect it for each document.")
+    )
+    rows_block = models.BooleanField(
+        _("review doubtful rows"), default=False, help_text=_("A doubtful line item sends its document to review.")
+    )
+
+    objects = CollectionQuerySet.as_manager()
+    history = HistoricalRecords(table_name="collection_history", m2m_fields=[groups], cascade_delete_history=True)
+
+    class Meta:
+        db_table = "collections"
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class FilingQuerySet(models.QuerySet["Filing"]):
+    def visible_to(self, user: User | AnonymousUser) -> Self:
+        """Every read of a document on behalf of a user starts here."""
+        filings = self.filter(collection__in=Collection.objects.open_to(user))
+        if roles_of(user) == {Role.UPLOADER}:
+            return filings.filter(pk__in=Arrival.objects.filter(user=user.pk).values("filing"))
+        return filings
+
+
+class Filing(models.Model):
+    """One document in one collection. Only `documents.status.set_status` changes its status."""
+
+    class Status(models.TextChoices):
+        PROCESSING = "processing", _("processing")
+        ACCEPTED = "accepted", _("accepted")
+        REVIEW = "review", _("review")
+        REFUSED = "refused", _("refused")
+        FAILED = "failed", _("failed")
+
+    document = models.ForeignKey(Document, models.CASCADE, "filings", db_column="sha256", db_index=False)
+    collection = models.ForeignKey(Collection, models.PROTECT, "filings")
+    status = models.CharField(max_length=20, choices=Status, default=Status.PROCESSING, db_index=True)
+    reason = models.TextField(blank=True)  # Field names and fixed sentences, never content.
+    schema = models.CharField(max_length=30, blank=True)  # As asked for. Empty: each record says what was detected.
+    awaits_record = models.BooleanField(default=True)  # While it is reprocessed, its status and rows stand.
+    created_at = models.DateTimeField(db_default=Now(), db_index=True)
+    updated_at = models.DateTimeField(auto_now=True)
+
+    objects = FilingQuerySet.as_manager()
+
+    class Meta:
+        db_table = "filings"
+        constraints = [models.UniqueConstraint(fields=["document", "collection"], name="one_filing_per_collection")]
+
+    def __str__(self) -> str:
+        return self.document_id[:12]
+
+
+class ArrivalQuerySet(models.QuerySet["Arrival"]):
+    def visible_to(self, user: User | AnonymousUser) -> Self:
+        arrivals = self.filter(collection__in=Collection.objects.open_to(user))
+        return arrivals.filter(user=user.pk) if roles_of(user) == {Role.UPLOADER} else arrivals
+
+
+class Arrival(models.Model):
+    """One delivery. One that was refused at the door has no filing, and its bytes were not kept."""
+
+    filing = models.ForeignKey(Filing, models.CASCADE, "arrivals", null=True, blank=True)
+    collection = models.ForeignKey(Collection, models.PROTECT, "arrivals")
+    sha256 = models.CharField(max_length=64, blank=True, db_index=True)  # Empty if it could not be read to its end.
+    channel = models.CharField(max_length=20)
+    file_name = models.TextField()
+    sender = models.TextField(blank=True)
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, blank=True)
+    refusal = models.TextField(blank=True)
+    created_at = models.DateTimeField(db_default=Now())
+
+    objects = ArrivalQuerySet.as_manager()
+
+    class Meta:
+        db_table = "arrivals"
+
+    def __str__(self) -> str:
+        return f"arrival {self.pk}"

@@ -1,0 +1,104 @@
+"""Decides a document's next job. Callers of `advance` and `restart` hold the document's lock."""
+
+from django.conf import settings
+from django.contrib.auth.models import User
+from django.db import transaction
+
+from documents import queue
+from documents.models import Document, Filing, Job, Transcript
+from documents.specs import Route
+from documents.status import Status, set_status
+
+
+def advance(document: Document, *, priority: int) -> None:
+    """Enqueue the next step for the filings that await a record, unless it is under way."""
+    waiting = list(document.filings.filter(awaits_record=True))
+    if document.refusal:
+        document.filings.update(awaits_record=False)
+        for filing in waiting:
+            if filing.status == Status.PROCESSING:
+                set_status(filing, Status.REFUSED, document.refusal)
+    elif not waiting or document.jobs.reading().unfinished().exists():
+        return
+    elif document.page_count is None:
+        queue.enqueue(render_job(document, first=1, priority=priority))
+    else:
+        queue.enqueue(*(extract_job(filing, priority=priority) for filing in waiting))
+
+
+def restart(filing: Filing, *, schema: str | None = None, user: User | None = None) -> None:
+    """Drop the filing's machine work in progress, so that `advance` extracts it afresh."""
+    filing.jobs.for_machines().unfinished().delete()
+    has_no_use_for_its_record = schema is not None or filing.status in (Status.REFUSED, Status.FAILED)
+    filing.awaits_record, filing.schema = True, filing.schema if schema is None else schema
+    filing.save(update_fields=["awaits_record", "schema"])
+    if has_no_use_for_its_record and filing.status != Status.PROCESSING:
+        filing.jobs.for_people().open().delete()
+        set_status(filing, Status.PROCESSING, user=user)
+
+
+def reprocess(
+    filing: Filing, *, read: bool, extract: bool = True, user: User | None = None, priority: int = queue.BACKGROUND
+) -> None:
+    """Run either pass again, or both. A filing that has no usable record gets whatever it lacks."""
+    with transaction.atomic():
+        if not (document := Document.lock(filing.document_id)):
+            return
+        filing.refresh_from_db()
+        if extract or filing.status in (Status.REFUSED, Status.FAILED):
+            restart(filing, user=user)
+        if read or document.refusal or document.jobs.reading().dead().exists():
+            document.jobs.reading().unfinished().delete()
+            document.refusal = ""
+            document.save(update_fields=["refusal"])
+            queue.enqueue(render_job(document, first=1, priority=priority))
+        advance(document, priority=priority)
+
+
+def start_trial(filing: Filing, route: Route) -> None:
+    """Have a second route read the filing too, reusing each reading that it would only repeat."""
+    reusable = {route.ocr, "parser"} if route.text_layer else {route.ocr}
+    readings = Transcript.objects.current(filing).values_list("number", "appliance", "filing")
+    pages = [number for number, appliance, typed_for in readings if appliance not in reusable and not typed_for]
+    job = extract_job(filing, priority=queue.BACKGROUND, trial=route.name)
+    queue.enqueue(transcribe_job(job, route, pages) if pages else job)
+
+
+def render_job(document: Document, *, first: int, priority: int) -> Job:
+    return Job(type="render", document=document, priority=priority, payload={"first": first})
+
+
+def transcribe_job(after: Job, route: Route, pages: list[int], *, fallback: bool = False, **payload: bool) -> Job:
+    reader = route.ocr_fallback if fallback and route.ocr_fallback else route.ocr
+    return Job(
+        type=job_type("transcribe", reader),
+        document_id=after.document_id,
+        filing_id=after.filing_id,
+        trial=after.trial,
+        priority=after.priority,
+        payload={"route": route.name, "pages": pages, "fallback": fallback, **payload},
+    )
+
+
+def extract_job(filing: Filing, *, priority: int, trial: str = "", extractor: str = "", **payload: object) -> Job:
+    return Job(
+        type=job_type("extract", extractor),
+        document_id=filing.document_id,
+        filing=filing,
+        trial=trial,
+        priority=priority,
+        key=f"extract {filing.pk} {trial}",
+        payload=payload,
+    )
+
+
+def job_type(stage: str, appliance: str) -> str:
+    """A model server has a type of its own, so that it has its own cap and its absence holds up nothing else."""
+    return f"{stage}.{appliance}" if f"{stage}.{appliance}" in settings.JOB_TYPES else stage
+
+
+def adopt_stranded_jobs() -> None:
+    """Jobs that wait for a model server which is no longer configured go back to be routed again."""
+    for stage in ("transcribe", "extract"):
+        stranded = Job.objects.filter(status=Job.Status.QUEUED, type__startswith=f"{stage}.")
+        stranded.exclude(type__in=list(settings.JOB_TYPES)).update(type=stage)

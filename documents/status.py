@@ -1,0 +1,42 @@
+"""The one place where a filing's status changes. Callers hold the document's lock."""
+
+from django.conf import settings
+from django.contrib.auth.models import User
+from django.db.models import QuerySet
+from django.utils.module_loading import import_string
+
+from documents.models import Event, Filing, Job
+
+Status = Filing.Status
+
+
+def set_status(filing: Filing, status: Filing.Status, reason: str = "", *, user: User | None = None) -> None:
+    filing.status, filing.reason = status, reason
+    filing.save(update_fields=["status", "reason", "updated_at"])
+    append_event(filing, status, user=user)
+
+
+def append_event(filing: Filing, kind: str, *, user: User | None = None) -> None:
+    event = Event.objects.create(
+        filing_id=filing.pk, sha256=filing.document_id, collection_id=filing.collection_id, kind=kind, user=user
+    )
+    for listener in settings.EVENT_LISTENERS:
+        import_string(listener)(filing, event)
+
+
+def mark_failed(job: Job, error: str) -> None:
+    for filing in _waiting_for(job).filter(status=Status.PROCESSING):
+        set_status(
+            filing, Status.FAILED, f"{job.type} failed {job.attempts} times, and an operator can retry it: {error}"
+        )
+
+
+def mark_retried(job: Job) -> None:
+    for filing in _waiting_for(job).filter(status=Status.FAILED):
+        set_status(filing, Status.PROCESSING)
+
+
+def _waiting_for(job: Job) -> QuerySet[Filing]:
+    if job.trial or not job.document_id:
+        return Filing.objects.none()
+    return Filing.objects.filter(pk=job.filing_id) if job.filing_id else Filing.objects.filter(document=job.document_id)

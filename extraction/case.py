@@ -1,0 +1,147 @@
+"""Pass 2 for one document, apart from the database: ask the extractors, check the pixels, judge."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from django.conf import settings
+
+from documents import children, files
+from documents.appliances.protocol import Failure
+from documents.appliances.results import Proofreading, SpotReading
+from extraction import doubts, schemas
+from extraction.checks import typed
+from extraction.confidence import judge, spots_to_proofread
+from extraction.findings import Dossier, Extraction, Finding, JudgedValue, Place
+from prompts.catalog import Schema
+from prompts.fields import Kind
+
+BUILT_IN = "builtin"
+SURE_OF_SCHEMA = 0.8
+UNSURE_OF_SCHEMA = "it is not clear what kind of document this is"
+NO_TEXT = "no page has any text"
+MOST_PAGES_NAMED = 5
+
+
+@dataclass(frozen=True)
+class Conclusion:
+    extractor: str
+    extraction: Extraction
+    values: list[JudgedValue]
+    problems: list[str]  # Those that no check on values can settle.
+
+
+@dataclass(frozen=True)
+class Case:
+    sha256: str
+    original: Path
+    pages_file: Path
+    may_hold_xml: bool
+    dossier: Dossier
+
+    def first_look(self) -> tuple[str, Extraction]:
+        """The e-invoice's XML if there is one, else the built-in extractor's answer."""
+        if self.may_hold_xml and self.dossier.schema_name in (None, "invoice"):
+            extraction = self._ask("einvoice", self.dossier, self.original)
+            if extraction.schema_name:
+                return "einvoice", extraction
+        return BUILT_IN, self._ask(BUILT_IN, self.dossier)
+
+    def conclude(self, extractor: str, first_look: tuple[str, Extraction]) -> Conclusion:
+        """With any other extractor, the first look is the second opinion."""
+        first_extractor, opinion = first_look
+        if extractor == first_extractor:
+            return self._judge(extractor, opinion)
+        detected = opinion.schema_name if opinion.schema_confidence >= SURE_OF_SCHEMA else None
+        try:
+            extraction = self._ask(extractor, self._as(self.dossier.schema_name or detected))
+        except Failure as failure:
+            if failure.kind in ("unavailable", "crash"):
+                raise
+            return self._judge(first_extractor, opinion, problems=[f"{extractor} gave no answer: {failure.message}"])
+        # The built-in detector is sure that this is a look-alike, such as a reminder.
+        disputed = extraction.schema_name and not opinion.schema_name and opinion.schema_confidence >= SURE_OF_SCHEMA
+        if extraction.schema_name not in (None, opinion.schema_name):
+            opinion = self._ask(BUILT_IN, self._as(extraction.schema_name))
+        return self._judge(extractor, extraction, opinion, problems=[UNSURE_OF_SCHEMA] if disputed else [])
+
+    def _as(self, schema_name: str | None) -> Dossier:
+        return self.dossier.model_copy(update={"schema_name": schema_name})
+
+    def _ask(self, extractor: str, dossier: Dossier, *more: Path) -> Extraction:
+        with files.scratch(self.sha256) as folder:
+            (folder / "dossier.json").write_text(dossier.model_dump_json(), "utf-8")
+            extraction = children.ask(extractor, Extraction, [folder / "dossier.json", *more], cache_salt=self.sha256)
+        return _checked(extractor, extraction)
+
+    def _judge(
+        self,
+        extractor: str,
+        extraction: Extraction,
+        opinion: Extraction | None = None,
+        problems: list[str] | None = None,
+    ) -> Conclusion:
+        problems, values = [*self._page_problems(), *(problems or [])], []
+        if not self.dossier.schema_name and extraction.schema_confidence < SURE_OF_SCHEMA and NO_TEXT not in problems:
+            problems.append(UNSURE_OF_SCHEMA)
+        if schema := schemas.named(extraction.schema_name):
+            proofs, tolerances = self._proofread(schema, extraction), settings.TOLERATED_ERROR
+            pages = self.dossier.pages
+            values = judge(
+                schema, extraction, pages, proofs=proofs, second_opinion=opinion, tolerances=tolerances
+            ).values
+        return Conclusion(extractor, extraction, values, list(dict.fromkeys(problems)))
+
+    def _proofread(self, schema: Schema, extraction: Extraction) -> dict[Place, SpotReading]:
+        spots = spots_to_proofread(schema, extraction, self.dossier.pages)
+        if not spots:
+            return {}
+        wanted = [spot.model_dump() for spot in spots.values()]
+        try:
+            readings = children.ask("proofreader", Proofreading, [self.pages_file], spots=wanted).readings
+        except Failure as failure:
+            if failure.kind != "input":
+                raise
+            return {}  # Then what needs its pixels is not accepted.
+        return dict(zip(spots, readings, strict=True))
+
+    def _page_problems(self) -> list[str]:
+        pages = self.dossier.pages
+        if all(page.status == "blank" for page in pages):
+            return [NO_TEXT]
+        unread = [(number, page) for number, page in enumerate(pages, 1) if page.status == "unreadable"]
+        named = [f"page {number} could not be read: {page.reason}".rstrip(": ") for number, page in unread]
+        more = len(named) - MOST_PAGES_NAMED
+        return named[:MOST_PAGES_NAMED] + ([f"{more} more pages could not be read"] if more > 0 else [])
+
+
+def _checked(extractor: str, extraction: Extraction) -> Extraction:
+    """An operator's own command may answer anything. A field that it leaves out is absent, and in doubt."""
+    if extraction.schema_name is None:
+        return extraction.model_copy(update={"findings": []})
+    if not (schema := schemas.named(extraction.schema_name)):
+        raise Failure("output", f"{extractor} named a schema that does not exist")
+    if len({finding.place for finding in extraction.findings}) < len(extraction.findings):
+        raise Failure("output", f"{extractor} gave two values for one field")
+    if not all(fits(schema, finding) for finding in extraction.findings):
+        raise Failure("output", f"{extractor} gave a value that does not fit the schema")
+    missing = schema.fields.keys() - {finding.field for finding in extraction.findings}
+    absent = [Finding(field=name, doubt=doubts.UNSURE_ABSENT) for name in schema.fields if name in missing]
+    return extraction.model_copy(update={"findings": extraction.findings + absent})
+
+
+def fits(schema: Schema, finding: Finding) -> bool:
+    """Whether the schema has this place, and the value is in the canonical form of its type."""
+    try:
+        field, spec = schema.fields[finding.field], schema.spec(finding.field, finding.column)
+        value = typed(spec, finding.value)
+    except (KeyError, ValueError, ArithmeticError):
+        return False
+    if finding.row is None:
+        placed = not finding.column and (not field.many or value is None)
+    else:
+        placed = field.many and 0 <= finding.row < 2**31 and bool(finding.column) == bool(field.columns)
+    if value is None:
+        return placed
+    if spec.kind in (Kind.AMOUNT, Kind.NUMBER):
+        return placed and value.is_finite() and abs(value.adjusted()) < 100
+    return placed and (not spec.choices or value in spec.choices) and str(value) == finding.value

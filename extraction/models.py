@@ -1,0 +1,159 @@
+"""What was extracted from a filing, and what people made of it."""
+
+import datetime
+from decimal import Decimal
+from typing import Any, Self
+
+from django.conf import settings
+from django.contrib.postgres.fields import ArrayField
+from django.contrib.postgres.indexes import GinIndex
+from django.db import models
+from django.db.models.functions import Now
+from simple_history.models import HistoricalRecords
+
+from documents.models import Filing, Transcript
+from extraction.findings import Finding, JudgedValue, Reading
+from prompts.fields import Kind
+
+
+class NumericField(models.Field):
+    """PostgreSQL's `numeric` without a fixed scale, so that 119.00 and 0.125 both stay as printed."""
+
+    def db_type(self, connection: Any) -> str:
+        return "numeric"
+
+
+class Record(models.Model):
+    """One extraction. Only `is_current` ever changes."""
+
+    filing = models.ForeignKey(Filing, models.CASCADE, "records")
+    is_current = models.BooleanField(default=False)
+    route = models.CharField(max_length=100)
+    is_trial = models.BooleanField(default=False)
+    transcripts = models.ManyToManyField(Transcript, "records", db_table="record_transcripts")
+    first_page = models.IntegerField()
+    last_page = models.IntegerField()
+    schema = models.CharField(max_length=30, blank=True)  # Empty: the document fits none.
+    prompt_version = models.CharField(max_length=20, blank=True)
+    ocr_model = models.TextField()
+    extraction_model = models.TextField()
+    confidence = models.FloatField()  # Of its least certain blocking value, or of its schema.
+    problems = ArrayField(models.TextField(), default=list, blank=True)  # Those that no check on values can settle.
+    started_at = models.DateTimeField()
+    created_at = models.DateTimeField(db_default=Now())
+
+    class Meta:
+        db_table = "records"
+        constraints = [
+            models.UniqueConstraint(fields=["filing"], condition=models.Q(is_current=True), name="one_current_record")
+        ]
+
+    def __str__(self) -> str:
+        return f"record {self.pk}"
+
+
+class Cell(models.Model):
+    """A field, an item of a list or a cell of a row, with the place it was read from."""
+
+    field = models.CharField(max_length=63)
+    row = models.IntegerField(null=True, blank=True, db_column="row_index")
+    column = models.CharField(max_length=63, blank=True, db_column="column_name")
+    value = models.TextField(null=True, blank=True)  # noqa: DJ001 (NULL says that the document has none)
+    number = NumericField(null=True, blank=True)
+    date = models.DateField(null=True, blank=True)
+    quote = models.TextField(null=True, blank=True)  # noqa: DJ001
+    page = models.IntegerField(null=True, blank=True)
+    box = ArrayField(models.FloatField(), size=4, null=True, blank=True)
+
+    class Meta:
+        abstract = True
+
+    def __str__(self) -> str:
+        return self.field if self.row is None else f"{self.field}[{self.row}].{self.column}".rstrip(".")
+
+    @staticmethod
+    def columns_for(finding: Finding, kind: Kind) -> dict[str, Any]:
+        value = finding.value
+        return finding.model_dump(mode="json", include={"field", "row", "column", *Reading.model_fields}) | {
+            "number": Decimal(value) if value and kind in (Kind.AMOUNT, Kind.NUMBER) else None,
+            "date": datetime.date.fromisoformat(value) if value and kind == Kind.DATE else None,
+        }
+
+
+class JudgedCell(Cell):
+    confidence = models.FloatField()
+    accepted = models.BooleanField()
+    derived = models.BooleanField(default=False)
+    doubt = models.TextField(blank=True)
+    alternatives = models.JSONField(default=list, blank=True)
+
+    class Meta:
+        abstract = True
+
+    def judged(self) -> JudgedValue:
+        return JudgedValue.model_validate(self, from_attributes=True)
+
+
+class Value(JudgedCell):
+    """Never changed once written."""
+
+    record = models.ForeignKey(Record, models.CASCADE, "values")
+
+    class Meta:
+        db_table = "record_values"
+
+    @classmethod
+    def of(cls, value: JudgedValue, kind: Kind, record: Record) -> Self:
+        verdict = value.model_dump(mode="json", include={"confidence", "accepted", "derived", "doubt", "alternatives"})
+        return cls(record=record, **cls.columns_for(value, kind), **verdict)
+
+
+class Correction(Cell):
+    """A person's value, laid over every record of its schema. Any correction to a list replaces the whole list."""
+
+    filing = models.ForeignKey(Filing, models.CASCADE, "corrections")
+    schema = models.CharField(max_length=30)
+    previous = models.TextField(null=True, blank=True)  # noqa: DJ001 (the same as `value` in a confirmation)
+    in_force = models.BooleanField(default=True)  # Withdrawn ones stay, because deleting one takes its history along.
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, blank=True)
+    updated_at = models.DateTimeField(auto_now=True)
+
+    history = HistoricalRecords(table_name="correction_history", cascade_delete_history=True)
+
+    class Meta:
+        db_table = "corrections"
+        constraints = [
+            models.UniqueConstraint(
+                fields=["filing", "schema", "field", "row", "column"], nulls_distinct=False, name="one_per_cell"
+            )
+        ]
+
+
+class CurrentValue(JudgedCell):
+    """The view that lays corrections over the current record. See `extraction.sql_views`."""
+
+    id = models.BigIntegerField(primary_key=True)
+    record = models.ForeignKey(Record, models.DO_NOTHING, "current_values")
+    corrected = models.BooleanField()
+
+    class Meta:
+        managed = False
+        db_table = "current_values"
+        ordering = ["field", "row", "column"]
+
+
+class StoredLesson(models.Model):
+    """What a filing's corrections teach about its issuer. It goes with the filing, and stays in its collection."""
+
+    filing = models.OneToOneField(Filing, models.CASCADE, related_name="lesson")
+    schema_name = models.CharField(max_length=30)
+    keys = ArrayField(models.TextField())
+    knowledge = models.JSONField()
+    updated_at = models.DateTimeField(auto_now=True)
+
+    class Meta:
+        db_table = "lessons"
+        indexes = [GinIndex(fields=["keys"], name="lessons_by_key")]
+
+    def __str__(self) -> str:
+        return f"lesson {self.pk}"

@@ -1,0 +1,122 @@
+"""Stores records, and decides from the current one whether a filing is accepted. Callers hold the document's lock."""
+
+from collections.abc import Collection as Names
+from collections.abc import Sequence
+from datetime import datetime
+
+from django.conf import settings
+from django.contrib.auth.models import User
+from django.db.models.functions import Now
+
+from documents import queue, routing
+from documents.models import Collection, Filing, Job, Transcript
+from documents.models.jobs import HUMAN_REVIEW
+from documents.specs import Route
+from documents.status import Status, set_status
+from extraction import schemas
+from extraction.case import Conclusion, fits
+from extraction.checks import failed_checks
+from extraction.findings import JudgedValue
+from extraction.models import Record, Value
+from prompts.catalog import FieldSpec, Schema
+
+
+def store(
+    filing: Filing,
+    conclusion: Conclusion,
+    transcripts: list[Transcript],
+    *,
+    route: Route,
+    is_trial: bool,
+    started_at: datetime,
+) -> Record:
+    extraction, schema = conclusion.extraction, schemas.named(conclusion.extraction.schema_name)
+    if not is_trial:
+        filing.records.filter(is_current=True).update(is_current=False)
+        filing.awaits_record = False
+        filing.save(update_fields=["awaits_record"])
+    blocking = [v for v in conclusion.values if schema and blocks(schema.fields[v.field], filing.collection)]
+    record = filing.records.create(
+        is_current=not is_trial,
+        is_trial=is_trial,
+        route=route.name,
+        first_page=1,
+        last_page=len(transcripts),
+        schema=schema.name if schema else "",
+        prompt_version=schema.version if schema else "",
+        ocr_model=" + ".join(dict.fromkeys(transcript.model for transcript in transcripts)),
+        extraction_model=extraction.model,
+        confidence=min([extraction.schema_confidence, *(value.confidence for value in blocking)]),
+        problems=conclusion.problems,
+        started_at=started_at,
+    )
+    record.transcripts.add(*transcripts)
+    if schema:
+        rows = (Value.of(value, schema.spec(value.field, value.column).kind, record) for value in conclusion.values)
+        Value.objects.bulk_create(rows, batch_size=2000)
+    return record
+
+
+def settle(filing: Filing, *, user: User | None = None) -> None:
+    """Accepts the filing, or opens its review, by its current record with the corrections laid over it."""
+    record = filing.records.get(is_current=True)
+    schema, current = schemas.named(record.schema), list(record.current_values.all())
+    vouched_for = {value.field for value in current if value.corrected}
+    values = [value.judged() for value in current]
+    reasons = reasons_for_review(schema, values, record.problems, filing.collection, vouched_for)
+    set_status(filing, Status.REVIEW if reasons else Status.ACCEPTED, "; ".join(reasons), user=user)
+
+    reviews = filing.jobs.for_people()
+    if reasons:
+        reviews.open().update(payload={}, priority=queue.NORMAL)  # An audit that was waiting is now a real review.
+        _open_review(filing)
+    elif user:
+        reviews.open().update(status=Job.Status.DONE, finished_at=Now(), lease=None)
+    else:
+        reviews.open().exclude(payload__has_key="audit").update(status=Job.Status.DONE, finished_at=Now(), lease=None)
+        drawn = schema and not vouched_for and routing.in_share(filing.document_id, "audit", settings.AUDIT_SHARE)
+        if drawn and not reviews.filter(payload__has_key="audit").exists():
+            _open_review(filing, audit=True)
+
+
+def is_doubtful(conclusion: Conclusion, collection: Collection) -> bool:
+    schema = schemas.named(conclusion.extraction.schema_name)
+    return bool(reasons_for_review(schema, conclusion.values, conclusion.problems, collection))
+
+
+def reasons_for_review(
+    schema: Schema | None,
+    values: Sequence[JudgedValue],
+    problems: list[str],
+    collection: Collection,
+    vouched_for: Names[str] = (),
+) -> list[str]:
+    """A check that fails on values which a person vouched for is the paper's own fault, and stays closed."""
+    if not schema:
+        return problems
+    values = [value for value in values if fits(schema, value)]  # The schema may have changed since they were stored.
+    failed = [check.message for check in failed_checks(schema, values) if not set(check.fields) <= set(vouched_for)]
+    order = list(schema.fields)
+    doubted = [
+        f"{value.field}: {value.doubt}"
+        for value in sorted(values, key=lambda value: order.index(value.field))
+        if not value.accepted and value.doubt not in failed and blocks(schema.fields[value.field], collection)
+    ]
+    return list(dict.fromkeys([*problems, *failed, *doubted]))
+
+
+def blocks(spec: FieldSpec, collection: Collection) -> bool:
+    return spec.blocking or (bool(spec.columns) and collection.rows_block)
+
+
+def _open_review(filing: Filing, *, audit: bool = False) -> None:
+    queue.enqueue(
+        Job(
+            type=HUMAN_REVIEW,
+            document_id=filing.document_id,
+            filing=filing,
+            key=f"review {filing.pk}",
+            priority=queue.BACKGROUND if audit else queue.NORMAL,
+            payload={"audit": True} if audit else {},
+        )
+    )

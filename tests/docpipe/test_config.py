@@ -1,0 +1,63 @@
+import pytest
+
+from docpipe import config
+
+
+@pytest.fixture
+def load(tmp_path, monkeypatch):
+    def load(toml="", **environment):
+        (tmp_path / "docpipe.toml").write_bytes(toml if isinstance(toml, bytes) else toml.encode())
+        for name, value in {"DOCPIPE_HOME": str(tmp_path), **environment}.items():
+            monkeypatch.setenv(name, value)
+        loaded = config.load()
+        loaded.appliance_specs()
+        loaded.job_types({"transcribe": "", "extract": ""})
+        return loaded
+
+    return load
+
+
+def test_the_environment_overrides_the_file(load):
+    loaded = load(
+        "port = 1\ncores = 3\n[appliances.rapid]\ntimeout = 9", DOCPIPE_PORT="2", DOCPIPE_APPLIANCES__RAPID__MODELS="m"
+    )
+    spec = loaded.appliance_specs()["rapid"]
+    assert (loaded.port, loaded.cores, spec.timeout, spec.settings["models"]) == (2, 3, 9, "m")
+
+
+def test_a_file_saved_by_notepad_loads(load):
+    assert load(b"\xef\xbb\xbfport = 9\r\ncores = 3\r\n").port == 9
+
+
+def test_two_variables_choose_the_ocr_server_and_one_the_llm(load):
+    urls = {
+        "DOCPIPE_OCR_URL": "http://127.0.0.1:1/v1,http://127.0.0.1:2/v1",
+        "DOCPIPE_LLM_URL": "http://127.0.0.1:3/v1",
+    }
+    loaded = load(DOCPIPE_OCR="granite-docling", **urls)
+    route, specs = loaded.checked_routes()["default"], loaded.appliance_specs()
+    assert specs[route.ocr].command[-1] == "documents.appliances.granite_docling"
+    assert specs[route.ocr].settings["max_in_flight"] == 64
+    assert specs[route.extractor].settings["urls"] == ["http://127.0.0.1:3/v1"]
+
+
+@pytest.mark.parametrize(
+    ("toml", "cause"),
+    [
+        ("prot = 1", "prot: there is no such setting"),
+        ("port = \n", "line 1"),
+        ("cores = 0", "cores: Input should be greater than 0"),
+        ("port = 1".encode("utf-16"), "not UTF-8"),
+        ("time_zone = 'Berlin'", "time_zone"),
+        ("database_url = 'mysql://x/y'", "database_url"),
+        ("caps = {ocr = 1}", "no job type 'ocr'"),
+        ("[appliances.gpu]\nkind = 'paddle'", "no appliance of the kind 'paddle'"),
+        ("[[routes]]\nname = 'a'\nocr = 'gpu'", r"no \[appliances.gpu\]"),
+        ("[[routes]]\nname = 'a'\ntrial = 'b'", "its trial must name another route"),
+        ("[[routes]]\nname = 'a'\n[[routes]]\nname = 'a'", "two are named 'a'"),
+        ("[[routes]]\nname = 'a'\nmaxpages = 3", "routes.maxpages: there is no such setting"),
+    ],
+)
+def test_a_bad_setting_is_named(load, toml, cause):
+    with pytest.raises(config.ConfigError, match=cause):
+        load(toml)

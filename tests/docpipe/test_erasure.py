@@ -1,0 +1,89 @@
+"""Deleting a document leaves nothing of it. Tables and files are discovered, so new ones are covered too."""
+
+import pytest
+from django.db import connection
+from psycopg import sql
+
+from documents import erasure, page_images, pipeline
+from documents.models import Document, Event, Filing
+from extraction.corrections import correct
+from extraction.findings import Finding
+from tests.support import deliver, scan_of, sha256, text_pdf, work
+
+MARKER = "Quixotzebra"
+INVOICE = f"""{MARKER} Trading GmbH
+Invoice
+Invoice number: {MARKER}-77
+Invoice date: 16 March 2026
+Bill to: {MARKER} Logistics Ltd
+Net total: 100.00 EUR
+VAT 19%: 19.00 EUR
+Total: 119.00 EUR"""
+
+
+def places_with(marker, folders):
+    """Every table and file that holds the marker, in any case, and every file named by it."""
+    found = set()
+    with connection.cursor() as cursor:
+        cursor.execute(
+            "SELECT relname FROM pg_class WHERE relkind IN ('r', 'm') AND relnamespace = 'public'::regnamespace"
+        )
+        for (table,) in cursor.fetchall():
+            query = sql.SQL("SELECT FROM {} t WHERE t::text ILIKE %s OR t::text LIKE %s").format(sql.Identifier(table))
+            cursor.execute(query, [f"%{marker}%", f"%{marker.encode().hex()}%"])
+            found |= {table} if cursor.rowcount else set()
+    for path in (path for folder in folders for path in folder.rglob("*") if path.is_file()):
+        if marker.lower() in str(path).lower() or marker.lower().encode() in path.read_bytes().lower():
+            found.add(str(path))
+    return found
+
+
+def test_a_deleted_document_is_in_no_table_file_or_log(docpipe, member, client, tmp_path, tmp_path_factory, settings):
+    inputs = tmp_path_factory.mktemp("inputs")
+    contents = {"pdf": text_pdf(INVOICE), "png": scan_of(text_pdf(INVOICE)), "txt": MARKER.encode()}
+    contents["broken.pdf"] = b"%PDF-1.7\n" + MARKER.encode()
+    for suffix, content in contents.items():
+        (inputs / f"{MARKER}.{suffix}").write_bytes(content)
+    (tmp_path / "tmp").mkdir()
+    printed = docpipe.run("process", inputs, "--json", status=1, TMPDIR=str(tmp_path / "tmp"))
+    (tmp_path / "stderr.log").write_text(printed.stderr)
+
+    administrator = member("admin")
+    client.force_login(administrator)
+    for filing in Filing.objects.filter(records__isnull=False):
+        for value in (f"{MARKER} AG", f"{MARKER} SE"):
+            correct(filing, [Finding(field="seller_name", value=value)], user=administrator)
+        page_images.open_image(filing.document, 1, rotation=0, width=400).close()
+        pipeline.reprocess(filing, read=True)
+    work()
+    before = places_with(MARKER, [tmp_path])
+    assert {"arrivals", "transcripts", "record_values", "corrections", "correction_history"} <= before
+    assert any(place.endswith("original") for place in before)
+
+    selection = {"action": "delete_documents", "_selected_action": [sha256(contents["pdf"])], "confirmed": "yes"}
+    client.post("/admin/documents/document/", selection)
+    assert [erasure.delete_document(sha256(content)) for content in contents.values()] == [False, True, True, True]
+
+    assert places_with(MARKER, [tmp_path]) == set()
+    assert MARKER not in (settings.CLUSTER.folder / "server.log").read_text()
+    assert not [path for name in ("files", "scratch") for path in (docpipe.home / name).rglob("*") if path.is_file()]
+    assert Event.objects.filter(kind="deleted").count() == 3
+
+
+def test_files_go_even_if_the_deleting_process_dies_after_the_commit(inbox, home, monkeypatch):
+    arrival = deliver(text_pdf(INVOICE), inbox)
+    with monkeypatch.context() as patch, pytest.raises(SystemExit):
+        patch.setattr(erasure, "shred", lambda _: exit())
+        erasure.delete_document(arrival.sha256)
+    assert not Document.objects.exists()
+    assert list(home.rglob("original"))
+    work()
+    assert not list(home.rglob("original"))
+
+
+def test_a_late_shredding_spares_bytes_that_arrived_again(inbox, home):
+    content = text_pdf(INVOICE)
+    erasure.delete_document(deliver(content, inbox).sha256)
+    deliver(content, inbox)
+    work()
+    assert [path.read_bytes() for path in home.rglob("original")] == [content]

@@ -1,0 +1,54 @@
+import re
+
+import httpx
+import psutil
+from django_q.models import Schedule
+
+from documents.models import Filing
+from tests.support import deliver, eventually, text_pdf
+
+
+def serve(docpipe):
+    process = docpipe.start("serve", "--port", "0")
+    url = eventually(lambda: re.search(r"docpipe is at (\S+)/", docpipe.log.read_text()))[1]
+    assert httpx.get(f"{url}/healthz", timeout=120, trust_env=False).status_code == 200
+    return process, url
+
+
+def alive(processes):
+    return [process for process in processes if process.is_running() and process.status() != psutil.STATUS_ZOMBIE]
+
+
+def test_the_first_serve_is_private_lets_the_administrator_in_once_and_works_the_queue(docpipe, inbox):
+    process, url = serve(docpipe)
+    assert url.startswith("http://127.0.0.1:")
+    link = eventually(lambda: re.search(r"http\S+/welcome/\S+", docpipe.log.read_text()))[0]
+    with httpx.Client(base_url=url, follow_redirects=True, timeout=120, trust_env=False) as browser:
+        assert "DEBUG" not in browser.get("/nowhere").text
+        assert browser.get("/static/admin/css/base.css").status_code == 200
+        form = browser.get(link)
+        passwords = dict.fromkeys(("new_password1", "new_password2"), "a long way from home")
+        browser.post(form.url, data={**passwords, "csrfmiddlewaretoken": browser.cookies["csrftoken"]})
+        assert browser.get("/admin/documents/job/").url.path == "/admin/documents/job/"
+    assert "new_password1" not in httpx.get(link, follow_redirects=True, trust_env=False).text
+
+    deliver(text_pdf("A note about the garden party."), inbox)
+    eventually(Filing.objects.filter(status="accepted").exists)
+    assert Schedule.objects.filter(func="documents.housekeeping.tidy").exists()
+
+    family = psutil.Process(process.pid).children(recursive=True)
+    process.terminate()
+    process.wait(60)
+    eventually(lambda: not alive(family))
+
+
+def test_serve_restarts_its_worker_and_takes_its_processes_along_when_killed(docpipe, inbox):
+    process, url = serve(docpipe)
+    assert "--port" in docpipe.run("serve", "--port", url.rpartition(":")[2], status=1).stderr
+    next(child for child in psutil.Process(process.pid).children() if "worker" in child.cmdline()).kill()
+    deliver(text_pdf("A note about the garden party."), inbox)
+    eventually(Filing.objects.filter(status="accepted").exists)
+
+    family = psutil.Process(process.pid).children(recursive=True)
+    process.kill()
+    eventually(lambda: not alive(family))
