@@ -47,3 +47,16 @@ def _rows_of_letters(page: np.ndarray) -> Iterator[tuple[float, float]]:
             patch = strokes[y : y + height, x : x + width]
             if patch.mean() > 0.15 and (patch[1:] != patch[:-1]).mean() > 0.08:  # Bars do not change from row to row.
                 yield (y + height / 2) / len(page), width / (0.62 * height)
+
+
+def runs(mask: np.ndarray) -> np.ndarray:
+    """The start and the end of each run of set values."""
+    padded = np.zeros(len(mask) + 2, bool)
+    padded[1:-1] = mask
+    return np.flatnonzero(padded[1:] != padded[:-1]).reshape(-1, 2)
+
+
+def marks(picture: np.ndarray) -> np.ndarray:
+    """Where the ink is in a picture of some text, dark on light or light on dark."""
+    dark = cv2.threshold(picture, 0, 1, cv2.THRESH_BINARY_INV | cv2.THRESH_OTSU)[1].view(bool)
+    return dark if np.count_nonzero(dark) < 0.55 * dark.size else ~dark

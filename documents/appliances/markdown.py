@@ -30,7 +30,7 @@ def compose(words: Sequence[Word], aspect: float) -> tuple[list[Word], str]:
         ordered += [word for line in column for word in line.words]
         blocks += _blocks(column, size, aspect)
     if asides:
-        blocks.append(_escape(" ".join(word.text for word in asides)))
+        blocks.append(escape(" ".join(word.text for word in asides)))
     return ordered + asides, "\n\n".join(blocks)
 
 
@@ -49,7 +49,8 @@ def _is_aside(word: Word, aspect: float, size: float) -> bool:
     return len(word.text) > 1 and bottom - top > max(1.3 * size, (right - left) * aspect * 6 / max(len(word.text), 4))
 
 
-def _escape(text: str) -> str:
+def escape(text: str) -> str:
+    """One line of a document, so that it opens no heading, table, tag or link."""
     return _MARKUP.sub(r"\\\g<0>", text)
 
 
@@ -108,7 +109,7 @@ def _blocks(lines: list[Line], size: float, aspect: float) -> list[str]:
             start, in_paragraph = end, False
             continue
         line = lines[start]
-        text, scale = _escape(line.text), _text_height(line.words) / size
+        text, scale = escape(line.text), _text_height(line.words) / size
         is_heading = scale > 1.3 and len(line.segments) == 1 and len(text) < 100 and any(map(str.isalpha, text))
         if is_heading:
             blocks.append(("# " if scale > 1.7 else "## ") + text)
@@ -166,6 +167,12 @@ def _table(lines: list[Line], spans: list[Span]) -> str:
     for line in lines:
         cells: list[list[str]] = [[] for _ in spans]
         for segment in line.segments:
-            cells[bisect(borders, segment.box[0])].append(_escape(" " + segment.text)[1:].replace("|", "\\|"))
-        rows.append("| " + " | ".join(" ".join(cell) for cell in cells) + " |")
-    return "\n".join([rows[0], "|" + " --- |" * len(spans), *rows[1:]])
+            cells[bisect(borders, segment.box[0])].append(segment.text)
+        rows.append([" ".join(cell) for cell in cells])
+    return pipe_table(rows)
+
+
+def pipe_table(rows: Sequence[Sequence[str]]) -> str:
+    """Rows of plain one-line text, all of one length, as a table whose head is the first."""
+    lines = ["|" + "|".join(escape(f" {cell} ").replace("|", "\\|") for cell in row) + "|" for row in rows]
+    return "\n".join([lines[0], "|" + " --- |" * len(rows[0]), *lines[1:]])

@@ -1,6 +1,7 @@
 """A file's type, from its first bytes."""
 
 import re
+from pathlib import Path
 
 HEAD_BYTES = 8192
 PDF = "application/pdf"
@@ -30,3 +31,8 @@ def media_type(head: bytes) -> str | None:
         return PDF
     encoding = "utf-16" if head.startswith((b"\xff\xfe", b"\xfe\xff")) else "utf-8-sig"
     return XML if _XML_START.match(head.decode(encoding, "replace")) else None
+
+
+def of_file(path: Path) -> str | None:
+    with path.open("rb") as file:
+        return media_type(file.read(HEAD_BYTES))

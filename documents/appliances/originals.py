@@ -51,8 +51,7 @@ def page_of(original: Original, number: int) -> Page:
 
 
 def _open(path: Path) -> Original:
-    with path.open("rb") as file:
-        kind = media.media_type(file.read(media.HEAD_BYTES))
+    kind = media.of_file(path)
     # Each library is imported when its format first comes, which shortens a cold start.
     if kind == media.PDF:
         from documents.appliances.pdf import Pdf

@@ -1,78 +1,87 @@
 """The OCR appliance for a CPU, on RapidOCR's PP-OCR models. See docs/reading.md."""
 
-import re
+from contextlib import closing
+from pathlib import Path
 
 import numpy as np
-from PIL import Image
 
-from documents.appliances import geometry, ink, markdown
-from documents.appliances.detection import Detector, Strip
-from documents.appliances.networks import Networks
+from documents.appliances import geometry, ink, markdown, media, rendering
+from documents.appliances.ocr import lines, upright, words
+from documents.appliances.ocr.detection import Detector
+from documents.appliances.ocr.networks import Networks
+from documents.appliances.ocr.recognition import Recogniser
+from documents.appliances.ocr.strips import Strip
+from documents.appliances.pictures import Picture
 from documents.appliances.protocol import Hello, Json, Request, serve
-from documents.appliances.recognition import Recogniser, Spelling
 from documents.appliances.results import PageReading, Transcription, Word
+
+_FONT_SIZE = 0.76  # Of a strip's height.
+_LEGIBLE = 0.6  # A line read with less confidence is left out.
 
 
 class Rapid:
     def __init__(self, settings: Json) -> None:
         networks = Networks(settings)
-        self.detector, self.recogniser = Detector(networks), Recogniser(networks)
-        self.hello = Hello(model=f"rapidocr/{networks.path('rec').stem}")
+        self._detector, self._recogniser = Detector(networks), Recogniser(networks)
+        self.hello = Hello(model=networks.name)
 
     def __call__(self, request: Request) -> Transcription:
-        pages = [self.read(np.asarray(Image.open(path).convert("L"))) for path in request.paths]
-        return Transcription(model=self.hello.model, pages=pages)
+        return Transcription(model=self.hello.model, pages=[self.read(_pixels(path)) for path in request.paths])
 
     def read(self, page: np.ndarray) -> PageReading:
-        strips, turns = [] if ink.is_blank(page) else self.detector.find(page), 0
-        if sum(s.height for s in strips if s.height > 2 * s.width) > sum(
-            s.width for s in strips if s.width > 2 * s.height
-        ):
-            page, turns = np.ascontiguousarray(np.rot90(page)), 1
-            strips = self.detector.find(page)
-        if not strips:
+        """`page` is grey."""
+        if ink.is_blank(page):
             return PageReading(status="blank", aspect=page.shape[1] / page.shape[0])
-        sample = [s.cut(page) for s in sorted(strips, key=lambda s: abs(s.width / s.height - 8))[:5]]
-        sure = np.mean([s.confidence for s in self.recogniser.read(sample)])
-        if (
-            sure < 0.93
-            and np.mean([s.confidence for s in self.recogniser.read([c[::-1, ::-1] for c in sample])]) > sure
-        ):
-            page, turns = np.ascontiguousarray(page[::-1, ::-1]), turns + 2
-            strips = self.detector.find(page)
-        long = [s.angle for s in strips if s.width > 4 * s.height]
-        skew = round(float(np.median(long)), 2) if long else 0
-        strips = [s if s.width > 3 * s.height else s._replace(angle=skew) for s in strips]
-        skew = skew if abs(skew) > 0.2 else 0
-        matrix, canvas = geometry.turn(page.shape[::-1], skew)
-        words = []
-        for strip, spelling in zip(strips, self.recogniser.read([s.cut(page) for s in strips], 0.9), strict=True):
-            if spelling.confidence > 0.5:
-                words += _words(strip, spelling, matrix, canvas)
-        aspect = canvas[0] / canvas[1]
-        words, text = markdown.compose(words, aspect)
-        return PageReading(status="ok", markdown=text, words=words, aspect=aspect, rotation=90 * turns + skew)
+        found = upright.settle(self._detector, self._recogniser, page)
+        strips = [part for strip in found.strips for part in _level(strip, found.page)]
+        read = lines.read_surely(self._recogniser, found.page, strips, lines.fitted_style(found.sample))
+        matrix, canvas = geometry.turn(found.page.shape[::-1], found.skew)
+        aspect = round(canvas[0] / canvas[1], 5)
+        legible = [line for line in read if line.spelling.confidence >= _LEGIBLE]
+        ordered, text = markdown.compose([word for line in legible for word in _words(line, matrix, canvas)], aspect)
+        return PageReading(
+            status="ok" if ordered else "blank",
+            markdown=text,
+            words=ordered,
+            aspect=aspect,
+            rotation=90 * found.quarters + found.skew,
+        )
 
 
-def _words(strip: Strip, spelling: Spelling, matrix: np.ndarray, canvas: geometry.Size) -> list[Word]:
-    words = []
-    places = spelling.places * strip.width
-    half = np.median(np.diff(places)) / 2 if len(places) > 1 else strip.height / 4
-    for match in re.finditer(r"\S+", spelling.text):
-        left, right = max(0, places[match.start()] - half), min(strip.width, places[match.end() - 1] + half)
-        ends = geometry.moved(
-            geometry.moved(np.array([[left, strip.height / 2], [right, strip.height / 2]]), strip.matrix()), matrix
-        )
-        y = ends[:, 1].mean()
-        box = np.array([[ends[0, 0], y - 0.38 * strip.height, ends[1, 0], y + 0.38 * strip.height]])
-        words.append(
-            Word(
-                match[0],
-                geometry.fractions(box, canvas)[0],
-                round(float(spelling.confidences[match.start() : match.end()].min()), 4),
-            )
-        )
-    return words
+def _pixels(path: Path) -> np.ndarray:
+    with closing(Picture(path, media.of_file(path) or "")) as picture:
+        return rendering.for_ocr(picture.page(1))
+
+
+def _level(strip: Strip, page: np.ndarray) -> list[Strip]:
+    """A tall strip is a column of single characters, or a line that runs up a margin."""
+    if strip.height < 2 * strip.width:
+        return [strip]
+    marks = ink.marks(strip.cut(page))
+    rows = ink.runs(marks.any(axis=1))
+    heights = rows[:, 1] - rows[:, 0]
+    if rows.size and heights.min() > 0.9 * marks.any(axis=0).sum() > 0:
+        centres = geometry.moved(np.column_stack([np.full(len(rows), strip.width / 2), rows.mean(1)]), strip.matrix())
+        return [
+            Strip(x, y, 1.3 * h, 1.8 * h, strip.angle)
+            for (x, y), h in zip(centres.tolist(), heights.tolist(), strict=True)
+        ]
+    return [Strip(strip.x, strip.y, strip.height, strip.width, strip.angle - 90)]
+
+
+def _words(line: lines.Read, matrix: np.ndarray, canvas: geometry.Size) -> list[Word]:
+    strip = line.strip
+    found = words.split(line.spelling, line.picture, strip.height / strip.width)
+    if not found:
+        return []
+    ends = np.array(
+        [[(left * strip.width, strip.height / 2), (right * strip.width, strip.height / 2)] for *_, left, right in found]
+    )
+    ends = geometry.moved(geometry.moved(ends, strip.matrix()), matrix)
+    half = np.abs(ends[:, 1] - ends[:, 0]) / 2
+    half[:, int(abs(strip.angle) <= 45)] = _FONT_SIZE * strip.height / 2
+    boxes = geometry.fractions(np.hstack([ends.mean(axis=1) - half, ends.mean(axis=1) + half]), canvas)
+    return [Word(text, box, round(confidence, 4)) for (text, confidence, _, _), box in zip(found, boxes, strict=True)]
 
 
 if __name__ == "__main__":

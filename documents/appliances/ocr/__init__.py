@@ -1,0 +1,1 @@
+"""The parts of CPU OCR, which the appliances `rapid` and `proofreader` share."""

@@ -1,0 +1,86 @@
+"""Finds PP-OCR models and runs them under OpenVINO, on one thread."""
+
+import platform
+import sys
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+from documents.appliances.protocol import Failure, Json
+
+# Importing OpenVINO imports its model converter, which reports home and writes to the user's folder.
+sys.modules.setdefault("openvino.tools.ovc", None)  # type: ignore[arg-type]
+
+import openvino
+import openvino.opset13 as ops
+
+__all__ = ["Model", "Networks", "Node", "nodes", "ops", "source"]
+
+Model, Node = openvino.Model, openvino.Node
+
+
+class Networks:
+    """The setting `models` names a folder or a hub repository with a `*det*.onnx`, a `*rec*.onnx` or both."""
+
+    def __init__(self, settings: Json) -> None:
+        self._models = settings.get("models")
+        self._folder = _folder(self._models, settings.get("cache")) if self._models else None
+        if self._folder and not (self.chosen("det") or self.chosen("rec")):
+            raise Failure("unavailable", f"{self._models} holds neither a *det*.onnx nor a *rec*.onnx model.")
+        self._core = openvino.Core()
+        fast_floats = "BF16" in self._core.get_property("CPU", "OPTIMIZATION_CAPABILITIES")
+        self.integers = platform.machine().lower() in ("x86_64", "amd64")  # On ARM they are no faster.
+        self.precision = "bf16" if fast_floats and self.integers else "f32"
+
+    @property
+    def name(self) -> str:
+        return f"rapidocr/{Path(self._models).name if self._models else 'PP-OCRv6-small'}"
+
+    def chosen(self, role: str) -> Path | None:
+        files = sorted(self._folder.rglob("*.onnx")) if self._folder else []
+        return next((file for file in files if role in file.stem), None)
+
+    def path(self, role: str) -> Path:
+        library = find_spec("rapidocr")  # Importing it would take longer than loading its models.
+        assert library and library.origin
+        return self.chosen(role) or Path(library.origin).parent / "models" / f"PP-OCRv6_{role}_small.onnx"
+
+    def read(self, role: str) -> Model:
+        return self._core.read_model(self.path(role))
+
+    def compile(self, model: Model) -> Any:
+        options = {
+            "INFERENCE_NUM_THREADS": 1,
+            "NUM_STREAMS": 1,
+            "ENABLE_CPU_PINNING": False,  # Every process would be pinned to the same core.
+            "INFERENCE_PRECISION_HINT": self.precision,
+        }
+        return self._core.compile_model(model, "CPU", options).create_infer_request()
+
+
+def _folder(models: str, cache: str | None) -> Path:
+    if Path(models).is_dir():
+        return Path(models)
+    import huggingface_hub
+
+    huggingface_hub.constants.HF_HUB_DISABLE_TELEMETRY = True
+    for offline in (True, False):  # The hub is asked once, not at each start.
+        try:
+            folder = huggingface_hub.snapshot_download(
+                models, cache_dir=cache, allow_patterns="*.onnx", local_files_only=offline
+            )
+        except Exception:  # Its client raises errors of many families.
+            continue
+        if any(Path(folder).rglob("*.onnx")) or not offline:
+            return Path(folder)
+    raise Failure("unavailable", f"{models} is neither a folder nor a repository that the model hub can serve.")
+
+
+def nodes(model: Model, kind: str) -> list[Node]:
+    return [node for node in model.get_ordered_ops() if node.get_type_name() == kind]
+
+
+def source(node: Node, index: int = 0) -> Node:
+    """The operation that feeds an input of `node`."""
+    found = node.input_value(index).get_node()
+    return source(found) if found.get_type_name() == "Identity" else found

@@ -1,0 +1,97 @@
+"""The recogniser's output layer: from its features to characters.
+
+Scoring all 18,000 characters costs as much as the rest of the network. So each step is scored against the Latin ones,
+and against all only where none of those fits well.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+_SURE = 0.9
+
+
+class Spelling(NamedTuple):
+    """A line's characters, each with its confidence and the step at which it was read."""
+
+    text: str
+    confidences: np.ndarray
+    steps: np.ndarray
+    length: int  # In steps.
+
+    @property
+    def confidence(self) -> float:
+        return float(self.confidences.mean()) if self.text else 0.0
+
+    @property
+    def weakest(self) -> float:
+        return float(self.confidences.min()) if self.text else 0.0
+
+
+class _Verdicts(NamedTuple):
+    """For each step of a line."""
+
+    latin: np.ndarray  # The best Latin class, or blank,
+    latin_chance: np.ndarray
+    best: np.ndarray  # the best of all classes,
+    best_chance: np.ndarray
+    rival: np.ndarray  # and the best Latin class that is not blank.
+
+
+def _is_latin(character: str) -> bool:
+    return character < "\u0250" or "\u1e00" <= character < "\u1f00" or "\u2010" <= character < "\u2130"
+
+
+def _softmax(scores: np.ndarray) -> np.ndarray:
+    chances = np.exp(np.maximum(scores - scores.max(axis=1, keepdims=True), -30))
+    return chances / chances.sum(axis=1, keepdims=True)
+
+
+class Speller:
+    def __init__(self, characters: list[str], weights: np.ndarray, bias: np.ndarray, gate: float) -> None:
+        """A Latin character that scores `gate` or more fits well."""
+        self._gate = gate
+        classes = ["", *characters, " "]  # The first is CTC's blank.
+        self._classes = np.array(classes, "U1")
+        is_latin = np.array([_is_latin(character) for character in classes])
+        self._is_other_letter = ~is_latin & np.char.isalpha(self._classes)
+        self._latin = np.flatnonzero(is_latin)
+        self._all = weights.copy(), bias.copy()
+        self._few = np.ascontiguousarray(weights[:, self._latin]), bias[self._latin]
+
+    def spell(self, lines: list[np.ndarray]) -> list[Spelling]:
+        """Rules and smudges resemble Chinese characters, so another script must be read with confidence to count."""
+        verdicts = [self._verdicts(features, self._gate) for features in lines]
+        sure = [np.unique(v.best[self._is_other_letter[v.best] & (v.best_chance > _SURE)]).size for v in verdicts]
+        other_script = sum(count for count in sure if count > 1) >= 12
+        return [
+            self._spelling(v.best, v.best_chance, v.rival)
+            if other_script or count > 1
+            else self._spelling(v.latin, v.latin_chance, v.rival)
+            for v, count in zip(verdicts, sure, strict=True)
+        ]
+
+    def _verdicts(self, features: np.ndarray, gate: float) -> _Verdicts:
+        scores = features @ self._few[0] + self._few[1]
+        chances = _softmax(scores)
+        latin, latin_chance = self._latin[chances.argmax(axis=1)], chances.max(axis=1)
+        best, best_chance = latin.copy(), latin_chance.copy()
+        if (open_steps := np.flatnonzero(scores.max(axis=1) < gate)).size:
+            everything = _softmax(features[open_steps] @ self._all[0] + self._all[1])
+            best[open_steps], best_chance[open_steps] = everything.argmax(axis=1), everything.max(axis=1)
+            latin_chance[open_steps] = everything[np.arange(open_steps.size), latin[open_steps]]
+            if open_steps.size < len(best) and (self._is_other_letter[best] & (best_chance > _SURE)).any():
+                return self._verdicts(features, np.inf)
+        return _Verdicts(latin, latin_chance, best, best_chance, self._latin[1 + chances[:, 1:].argmax(axis=1)])
+
+    def _spelling(self, classes: np.ndarray, chances: np.ndarray, rivals: np.ndarray) -> Spelling:
+        starts = np.flatnonzero(np.r_[True, classes[1:] != classes[:-1]])
+        written = classes[starts] != 0
+        steps, confidences = starts[written], np.maximum.reduceat(chances, starts)[written]
+        letters = classes[steps]
+        if steps.size:  # A character that was nearly read casts doubt on the one before it.
+            close = np.flatnonzero((classes == 0) & (chances < 0.95) & (rivals != len(self._classes) - 1))
+            before = np.maximum(0, np.searchsorted(steps, close) - 1)
+            new = (rivals[close] != letters[before]) & (rivals[close] != np.r_[letters[1:], 0][before])
+            np.minimum.at(confidences, before[new], chances[close[new]])
+        return Spelling("".join(self._classes[letters]), confidences, steps, len(classes))

@@ -1,0 +1,99 @@
+"""The appliance that reads single places of an original again, from their pixels. See docs/reading.md."""
+
+from itertools import groupby, islice
+from pathlib import Path
+
+import cv2
+import numpy as np
+from pydantic import TypeAdapter
+
+from documents.appliances import geometry, ink, limits
+from documents.appliances.ocr.networks import Networks
+from documents.appliances.ocr.recognition import Recogniser, Style
+from documents.appliances.ocr.spelling import Spelling
+from documents.appliances.ocr.strips import Strip
+from documents.appliances.originals import Page, opened, page_of
+from documents.appliances.protocol import Hello, Json, Request, serve
+from documents.appliances.results import Proofreading, Spot, SpotReading
+
+_SPOTS = TypeAdapter(list[Spot])
+STYLE = Style(32, 0.8, 1.15)
+ROOM = 1.75
+MARGIN = 0.15
+
+
+class Proofreader:
+    def __init__(self, settings: Json) -> None:
+        networks = Networks(settings)
+        self._recogniser = Recogniser(networks)
+        self.hello = Hello(model=networks.name)
+
+    def __call__(self, request: Request) -> Proofreading:
+        return Proofreading(readings=self.read(request.paths[0], _SPOTS.validate_python(request.options["spots"])))
+
+    def read(self, path: Path, spots: list[Spot]) -> list[SpotReading]:
+        pictures: list[list[np.ndarray]] = [[] for _ in spots]
+        by_page = sorted(enumerate(spots), key=lambda entry: entry[1].page)
+        with opened(path) as original:
+            for number, entries in groupby(by_page, lambda entry: entry[1].page):
+                page = page_of(original, number)
+                for index, spot in entries:
+                    pictures[index] = _lines_at(page, spot)
+        spellings = iter(self._recogniser.read([line for lines in pictures for line in lines]))
+        return [_joined(list(islice(spellings, len(lines)))) for lines in pictures]
+
+
+def _joined(lines: list[Spelling]) -> SpotReading:
+    lines = [line for line in lines if line.text.strip()]
+    text = " ".join(word for line in lines for word in line.text.split())
+    return SpotReading(text=text, confidence=round(min((line.weakest for line in lines), default=0), 4))
+
+
+def _lines_at(page: Page, spot: Spot) -> list[np.ndarray]:
+    """A picture of each line in the spot."""
+    canvas = geometry.turn(page.size, spot.rotation)[1]
+    left, top, right, bottom = np.clip(spot.box, 0, 1) * (*canvas, *canvas)
+    if right <= left or bottom <= top:
+        return []
+    size = min(bottom - top, 0.025 * max(canvas))  # The font's, if this is one line.
+    across, down = 0.08 * size, MARGIN * size
+    box = np.array([left - across, top - down, right + across, bottom + down])
+    scale = limits.fitting_scale(*(box[2:] - box[:2]), max(48 / size, 2000 / max(canvas)))
+    picture = page.draw(*geometry.window(page.size, spot.rotation, tuple(box / (*canvas, *canvas)), scale))
+    if ink.is_blank(picture):
+        return []
+    marks = ink.marks(picture)
+    paper = float(np.median(picture[~marks]))
+    lines = []
+    for upper, first, last, lower in _bands(marks):
+        if down * scale < (first + last) / 2 < len(picture) - down * scale:
+            lines.append(_framed(picture[upper:lower], first - upper, last - upper, paper))
+    return lines
+
+
+def _bands(marks: np.ndarray) -> list[tuple[int, int, int, int]]:
+    """For each line the rows that are its own, and between them those of its letters' bodies."""
+    strokes = np.count_nonzero(marks[:, 1:] != marks[:, :-1], axis=1)  # Few in a rule, many in a row of letters.
+    strokes = np.maximum(0, strokes - min(strokes.min(), 4))  # Less a cell's borders.
+    bodies = ink.runs(strokes > 0.12 * strokes.max())
+    heights = bodies[:, 1] - bodies[:, 0]
+    bodies = bodies[heights > 0.4 * heights.max(initial=0)].tolist()
+    borders = [0]
+    for (_, end), (start, _) in zip(bodies, bodies[1:], strict=False):
+        between = strokes[end:start]
+        borders.append(end + int(np.median(np.flatnonzero(between == between.min()))))
+    return [
+        (upper, *body, lower) for upper, body, lower in zip(borders, bodies, [*borders[1:], len(marks)], strict=False)
+    ]
+
+
+def _framed(line: np.ndarray, first: int, last: int, paper: float) -> np.ndarray:
+    """The line on clean paper, so that no neighbour is read with it."""
+    height = max(8, round(ROOM * (last - first)))
+    framed = cv2.copyMakeBorder(line, height, height, height // 4, height // 4, cv2.BORDER_CONSTANT, value=[paper])
+    width = framed.shape[1]
+    return STYLE.picture(framed, Strip(width / 2, height + (first + last) / 2, width, height))
+
+
+if __name__ == "__main__":
+    serve(Proofreader)
