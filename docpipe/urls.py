@@ -1,9 +1,10 @@
 from django.contrib import admin
-from django.contrib.auth.views import PasswordResetConfirmView
+from django.contrib.auth import views as auth
 from django.db import Error, connection
 from django.http import HttpRequest, HttpResponse
-from django.urls import path
+from django.urls import include, path
 from django.views.generic import RedirectView
+from django.views.i18n import set_language
 
 admin.site.site_header = admin.site.site_title = "docpipe"
 
@@ -17,13 +18,19 @@ def healthz(request: HttpRequest) -> HttpResponse:
     return HttpResponse("ok\n", "text/plain")
 
 
+first_login = auth.PasswordResetConfirmView.as_view(
+    template_name="registration/welcome.html", post_reset_login=True, success_url="/"
+)
+password_change = auth.PasswordChangeView.as_view(template_name="registration/password.html", success_url="/")
+
 urlpatterns = [
-    path("", RedirectView.as_view(pattern_name="admin:index")),
     path("healthz", healthz),
-    path(
-        "welcome/<uidb64>/<token>/",
-        PasswordResetConfirmView.as_view(post_reset_login=True, success_url="/"),
-        name="first-login",
-    ),
+    path("login/", auth.LoginView.as_view(template_name="registration/login.html"), name="login"),
+    path("logout/", auth.LogoutView.as_view(), name="logout"),
+    path("password/", password_change, name="password_change"),
+    path("welcome/<uidb64>/<token>/", first_login, name="first-login"),
+    path("language/", set_language, name="set_language"),
+    path("admin/login/", RedirectView.as_view(pattern_name="login", query_string=True)),
     path("admin/", admin.site.urls),
+    path("", include("review.urls")),
 ]

@@ -1,0 +1,45 @@
+"""Who may open a page, and which filing it may show them."""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import Any, cast
+
+from django.contrib.auth.decorators import login_required
+from django.contrib.auth.models import User
+from django.core.exceptions import PermissionDenied
+from django.http import HttpRequest, HttpResponseBase
+from django.shortcuts import get_object_or_404
+
+from documents.models import Filing
+from documents.roles import Action, may
+
+View = Callable[..., HttpResponseBase]
+
+
+def needs(action: Action) -> Callable[[View], View]:
+    """Declares a view's rule, which stays readable as `view.needs`."""
+
+    def guard(view: View) -> View:
+        @wraps(view)
+        def guarded(request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponseBase:
+            if not may(request.user, action):
+                raise PermissionDenied
+            return view(request, *args, **kwargs)
+
+        vars(guarded)["needs"] = action
+        return login_required(guarded)
+
+    return guard
+
+
+def user_of(request: HttpRequest) -> User:
+    return cast(User, request.user)
+
+
+def filing_or_404(request: HttpRequest, pk: int) -> Filing:
+    return get_object_or_404(Filing.objects.visible_to(request.user).select_related("document", "collection"), pk=pk)
+
+
+def permissions(request: HttpRequest) -> dict[str, Any]:
+    """A context processor: templates ask `{% if may.upload %}`."""
+    return {"may": {action.value: may(request.user, action) for action in Action} if hasattr(request, "user") else {}}
