@@ -9,9 +9,10 @@ from extraction.builtin.tables.figures import TextLine, text_lines
 from extraction.builtin.tables.headers import Header, find_headers
 from extraction.builtin.tables.percentages import Breakdown
 from extraction.builtin.tables.rules import Rules, rules_of
-from extraction.builtin.tables.search import Search, Table
+from extraction.builtin.tables.search import Search
+from extraction.builtin.tables.table import Table
 from extraction.builtin.tables.texts import Prose, words_under
-from extraction.findings import Finding
+from extraction.findings import Finding, Reading
 from extraction.parsing import Conventions, parse
 from prompts.catalog import FieldSpec, Schema
 
@@ -25,7 +26,7 @@ def read_rows(
         return Breakdown(rules, rules.percentages, lines, totals).findings()
     headers = find_headers(lines, rules.headings)
     if rules.key:
-        sums = [abs(float(totals[name])) for name in rules.totals if totals.get(name)]
+        sums = [abs(float(totals[name])) for name in rules.totals if float(totals.get(name) or 0)]
         table = Search(rules, lines, headers, sums).best()
     else:
         table = _table_of_text(rules, lines, headers)
@@ -44,14 +45,14 @@ def _table_of_text(rules: Rules, lines: list[TextLine], headers: list[Header]) -
     for line in lines[table.start :]:
         is_open = line.index in repeats or (is_open and line.steps_from(previous) < 5)
         if is_open and line.index not in table.breaks and len({header.over(s.box).box for s in line.segments}) > 1:
-            table.rows.append(Row(line, {}, 0, lines=[line]))
+            table.rows.append(Row(line, {}, lines=[line]))
         previous = line
     return table if table.rows else None
 
 
 def _findings(rules: Rules, table: Table, lines: list[TextLine], conventions: Conventions) -> Iterator[Finding]:
     header = table.columns.header
-    prose = Prose(table, lines, header and header.of(rules.prose)).cells() if rules.prose else []
+    prose = Prose(table, lines, header.of(rules.prose) if header else None).cells() if rules.prose else []
     for number, row in enumerate(table.rows):
         for name, column in rules.spec.columns.items():
             signals = {"probability": _probability(rules, table, row, name)}
@@ -67,17 +68,19 @@ def _findings(rules: Rules, table: Table, lines: list[TextLine], conventions: Co
             if values:
                 signals["probability"] *= min(word.confidence or 1 for _, word in words)
                 box = union(word.box for page, word in words if page == words[0][0])
-                place = {"quote": quote, "page": words[0][0], "box": box, "signals": signals}
-                yield Finding(field=rules.spec.name, row=number, column=name, value=values[0], **place)  # type: ignore[arg-type]
+                reading = Reading(value=values[0], quote=quote, page=words[0][0], box=box)
+                yield Finding(field=rules.spec.name, row=number, column=name, signals=signals, **dict(reading))
 
 
 def _probability(rules: Rules, table: Table, row: Row, name: str) -> float:
+    """High only where a sum bears out the list, and a heading or a product the column."""
     header = table.columns.header
     is_headed = bool(header and name in header.names)
+    is_confirmed = table.adds_up and (len(table.rows) > 1 or bool(row.proof))
     if name not in row.cells:
-        return 0.95 if table.adds_up and is_headed else 0.85 if table.adds_up or is_headed else 0.6
-    if not table.adds_up:
-        return 0.9 if row.proof else 0.6
+        return 0.95 if is_confirmed and is_headed else 0.85 if is_confirmed or is_headed else 0.6
+    if not is_confirmed:
+        return 0.9 if row.proof or (table.adds_up and name == rules.key) else 0.6
     if name == rules.key:
         return 0.99 if row.proof or is_headed else 0.9
     return 0.99 if row.proof and is_headed else 0.9 if row.proof == EXACT or is_headed else 0.6

@@ -4,20 +4,23 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import pairwise
 
 from documents.appliances.layout import Segment, lines, union
 from documents.appliances.results import Box, PageReading, Word
 from extraction.builtin.lexicon import tokens_of
-from extraction.findings import Finding
+from extraction.findings import Finding, Reading
 from extraction.parsing import Conventions, find_all
 from prompts.fields import Kind
 
 MOST_FIGURES = 14  # On one line, counted from the right. Choosing among them takes cubic time.
+_YEAR = re.compile(r"[^\W\d]\S{0,8} (?:\S{1,5} )?20\d\d\b")
 _DIGIT = re.compile(r"\d")
-_CURRENCY = re.compile(r"[$€£¥₹]|\b(?:EUR|EURO|USD|GBP|CHF|CAD|AUD|INR|RM|Rs)\b")
+CURRENCY = re.compile(r"[$€£¥₹]|\b(?:EUR|EURO|USD|GBP|CHF|CAD|AUD|INR|RM|Rs)\b")
 _BEFORE = re.compile(r"[-+(@x×*|=:]{0,2}(?:[A-Z]{0,2}[$€£¥₹]|[A-Z]{3}|RM|Rs\.?)?[-(]?")
 _AFTER = re.compile(r"[^\d/-]{0,8}|/[^\d]{1,12}")
 _WORDY = re.compile(r"[^\W\d_]{4}|[a-z]{3}")
+_MISREAD_O = re.compile(r"(?<=[^\W\d])0(?=[^\W\d])")
 _GLUED = re.compile(r"[\d,.]+?[.,]\d\d(?=[\d,.]+[.,]\d\d$)")
 
 
@@ -33,18 +36,22 @@ class Figure:
     is_percent: bool
     in_prose: bool  # It follows a word with no wide gap between them.
     is_fragment: bool = False  # Part of what looks like one number with spaces between its thousands.
-    confidence: float = 1.0
+    is_ordinal: bool = False  # It opens its line, and counts on from the line before or up to the next.
 
     @cached_property
     def value(self) -> float:
         return float(self.readings[0])
 
+    @property
+    def decimals(self) -> int:
+        return len(self.readings[0].partition(".")[2])
+
     def swapped(self) -> "Figure":
         return replace(self, readings=self.readings[::-1])
 
     def finding(self, field: str, row: int, column: str, signals: dict[str, float]) -> Finding:
-        place = {"quote": self.quote, "page": self.page, "box": self.box}
-        return Finding(field=field, row=row, column=column, value=self.readings[0], signals=signals, **place)  # type: ignore[arg-type]
+        reading = Reading(value=self.readings[0], quote=self.quote, page=self.page, box=self.box)
+        return Finding(field=field, row=row, column=column, signals=signals, **dict(reading))
 
 
 @dataclass(eq=False)
@@ -75,6 +82,12 @@ class TextLine:
     def tokens(self) -> list[tuple[int, int, str]]:
         return word_tokens(self.words)
 
+    @cached_property
+    def names_something(self) -> bool:
+        return any(
+            len(text) > 2 and text.isalpha() and not CURRENCY.fullmatch(text.upper()) for *_, text in self.tokens
+        )
+
     def steps_from(self, above: "TextLine") -> float:
         """The distance between two lines, in text heights."""
         return (self.middle - above.middle) / max(self.height, above.height, 1e-4) if self.page == above.page else 99
@@ -82,7 +95,8 @@ class TextLine:
 
 def word_tokens(words: Sequence[Word]) -> list[tuple[int, int, str]]:
     """Tokens for a lexicon, placed by the index of their word."""
-    return [(index, index + 1, token) for index, word in enumerate(words) for _, _, token in tokens_of(word.text)]
+    texts = (_MISREAD_O.sub("o", word.text) for word in words)
+    return [(index, index + 1, token) for index, text in enumerate(texts) for _, _, token in tokens_of(text)]
 
 
 def overlap(first: Box, second: Box) -> float:
@@ -97,7 +111,16 @@ def text_lines(pages: Sequence[PageReading], conventions: Conventions) -> list[T
         for line in lines(words, page.aspect):
             figures = [figure for segment in line.segments for figure in _figures(segment.words, number, conventions)]
             found.append(TextLine(len(found), number, line.segments, line.box, figures[-MOST_FIGURES:]))
+    _mark_ordinals([line for line in found if len(line.figures) > 1 and id(line.words[0]) in line.figures[0].words])
     return found
+
+
+def _mark_ordinals(numbered: list[TextLine]) -> None:
+    for pair in pairwise(numbered):
+        first, second = (line.figures[0] for line in pair)
+        if second.value - first.value == 1 and not first.has_cents:
+            for line in pair:
+                line.figures[0] = replace(line.figures[0], is_ordinal=True)
 
 
 def _unglued(word: Word) -> list[Word]:
@@ -116,13 +139,15 @@ def _figures(words: list[Word], page: int, conventions: Conventions, is_fragment
     if not _DIGIT.search(text):
         return
     owners = [index for index, word in enumerate(words) for _ in range(len(word.text) + 1)]
+    dates = find_all(Kind.DATE, text, conventions) if _YEAR.search(text) else []
+    dated = {position for date in dates for position in range(date.start, date.end)}
     for start, end, values in find_all(Kind.NUMBER, text, conventions):
         first, last = owners[start], owners[end - 1]
         before, after = text[max(0, start - 40) : start].rpartition(" ")[2], text[end : end + 40].partition(" ")[0]
         quote, own = text[start:end], words[first : last + 1]
         has_cents = "." in values[0]
         glued = not _BEFORE.fullmatch(before)
-        if (glued and not has_cents) or not _AFTER.fullmatch(after) or (not has_cents and len(values[0]) > 9):
+        if not _AFTER.fullmatch(after) or (not has_cents and (glued or len(values[0]) > 8 or start in dated)):
             continue
         if re.fullmatch(r"-?\d{1,3}[.,]\d{3}", quote):
             values = list(dict.fromkeys(values + find_all(Kind.NUMBER, quote, Conventions())[0].values))
@@ -134,11 +159,10 @@ def _figures(words: list[Word], page: int, conventions: Conventions, is_fragment
             box=union(word.box for word in own),
             words=frozenset(map(id, own)),
             has_cents=has_cents,
-            is_money=bool(_CURRENCY.search(text[max(0, start - 4) : end + 5])),
+            is_money=bool(CURRENCY.search(text[max(0, start - 4) : end + 5])),
             is_percent=text[end : end + 2].lstrip().startswith("%"),
-            in_prose=glued or bool(_WORDY.search(previous) and not _CURRENCY.search(previous)),
+            in_prose=glued or bool(_WORDY.search(previous) and not CURRENCY.search(previous)),
             is_fragment=is_fragment,
-            confidence=min(word.confidence or 1.0 for word in own),
         )
         if len(own) > 1 and own[0].text.isdigit() and not is_fragment:
             for part in (own[:1], own[1:]):

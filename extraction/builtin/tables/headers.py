@@ -88,11 +88,13 @@ def _band(lines: list[TextLine], seed: TextLine, taken: int, lexicon: Lexicon) -
     """Headings that wrap make a header several lines high."""
 
     def belongs(line: TextLine, steps: float) -> bool:
-        if line.has_amount or steps > 1.65 or any(len(segment.words) > 4 for segment in line.segments):
+        if line.has_amount or steps > 1.85 or any(len(segment.words) > 4 for segment in line.segments):
             return False
         if any(not figure.is_percent for figure in line.figures):
             return False
-        return steps < 0.9 or len(line.segments) > 1 or (line.box[0] > 0.4 and bool(lexicon.find(line.tokens)))
+        carries_on = not any(segment.text[0].isupper() for segment in line.segments)
+        is_apart = len(line.segments) > 1 or line.box[0] > 0.4  # Not the title of the first section.
+        return steps < 0.9 or (is_apart and (carries_on or bool(lexicon.find(line.tokens))))
 
     first = last = seed.index
     while first > max(taken + 1, seed.index - 2) and belongs(

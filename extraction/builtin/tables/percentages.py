@@ -55,13 +55,14 @@ class Breakdown:
     def findings(self) -> list[Finding]:
         candidates = [share for line in self.lines if line.figures and (share := self._on_line(line))]
         adding_up = max(self._runs_that_add_up(candidates), key=_completeness, default=[])
-        shares = adding_up or self._single() or self._untaxed() or _last_run(candidates)
+        confirmed = adding_up or self._single() or self._untaxed()
+        shares = confirmed or _last_run([share for share in candidates if share.rate and share.rate.is_percent])
         for share in shares:
             share.base = share.base or self._base_of(share, alone=len(shares) == 1)
         groups: dict[float | None, list[Share]] = {}
         for share in shares:
             groups.setdefault(share.rate.value if share.rate else None, []).append(share)
-        return [found for row, group in enumerate(groups.values()) for found in self._row(row, group, bool(adding_up))]
+        return [found for row, group in enumerate(groups.values()) for found in self._row(row, group, bool(confirmed))]
 
     def _is_named(self, index: int) -> bool:
         levels = [hit.levels[NAME] for hit in self.hits[index] if NAME in hit.levels]
@@ -78,7 +79,8 @@ class Breakdown:
         is_near_name = any(self._is_named(index) for index in range(max(0, line.index - 5), line.index + 1))
         for rate in rates if is_near_name else [rate for rate in rates if rate.is_percent]:
             for base, share in permutations([amount for amount in amounts if amount is not rate], 2):
-                if base.value and (share.value or not rate.value) and _holds(rate.value, base.value, share.value):
+                is_telling = share.value if rate.value else base.has_cents
+                if base.value and is_telling and _holds(rate.value, base.value, share.value):
                     return Share(line.index, rate, base, share)
         if rates and rates[0].is_percent and amounts and self._is_named(line.index):
             after = [amount for amount in amounts if amount.box[0] > rates[0].box[0]]
@@ -92,18 +94,19 @@ class Breakdown:
                 if run and share.line - run[-1].line > 4:
                     break
                 run = [*run, share]
-                total = sum(share.share.value for share in run if share.share)
-                if self.share_total is not None and abs(abs(total) - abs(self.share_total)) < 0.0151:
+                total = self.base_total if self.share_total is None else self.share_total
+                parts = [share.base if self.share_total is None else share.share for share in run]
+                if total is not None and abs(abs(sum(part.value for part in parts if part)) - abs(total)) < 0.0151:
                     yield run
 
     def _single(self) -> list[Share]:
-        """One rate, printed anywhere, that leads from the one total to the other."""
-        if not (self.base_total and self.share_total):
+        """The totals are the one row. Its rate may be printed anywhere, or nowhere."""
+        if not self.share_total or not (share := self._figure_of(self.share_total)):
             return []
-        share = self._figure_of(self.share_total)
+        base = self._figure_of(self.base_total) if self.base_total else None
         rates = [f for line in self.lines for f in line.figures if f.is_percent and 0 < f.value <= HIGHEST_RATE]
-        rate = next((f for f in reversed(rates) if _holds(f.value, self.base_total, self.share_total)), None)
-        return [Share(0, rate, self._figure_of(self.base_total), share)] if share and rate else []
+        rate = next((f for f in reversed(rates) if base and _holds(f.value, base.value, share.value)), None)
+        return [Share(0, rate, base, share)]
 
     def _untaxed(self) -> list[Share]:
         if self.share_total or not self._reason():
@@ -113,7 +116,7 @@ class Breakdown:
 
     def _figure_of(self, value: float) -> Figure | None:
         figures = (figure for line in reversed(self.lines) for figure in line.figures)
-        return next((f for f in figures if not f.is_percent and abs(f.value - value) < 0.005), None)
+        return next((f for f in figures if not f.is_percent and abs(abs(f.value) - abs(value)) < 0.005), None)
 
     def _base_of(self, share: Share, alone: bool) -> Figure | None:
         rate, amount = (figure.value if figure else 0 for figure in (share.rate, share.share))
@@ -135,33 +138,46 @@ class Breakdown:
 
     def _row(self, row: int, group: list[Share], adds_up: bool) -> Iterator[Finding]:
         """Lines of one rate make one row: two halves of a tax on one base, or one tax on two bases."""
-        names, field, first = self.names, self.rules.spec.name, group[0]
-        is_proven = all(share.is_proven for share in group)
-        probability = 0.99 if adds_up and is_proven else 0.9 if adds_up or is_proven else 0.5
+        names, is_proven = self.names, all(share.is_proven for share in group)
+        probability = 0.99 if adds_up and is_proven else 0.9 if adds_up else 0.7 if is_proven else 0.5
         halves = len(group) == 2 and len({share.share.value for share in group if share.share}) == 1
-        cells = {
+        figures = {
             names.rate: [share.rate for share in (group if halves else group[:1])],
             names.base: [share.base for share in (group[:1] if halves else group)],
             names.share: [share.share for share in group],
         }
-        for column, figures in cells.items():
-            if figures[0] and all(figures):
-                finding = figures[0].finding(field, row, column, {"probability": probability, "settled": is_proven})
-                if len(figures) > 1:
-                    finding.value, finding.derived = str(sum(Decimal(f.readings[0]) for f in figures if f)), True
-                yield finding
-        signals = {"probability": probability}
-        if names.reason and first.rate and first.rate.value:
-            finding = first.rate.finding(field, row, names.reason.column, signals)
-            yield finding.model_copy(update={"value": names.reason.charged, "derived": True})
-        elif names.reason and (reason := self._reason()):
-            yield Finding(
-                field=field, row=row, column=names.reason.column, signals={"probability": 0.9}, **dict(reason)
+        signals = {"probability": probability, "settled": float(is_proven)}
+        cells = {}
+        for column, parts in figures.items():
+            if parts[0] and all(parts):
+                cells[column] = parts[0].finding(self.rules.spec.name, row, column, dict(signals))
+                if len(parts) > 1:
+                    cells[column] = _derived(cells[column], column, sum(Decimal(f.readings[0]) for f in parts if f))
+        self._complete(cells, group[0], row)
+        yield from cells.values()
+
+    def _complete(self, cells: dict[str, Finding], share: Share, row: int) -> None:
+        """Adds what follows from the rest: a round rate, the reason, and the zeros that the reason stands for."""
+        names, is_charged = self.names, any(figure and figure.value for figure in (share.rate, share.share))
+        if not share.rate and share.base and share.base.value and share.share and is_charged:
+            rate = round(abs(share.share.value / share.base.value) * 100)
+            if 0 < rate <= HIGHEST_RATE and abs(abs(share.base.value) * rate / 100 - abs(share.share.value)) < 0.0101:
+                cells[names.rate] = _derived(cells[names.share], names.rate, rate)
+        if not names.reason:
+            return
+        column = names.reason.column
+        if is_charged and names.rate in cells:
+            cells[column] = _derived(cells[names.rate], column, names.reason.charged)
+        elif not is_charged and (reason := self._reason()):
+            cells[column] = Finding(
+                field=self.rules.spec.name, row=row, column=column, signals={"probability": 0.9}, **dict(reason)
             )
-            for column, zero in ((names.rate, "0"), (names.share, "0.00")):
-                if not cells[column][0]:
-                    place = {**dict(reason), "value": zero}
-                    yield Finding(field=field, row=row, column=column, derived=True, signals=signals, **place)
+            cells.setdefault(names.rate, _derived(cells[column], names.rate, "0"))
+            cells.setdefault(names.share, _derived(cells[column], names.share, "0.00"))
+
+
+def _derived(source: Finding, column: str, value: object) -> Finding:
+    return source.model_copy(update={"column": column, "value": str(value), "derived": True}, deep=True)
 
 
 def _completeness(run: list[Share]) -> tuple[float, ...]:

@@ -2,15 +2,16 @@
 
 import re
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import pairwise, takewhile
 from statistics import median_low
 
 from documents.appliances.layout import union
 from documents.appliances.results import Word
+from extraction.builtin.lexicon import LABEL, OTHER
 from extraction.builtin.tables.cells import Row
-from extraction.builtin.tables.figures import TextLine, overlap
+from extraction.builtin.tables.figures import CURRENCY, TextLine, overlap
 from extraction.builtin.tables.headers import Header, Heading
-from extraction.builtin.tables.search import Table
+from extraction.builtin.tables.table import Table
 
 LONGEST = 200  # Letters and digits. The lines of a cell that follow these are terms and notes, not the name of a thing.
 MOST_LINES = 12
@@ -25,6 +26,8 @@ class Prose:
     def __init__(self, table: Table, lines: list[TextLine], heading: Heading | None) -> None:
         self.table, self.lines, self.heading = table, lines, heading
         self.taken = {word for row in table.rows for figure in row.cells.values() for word in figure.words}
+        self.row_lines = {line.index for row in table.rows for line in row.lines}
+        self.top = table.start if table.columns.header else max(0, table.start - 4)
         self.left = self._left_edge()
         header, places = table.columns.header, table.columns.places or {}
         edges = [box[0] for box in places.values()]
@@ -38,7 +41,7 @@ class Prose:
     def _left_edge(self) -> float:
         starts = []
         for row in self.table.rows[:25]:
-            nearby = list(self.lines[max(self.table.start, row.line.index - 1) : row.line.index + 2])
+            nearby = list(self.lines[max(self.top, row.line.index - 1) : row.line.index + 2])
             nearby = [line for line in nearby if line.index not in self.table.breaks and line not in row.lines]
             pieces = [piece for line in row.lines for piece in self._pieces(line)]
             if max(map(self._likeness, pieces), default=0) < 4:
@@ -49,8 +52,10 @@ class Prose:
 
     def _start_of(self, piece: list[Word]) -> float:
         """A code or a unit may touch the text. Then the heading shows where the column begins."""
-        flush = [word for word in piece if self.heading and abs(word.box[0] - self.heading.box[0]) < 0.004]
-        return (flush or piece)[0].box[0]
+        header, heading = self.table.columns.header, self.heading
+        if header and heading and any(overlap(o.box, piece[0].box) > 0 for o in header.headings if o != heading):
+            piece = [word for word in piece if abs(word.box[0] - heading.box[0]) < 0.004] or piece
+        return piece[0].box[0]
 
     def _likeness(self, piece: list[Word]) -> float:
         letters = min(30, len(_LETTER.findall("".join(word.text for word in piece))))
@@ -58,7 +63,9 @@ class Prose:
         if not (header and self.heading):
             return letters
         if overlap(self.heading.box, box) > 0 or header.over(box).levels == self.heading.levels:
-            return letters + 30
+            return letters + (
+                30 if letters and LABEL in self.heading.levels.values() and OTHER not in self.heading.levels else 6
+            )
         return letters * (0.25 if overlap(header.over(box).box, box) > 0 else 1)
 
     def _pieces(self, line: TextLine) -> list[list[Word]]:
@@ -73,16 +80,16 @@ class Prose:
         return [piece for piece in pieces if piece]
 
     def _words(self, line: TextLine) -> list[Word]:
-        words = []
+        words: list[Word] = []
         for piece in self._pieces(line):
             box = union(word.box for word in piece)
             is_centred = self.heading and abs(box[0] + box[2] - self.heading.box[0] - self.heading.box[2]) < SLACK
             inside = piece if is_centred else [word for word in piece if word.box[2] > self.left + 0.002]
-            if (
-                inside
-                and inside[0].box[0] < self.right - SLACK
-                and (not words or inside[-1].box[2] < self.right + SLACK)
-            ):
+            if line.index in self.row_lines:  # The figures and signs of a crowded column touch the text.
+                inside = [word for word in inside if word.box[0] < self.right - SLACK or _LETTER.search(word.text)]
+                inside = inside[:-1] if inside and CURRENCY.fullmatch(inside[-1].text.rstrip(".")) else inside
+            starts_inside = inside and inside[0].box[0] < self.right - SLACK
+            if starts_inside and (not words or inside[-1].box[2] < self.right + SLACK):
                 words += inside
         return words
 
@@ -90,24 +97,40 @@ class Prose:
         """For each row, its words with their pages."""
         rows = self.table.rows
         spans = [sorted(line.index for line in row.lines) for row in rows]
-        before = self._attached(spans[0][0], self.table.start - 1, -1)
-        hangs = any(not self._words(self.lines[span[0]]) for span in spans) or self._starts_above(before, spans)
+        is_bare = [not any(map(self._words, row.lines)) for row in rows]
+        over_first = self._attached(spans[0][0], self.top - 1, -1)
+        before = list(takewhile(self._words if is_bare[0] else self._is_within, over_first))
+        if is_bare[0]:
+            hangs = bool(before)
+        else:
+            hangs = any(bare and row.proof for bare, row in zip(is_bare, rows, strict=True))
+            hangs = hangs or self._starts_above(before, spans)
         owned = [self.lines[span[0] : span[-1] + 1] for span in spans]
+        owned[0][:0] = before[::-1] if hangs else []
+        is_centred = any(map(self._words, self._attached(spans[-1][-1], len(self.lines), 1)))
         for number, span in enumerate(spans):
             is_last = number + 1 == len(spans)
             below = self._attached(span[-1], len(self.lines) if is_last else spans[number + 1][0], 1)
             above = [] if is_last else self._attached(spans[number + 1][0], span[-1], -1)[::-1]
             if hangs and above and below and above[0] is below[0]:
-                cut = self._cut(
-                    [owned[number][-1], *below, owned[number + 1][0]],
-                    span[0] - owned[number][0].index + len(before) * (number == 0),
-                )
+                lines_above = span[0] - owned[number][0].index if is_centred else 0
+                cut = self._cut([owned[number][-1], *below, owned[number + 1][0]], lines_above)
                 below, above = below[:cut], above[cut:]
             owned[number] += below
             if hangs and not is_last:
                 owned[number + 1][:0] = [line for line in above if line not in below]
-        owned[0][:0] = before[::-1] if hangs else []
-        return [self._text(lines) for lines in owned]
+        return [self._text(lines) or self._label(row) for lines, row in zip(owned, rows, strict=True)]
+
+    def _is_within(self, line: TextLine) -> bool:
+        """A sentence that introduces the table runs across its columns."""
+        words = self._words(line)
+        return bool(words) and len(words) == len(line.words) and line.box[2] < self.right + SLACK
+
+    def _label(self, row: Row) -> list[tuple[int, Word]]:
+        """A discount or surcharge may be named next to its amount."""
+        pieces = [piece for piece in self._pieces(row.line) if any(_LETTER.search(word.text) for word in piece)]
+        words = [word for piece in pieces for word in piece if word.box[0] > self.left]
+        return [(row.line.page, word) for word in words] if len(row.cells) == 1 else []
 
     def _starts_above(self, before: list[TextLine], spans: list[list[int]]) -> bool:
         """Text over the first row is a section's title, unless it is as close as the lines of one cell are."""
