@@ -163,6 +163,11 @@ class _Handler(BaseHTTPRequestHandler):
         pass
 
 
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return listener.getsockname()[1]
+
+
 def tokens(text):
     return len(text) // 3
 
@@ -228,11 +233,11 @@ def form(document_type_is="invoice", /, **given):
         if "confidence" not in schema["properties"]:
             return {name: fill(inner, (answer or {}).get(name)) for name, inner in schema["properties"].items()}
         quote, value = answer if isinstance(answer, tuple) else (answer, answer)
-        return {"quote": quote, "value": value, "confidence": 0.99}
+        return {"quote": quote, "value": value, "confidence": 99}
 
     def reply(body):
         schema = body["response_format"]["json_schema"]["schema"]
         asks_type = list(schema["properties"]) == ["type", "confidence"]
-        return json.dumps({"type": document_type_is, "confidence": 0.99} if asks_type else fill(schema, given))
+        return json.dumps({"type": document_type_is, "confidence": 99} if asks_type else fill(schema, given))
 
     return reply

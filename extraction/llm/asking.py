@@ -68,7 +68,9 @@ class Interview:
     def _fill_in(self, schema: Schema, instructions: str, part: Part) -> list[Answered]:
         read, errors = partial(form.read, schema), partial(form.type_errors, schema)
         try:
-            return [Answered(part.pages, self._ask(instructions, part, form.json_schema(schema), read, errors))]
+            answers = self._ask(instructions, part, form.json_schema(schema, part.most_items), read, errors)
+            ended = {name for name, rows in answers.items() if len(rows) == part.most_items}
+            return [Answered(part.pages, answers, frozenset(ended))]
         except Failure as failure:
             too_much = isinstance(failure, CutOff) or failure.kind == "too_long"
             if not too_much or part.tokens < 2 * SMALLEST_PART or len(part.lines) == 1:

@@ -22,16 +22,19 @@ class Answered(NamedTuple):
 
     pages: range
     answers: Answers
+    ended: frozenset[str] = frozenset()  # The lists that the grammar ended, not the model.
 
 
 def findings(schema: Schema, parts: list[Answered], grounder: Grounder) -> Iterator[Finding]:
     for spec in schema.fields.values():
         if not spec.many:
             yield from (_single(spec, column, parts, grounder) for column in spec.columns or [""])
-        elif spec.columns:
-            yield from _Table(spec, grounder).findings(parts)
-        else:
-            yield from _items(spec, parts, grounder)
+            continue
+        entries = _Table(spec, grounder).findings(parts) if spec.columns else _items(spec, parts, grounder)
+        may_lack_some = any(spec.name in part.ended for part in parts)
+        for entry in entries:
+            entry.doubt = entry.doubt or (doubts.UNSURE if may_lack_some else "")
+            yield entry
 
 
 def _finding(spec: FieldSpec, row: int | None, column: str, answer: Answer, sighting: Sighting) -> Finding:

@@ -9,17 +9,18 @@ import re
 from functools import cache
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, create_model
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, create_model
 
 from documents.appliances.protocol import Json
 from prompts.catalog import FieldSpec, Schema
 from prompts.fields import Kind
 
-LEVELS = [0.1, 0.3, 0.5, 0.7, 0.9, 0.99]  # A choice, because a free number's digits can run on to the token limit.
+# In percent. A free number's digits can run on to the token limit, and vLLM spells 0.1 with seventeen places.
+LEVELS = [10, 30, 50, 70, 90, 99]
 FREE_TEXT = (Kind.TEXT, Kind.NAME, Kind.ADDRESS)
 NUMERIC = (Kind.AMOUNT, Kind.NUMBER)
 
-Confidence = Annotated[float, Field(ge=0, le=1)]
+Confidence = Annotated[float, Field(ge=0, le=100), AfterValidator(lambda given: given / 100 if given > 1 else given)]
 
 
 class Answer(BaseModel):
@@ -41,8 +42,8 @@ def longest(spec: FieldSpec) -> int:
     return 1000 if spec.kind is Kind.TEXT else 200 if spec.kind in (*FREE_TEXT, Kind.CHOICE) else 80
 
 
-def json_schema(schema: Schema) -> Json:
-    return _object({name: _field(spec) for name, spec in schema.fields.items()})
+def json_schema(schema: Schema, most_items: int | None) -> Json:
+    return _object({name: _field(spec, most_items) for name, spec in schema.fields.items()})
 
 
 def choice_schema(names: list[str]) -> Json:
@@ -109,9 +110,9 @@ def _object(properties: Json) -> Json:
     return {"type": "object", "properties": properties, "required": list(properties), "additionalProperties": False}
 
 
-def _field(spec: FieldSpec) -> Json:
+def _field(spec: FieldSpec, most_items: int | None) -> Json:
     item = _object({name: _answer(column) for name, column in spec.columns.items()}) if spec.columns else _answer(spec)
-    return {"type": "array", "items": item} if spec.many else item
+    return {"type": "array", "items": item} | ({"maxItems": most_items} if most_items else {}) if spec.many else item
 
 
 def _answer(spec: FieldSpec) -> Json:

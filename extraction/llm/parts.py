@@ -12,7 +12,9 @@ from extraction.llm.prompt import inert
 
 LONGEST_LINE = 1000  # Characters. A longer paragraph is wrapped, so that it can be split.
 LEAD_IN = 120  # Tokens repeated from before a cut, so that a label or a sentence keeps its other half.
+ITEM_LIMITS = (16, 32, 64, 128)
 
+_NUMBER = re.compile(r"\d[\d.,]*")
 _TABLE_RULE = re.compile(r"\|[ |:-]+\|")
 _TOKEN = re.compile(r"[A-Za-z]{1,4}|\S")
 
@@ -52,6 +54,12 @@ class Part:
     def pages(self) -> range:
         """Those that the model gets to see something of."""
         return range([*self._lead_in(), self.document[self.start]][0].page, self.document[self.end - 1].page + 1)
+
+    @property
+    def most_items(self) -> int | None:
+        """More entries than a list can have here, which ends a loop early. Coarse, since grammars are cached."""
+        numbers = sum(len(_NUMBER.findall(line.text)) for line in self.lines)
+        return next((limit for limit in ITEM_LIMITS if limit > max(len(self.lines), numbers / 2)), None)
 
     @property
     def text(self) -> str:

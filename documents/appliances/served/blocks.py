@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import accumulate, pairwise
 
+from documents.appliances.markdown import escape, pipe_table
 from documents.appliances.results import Box, Word
 from documents.appliances.served.sheet import Sheet
 from documents.appliances.served.tables import Rows
@@ -29,11 +30,9 @@ class Block:
 
     @property
     def markdown(self) -> str:
-        if not self.rows:
-            return f"{'#' * self.heading} {self.text}".strip()
-        lines = [[cell.replace("|", r"\|") for cell in row] for row in self.rows]
-        lines.insert(1, ["---"] * len(lines[0]))
-        return "\n".join(f"| {' | '.join(line)} |" for line in lines)
+        if self.rows:
+            return pipe_table(self.rows)
+        return f"{'#' * self.heading} {escape(' '.join(self.text.split()))}".strip()
 
     def words(self, sheet: Sheet) -> list[Word]:
         lines = sheet.lines(self.box)

@@ -41,7 +41,9 @@ class Line:
     def __init__(self, server: Server, slots: threading.Semaphore, deadline: float, salt: str | None) -> None:
         self.server = server
         self._slots, self._deadline = slots, deadline
-        self._common = {"temperature": 0, "repetition_detection": LOOP_BRAKE} | ({"cache_salt": salt} if salt else {})
+        self._common: Json = {"temperature": 0, "repetition_detection": LOOP_BRAKE}
+        if salt:  # Hashed, because vLLM rejects a long salt and some characters.
+            self._common["cache_salt"] = hashlib.sha256(salt.encode()).hexdigest()
 
     def chat(self, body: Json) -> Reply:
         with _holding(self._slots, self._deadline):

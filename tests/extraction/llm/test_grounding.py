@@ -52,7 +52,7 @@ def test_the_value_is_parsed_from_the_pages_own_text(field, printed, answer, val
         ("gross_total", "Widgets     2     250.00", "2250.00", doubts.NOT_THE_QUOTE),
         ("gross_total", "Total 47.40", ("Total", "47.40"), doubts.UNPARSABLE),
         ("gross_total", "Total 47.40", ("47.40", None), doubts.UNSURE_ABSENT),
-        ("gross_total", "Total 1,250", ("1,250", "1250"), doubts.AMBIGUOUS_NUMBER),
+        ("gross_total", "Total 1,250 for 2.500 kg", ("1,250", "1250"), doubts.AMBIGUOUS_NUMBER),
         ("issue_date", "Date 03/04/2026", ("03/04/2026", "2026-04-03"), doubts.AMBIGUOUS_DATE),
         ("invoice_number", "Invoice INV-0042", "0042", doubts.NOT_THE_QUOTE),
         ("seller_name", "Acme Ltd", ("Acme Ltd", "Globex Inc"), doubts.NOT_THE_QUOTE),
@@ -71,6 +71,12 @@ def test_equal_rows_each_get_their_own_line_and_one_too_many_is_doubted(found):
     places = {(f.row, f.column): f.box and f.box[:2] for f in cells if f.column in ("unit_price", "amount")}
     assert list(places.values()) == [(0.11, 0), (0.2, 0), (0.11, 0.02), (0.2, 0.02), None, None]
     assert {f.doubt for f in cells if f.row == 2 and f.value} == {doubts.NOT_LOCATED}
+
+
+def test_a_list_that_the_grammar_ended_is_doubted(found):
+    names = [f"Item{letter}" for letter in "ABCDEFGHIJKLMNOPQ"]
+    cells = found(" ".join(names), line_items=[{"description": name} for name in names[:16]])
+    assert {cell.doubt for cell in cells} == {doubts.UNSURE}
 
 
 def test_a_cell_is_found_on_its_own_row(found):

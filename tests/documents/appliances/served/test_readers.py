@@ -4,6 +4,7 @@ import json
 import os
 import subprocess
 import sys
+from hashlib import sha256
 
 import numpy as np
 import pytest
@@ -62,7 +63,8 @@ def test_a_page_has_its_heading_table_footer_and_each_word_in_its_place(reader, 
         x, y = (left + right) / 2, (top + bottom) / 2
         assert any(text == true and box[0] < x < box[2] and box[1] < y < box[3] for true, box in truth), text
         assert confidence is None
-    assert server.requests[0].items() >= {"skip_special_tokens": False, "temperature": 0, "cache_salt": "salt"}.items()
+    assert server.requests[0].items() >= {"skip_special_tokens": False, "temperature": 0}.items()
+    assert server.requests[0]["cache_salt"] == sha256(b"salt").hexdigest()
 
 
 def test_paddle_may_wrap_text_and_corners(server, invoice):
