@@ -47,6 +47,7 @@ def prepare(folder: Path, stamp: str) -> None:
         print("Installing the packages in requirements.txt. The first time, this takes a minute or two…", flush=True)
         run(*install, "--no-deps", "--requirement", ROOT / "requirements.txt")
         run(*install, "--no-deps", "--no-build-isolation", "--editable", ROOT)
+        run(python, "-m", "compileall", "-q", *(package.parent for package in ROOT.glob("*/__init__.py")))
         if not os.environ.get("DATABASE_URL"):
             run(python, "-P", "-m", "docpipe.postgres.programs")
         done.write_text(stamp)

@@ -8,11 +8,11 @@ import tempfile
 for name in [name for name in os.environ if name.startswith(("DOCPIPE_", "DATABASE_URL"))]:
     if not name.startswith("DOCPIPE_TEST_"):
         del os.environ[name]
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # Tests start many processes.
 _folder = tempfile.mkdtemp(prefix="docpipe-test-")
 os.chmod(_folder, 0o711)  # noqa: PTH101 (under root, the database's account passes through)
 atexit.register(shutil.rmtree, _folder, ignore_errors=True)
 os.environ["DOCPIPE_HOME"] = f"{_folder}/home"
-os.environ["DOCPIPE_APPLIANCES__PROOFREADER__KIND"] = "rapid"  # TEMP
 
 from docpipe.settings import *  # noqa: E402, F403
 
