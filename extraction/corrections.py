@@ -1,6 +1,6 @@
 """A person's values: stored as ground truth, laid over every record, and learned from at once."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from django.contrib.auth.models import User
 from django.db import transaction
@@ -13,6 +13,8 @@ from extraction.lessons import learn
 from extraction.models import Correction, StoredLesson
 from prompts.catalog import Schema
 
+NO_FIELDS = "this document has no fields to correct"
+
 
 class CorrectionError(Exception):
     """Values that cannot be saved, with the cause."""
@@ -21,39 +23,57 @@ class CorrectionError(Exception):
 def correct(filing: Filing, values: Sequence[Finding], *, user: User) -> None:
     """Each field named is replaced whole. An empty list is one finding with neither row nor value."""
     with transaction.atomic():
-        exists = Document.lock(filing.document_id)
-        record = filing.records.filter(is_current=True).first() if exists else None
-        schema = schemas.named(record.schema) if record else None
-        if not record or not schema:
-            raise CorrectionError("this document has no fields to correct")
-        if misfit := next((value for value in values if not fits(schema, value)), None):
-            raise CorrectionError(f"{misfit.field}: there is no such field, or the value is not of its type")
+        if not Document.lock(filing.document_id):
+            raise CorrectionError(NO_FIELDS)
         filing.refresh_from_db()
-        shown = {(v.field, v.row, v.column): v.value for v in record.current_values.all()}
-        fields = {value.field for value in values}
-        earlier = {
-            (c.field, c.row, c.column): c for c in filing.corrections.filter(schema=schema.name, field__in=fields)
-        }
-        for value in values:
-            correction = earlier.pop(value.place, None) or Correction(filing=filing, schema=schema.name)
-            columns = Correction.columns_for(value, schema.spec(value.field, value.column).kind)
-            _save(correction, user, **columns, previous=shown.get(value.place), in_force=True)
-        for dropped in earlier.values():
-            if dropped.in_force:
-                _save(dropped, user, in_force=False)
-        relearn(filing, schema)
+        lay_over(filing, values, user=user)
         records.settle(filing, user=user)
 
 
+def lay_over(filing: Filing, values: Sequence[Finding], *, user: User, withdrawing: Iterable[str] = ()) -> None:
+    """The caller holds the lock and settles. Fields in `withdrawing` that get no value go back to the record's."""
+    record = filing.records.filter(is_current=True).first()
+    schema = schemas.named(record.schema) if record else None
+    if not record or not schema:
+        raise CorrectionError(NO_FIELDS)
+    _refuse_misfits(schema, values)
+    shown = {(v.field, v.row, v.column): v.value for v in record.current_values.all()}
+    fields = {*withdrawing, *(value.field for value in values)}
+    earlier = {(c.field, c.row, c.column): c for c in filing.corrections.filter(schema=schema.name, field__in=fields)}
+    for value in values:
+        correction = earlier.pop(value.place, None) or Correction(filing=filing, schema=schema.name)
+        columns = Correction.columns_for(value, schema.spec(value.field, value.column).kind)
+        _save(correction, user, **columns, previous=shown.get(value.place), in_force=True)
+    for dropped in earlier.values():
+        if dropped.in_force:
+            _save(dropped, user, in_force=False)
+    if values and not filing.schema:  # Were another schema detected later, the corrections would not show.
+        filing.schema = schema.name
+        filing.save(update_fields=["schema"])
+    relearn(filing, schema)
+
+
+def settled_values(filing: Filing, schema: Schema) -> list[Finding]:
+    """What people corrected or confirmed."""
+    corrections = filing.corrections.filter(schema=schema.name, in_force=True).order_by("field", "row", "pk")
+    findings = (Finding.model_validate(correction, from_attributes=True) for correction in corrections)
+    return [finding for finding in findings if fits(schema, finding)]
+
+
 def relearn(filing: Filing, schema: Schema) -> None:
-    corrections = filing.corrections.filter(schema=schema.name, in_force=True)
-    settled = [Finding.model_validate(correction, from_attributes=True) for correction in corrections]
-    if settled:
+    if settled := settled_values(filing, schema):
         pages = [transcript.reading() for transcript in Transcript.objects.current(filing)]
-        lesson = learn(schema, pages, [value for value in settled if fits(schema, value)])
+        lesson = learn(schema, pages, settled)
         StoredLesson.objects.update_or_create(filing=filing, defaults=lesson.model_dump(mode="json"))
     else:
         StoredLesson.objects.filter(filing=filing).delete()
+
+
+def _refuse_misfits(schema: Schema, values: Sequence[Finding]) -> None:
+    if misfit := next((value for value in values if not fits(schema, value)), None):
+        raise CorrectionError(f"{misfit.field}: there is no such field, or the value is not of its type")
+    if len({value.place for value in values}) < len(values):
+        raise CorrectionError("one field has two values")
 
 
 def _save(correction: Correction, user: User, **changes: object) -> None:

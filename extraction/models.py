@@ -9,6 +9,7 @@ from django.contrib.postgres.fields import ArrayField
 from django.contrib.postgres.indexes import GinIndex
 from django.db import models
 from django.db.models.functions import Now
+from django.utils.translation import gettext_lazy as _
 from simple_history.models import HistoricalRecords
 
 from documents.models import Filing, Transcript
@@ -127,6 +128,31 @@ class Correction(Cell):
                 fields=["filing", "schema", "field", "row", "column"], nulls_distinct=False, name="one_per_cell"
             )
         ]
+
+
+class Ruling(models.Model):
+    """A person's word on a filing as a whole. Like a correction, it outlasts reprocessing."""
+
+    class Kind(models.TextChoices):
+        REJECTED = "rejected", _("rejected")
+        REOPENED = "reopened", _("reopened")
+        WAIVED = "waived", _("accepted despite a problem")
+        NO_SCHEMA = "no_schema", _("none of the document types")
+
+    filing = models.ForeignKey(Filing, models.CASCADE, "rulings")
+    kind = models.CharField(max_length=20, choices=Kind)
+    subject = models.TextField(blank=True)  # A fixed sentence: the reason, or the problem that is waived.
+    schema = models.CharField(max_length=30, blank=True)  # A waiver holds only for records of this schema.
+    note = models.TextField(blank=True)  # The person's own words, which may quote the document.
+    in_force = models.BooleanField(default=True)
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, blank=True)
+    created_at = models.DateTimeField(db_default=Now())
+
+    class Meta:
+        db_table = "rulings"
+
+    def __str__(self) -> str:
+        return f"ruling {self.pk}"
 
 
 class CurrentValue(JudgedCell):

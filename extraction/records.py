@@ -10,14 +10,14 @@ from django.db.models.functions import Now
 
 from documents import queue, routing
 from documents.models import Collection, Filing, Job, Transcript
-from documents.models.jobs import HUMAN_REVIEW
+from documents.models.jobs import HUMAN_REVIEW, JobQuerySet
 from documents.specs import Route
 from documents.status import Status, set_status
 from extraction import schemas
-from extraction.case import Conclusion, fits
+from extraction.case import UNSURE_OF_SCHEMA, Conclusion, fits
 from extraction.checks import failed_checks
 from extraction.findings import JudgedValue
-from extraction.models import Record, Value
+from extraction.models import Record, Ruling, Value
 from prompts.catalog import FieldSpec, Schema
 
 
@@ -31,6 +31,9 @@ def store(
     started_at: datetime,
 ) -> Record:
     extraction, schema = conclusion.extraction, schemas.named(conclusion.extraction.schema_name)
+    problems = conclusion.problems
+    if not filing.schema and ruling_on(filing, Ruling.Kind.NO_SCHEMA):
+        schema, problems = None, [problem for problem in problems if problem != UNSURE_OF_SCHEMA]
     if not is_trial:
         filing.records.filter(is_current=True).update(is_current=False)
         filing.awaits_record = False
@@ -47,7 +50,7 @@ def store(
         ocr_model=" + ".join(dict.fromkeys(transcript.model for transcript in transcripts)),
         extraction_model=extraction.model,
         confidence=min([extraction.schema_confidence, *(value.confidence for value in blocking)]),
-        problems=conclusion.problems,
+        problems=problems,
         started_at=started_at,
     )
     record.transcripts.add(*transcripts)
@@ -59,24 +62,41 @@ def store(
 
 def settle(filing: Filing, *, user: User | None = None) -> None:
     """Accepts the filing, or opens its review, by its current record with the corrections laid over it."""
+    reviews = filing.jobs.for_people()
+    if rejection := ruling_on(filing, Ruling.Kind.REJECTED):
+        set_status(filing, Status.REFUSED, rejection.subject, user=user)
+        _close(reviews)
+        return
+
     record = filing.records.get(is_current=True)
     schema, current = schemas.named(record.schema), list(record.current_values.all())
     vouched_for = {value.field for value in current if value.corrected}
     values = [value.judged() for value in current]
-    reasons = reasons_for_review(schema, values, record.problems, filing.collection, vouched_for)
+    reasons = reasons_for_review(schema, values, open_problems(filing, record), filing.collection, vouched_for)
     set_status(filing, Status.REVIEW if reasons else Status.ACCEPTED, "; ".join(reasons), user=user)
 
-    reviews = filing.jobs.for_people()
     if reasons:
         reviews.open().update(payload={}, priority=queue.NORMAL)  # An audit that was waiting is now a real review.
-        _open_review(filing)
+        open_review(filing)
     elif user:
-        reviews.open().update(status=Job.Status.DONE, finished_at=Now(), lease=None)
+        _close(reviews)
     else:
-        reviews.open().exclude(payload__has_key="audit").update(status=Job.Status.DONE, finished_at=Now(), lease=None)
+        _close(reviews.exclude(payload__has_key="audit"))
         drawn = schema and not vouched_for and routing.in_share(filing.document_id, "audit", settings.AUDIT_SHARE)
         if drawn and not reviews.filter(payload__has_key="audit").exists():
-            _open_review(filing, audit=True)
+            open_review(filing, audit=True)
+
+
+def ruling_on(filing: Filing, kind: Ruling.Kind) -> Ruling | None:
+    return filing.rulings.filter(kind=kind, in_force=True).last()
+
+
+def open_problems(filing: Filing, record: Record) -> list[str]:
+    """What holds the filing as a whole in review, whatever its values are."""
+    rulings = list(filing.rulings.filter(in_force=True))
+    waived = {r.subject for r in rulings if r.kind == Ruling.Kind.WAIVED and r.schema == record.schema}
+    reopened = [ruling.subject for ruling in rulings if ruling.kind == Ruling.Kind.REOPENED]
+    return [*reopened, *(problem for problem in record.problems if problem not in waived)]
 
 
 def is_doubtful(conclusion: Conclusion, collection: Collection) -> bool:
@@ -109,7 +129,11 @@ def blocks(spec: FieldSpec, collection: Collection) -> bool:
     return spec.blocking or (bool(spec.columns) and collection.rows_block)
 
 
-def _open_review(filing: Filing, *, audit: bool = False) -> None:
+def _close(reviews: JobQuerySet) -> None:
+    reviews.open().update(status=Job.Status.DONE, finished_at=Now(), lease=None)
+
+
+def open_review(filing: Filing, *, audit: bool = False) -> None:
     queue.enqueue(
         Job(
             type=HUMAN_REVIEW,
