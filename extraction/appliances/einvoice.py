@@ -3,15 +3,16 @@
 from pathlib import Path
 
 from documents.appliances import media
-from documents.appliances.protocol import Hello, Json, Request, serve
+from documents.appliances.protocol import Failure, Hello, Json, Request, serve
 from documents.appliances.results import Written
+from extraction.builtin.detection import look_alike_probability
 from extraction.einvoice import reader
 from extraction.einvoice.attachments import embedded_invoices
 from extraction.einvoice.findings import findings_of
 from extraction.einvoice.rendition import write_rendition
 from extraction.einvoice.statement import NOT_INVOICES, statement_of
 from extraction.findings import Dossier, Extraction
-from prompts.catalog import load_schema
+from prompts.catalog import SchemaError, load_schema
 
 MODEL = "einvoice-1"
 SCHEMA = "invoice"
@@ -29,7 +30,10 @@ class EInvoices:
             write_rendition(_read(request.paths[0]), path)
             return Written(paths=[str(path)])
         dossier_path, original = request.paths
-        return extract(Dossier.model_validate_json(dossier_path.read_bytes()), original)
+        try:
+            return extract(Dossier.model_validate_json(dossier_path.read_bytes()), original)
+        except SchemaError as error:
+            raise Failure("input", str(error)) from error
 
 
 def extract(dossier: Dossier, original: Path) -> Extraction:
@@ -43,7 +47,9 @@ def extract(dossier: Dossier, original: Path) -> Extraction:
     if not statements:
         return Extraction(model=MODEL, schema_name=None)
     findings = findings_of(load_schema(dossier.schemas[SCHEMA]), statements, dossier.pages, bare=kind == media.XML)
-    return Extraction(model=MODEL, schema_name=SCHEMA, findings=findings)
+    # A reminder may carry the XML of the invoice that it is about, and show all of its values.
+    confidence = 1.0 if kind == media.XML or dossier.schema_name else 1 - look_alike_probability(dossier)
+    return Extraction(model=MODEL, schema_name=SCHEMA, schema_confidence=max(confidence, 0), findings=findings)
 
 
 def _read(path: Path) -> reader.EInvoice:

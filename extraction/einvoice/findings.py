@@ -4,11 +4,13 @@ from collections.abc import Iterator
 
 from documents.appliances.results import PageReading
 from extraction import doubts
+from extraction.builtin.tables import read_rows
 from extraction.einvoice import codes
 from extraction.einvoice.header import Comparison
 from extraction.einvoice.printed import Printed
 from extraction.einvoice.rows import locate_rows
-from extraction.einvoice.statement import Statement
+from extraction.einvoice.second_reading import SecondReading
+from extraction.einvoice.statement import TOTALS, Statement
 from extraction.findings import Finding
 from prompts.catalog import Schema
 from prompts.fields import Kind
@@ -21,18 +23,27 @@ def findings_of(schema: Schema, statements: list[Statement], pages: list[PageRea
     printed = Printed(schema, pages)
     said = next((s for s in statements if printed.text(s.get("invoice_number") or "")), statements[0])
     findings = []
-    for finding in _compared(schema, said, printed):
+    for finding in _compared(schema, said, printed, bare=bare):
         if bare:
             finding = _own_evidence(finding)
         versions = {other.values[finding.place] for other in statements if finding.place in other.values}
         doubt = said.doubts.get(finding.place) or (doubts.SEVERAL_VALUES if len(versions) > 1 else finding.doubt)
         signals = {"xml": 1.0, "bare_xml": 1.0} if bare else {"xml": 1.0}
         findings.append(finding.model_copy(update={"doubt": doubt, "signals": signals}))
-    return findings
+    return findings if bare else [*findings, *_rows_left_out(schema, said, printed)]
 
 
-def _compared(schema: Schema, said: Statement, printed: Printed) -> Iterator[Finding]:
+def _rows_left_out(schema: Schema, said: Statement, printed: Printed) -> Iterator[Finding]:
+    """The profiles MINIMUM and BASIC WL have no lines, so these are read from the pages like any invoice's."""
+    totals = {name: value for name in TOTALS if (value := said.get(name))}
+    for name, spec in schema.fields.items():
+        if spec.columns and not said.rows(name):
+            yield from read_rows(spec, schema, printed.pages, printed.conventions, totals)
+
+
+def _compared(schema: Schema, said: Statement, printed: Printed, *, bare: bool) -> Iterator[Finding]:
     comparison = Comparison(said, printed)
+    second = None if bare else SecondReading(schema, printed.pages, comparison)
     gross = said.get("gross_total")
     total = comparison.best_match("gross_total", Kind.AMOUNT, gross) if gross else None
     for name, spec in schema.fields.items():
@@ -46,7 +57,8 @@ def _compared(schema: Schema, said: Statement, printed: Printed) -> Iterator[Fin
         elif name == "payment_method" and value:
             yield codes.payment_method(value, schema, comparison, total)
         else:
-            yield comparison.finding(spec)
+            finding = comparison.finding(spec)
+            yield second.weigh(spec, finding) if second else finding
 
 
 def _own_evidence(finding: Finding) -> Finding:

@@ -8,10 +8,11 @@ from itertools import islice
 
 from extraction import doubts
 from extraction.builtin.lexicon import HINT, LABEL, OTHER
-from extraction.einvoice.parties import heading_of, named_under
+from extraction.einvoice.parties import PARTIES, heading_of, named_under
 from extraction.einvoice.printed import FOREIGN, MOST_OCCURRENCES, Printed, Sighting
 from extraction.einvoice.statement import TOTALS, Statement
 from extraction.findings import Finding, Reading
+from extraction.labels import same_value
 from extraction.parsing import find_all, squash
 from prompts.catalog import FieldSpec
 from prompts.fields import Kind
@@ -38,6 +39,7 @@ class Comparison:
     def __init__(self, said: Statement, printed: Printed) -> None:
         self.said, self.printed = said, printed
         self._taxes = said.rows("tax_lines")
+        self._title_lines = {seen.cell.line for seen in printed.text(said.get("invoice_number") or "")}
 
     def finding(self, spec: FieldSpec) -> Finding:
         value = self.said.get(spec.name)
@@ -49,19 +51,36 @@ class Comparison:
             value = next((iban for iban in self.said.ibans if self.printed.text(iban)), value)
         match = self.best_match(spec.name, spec.kind, value)
         rivals = self._contradictions(spec, value, match)
-        if not match and not any(seen.level(spec.name) == LABEL for seen in rivals):
-            if basis := self._basis(spec.name, value):
-                return found_at(spec.name, value, basis, derived=True)
         if not match:
+            if not any(self._level(spec.name, seen) == LABEL for seen in rivals) and (
+                basis := self._basis(spec.name, value)
+            ):
+                return found_at(spec.name, value, basis, derived=True)
             return disputed(Finding(field=spec.name, value=value), rivals)
         finding = found_at(spec.name, value, match)
         return disputed(finding, rivals) if rivals or self._belongs_elsewhere(spec, value, match) else finding
 
+    def is_contradicted_by(self, spec: FieldSpec, value: str, other: str) -> bool:
+        """Whether another reading of the page can stand against the XML's value."""
+        if spec.kind is Kind.NAME:  # Readers differ on where a name ends, so only a change of sides counts.
+            others = (self.said.get(party) or "" for party in PARTIES if party != spec.name)
+            return any(name != value and same_value(Kind.NAME, other, name) for name in others)
+        if spec.kind is not Kind.VAT_ID and other in self._told_otherwise(spec.name):
+            return False
+        if spec.kind is Kind.IBAN:
+            return True
+        match = self.best_match(spec.name, spec.kind, value)
+        if match and self._level(spec.name, match) == LABEL:
+            return False
+        if spec.kind is Kind.AMOUNT:
+            return abs(Decimal(other)) not in {abs(Decimal(value)), *self._explained(spec.name)}
+        return spec.kind is not Kind.IDENTIFIER or not (
+            squash(other) in squash(value) or squash(value) in squash(other)
+        )
+
     def _contradictions(self, spec: FieldSpec, value: str, match: Sighting | None) -> list[Sighting]:
         """The values that are labelled more like this field than the XML's value is."""
-        level = match.level(spec.name) if match else FOREIGN
-        if spec.kind is Kind.IBAN and level >= 0:
-            return []  # A seller may print several accounts.
+        level = self._level(spec.name, match) if match else FOREIGN
         if match and level > 0 and spec.name in ("gross_total", "amount_due"):
             rivals = self._rivals(spec, value, match, LABEL)
             return [seen for seen in rivals if level < LABEL or seen.cell.line > match.cell.line]  # The last counts.
@@ -71,15 +90,22 @@ class Comparison:
         """Whether the page gives the value only as that of another field, or of the other party."""
         if spec.kind is Kind.VAT_ID:
             return _under_other_party(self.printed, spec.name.replace("vat_id", "name"), self.printed.text(value))
+        if spec.kind is Kind.NUMBER:
+            return False  # A percentage stands before its label as often as after it.
         owners = [name for name, level in match.label.items() if level == LABEL and name != OTHER]
         sizes = {(self.said.get(name) or value).lstrip("-") for name in owners}
-        return match.level(spec.name) == FOREIGN and bool(sizes) and value.lstrip("-") not in sizes
+        return self._level(spec.name, match) == FOREIGN and bool(sizes) and value.lstrip("-") not in sizes
 
     def best_match(self, name: str, kind: Kind, value: str) -> Sighting | None:
         """The occurrence that is labelled most like the field. Totals stand last, and the rest first."""
         matches = self._matches(name, kind, value)
         ordered = matches[::-1] if name in TOTALS else matches
-        return max(ordered, key=lambda seen: seen.level(name), default=None)
+        return max(ordered, key=lambda seen: self._level(name, seen), default=None)
+
+    def _level(self, name: str, seen: Sighting) -> int:
+        """A mere "of" labels the issue date where it follows the invoice's number."""
+        level = seen.level(name)
+        return LABEL if name == "issue_date" and level == HINT and seen.cell.line in self._title_lines else level
 
     def _matches(self, name: str, kind: Kind, value: str) -> list[Sighting]:
         if kind in (Kind.AMOUNT, Kind.NUMBER):
@@ -89,7 +115,7 @@ class Comparison:
             return [
                 seen
                 for seen in numbers
-                if is_rate or _CENTS.search(seen.quote) or seen.level(name) > 0 or _is_alone(seen)
+                if is_rate or _CENTS.search(seen.quote) or self._level(name, seen) > 0 or _is_alone(seen)
             ]
         if kind is Kind.DATE:
             return [seen for seen in self.printed.of_kind(kind) if value in seen.values]
@@ -107,11 +133,12 @@ class Comparison:
         rivals = [
             seen
             for seen in self.printed.of_kind(spec.kind)
-            if seen.level(spec.name) >= least
+            if self._level(spec.name, seen) >= least
             and not (match and seen.cell is match.cell and seen.start < match.end and match.start < seen.end)
+            and not (spec.kind is Kind.AMOUNT and seen.is_in_column)
             and self._could_be(spec, seen, value, explained)
         ]
-        surest = [seen for seen in rivals if seen.level(spec.name) == LABEL] or rivals
+        surest = [seen for seen in rivals if self._level(spec.name, seen) == LABEL] or rivals
         return surest[::-1] if spec.name in TOTALS else surest
 
     def _could_be(self, spec: FieldSpec, seen: Sighting, value: str | None, explained: set[Decimal]) -> bool:

@@ -21,9 +21,10 @@ def heading_of(printed: Printed, seen: Sighting) -> str | None:
             return None
         for other in reversed(column):
             top = other.box[1]
-            if other.labels and _is_heading(other, other.labels[0], seen.start if other is cell else None):
-                if party := next((name for name in PARTIES if other.labels[0].levels.get(name) == LABEL), None):
-                    return party
+            levels = other.labels[0].levels if other.labels else {}
+            party = next((name for name in PARTIES if levels.get(name) == LABEL), None)
+            if party and _is_heading(other, other.labels[0], seen.start if other is cell else None):
+                return party
     return None
 
 

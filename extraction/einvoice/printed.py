@@ -62,20 +62,32 @@ class Sighting:
     @cached_property
     def label(self) -> dict[str, int]:
         """What the nearest label stands for: before it in its cell, in the cells to its left, or over it."""
-        cell: Cell | None = self.cell
-        end = self.start
+        over = self.cell.above
+        return self._label_before or (
+            over.labels[-1].levels if over and over.labels and not _FIGURES.search(over.text) else {}
+        )
+
+    @property
+    def is_in_column(self) -> bool:
+        """Whether its label is the head of a table with wording in its rows, where "Total" means that of a row."""
+        cell, wording = self.cell, False
+        for _ in range(8):
+            cell = cell.left or cell
+            wording |= sum(map(str.isalpha, cell.text)) > 4
+        return wording and not self._label_before
+
+    @cached_property
+    def _label_before(self) -> dict[str, int]:
+        cell, end = self.cell, self.start
         for _ in range(4):
-            assert cell
             hit = next((hit for hit in reversed(cell.labels) if hit.end <= end), None)
             if _FIGURES.search(cell.text, hit.end if hit else 0, end):
                 break  # That label is another value's.
-            if hit:
-                return hit.levels
-            if not (cell := cell.left):
-                break
+            if hit or not cell.left:
+                return hit.levels if hit else {}
+            cell = cell.left
             end = len(cell.text)
-        over = self.cell.above
-        return over.labels[-1].levels if over and over.labels and not _FIGURES.search(over.text) else {}
+        return {}
 
     def level(self, name: str) -> int:
         """How surely it is labelled as this field."""

@@ -14,7 +14,8 @@ from documents.appliances.protocol import Failure
 MAX_BYTES = 200 * 2**20  # Most of a large e-invoice is attachments in base64.
 MAX_ELEMENTS = 2_000_000
 MAX_ROWS = 20_000
-MAX_TEXT = 100_000  # Characters in one term.
+MAX_TEXT = 100_000  # Characters in one term,
+MAX_ALL_TEXT = 10_000_000  # and in all of them.
 
 _ENVELOPE = "{http://www.unece.org/cefact/namespaces/StandardBusinessDocumentHeader}StandardBusinessDocument"
 _IMPLIED_TYPES = {"CreditNote": "381", "SelfBilledInvoice": "389", "SelfBilledCreditNote": "261"}
@@ -56,6 +57,8 @@ def read_xml(data: bytes) -> EInvoice:
     groups = {key: _group(root, paths, syntax, terms.get("currency", "")) for key, paths in syntax["groups"].items()}
     if not ("invoice_number" in terms or groups["totals"]):
         raise NotAnEInvoice("The e-invoice has neither a number nor totals. Ask the sender for a complete one.")
+    if sum(len(text) for rows in groups.values() for row in rows for text in row.values()) > MAX_ALL_TEXT:
+        raise Failure("input", f"The e-invoice has more than {MAX_ALL_TEXT:,} characters. Ask the sender to split it.")
     return EInvoice(name, terms, groups)
 
 

@@ -2,26 +2,28 @@
 
 import io
 from functools import cache
+from itertools import islice
 from pathlib import Path
 
 import pymupdf
 
+from documents.appliances.protocol import Failure
 from extraction.einvoice import sheet
 from extraction.einvoice.reader import EInvoice
 
+MAX_BLOCKS = 50_000
 PAGE = pymupdf.paper_rect("a4")
 BODY = PAGE + (50, 50, -50, -62)  # noqa: RUF005
-_GAP = 16
-_LEAST_ROOM = 70  # A block does not begin in less than this at the foot of a page.
 
 
 def write_rendition(invoice: EInvoice, path: Path) -> None:
+    blocks = list(islice(sheet.blocks(invoice), MAX_BLOCKS + 1))
+    if len(blocks) > MAX_BLOCKS:
+        raise Failure("input", f"The e-invoice has more than {MAX_BLOCKS:,} lines of text. Ask the sender to split it.")
     buffer = io.BytesIO()
     setter = _Setter(pymupdf.DocumentWriter(buffer))
-    setter.set(sheet.opening(invoice))
-    for head, blocks in sheet.tables(invoice):
-        setter.set_table(head, blocks)
-    setter.set(sheet.ending(invoice))
+    for block in blocks:
+        setter.set(block)
     setter.close()
     with pymupdf.open(stream=buffer.getvalue()) as document:
         for page in document.pages():
@@ -38,38 +40,27 @@ def _style() -> str:
 
 
 class _Setter:
-    """Sets blocks of HTML one under the other. MuPDF lays a story out anew for each page, so blocks are kept short."""
+    """Sets blocks one under the other, each whole. MuPDF can lose text when it carries a story over to a new page."""
 
     def __init__(self, writer: pymupdf.DocumentWriter) -> None:
         self._writer = writer
         self._device = writer.begin_page(PAGE)
         self._top = BODY.y0
 
-    def set_table(self, head: str, blocks: list[str]) -> None:
-        self._top += _GAP
-        self.set(head)
-        for block in blocks:
-            self.set(block, head)
-
-    def set(self, html: str, head: str = "") -> None:
-        """`head` is repeated on each page that the block runs on to."""
-        story = pymupdf.Story(html, _style())
-        more = self._top > BODY.y1 - (_GAP if head else _LEAST_ROOM)
-        while True:
-            if more:
-                self._turn_page(head)
-            more, filled = story.place(pymupdf.Rect(BODY.x0, self._top, BODY.x1, BODY.y1))
-            story.draw(self._device)
-            self._top = max(self._top, filled[3])
-            if not more:
-                return
+    def set(self, block: sheet.Block) -> None:
+        story, fits, bottom = self._place(block.html)
+        if not fits:
+            self._writer.end_page()
+            self._device, self._top = self._writer.begin_page(PAGE), BODY.y0
+            story, _, bottom = self._place(block.head + block.html)
+        story.draw(self._device)
+        self._top = max(self._top, bottom)
 
     def close(self) -> None:
         self._writer.end_page()
         self._writer.close()
 
-    def _turn_page(self, head: str) -> None:
-        self._writer.end_page()
-        self._device, self._top = self._writer.begin_page(PAGE), BODY.y0
-        if head:
-            self.set(head)
+    def _place(self, html: str) -> tuple[pymupdf.Story, bool, float]:
+        story = pymupdf.Story(html, _style())
+        more, filled = story.place(pymupdf.Rect(BODY.x0, self._top, BODY.x1, PAGE.y1))
+        return story, not more and filled[3] <= BODY.y1, filled[3]

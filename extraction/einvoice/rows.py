@@ -13,7 +13,8 @@ from extraction.parsing import squash
 from prompts.catalog import FieldSpec
 from prompts.fields import Kind
 
-REACH = 3  # Lines above and below a row's amount that may hold its other cells.
+WORDING_REACH = 3  # Lines above and below a row's amount that may hold its description,
+FIGURE_REACH = 1  # and its other figures.
 TRIES = 4  # Occurrences of an amount that are considered.
 CENT = Decimal("0.01")
 
@@ -25,7 +26,7 @@ def locate_rows(spec: FieldSpec, rows: list[Row], printed: Printed, *, in_order:
     line = 0
     for index, row in enumerate(rows):
         anchor, placed = _place(spec, row, printed, line)
-        if anchor and in_order and len(placed) > 1:
+        if anchor and in_order and (len(placed) > 2 or "description" in placed):
             line = anchor.cell.line + 1
         for column, cell in spec.columns.items():
             finding = Finding(field=spec.name, row=index, column=column, value=row.get(column))
@@ -59,7 +60,15 @@ def _place(spec: FieldSpec, row: Row, printed: Printed, first_line: int) -> tupl
             start = bisect_left(occurrences, first_line, key=lambda seen: seen.cell.line)
             anchors = (seen for seen in occurrences[start : start + TRIES] if not seen.is_percentage)
             tried += [(seen, _around(spec, row, printed, column, seen)) for seen in anchors]
+    tried = [(anchor, placed) for anchor, placed in tried if "description" not in row or _is_a_row(anchor, placed)]
     return max(reversed(tried), key=lambda pair: _closeness(*pair), default=(None, {}))
+
+
+def _is_a_row(anchor: Sighting, placed: Placement) -> bool:
+    """An amount with nothing else of its row beside it may as well be a total."""
+    return any(
+        seen is not anchor and abs(seen.cell.line - anchor.cell.line) <= FIGURE_REACH for seen in placed.values()
+    )
 
 
 def _closeness(anchor: Sighting, placed: Placement) -> tuple[float, int, bool]:
@@ -86,7 +95,8 @@ def _around(spec: FieldSpec, row: Row, printed: Printed, column: str, anchor: Si
 def _numbers_near(value: str, printed: Printed, line: int) -> list[Sighting]:
     occurrences = printed.numbers(value)
     start, end = (
-        bisect_left(occurrences, edge, key=lambda seen: seen.cell.line) for edge in (line - REACH, line + REACH + 1)
+        bisect_left(occurrences, edge, key=lambda seen: seen.cell.line)
+        for edge in (line - FIGURE_REACH, line + FIGURE_REACH + 1)
     )
     return occurrences[start:end][:50]
 
@@ -94,7 +104,7 @@ def _numbers_near(value: str, printed: Printed, line: int) -> list[Sighting]:
 def _wording_near(value: str, printed: Printed, line: int) -> Iterator[Sighting]:
     """A cell that holds the text, or one of the lines that it is wrapped into."""
     wanted = squash(value)[:300]
-    for cells in printed.lines[max(line - REACH, 0) : line + REACH + 1]:
+    for cells in printed.lines[max(line - WORDING_REACH, 0) : line + WORDING_REACH + 1]:
         for cell in cells[:50]:
             text = squash(cell.text)
             if len(text) >= min(len(wanted), 4) and not text.isdecimal() and fuzz.partial_ratio(text, wanted) >= 90:

@@ -17,6 +17,7 @@ from extraction.findings import Dossier
 OWN_TITLE = 4.0
 OUTSHONE = -8.0  # By the title of another kind.
 GIVEAWAY = 3.0
+DENIAL = -0.5  # Against the real thing: near enough for a clerk to look.
 
 _WORDS_PER_PAGE = 900
 _LONGEST_PHRASE = 6
@@ -71,6 +72,8 @@ def _kinds(profiles: dict[str, Profile], pages: list[PageReading]) -> Iterator[_
         score = profile.bias + sum(wording.values()) + sum(weight * shapes[s] for s, weight in profile.shapes.items())
         yield _Kind(name, score, heading(profile.titles))
         for alike_name, alike in profile.look_alikes.items():
+            if alike.denials & phrases:
+                yield _Kind(None, score + DENIAL, heading(profile.titles), look_alike=True)
             given_away = bool(alike.phrases & phrases)
             if given_away or heading(alike.titles):
                 # With a schema for purchase orders, what gives a purchase order away speaks for that schema.

@@ -41,6 +41,7 @@ class Cue(BaseModel, extra="forbid"):
 class LookAlike(BaseModel, extra="forbid"):
     titles: Phrases
     phrases: Phrases = frozenset()  # Sentences that give it away.
+    denials: Phrases = frozenset()  # Sentences that put it in doubt whatever its title.
     bias: float = -2.0  # Against the real thing, with which it shares all cues but those that it `lacks`.
     lacks: list[str] = []
     combines: bool = False  # One paper can be both, as an "Invoice / Delivery note" is.

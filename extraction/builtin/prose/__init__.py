@@ -5,10 +5,11 @@ from collections.abc import Iterator
 from documents.appliances.results import PageReading
 from extraction import doubts
 from extraction.builtin.prose import choice
+from extraction.builtin.prose.calibration import Weights, probability, stored_weights
 from extraction.builtin.prose.choice import Choice, Option
 from extraction.builtin.prose.mentions import Mention
 from extraction.builtin.prose.names import find_entities
-from extraction.builtin.prose.rules import FieldRules, Rules, is_prose, load_rules
+from extraction.builtin.prose.rules import SHARED, FieldRules, Rules, is_prose, load_rules
 from extraction.builtin.prose.text import RunningText
 from extraction.builtin.prose.values import find_listed
 from extraction.findings import Finding, Reading
@@ -19,12 +20,19 @@ from prompts.fields import Kind
 __all__ = ["is_prose", "read_prose"]
 
 ALTERNATIVES = 3
+NOT_LOOKED_FOR = 0.3  # That a field without cues is rightly left empty.
 
 
-def read_prose(schema: Schema, pages: list[PageReading], conventions: Conventions) -> list[Finding]:
-    choices = choose_values(schema, pages, conventions)
+def read_prose(
+    schema: Schema, pages: list[PageReading], conventions: Conventions, weights: Weights | None = None
+) -> list[Finding]:
+    """`weights` replace the schema's stored calibration, for cross-validation."""
+    weights = stored_weights(schema.folder) if weights is None else weights
+    choices = choose_values(schema, pages, conventions).items()
     return [
-        finding for name, made in choices.items() for finding in _findings(schema.fields[name], made, made.probability)
+        found
+        for name, made in choices
+        for found in _findings(schema.fields[name], made, probability(name, made, weights))
     ]
 
 
@@ -35,21 +43,23 @@ def choose_values(schema: Schema, pages: list[PageReading], conventions: Convent
 
 
 def _choose(schema: Schema, spec: FieldSpec, document: RunningText, rules: Rules, conventions: Conventions) -> Choice:
-    own = rules.fields.get(spec.name, FieldRules())
+    own = rules.fields.get(spec.name)
+    if not own or spec.columns:
+        return Choice([], NOT_LOOKED_FOR, [])
     if spec.kind is Kind.NAME:
         options = [choice.weigh_entity(entity, own) for entity in find_entities(document, rules.names)]
     else:
         options = choice.best_mentions(_mentions(schema, spec, own, document, conventions), own)
-    return (
-        choice.choose_some(options, own) if spec.many else choice.choose_one([choice.absence(document, own), *options])
-    )
+    absent = choice.absence(document, own)
+    return choice.choose_some(options, own, absent) if spec.many else choice.choose_one([absent, *options], own)
 
 
 def _mentions(
     schema: Schema, spec: FieldSpec, own: FieldRules, document: RunningText, conventions: Conventions
 ) -> list[Mention]:
     if own.values:
-        spans = list(find_listed(document, schema.folder / own.values, conventions.language))
+        path = schema.folder / own.values
+        spans = list(find_listed(document, path if path.exists() else SHARED / own.values, conventions.language))
     else:
         spans = find_all(spec.kind, document.text.replace("\n", " "), conventions)
     mentions = [Mention(document, *span) for span in spans]
@@ -60,9 +70,9 @@ def _mentions(
     return mentions
 
 
-def _findings(spec: FieldSpec, made: Choice, probability: float) -> Iterator[Finding]:
+def _findings(spec: FieldSpec, made: Choice, chance: float) -> Iterator[Finding]:
     others = [_reading(option) for option in made.others if option.mention and option.score > 0][:ALTERNATIVES]
-    signals = {"probability": probability}
+    signals = {"probability": chance}
     if not made.chosen:
         yield Finding(field=spec.name, signals=signals, alternatives=others)
     for row, option in enumerate(made.chosen):

@@ -9,7 +9,7 @@ from extraction.builtin.prose.names import Entity
 from extraction.builtin.prose.rules import FieldRules
 from extraction.builtin.prose.text import RunningText
 
-MOST_ITEMS = 10
+OPEN_ITEMS = 10  # Of a list's items, those nearest to the line between in and out are tried in every combination.
 
 
 @dataclass(frozen=True)
@@ -47,6 +47,7 @@ def absence(document: RunningText, rules: FieldRules) -> Option:
         for name, cue in rules.absent_cues.items()
         if (not cue.opening or cue.opening.search(document.plain, 0, document.openings[0].stop))
         and (not cue.anywhere or cue.anywhere.search(document.plain))
+        and not (cue.nowhere and cue.nowhere.search(document.plain))
     )
     return Option(None, cues, rules.absent + sum(rules.absent_cues[name].weight for name in cues))
 
@@ -72,24 +73,27 @@ def weigh_entity(entity: Entity, rules: FieldRules) -> Option:
     return Option(shown, cues, max(best.score, sum(rules.cues[name].weight for name in cues)))
 
 
-def choose_one(options: list[Option]) -> Choice:
+def choose_one(options: list[Option], rules: FieldRules) -> Choice:
     best, *others = sorted(options, key=lambda option: -option.score)
-    return Choice([best], 1 / sum(math.exp(option.score - best.score) for option in options), others)
+    scores = [rules.missed, *(option.score for option in options)]
+    return Choice([best], 1 / sum(math.exp(score - best.score) for score in scores), others)
 
 
-def choose_some(options: list[Option], rules: FieldRules) -> Choice:
-    """The likeliest set, given each item's score and how many items there usually are."""
+def choose_some(options: list[Option], rules: FieldRules, blank: Option) -> Choice:
+    """The likeliest set, given each item's score, how many items there usually are, and any name left blank."""
     ranked = sorted(options, key=lambda option: -option.score)
-    doubtful = range(max(sum(option.score + rules.bias > 0 for option in ranked) - MOST_ITEMS // 2, 0), len(ranked))[
-        :MOST_ITEMS
+    certain = max(sum(option.score + rules.bias > 0 for option in ranked) - OPEN_ITEMS // 2, 0)
+    open_scores = [option.score + rules.bias for option in ranked[certain : certain + OPEN_ITEMS]]
+
+    def prior(size: int) -> float:
+        return rules.sizes[min(size, len(rules.sizes) - 1)] + (blank.score - rules.absent) * (size == 1)
+
+    sets = [
+        (sum(subset) + prior(certain + size), certain + size)
+        for size in range(len(open_scores) + 1)
+        for subset in combinations(open_scores, size)
     ]
-    scores = {
-        subset: sum(ranked[index].score + rules.bias for index in subset)
-        + rules.sizes[min(doubtful.start + size, len(rules.sizes) - 1)]
-        for size in range(len(doubtful) + 1)
-        for subset in combinations(doubtful, size)
-    }
-    best = max(scores, key=scores.__getitem__)
-    count = doubtful.start + len(best)
+    best, count = max(sets)
     chosen = sorted(ranked[:count], key=lambda option: option.mention.start if option.mention else 0)
-    return Choice(chosen, 1 / sum(math.exp(score - scores[best]) for score in scores.values()), ranked[count:])
+    one_missed = best - prior(count) + prior(count + 1) + rules.missed + rules.bias
+    return Choice(chosen, 1 / sum(math.exp(score - best) for score, _ in [*sets, (one_missed, 0)]), ranked[count:])

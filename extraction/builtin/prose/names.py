@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from functools import cache
 from itertools import islice
 
+from rapidfuzz.distance import Levenshtein
+
 from extraction.builtin.prose.mentions import Mention
 from extraction.builtin.prose.rules import Fact, NameWords
 from extraction.builtin.prose.text import RunningText, plain
@@ -56,15 +58,22 @@ def _stem(name: str) -> list[str]:
 
 def _file(entities: list[Entity], new: Entity) -> None:
     """Fuller names come first, so that `Acme` joins `Acme Tools, Inc.`, while `Acme Tools GmbH` stays apart."""
-    for entity in entities:
-        same = entity.stem == new.stem and new.form in ("", entity.form)
-        shortened = not new.form and (
-            entity.stem[: len(new.stem)] == new.stem if entity.form else entity.stem[-1:] == new.stem
-        )
-        if same or shortened:
-            entity.mentions += new.mentions
-            return
-    entities.append(new)
+    if known := next((entity for entity in entities if _names_the_same(entity, new)), None):
+        known.mentions += new.mentions
+    else:
+        entities.append(new)
+
+
+def _names_the_same(entity: Entity, new: Entity) -> bool:
+    facts = new.mentions[0].facts
+    if new.form or entity.stem == new.stem:
+        return entity.stem == new.stem and new.form in ("", entity.form)
+    if entity.form:  # Jane Doe may well contract with Jane Doe Consulting LLC.
+        introduced = {"preamble", "person"} <= facts and not facts & {"bracketed", "defined_term"}
+        return entity.stem[: len(new.stem)] == new.stem and not introduced
+    signed = "signed" in facts | entity.mentions[0].facts and entity.stem[0] == new.stem[0]
+    mistyped = signed and len(new.stem[-1]) > 4 and Levenshtein.distance(entity.stem[-1], new.stem[-1]) <= 2
+    return mistyped or entity.stem[-1:] == new.stem
 
 
 class _Context:
@@ -119,7 +128,7 @@ class _Scanner:
         position = zone.start
         while (token := _TOKEN.search(self.text, position)) and token.start() < zone.stop:
             position = token.end()
-            if self._is_name_word(token) and self._word(token) not in ("the", "of", "for"):
+            if self._is_name_word(token) and self._word(token) not in self.words.never_first:
                 name = self._name_from(token)
                 position = max(name.end, position)
                 yield name
@@ -192,7 +201,7 @@ def _legal_form(forms: tuple[str, ...]) -> re.Pattern[str]:
         "inc.",
         "srl",
     }
-    patterns = (
+    patterns = [
         re.escape(form).replace(r"\.", r"(?:\.(?: (?=\w\.))?)?") for form in sorted(spellings, key=len, reverse=True)
-    )
-    return re.compile(rf"(?:,? (?:{'|'.join(patterns)})(?![\w-]))+")
+    ]
+    return re.compile(rf"(?:,? ({'|'.join(patterns)})(?![\w-]))(?:(?!,? \1),? (?:{'|'.join(patterns)})(?![\w-]))*")

@@ -11,6 +11,7 @@ from pydantic import BaseModel, BeforeValidator, ValidationError, ValidationInfo
 from prompts.catalog import BUILT_IN, SchemaError
 
 RULES_FILE = "prose.toml"
+SHARED = BUILT_IN / "contract"
 _WORD_REFERENCE = re.compile(r"(?<!\?P)<([a-z_]+)>")
 
 Fact = Literal[
@@ -66,11 +67,13 @@ class AbsenceCue(BaseModel, extra="forbid"):
     weight: float
     opening: Anywhere | None = None
     anywhere: Anywhere | None = None
+    nowhere: Anywhere | None = None
 
 
 class FieldRules(BaseModel, extra="forbid"):
     cues: dict[str, Cue] = {}
     absent: float = 2.0  # What a mention must score to beat "the document has none".
+    missed: float = 0.0  # The score of "it has one that was not found".
     absent_cues: dict[str, AbsenceCue] = {}
     values: str | None = None  # A file of the values that a text field can take.
     bias: float = -3.0  # For each item of a list.
@@ -88,6 +91,7 @@ class Zones(BaseModel, extra="forbid"):
 class NameWords(BaseModel, extra="forbid", frozen=True):
     legal_forms: tuple[str, ...]
     links: Words
+    never_first: Words
     conjunctions: Words
     abbreviations: Words
     breaks: Words
@@ -110,7 +114,7 @@ def load_rules(folder: Path) -> Rules:
     """What a schema leaves out, it has from the contract schema."""
     path = folder / RULES_FILE
     try:
-        shared, own = _read(BUILT_IN / "contract" / RULES_FILE), _read(path) if is_prose(folder) else {}
+        shared, own = _read(SHARED / RULES_FILE), _read(path) if is_prose(folder) else {}
         tables = {name: shared.get(name, {}) | own.get(name, {}) for name in shared | own}
         words = tables.pop("words")
         return Rules.model_validate(tables, context=words)
