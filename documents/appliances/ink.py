@@ -24,6 +24,14 @@ def is_blank(page: np.ndarray) -> bool:
     return int(page.max()) - int(page.min()) < 16
 
 
+def is_marked(page: np.ndarray) -> bool:
+    """Whether a scan shows more than dust, show-through and the shadows and holes along its edges."""
+    height, width = page.shape
+    inner = page[height // 12 : height - height // 12, width // 12 : width - width // 12]
+    small = cv2.resize(inner, (200, 200), interpolation=cv2.INTER_AREA)
+    return bool((cv2.absdiff(small, cv2.medianBlur(small, 31)) > 20).mean() > 0.005)
+
+
 def holds_writing(page: np.ndarray) -> bool:
     """Whether a page of about 100 dpi shows more writing than a logo has."""
     letters = dict.fromkeys(_LETTERS_ALLOWED, 0.0)

@@ -50,7 +50,9 @@ def segments(words: Sequence[Word], aspect: float = 0.707, gap: float = WIDE_GAP
     ordered = sorted(words, key=lambda word: word.box[0])
     groups = [ordered[:1]] if ordered else []
     for before, word in pairwise(ordered):
-        if (word.box[0] - before.box[2]) * aspect > gap * min(_height(before.box), _height(word.box)):
+        (_, top, end, bottom), (start, upper, _, lower) = before.box, word.box
+        apart = (start - end) * aspect
+        if apart > gap * (bottom - top) or apart > gap * (lower - upper):
             groups.append([])
         groups[-1].append(word)
     return [_segment(group) for group in groups]
@@ -61,7 +63,7 @@ def line_of(parts: list[Segment]) -> Line:
 
 
 def _segment(words: list[Word]) -> Segment:
-    return Segment(words, union(word.box for word in words))
+    return Segment(words, union([word.box for word in words]))
 
 
 def _height(box: Box) -> float:
@@ -84,8 +86,9 @@ def _runs(words: Sequence[Word], aspect: float) -> list[Segment]:
 
 
 def _follows(before: Box, box: Box, aspect: float) -> bool:
-    height = min(_height(before), _height(box))
-    return -0.3 * height < (box[0] - before[2]) * aspect < height and abs(_middle(box) - _middle(before)) < 0.4 * height
+    (_, top, end, bottom), (start, upper, _, lower) = before, box
+    height = min(bottom - top, lower - upper)
+    return -0.3 * height < (start - end) * aspect < height and abs(upper + lower - top - bottom) < 0.8 * height
 
 
 def _rows(runs: list[Segment]) -> list[list[Word]]:

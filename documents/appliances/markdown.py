@@ -23,8 +23,11 @@ def compose(words: Sequence[Word], aspect: float) -> tuple[list[Word], str]:
     if not words:
         return [], ""
     size = _text_height(words)
-    level = [word for word in words if not _is_aside(word, aspect, size)]
-    asides = [word for word in words if _is_aside(word, aspect, size)]
+    level: list[Word] = []
+    asides: list[Word] = []
+    for word in words:
+        is_tall = word.box[3] - word.box[1] > 1.3 * size
+        (asides if is_tall and _is_aside(word, aspect) else level).append(word)
     ordered, blocks = [], []
     for column in _columns(layout.lines(level, aspect), size / aspect):
         ordered += [word for line in column for word in line.words]
@@ -43,10 +46,10 @@ def _text_height(words: Sequence[Word]) -> float:
     return median(word.box[3] - word.box[1] for word in words)
 
 
-def _is_aside(word: Word, aspect: float, size: float) -> bool:
+def _is_aside(word: Word, aspect: float) -> bool:
     """Text that runs up a margin or across the page belongs to no line."""
     left, top, right, bottom = word.box
-    return len(word.text) > 1 and bottom - top > max(1.3 * size, (right - left) * aspect * 6 / max(len(word.text), 4))
+    return len(word.text) > 1 and bottom - top > (right - left) * aspect * 6 / max(len(word.text), 4)
 
 
 def escape(text: str) -> str:

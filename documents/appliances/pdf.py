@@ -17,6 +17,7 @@ from documents.appliances.results import InspectedPage, PageReading
 # MuPDF's messages can quote the file.
 pymupdf.TOOLS.mupdf_display_errors(False)
 pymupdf.TOOLS.mupdf_display_warnings(False)
+pymupdf.TOOLS.set_icc(False)  # Colour management takes longer than drawing a page.
 
 _DAMAGED = "The PDF is damaged or cut off. Ask the sender for a new copy."
 _CHECK_PIXELS = 970_000  # A4 at 100 dpi.

@@ -1,6 +1,6 @@
 """The appliance that reads single places of an original again, from their pixels. See docs/reading.md."""
 
-from itertools import groupby, islice
+from itertools import groupby, islice, pairwise
 from pathlib import Path
 
 import cv2
@@ -17,9 +17,9 @@ from documents.appliances.protocol import Hello, Json, Request, serve
 from documents.appliances.results import Proofreading, Spot, SpotReading
 
 _SPOTS = TypeAdapter(list[Spot])
-STYLE = Style(32, 0.8, 1.15)
-ROOM = 1.75
-MARGIN = 0.15
+_STYLE = Style(32, 0.8, 1)  # Framed by the ink and not by the detector, so unlike the first reading.
+_ROOM = 1.75  # A strip's height over that of its letters' bodies.
+_MARGIN = 0.15  # In font sizes, above and below the spot.
 
 
 class Proofreader:
@@ -38,7 +38,7 @@ class Proofreader:
             for number, entries in groupby(by_page, lambda entry: entry[1].page):
                 page = page_of(original, number)
                 for index, spot in entries:
-                    pictures[index] = _lines_at(page, spot)
+                    pictures[index] = [self._recogniser.picture(*line, _STYLE) for line in _lines_at(page, spot)]
         spellings = iter(self._recogniser.read([line for lines in pictures for line in lines]))
         return [_joined(list(islice(spellings, len(lines)))) for lines in pictures]
 
@@ -49,14 +49,14 @@ def _joined(lines: list[Spelling]) -> SpotReading:
     return SpotReading(text=text, confidence=round(min((line.weakest for line in lines), default=0), 4))
 
 
-def _lines_at(page: Page, spot: Spot) -> list[np.ndarray]:
+def _lines_at(page: Page, spot: Spot) -> list[tuple[np.ndarray, Strip]]:
     """A picture of each line in the spot."""
     canvas = geometry.turn(page.size, spot.rotation)[1]
     left, top, right, bottom = np.clip(spot.box, 0, 1) * (*canvas, *canvas)
     if right <= left or bottom <= top:
         return []
     size = min(bottom - top, 0.025 * max(canvas))  # The font's, if this is one line.
-    across, down = 0.08 * size, MARGIN * size
+    across, down = 0.08 * size, _MARGIN * size
     box = np.array([left - across, top - down, right + across, bottom + down])
     scale = limits.fitting_scale(*(box[2:] - box[:2]), max(48 / size, 2000 / max(canvas)))
     picture = page.draw(*geometry.window(page.size, spot.rotation, tuple(box / (*canvas, *canvas)), scale))
@@ -75,11 +75,15 @@ def _bands(marks: np.ndarray) -> list[tuple[int, int, int, int]]:
     """For each line the rows that are its own, and between them those of its letters' bodies."""
     strokes = np.count_nonzero(marks[:, 1:] != marks[:, :-1], axis=1)  # Few in a rule, many in a row of letters.
     strokes = np.maximum(0, strokes - min(strokes.min(), 4))  # Less a cell's borders.
-    bodies = ink.runs(strokes > 0.12 * strokes.max())
+    for start, end in ink.runs(marks.mean(axis=1) > 0.85):  # A line through the letters does not part them.
+        if start > 0 and end < len(strokes):
+            strokes[start:end] = min(strokes[start - 1], strokes[end])
+    nearby = cv2.dilate(strokes.astype(np.float32)[:, None], np.ones((49, 1), np.uint8))[:, 0]
+    bodies = ink.runs(strokes > 0.15 * nearby)
     heights = bodies[:, 1] - bodies[:, 0]
-    bodies = bodies[heights > 0.4 * heights.max(initial=0)].tolist()
+    bodies = bodies[heights > 0.33 * heights.max(initial=0)].tolist()
     borders = [0]
-    for (_, end), (start, _) in zip(bodies, bodies[1:], strict=False):
+    for (_, end), (start, _) in pairwise(bodies):
         between = strokes[end:start]
         borders.append(end + int(np.median(np.flatnonzero(between == between.min()))))
     return [
@@ -87,12 +91,12 @@ def _bands(marks: np.ndarray) -> list[tuple[int, int, int, int]]:
     ]
 
 
-def _framed(line: np.ndarray, first: int, last: int, paper: float) -> np.ndarray:
+def _framed(line: np.ndarray, first: int, last: int, paper: float) -> tuple[np.ndarray, Strip]:
     """The line on clean paper, so that no neighbour is read with it."""
-    height = max(8, round(ROOM * (last - first)))
+    height = max(8, round(_ROOM * (last - first)))
     framed = cv2.copyMakeBorder(line, height, height, height // 4, height // 4, cv2.BORDER_CONSTANT, value=[paper])
     width = framed.shape[1]
-    return STYLE.picture(framed, Strip(width / 2, height + (first + last) / 2, width, height))
+    return framed, Strip(width / 2, height + (first + last) / 2, width, height)
 
 
 if __name__ == "__main__":

@@ -15,8 +15,11 @@ from documents.appliances.pictures import Picture
 from documents.appliances.protocol import Hello, Json, Request, serve
 from documents.appliances.results import PageReading, Transcription, Word
 
-_FONT_SIZE = 0.76  # Of a strip's height.
+_FONT_SIZE = 0.72  # Of a strip's height.
 _LEGIBLE = 0.6  # A line read with less confidence is left out.
+_READABLE = 0.6  # The share of a page's writing that must be read with confidence.
+_NO_TEXT = "The page is not empty, but no text could be read on it. It may be a photo, or too blurred."
+_ILLEGIBLE = "Much of the page could not be read. It may be blurred, handwritten or in a script that the model lacks."
 
 
 class Rapid:
@@ -30,21 +33,28 @@ class Rapid:
 
     def read(self, page: np.ndarray) -> PageReading:
         """`page` is grey."""
+        blank = PageReading(status="blank", aspect=round(page.shape[1] / page.shape[0], 5))
         if ink.is_blank(page):
-            return PageReading(status="blank", aspect=page.shape[1] / page.shape[0])
+            return blank
         found = upright.settle(self._detector, self._recogniser, page)
-        strips = [part for strip in found.strips for part in _level(strip, found.page)]
-        read = lines.read_surely(self._recogniser, found.page, strips, lines.fitted_style(found.sample))
+        read = lines.read_all(self._recogniser, found.page, found.strips, lines.fitted_style(found.sample))
+        split = [(line, words.split(line) if line.spelling.confidence >= _LEGIBLE else []) for line in read]
         matrix, canvas = geometry.turn(found.page.shape[::-1], found.skew)
+        placed = [word for line, pieces in split if pieces for word in _placed(pieces, line.strip, matrix, canvas)]
+        if not any(character.isalnum() for word in placed for character in word.text):
+            return (
+                blank.model_copy(update={"status": "unreadable", "reason": _NO_TEXT}) if ink.is_marked(page) else blank
+            )
         aspect = round(canvas[0] / canvas[1], 5)
-        legible = [line for line in read if line.spelling.confidence >= _LEGIBLE]
-        ordered, text = markdown.compose([word for line in legible for word in _words(line, matrix, canvas)], aspect)
+        ordered, text = markdown.compose(placed, aspect)
+        readable = words.share_read(split) >= _READABLE
         return PageReading(
-            status="ok" if ordered else "blank",
+            status="ok" if readable else "unreadable",
+            reason="" if readable else _ILLEGIBLE,
             markdown=text,
             words=ordered,
             aspect=aspect,
-            rotation=90 * found.quarters + found.skew,
+            rotation=round(90 * found.quarters + found.skew, 2),
         )
 
 
@@ -53,35 +63,14 @@ def _pixels(path: Path) -> np.ndarray:
         return rendering.for_ocr(picture.page(1))
 
 
-def _level(strip: Strip, page: np.ndarray) -> list[Strip]:
-    """A tall strip is a column of single characters, or a line that runs up a margin."""
-    if strip.height < 2 * strip.width:
-        return [strip]
-    marks = ink.marks(strip.cut(page))
-    rows = ink.runs(marks.any(axis=1))
-    heights = rows[:, 1] - rows[:, 0]
-    if rows.size and heights.min() > 0.9 * marks.any(axis=0).sum() > 0:
-        centres = geometry.moved(np.column_stack([np.full(len(rows), strip.width / 2), rows.mean(1)]), strip.matrix())
-        return [
-            Strip(x, y, 1.3 * h, 1.8 * h, strip.angle)
-            for (x, y), h in zip(centres.tolist(), heights.tolist(), strict=True)
-        ]
-    return [Strip(strip.x, strip.y, strip.height, strip.width, strip.angle - 90)]
-
-
-def _words(line: lines.Read, matrix: np.ndarray, canvas: geometry.Size) -> list[Word]:
-    strip = line.strip
-    found = words.split(line.spelling, line.picture, strip.height / strip.width)
-    if not found:
-        return []
-    ends = np.array(
-        [[(left * strip.width, strip.height / 2), (right * strip.width, strip.height / 2)] for *_, left, right in found]
-    )
+def _placed(pieces: list[words.Piece], strip: Strip, matrix: np.ndarray, canvas: geometry.Size) -> list[Word]:
+    middle = strip.height / 2
+    ends = np.array([[(piece.left * strip.width, middle), (piece.right * strip.width, middle)] for piece in pieces])
     ends = geometry.moved(geometry.moved(ends, strip.matrix()), matrix)
-    half = np.abs(ends[:, 1] - ends[:, 0]) / 2
-    half[:, int(abs(strip.angle) <= 45)] = _FONT_SIZE * strip.height / 2
-    boxes = geometry.fractions(np.hstack([ends.mean(axis=1) - half, ends.mean(axis=1) + half]), canvas)
-    return [Word(text, box, round(confidence, 4)) for (text, confidence, _, _), box in zip(found, boxes, strict=True)]
+    centres, half = ends.mean(axis=1), np.abs(ends[:, 1] - ends[:, 0]) / 2
+    half[:, 1 if abs(strip.angle) <= 45 else 0] = _FONT_SIZE * middle
+    boxes = geometry.fractions(np.hstack([centres - half, centres + half]), canvas)
+    return [Word(piece.text, box, round(piece.confidence, 4)) for piece, box in zip(pieces, boxes, strict=True)]
 
 
 if __name__ == "__main__":

@@ -8,12 +8,13 @@ import math
 import re
 import unicodedata
 from collections import Counter
+from itertools import chain
 from typing import Any, NamedTuple
 
 import cv2
 import numpy as np
 
-from documents.appliances import geometry, ink, limits, markdown
+from documents.appliances import geometry, ink, limits, markdown, plausibility
 from documents.appliances.protocol import Failure
 from documents.appliances.results import PageReading, Word
 
@@ -23,10 +24,8 @@ _ASCENT, _DESCENT = 0.8, 0.2  # A word's box is one font size high, whatever the
 _SPACE = 0.15  # In font sizes. Kerning stays below it.
 _CONTRAST = 16  # Of 255. Fainter text cannot be seen on paper.
 _MIN_SIZE = 3  # In pixels of the check picture: about two points.
-_UNMAPPED = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\uf8ff\ufffd-\uffff\U000f0000-\U0010ffff]")
 _SYMBOL_FONT = re.compile("symbol|dings|dingbat|awesome|icon", re.I)
 _RIGHT_TO_LEFT = re.compile("[\u0590-\u065f\u066e-\u06ef\ufb1d-\ufdff\ufe70-\ufefc]")
-_ODD_WORD = re.compile(r'\w[!"#$%*<>^`{|}~\\\[\]]+\w|[!#$%&*+<=>^]{2}\S|[a-z][A-Z]+[a-z]+[A-Z]')
 _LIGATURES = {code: unicodedata.normalize("NFKC", chr(code)) for code in range(0xFB00, 0xFB07)} | {0xAD: "-"}
 _BLANKS = [0x20, 0xA0, *range(0x2000, 0x2010), 0x202F, 0x3000, 0xFEFF]
 
@@ -69,22 +68,25 @@ def direction(spans: list[Span], page_rotation: int) -> int:
 def read(spans: list[Span], matrix: np.ndarray, shown: np.ndarray, background: np.ndarray) -> PageReading | None:
     height, width = shown.shape
     words = _words(spans, matrix, cv2.absdiff(shown, background)) if spans else []
-    if words is None or _is_garbage(" ".join(word.text for word in words)):
+    if words is None:
         return None
     if not words:
         return PageReading(status="blank", source="text_layer") if ink.is_blank(shown) else None
     if ink.holds_writing(background):
         return None
     words, text = markdown.compose(words, width / height)
-    return PageReading(status="ok", source="text_layer", markdown=text, words=words)
+    # Validating every word would take as long as drawing the page, and unstorable text counts as garbage above.
+    return PageReading.model_construct(status="ok", source="text_layer", markdown=text, words=words)
 
 
 def _glyphs(spans: list[Span], matrix: np.ndarray) -> _Glyphs:
-    rows = np.array([(char[0], *char[2], *char[3]) for span in spans for char in span["chars"]])
+    numbers, _, origins, outlines = zip(*chain.from_iterable(span["chars"] for span in spans), strict=True)
+    codes = np.array(numbers)
+    starts = np.fromiter(chain.from_iterable(origins), float).reshape(-1, 2)
+    boxes = np.fromiter(chain.from_iterable(outlines), float).reshape(-1, 4)
     counts = [len(span["chars"]) for span in spans]
     facts = np.repeat([(*s["dir"], s["size"], bool(_SYMBOL_FONT.search(s["font"]))) for s in spans], counts, axis=0)
-    codes, starts, directions = rows[:, 0].astype(int), rows[:, 1:3], facts[:, :2]
-    extents, sizes = rows[:, 5:7] - rows[:, 3:5], facts[:, 2]
+    directions, sizes, extents = facts[:, :2], facts[:, 2], boxes[:, 2:] - boxes[:, :2]
     level = np.abs(directions).max(axis=1) > 0.99
     advances = np.where(level, np.abs(extents * directions).sum(axis=1), 0.6 * sizes)
     codes[(codes < 0) | (codes > 0x10FFFF)] = 0xFFFD
@@ -132,11 +134,11 @@ def _words(spans: list[Span], matrix: np.ndarray, difference: np.ndarray) -> lis
         return None  # Part of a word is covered or clipped.
     texts = [_spelled(text[first:end]) for first, end in zip(firsts[seen].tolist(), ends[seen].tolist(), strict=True)]
     outlines = np.hstack([np.minimum.reduceat(boxes[:, :2], firsts), np.maximum.reduceat(boxes[:, 2:], firsts)])[seen]
-    single = _without_overprints(texts, outlines, glyphs.directions[firsts[seen], 0] > 0.99)
-    if single is None:
+    repeats = plausibility.repeats(texts, outlines, glyphs.directions[firsts[seen], 0] > 0.99)
+    if repeats is None or plausibility.is_garbage(texts):
         return None
     places = geometry.fractions(outlines, difference.shape[::-1])
-    return [Word(texts[index], places[index]) for index in single]
+    return [Word(text, places[index]) for index, text in enumerate(texts) if index not in repeats]
 
 
 def _word_starts(glyphs: _Glyphs, spaced: np.ndarray) -> np.ndarray:
@@ -155,42 +157,3 @@ def _spelled(text: str) -> str:
     if _RIGHT_TO_LEFT.search(text):  # Drawn from the left, so backwards, but for its numbers.
         return unicodedata.normalize("NFKC", re.sub(r"[\d.,/:-]+", lambda number: number[0][::-1], text[::-1]))
     return unicodedata.normalize("NFC", text.translate(_LIGATURES))
-
-
-def _without_overprints(texts: list[str], boxes: np.ndarray, level: np.ndarray) -> list[int] | None:
-    """Which words to keep. A word drawn twice, for boldness, counts once. Two different ones in one place are the
-    trace of a correction painted over the page, and either may be the hidden one."""
-    cells: dict[tuple[int, int], list[int]] = {}
-    rows, kept = boxes.tolist(), []
-    for index, (left, top, right, bottom) in enumerate(rows):
-        height, middle = bottom - top, (top + bottom) / 2
-        columns = range(max(0, int(left) // 48), min(int(right), 10_000) // 48 + 1) if level[index] else range(0)
-        row = int(middle) // 8
-        near = {other for x in columns for y in (row - 1, row, row + 1) for other in cells.get((x, y), ())}
-        for other in near:
-            box = rows[other]
-            shared = min(right, box[2]) - max(left, box[0])
-            if shared <= 0.5 * min(right - left, box[2] - box[0], 2 * height):
-                continue
-            if abs(middle - (box[1] + box[3]) / 2) >= 0.45 * min(height, box[3] - box[1]):
-                continue
-            if texts[other] == texts[index]:
-                break
-            if all(any(map(str.isalnum, texts[i])) for i in (index, other)) and 0.5 < height / (box[3] - box[1]) < 2:
-                return None
-        else:
-            kept.append(index)
-            for x in columns:
-                cells.setdefault((x, row), []).append(index)
-    return kept
-
-
-def _is_garbage(text: str) -> bool:
-    """Whether the font's codes lead to other characters than its glyphs show."""
-    if _UNMAPPED.search(text):
-        return True
-    letters = re.findall("[a-z]", unicodedata.normalize("NFD", " ".join(re.findall(r"[^\W\d_]{4,}", text)).lower()))
-    if len(letters) > 60 and sum(letter in "aeiouy" for letter in letters) < 0.2 * len(letters):
-        return True
-    tokens = [token for token in text.split() if any(map(str.isalnum, token))]
-    return sum(bool(_ODD_WORD.search(token)) for token in tokens) > 0.3 * len(tokens)

@@ -1,4 +1,4 @@
-"""Measures the ranges that `quantisation` needs, on pages it draws: `python -m documents.appliances.ocr.calibration`."""
+"""Measures the ranges for `quantisation` on pages it draws: `python -m documents.appliances.ocr.calibration`."""
 
 import random
 import string
@@ -8,8 +8,8 @@ import cv2
 import numpy as np
 import pymupdf
 
-from documents.appliances.ocr import detection, quantisation, recognition
-from documents.appliances.ocr.networks import Model, Networks
+from documents.appliances.ocr import detection, lines, quantisation, recognition
+from documents.appliances.ocr.networks import Model, Networks, as_input
 
 _FONTS = ["helv", "hebo", "tiro", "tibo", "tiit", "cour", "cobo", "china-s"]
 _ALPHABETS = [string.ascii_lowercase + "aeiouäéñ", string.ascii_uppercase, string.digits + ".,", string.printable[:94]]
@@ -56,10 +56,12 @@ def main() -> None:
     sheets = []
     for page in pages:
         strips = detector.find(page)
-        for style in (recognition.Style(32, 0.8, chance.uniform(0.7, 1.1)), recognition.Style()):
-            lines = [style.picture(page, strip) for strip in chance.sample(strips, 8)]
-            sheets.append(recognition.as_input(np.hstack(lines)[:, :1536]))
+        for style in (lines.QUICK._replace(stretch=chance.uniform(0.7, 1.1)), lines.CAREFUL):
+            pictures = [style.picture(page, strip) for strip in chance.sample(strips, 8)]
+            sheets.append(as_input(np.hstack(pictures)[:, :1536]))
     _measure(networks, recognition.trunk(networks.read("rec")), sheets)
+    copies = (as_input(detection.shrunk(page, chance.uniform(700, 1400) / len(page))) for page in pages)
+    _measure(networks, detection.with_quick_head(networks.read("det")), copies)
 
 
 if __name__ == "__main__":

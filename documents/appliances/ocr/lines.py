@@ -5,65 +5,94 @@ from typing import NamedTuple
 
 import numpy as np
 
+from documents.appliances import ink
 from documents.appliances.ocr.recognition import Recogniser, Style
 from documents.appliances.ocr.spelling import Spelling
 from documents.appliances.ocr.strips import Strip
 
-QUICK = Style(32, 0.8, 1)
-CAREFUL = Style(32, 0.9, 1.15)
-PITCH = 2.1  # Steps for each character. Two equal characters need a step between them.
-DOUBT = 0.6
-BIAS = 0
+QUICK = Style(32, 0.75, 1)
+CAREFUL = Style(32, 0.9, 1.25)
+_PITCH = 2.1  # Steps for each character. Two equal characters need a step between them.
+_DOUBT = 0.6  # A line with a character below this confidence is read again.
+_MIN_STRETCH = 0.65
+_CRAMPED = 1.95  # Steps for each digit.
 
 
 class Read(NamedTuple):
     strip: Strip
-    picture: np.ndarray
     spelling: Spelling
+    inked: np.ndarray  # For each column of the picture that was read.
+    is_rule: bool  # Too flat to be writing.
 
 
 def read(recogniser: Recogniser, page: np.ndarray, strips: list[Strip], style: Style) -> list[Read]:
-    pictures = [style.picture(page, strip) for strip in strips]
-    return list(map(Read, strips, pictures, recogniser.read(pictures)))
+    pictures = [recogniser.picture(page, strip, style) for strip in strips]
+    return list(map(_measured, strips, pictures, recogniser.read(pictures)))
+
+
+def _measured(strip: Strip, picture: np.ndarray, spelling: Spelling) -> Read:
+    trim = len(picture) // 6  # Keeps out underlines, and the lines above and below.
+    marks = ink.marks(picture)[trim:-trim]
+    rows = np.count_nonzero(marks, axis=1)
+    return Read(strip, spelling, marks.any(axis=0), np.count_nonzero(rows > 0.2 * rows.max()) < 0.4 * len(rows))
 
 
 def fitted_style(sample: list[Read]) -> Style:
     """Wide letters, such as a till's, can be squeezed with no loss, and time goes with width."""
-    pitches = [pitch for line in sample if (pitch := _pitch(line.spelling))]
-    if not pitches or not all(line.spelling.text < "\u2e80" for line in sample):
-        return QUICK
-    return QUICK._replace(stretch=float(np.clip(PITCH / np.median(pitches), 0.65, 1.1)))
+    pitches = [pitch for line in sample if (pitch := _pitch(line.spelling, r"\S{2,}"))]
+    if not pitches or any(max(line.spelling.text, default="") >= "\u2e80" for line in sample):
+        return QUICK  # Chinese and Japanese are wide, but need their width.
+    return QUICK._replace(stretch=float(np.clip(_PITCH / np.median(pitches), _MIN_STRETCH, 1.1)))
 
 
-def read_surely(recogniser: Recogniser, page: np.ndarray, strips: list[Strip], style: Style) -> list[Read]:
-    lines = read(recogniser, page, strips, style)
-    doubtful = [index for index, line in enumerate(lines) if _is_doubtful(line.spelling)]
-    for index, second in zip(doubtful, read(recogniser, page, [strips[i] for i in doubtful], CAREFUL), strict=True):
-        if _merit(second.spelling) + BIAS > _merit(lines[index].spelling):
+def read_all(recogniser: Recogniser, page: np.ndarray, strips: list[Strip], style: Style) -> list[Read]:
+    lines = read(recogniser, page, [part for strip in strips for part in _levelled(strip, page)], style)
+    doubtful = [index for index, line in enumerate(lines) if _is_doubtful(line)]
+    again = read(recogniser, page, [_other_way(lines[index]) for index in doubtful], CAREFUL)
+    for index, second in zip(doubtful, again, strict=True):
+        first = lines[index].spelling
+        if second.spelling.confidence > first.confidence - 0.05 * _is_cramped(first):
             lines[index] = second
     return lines
 
 
-def _pitch(spelling: Spelling) -> float | None:
-    """Steps from one character to the next within words."""
-    words = [match.span() for match in re.finditer(r"\S{2,}", spelling.text)]
-    pairs = sum(end - start - 1 for start, end in words)
-    return (
-        sum(int(spelling.steps[end - 1] - spelling.steps[start]) for start, end in words) / pairs if pairs > 3 else None
-    )
+def _levelled(strip: Strip, page: np.ndarray) -> list[Strip]:
+    """A tall strip is one slim character, a column of them, or a line that runs up a margin."""
+    if strip.height < 1.4 * strip.width:
+        return [strip]
+    marks = ink.marks(strip.cut(page))
+    rows = ink.runs(marks.any(axis=1))
+    rows = rows[rows[:, 1] - rows[:, 0] > 0.9 * np.count_nonzero(marks.any(axis=0))]
+    if len(rows) > 1 and sum(marks[start:end].sum() for start, end in rows) > 0.8 * marks.sum():
+        return [
+            strip.part(middle, 1.8 * height) for middle, height in zip(rows.mean(1), np.diff(rows)[:, 0], strict=True)
+        ]
+    if strip.height < 2.5 * strip.width:
+        return [strip]
+    return [Strip(strip.x, strip.y, strip.height, strip.width, strip.angle - 90)]
 
 
-def _is_doubtful(spelling: Spelling) -> bool:
+def _other_way(line: Read) -> Strip:
+    """A line in a margin that reads badly upwards may run downwards."""
+    turn = line.strip.angle < -45 and line.spelling.confidence < 0.9
+    return line.strip._replace(angle=line.strip.angle + 180 * turn)
+
+
+def _pitch(spelling: Spelling, pattern: str) -> float | None:
+    """The mean steps between neighbours that differ, within matches of `pattern`."""
+    text, steps = spelling.text, spelling.steps.tolist()
+    pairs = (i for match in re.finditer(pattern, text) for i in range(match.start() + 1, match.end()))
+    distances = [min(4, steps[i] - steps[i - 1]) for i in pairs if text[i] != text[i - 1]]
+    return sum(distances) / len(distances) if len(distances) > 2 else None
+
+
+def _is_doubtful(line: Read) -> bool:
+    spelling = line.spelling
     if not any(map(str.isalnum, spelling.text)):
-        return spelling.length < 12  # A long one is a rule.
-    return spelling.weakest < DOUBT or _is_cramped(spelling)
+        return spelling.length < 12 and not line.is_rule  # A long one is a row of stars or dashes.
+    return spelling.weakest < _DOUBT or _is_cramped(spelling)
 
 
 def _is_cramped(spelling: Spelling) -> bool:
-    """Whether a doubled digit had too little room to be read twice."""
-    numbers = (match.span() for match in re.finditer(r"\d{4,}", spelling.text))
-    return any(spelling.steps[end - 1] - spelling.steps[start] < 1.9 * (end - start - 1) for start, end in numbers)
-
-
-def _merit(spelling: Spelling) -> float:
-    return spelling.confidence - 0.05 * _is_cramped(spelling)
+    """Whether a doubled digit may have been read once, for want of room. The network does not doubt such a loss."""
+    return bool(re.search(r"(\d)\1\1", spelling.text)) or (_pitch(spelling, r"\d{3,}") or _CRAMPED) < _CRAMPED

@@ -6,15 +6,17 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from documents.appliances.protocol import Failure, Json
 
 # Importing OpenVINO imports its model converter, which reports home and writes to the user's folder.
 sys.modules.setdefault("openvino.tools.ovc", None)  # type: ignore[arg-type]
 
-import openvino
-import openvino.opset13 as ops
+import openvino  # noqa: E402
+import openvino.opset13 as ops  # noqa: E402
 
-__all__ = ["Model", "Networks", "Node", "nodes", "ops", "source"]
+__all__ = ["Model", "Networks", "Node", "as_input", "nodes", "ops", "source"]
 
 Model, Node = openvino.Model, openvino.Node
 
@@ -74,6 +76,10 @@ def _folder(models: str, cache: str | None) -> Path:
         if any(Path(folder).rglob("*.onnx")) or not offline:
             return Path(folder)
     raise Failure("unavailable", f"{models} is neither a folder nor a repository that the model hub can serve.")
+
+
+def as_input(picture: np.ndarray) -> np.ndarray:
+    return np.repeat((picture / np.float32(127.5) - 1)[None, None], 3, axis=1)
 
 
 def nodes(model: Model, kind: str) -> list[Node]:

@@ -10,7 +10,7 @@ import cv2
 import numpy as np
 
 from documents.appliances.ocr import quantisation
-from documents.appliances.ocr.networks import Model, Networks, nodes, ops, source
+from documents.appliances.ocr.networks import Model, Networks, as_input, nodes, ops, source
 from documents.appliances.ocr.spelling import Speller, Spelling
 from documents.appliances.ocr.strips import Strip
 from documents.appliances.protocol import Failure
@@ -36,10 +36,6 @@ class Style(NamedTuple):
         return cv2.resize(line, (width, self.rows), interpolation=method)
 
 
-def as_input(picture: np.ndarray) -> np.ndarray:
-    return np.repeat((picture / np.float32(127.5) - 1)[None, None], 3, axis=1)
-
-
 def trunk(model: Model) -> Model:
     """The network without its output layer, for lines of any height. A second input says whose each step is."""
     features = source(source(source(model.get_results()[0]))).input_value(0)
@@ -63,12 +59,17 @@ class Recogniser:
             raise Failure("unavailable", "The recognition model lists no characters. Use one exported for RapidOCR.")
         bias = source(source(model.get_results()[0]))
         characters = model.get_rt_info(["framework", "character"]).astype(str).rstrip("\n").split("\n")
-        gate = np.inf if networks.chosen("rec") else _GATE
+        self._is_default = not networks.chosen("rec")
+        gate = _GATE if self._is_default else np.inf
         self._speller = Speller(characters, source(source(bias), 1).get_data(), source(bias, 1).get_data(), gate)
         model = trunk(model)
         if networks.integers:
             quantisation.quantise(model)
         self._network = networks.compile(model)
+
+    def picture(self, page: np.ndarray, strip: Strip, style: Style) -> np.ndarray:
+        """The styles that save time are measured on the default model. Another gets lines as it was trained on them."""
+        return (style if self._is_default else Style(stretch=max(1, style.stretch))).picture(page, strip)
 
     def read(self, lines: list[np.ndarray]) -> list[Spelling]:
         """The lines are pictures of one `Style`'s height."""

@@ -27,6 +27,11 @@ class Strip(NamedTuple):
         x, y = (matrix @ (self.x, self.y, 1)).tolist()
         return self._replace(x=x, y=y, angle=self.angle - degrees)
 
+    def part(self, middle: float, height: float) -> "Strip":
+        """A strip across this one, `middle` pixels below its top."""
+        x, y = (self.matrix() @ (self.width / 2, middle, 1)).tolist()
+        return self._replace(x=x, y=y, height=float(height))
+
     def cut(self, page: np.ndarray, share: float = 1) -> np.ndarray:
         """The line, level and at the page's resolution. `share` of its height is kept, about the middle."""
         strip = self._replace(height=self.height * share)

@@ -1,5 +1,7 @@
 """Which way up a page is, and how far it leans."""
 
+import math
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -27,27 +29,35 @@ def settle(detector: Detector, recogniser: Recogniser, page: np.ndarray) -> Upri
         strips = detector.find(page)
     chosen = _sample(strips)
     sample = lines.read(recogniser, page, chosen, lines.QUICK)
-    if _sureness(sample) < 0.985:
+    if not _is_plain(sample):
         reverse = lines.read(recogniser, page, [s._replace(angle=s.angle + 180) for s in chosen], lines.QUICK)
-        if _sureness(reverse) > _sureness(sample) + 0.02:
+        if _legibility(reverse) > 1.15 * _legibility(sample) + 0.5:
             matrix = geometry.turn(page.shape[::-1], 180)[0]
             page, quarters, sample = np.ascontiguousarray(page[::-1, ::-1]), quarters + 2, reverse
             strips = [strip.moved(matrix, 0) for strip in strips]
     skew = _skew(strips)
     # A short strip's own angle is mostly noise.
     strips = [strip if strip.width > 3 * strip.height else strip._replace(angle=skew) for strip in strips]
-    return Upright(page, quarters, skew if abs(skew) > 0.15 else 0, strips, sample)
+    return Upright(page, quarters, skew if _matters(skew, strips) else 0, strips, sample)
 
 
 def _sample(strips: list[Strip]) -> list[Strip]:
     """The middles of a few lines from all over the page: enough to fill a small sheet."""
-    long = [strip for strip in strips if strip.width > 3.5 * strip.height] or strips
-    chosen = [long[index] for index in np.unique(np.linspace(0, len(long), 6)[1:-1].astype(int))] if long else []
+    usual = float(np.median([strip.height for strip in strips])) if strips else 0
+    fit = [strip for strip in strips if strip.width > 2.5 * strip.height and strip.height > 0.7 * usual]
+    fit = fit if len(fit) >= 4 else strips
+    chosen = [fit[index] for index in np.unique(np.linspace(0, len(fit), 6)[1:-1].astype(int))] if fit else []
     return [strip._replace(width=min(strip.width, 3.6 * strip.height)) for strip in chosen]
 
 
-def _sureness(sample: list[lines.Read]) -> float:
-    return float(np.mean([line.spelling.confidence for line in sample])) if sample else 1
+def _legibility(sample: list[lines.Read]) -> float:
+    """About how many letters and digits were read beyond doubt."""
+    pairs = (zip(line.spelling.text, line.spelling.confidences.tolist(), strict=True) for line in sample)
+    return sum(confidence**4 for character, confidence in chain.from_iterable(pairs) if character.isalnum())
+
+
+def _is_plain(sample: list[lines.Read]) -> bool:
+    return _legibility(sample) > max(14, 0.93 * sum(sum(map(str.isalnum, line.spelling.text)) for line in sample))
 
 
 def _skew(strips: list[Strip]) -> float:
@@ -57,3 +67,9 @@ def _skew(strips: list[Strip]) -> float:
         return 0
     weights = np.cumsum([weight for _, weight in long])
     return round(long[int(np.searchsorted(weights, weights[-1] / 2))][0], 2)
+
+
+def _matters(skew: float, strips: list[Strip]) -> bool:
+    """A smaller rise along the longest line cannot be told from the detector's noise."""
+    length = max((strip.width / strip.height for strip in strips), default=0)
+    return abs(skew) > 0.15 and length * math.sin(math.radians(abs(skew))) > 0.12

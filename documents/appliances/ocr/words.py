@@ -1,43 +1,45 @@
 """Cuts a line that was read into words, with boxes that fit their ink."""
 
 import re
+from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 
 from documents.appliances import ink
-from documents.appliances.ocr.spelling import Spelling
+from documents.appliances.ocr.lines import Read
 
-GAP = 0.5  # Of the strip's height. Whatever is further apart is two words, whether or not a space was read.
+_GAP = 0.5  # Of the strip's height. Whatever is further apart is two words, whether or not a space was read.
+_SURE = 0.97
+_DIGIT_IN_WORD = re.compile(r"(?<=[A-Z])0(?=[A-Z])|^0(?=[A-Za-z]{3})|(?<=[a-z])1|(?<=[A-Z])1(?=[a-z])")
+_LETTER_IN_NUMBER = re.compile(r"(?<=[\d.,])[OoIl](?=[\d.,]|$)")
+_LOOK_ALIKES = {"0": "O", "1": "l", "O": "0", "o": "0", "I": "1", "l": "1"}
 
 
-def split(spelling: Spelling, picture: np.ndarray, height: float) -> list[tuple[str, float, float, float]]:
-    """Each word's text and confidence, and its two ends as fractions of the line. `height` is the strip's, likewise."""
-    text, width = spelling.text, picture.shape[1]
+class Piece(NamedTuple):
+    """A word, with its ends as fractions of the line."""
+
+    text: str
+    confidence: float
+    left: float
+    right: float
+
+
+def split(line: Read) -> list[Piece]:
+    spelling, width, height = line.spelling, len(line.inked), line.strip.height / line.strip.width
     places = (spelling.steps + 0.5) * (width / spelling.length)
-    trim = len(picture) // 6  # Keeps out underlines and the lines above and below.
-    inked = ink.marks(picture)[trim:-trim].any(axis=0)
-    clear = ink.runs(~inked)
-    wide = clear[clear[:, 1] - clear[:, 0] > GAP * height * width]
-    cuts = set(np.searchsorted(places, wide.mean(axis=1)).tolist())
-    spans = []
-    for match in re.finditer(r"\S+", text):
-        start = match.start()
-        for index in range(start + 1, match.end()):
-            if index in cuts and not _NARROW.intersection(text[index - 1 : index + 1]):
-                spans.append((start, index))
-                start = index
-        spans.append((start, match.end()))
+    clear = ink.runs(~line.inked)
+    spans = _spans(spelling.text, places, clear[clear[:, 1] - clear[:, 0] > _GAP * height * width])
     if not spans:
         return []
-    reach, gaps, at = 0.5 * height * width, clear.tolist(), places.tolist()
-    borders = [_border(gaps, at[end - 1], at[start]) for (_, end), (start, _) in zip(spans, spans[1:], strict=False)]
+    reach, gaps, at, sure = 0.55 * height * width, clear.tolist(), places.tolist(), spelling.confidences.tolist()
+    borders = [_widest(gaps, at[end - 1], at[start]) for (_, end), (start, _) in pairwise(spans)]
     first, last = at[spans[0][0]], at[spans[-1][1] - 1]
-    lefts = [_border(gaps, -first, first, default=0)[1], *(right for _, right in borders)]
-    rights = [*(left for left, _ in borders), _border(gaps, last, 2 * width - last, default=width)[0]]
-    sure = spelling.confidences.tolist()
+    lefts = [_widest(gaps, -first, first)[1], *(right for _, right in borders)]
+    rights = [*(left for left, _ in borders), _widest(gaps, last, 2 * width - last)[0]]
     return [
-        (
-            text[start:end],
+        Piece(
+            _in_context(spelling.text[start:end], sure[start:end]),
             min(sure[start:end]),
             max(at[start] - reach, min(left, at[start] - 1)) / width,
             min(at[end - 1] + reach, max(right, at[end - 1] + 1)) / width,
@@ -46,11 +48,54 @@ def split(spelling: Spelling, picture: np.ndarray, height: float) -> list[tuple[
     ]
 
 
-_NARROW = frozenset(".,:;'")
+def share_read(lines: list[tuple[Read, list[Piece]]]) -> float:
+    """How much of the ink in lines of writing lies within words read with confidence. The network passes over
+    letters it does not know in silence, so its confidence alone would not tell."""
+    read = total = 0.0
+    usual = np.median([line.strip.height for line, pieces in lines if pieces] or [0])
+    for line, pieces in lines:
+        width, text = len(line.inked), line.spelling.text
+        is_ornament = not any(map(str.isalnum, text)) and (
+            line.strip.height < usual / 2 or len(text) > 4 * len(set(text))
+        )
+        if line.is_rule or is_ornament:
+            continue
+        pixel = line.strip.width / line.strip.height / width
+        total += np.count_nonzero(line.inked) * pixel
+        for piece in pieces:
+            inked = np.count_nonzero(line.inked[max(0, round(piece.left * width)) : round(piece.right * width)])
+            read += min(inked * pixel, len(piece.text)) * min(1, piece.confidence / 0.7) ** 2
+    return read / total if total else 1
 
 
-def _border(gaps: list[list[int]], left: float, right: float, default: float | None = None) -> tuple[float, float]:
-    """The widest clear stretch between two characters."""
+def _spans(text: str, places: np.ndarray, wide_gaps: np.ndarray) -> list[tuple[int, int]]:
+    """Where each word starts and ends in the text."""
+    cuts = set()
+    if len(wide_gaps) and len(text) > 2:
+        # Faint letters leave gaps in the ink too, but do not move their neighbours apart.
+        far = np.flatnonzero(np.diff(places) > 1.7 * np.median(np.diff(places))) + 1
+        cuts = set(np.intersect1d(far, np.searchsorted(places, wide_gaps.mean(axis=1))).tolist())
+    spans: list[tuple[int, int]] = []
+    for match in re.finditer(r"\S+", text):
+        inner = [i for i in range(match.start() + 1, match.end()) if i in cuts and text[i - 1 : i + 1].isalnum()]
+        spans += pairwise([match.start(), *inner, match.end()])
+    return spans
+
+
+def _widest(gaps: list[list[int]], left: float, right: float) -> tuple[float, float]:
+    """The widest clear stretch between two places, or else their middle."""
     between = [(start, end) for start, end in gaps if left <= (start + end) / 2 <= right]
-    middle = (left + right) / 2 if default is None else default
-    return max(between, key=lambda gap: gap[1] - gap[0], default=(middle, middle))
+    return max(between, key=lambda gap: gap[1] - gap[0], default=((left + right) / 2,) * 2)
+
+
+def _in_context(word: str, confidences: list[float]) -> str:
+    """Settles a doubtful O or 0, l or 1 by the rest of its word, as in "INV0ICE" and "12.5O". The doubt stays."""
+    if min(confidences) >= _SURE:
+        return word
+    if re.fullmatch(r"[A-Za-z01]{2,}[.,:]?", word) and sum(map(str.isalpha, word)) >= len(word) / 2:
+        pattern = _DIGIT_IN_WORD
+    elif re.fullmatch(r"\d[\d.,OoIl]*[\dO]", word):
+        pattern = _LETTER_IN_NUMBER
+    else:
+        return word
+    return pattern.sub(lambda found: _LOOK_ALIKES[found[0]] if confidences[found.start()] < _SURE else found[0], word)
