@@ -28,7 +28,7 @@ def print_document(console: Console, result: Json) -> None:
         if fact:
             console.print(plain(f"{name}: {fact}", "dim"), soft_wrap=True)
     if result["fields"]:
-        table = _table("field", "value", "sure", "page", "as printed")
+        table = new_table("field", "value", "sure", "page", "as printed")
         for name, leaf in _leaves(result["fields"]):
             if leaf["value"] is not None or not leaf["accepted"]:
                 sure = plain(f"{leaf['confidence']:.0%}", "green" if leaf["accepted"] else "yellow")
@@ -36,7 +36,7 @@ def print_document(console: Console, result: Json) -> None:
         console.print(table)
     for name, rows in result["fields"].items():
         if isinstance(rows, list) and rows and not _is_leaf(rows[0]):
-            table = _table(name, *rows[0])
+            table = new_table(name, *rows[0])
             for number, row in enumerate(rows, 1):
                 table.add_row(str(number), *map(_value, row.values()))
             console.print(table)
@@ -45,7 +45,7 @@ def print_document(console: Console, result: Json) -> None:
 
 
 def print_summary(console: Console, results: list[Json]) -> None:
-    table = _table("file", "hash", "status", "values, or what is wrong")
+    table = new_table("file", "hash", "status", "values, or what is wrong")
     for result in results:
         found = [leaf for _, leaf in _leaves(result["fields"]) if leaf["value"] is not None]
         totals = [leaf for name, leaf in _leaves(result["fields"]) if name.endswith("total") and leaf in found][-1:]
@@ -60,7 +60,7 @@ def print_summary(console: Console, results: list[Json]) -> None:
     console.print(f"{counts}. A ? marks a doubtful value. For all of one document: docpipe show HASH", highlight=False)
 
 
-def _table(*headers: str) -> Table:
+def new_table(*headers: str) -> Table:
     table = Table(box=box.SIMPLE_HEAD, pad_edge=False)
     for header in headers:
         table.add_column(header, overflow="fold", no_wrap=header in ("hash", "status", "sure", "page"))

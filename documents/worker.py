@@ -96,10 +96,10 @@ class Worker:
         ]
 
     def _wait(self, session: psycopg.Connection) -> None:
-        readable, _, _ = select.select([session, self._alarm], [], [], TICK)
-        if self._alarm in readable:
+        readable, _, _ = select.select([session.fileno(), self._alarm.fileno()], [], [], TICK)
+        if self._alarm.fileno() in readable:
             self._alarm.recv(4096)
-        if session in readable:
+        if session.fileno() in readable:
             list(session.notifies(timeout=0))
 
     def _wake(self) -> None:
