@@ -14,7 +14,7 @@ JOB_TYPES = CONFIG.job_types(
     }
 )
 CONVERTERS = {"application/xml": "einvoice"}  # The appliance that makes pages for a media type that has none.
-EVENT_LISTENERS: list[str] = []  # Called with each filing and its new event, inside the transaction.
+EVENT_LISTENERS = ["review.outcomes.note"]  # Called with each filing and its new event, inside the transaction.
 SCHEMAS = find_schemas([HOME / "schemas", *(HOME / folder.expanduser() for folder in CONFIG.schema_folders)])
 CORES = CONFIG.cores
 MAX_ATTEMPTS = CONFIG.max_attempts

@@ -1,0 +1,110 @@
+"""What the dashboard shows, counted over the collections that a user may see."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from datetime import date, datetime, time, timedelta
+from typing import Any
+
+from django.contrib.auth.models import User
+from django.db.models import Aggregate, Count, FloatField, Min, Q, Sum
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from documents.models import Collection, Filing, Job
+from review import claims
+from review.models import Decision, Outcome
+
+MOST_BARS = 8
+STANDS_OUT = 3  # Standard deviations above the rate of all the others.
+AGES = [(_("under an hour"), 1), (_("under a day"), 24), (_("under a week"), 24 * 7), (_("older"), None)]
+
+
+class Median(Aggregate):
+    name = "Median"
+    template = "percentile_cont(0.5) WITHIN GROUP (ORDER BY %(expressions)s)"
+    output_field = FloatField()
+
+
+@dataclass
+class Tally:
+    documents: int = 0
+    doubted: int = 0
+    pages: int = 0
+    doubted_pages: int = 0
+
+    def add(self, group: dict[str, Any]) -> None:
+        self.documents += group["documents"]
+        self.pages += group["page_count"]
+        if group["doubted"]:
+            self.doubted += group["documents"]
+            self.doubted_pages += group["page_count"]
+
+    @property
+    def rate(self) -> float:
+        return self.doubted / self.documents if self.documents else 0
+
+    def excess(self, whole: "Tally") -> float:
+        """By how many standard deviations it has more exceptions than the others lead one to expect."""
+        others = whole.documents - self.documents
+        usual = (whole.doubted - self.doubted + 1) / (others + 2)
+        return (self.doubted - usual * self.documents) / (self.documents * usual * (1 - usual)) ** 0.5 if others else 0
+
+
+def throughput(user: User, first_day: date) -> tuple[Tally, dict[date, Tally], dict[str, list[dict[str, Any]]]]:
+    """In all, per day, and per source, quality and model."""
+    outcomes = Outcome.objects.filter(collection__in=list(Collection.objects.open_to(user)), day__gte=first_day)
+    sums = {"documents": Count("*"), "page_count": Sum("pages")}
+    whole = Tally()
+    days = {first_day + timedelta(n): Tally() for n in range((timezone.localdate() - first_day).days + 1)}
+    for group in outcomes.values("day", "doubted").annotate(**sums):
+        whole.add(group)
+        days.get(group["day"], Tally()).add(group)
+    traits: dict[str, dict[str, Tally]] = {
+        trait: defaultdict(Tally) for trait in ("source", "quality", "ocr_model", "extraction_model")
+    }
+    for group in outcomes.values(*traits, "doubted").annotate(**sums):
+        for trait, tallies in traits.items():
+            tallies[group[trait]].add(group)
+    return whole, days, {trait: _bars(tallies, whole) for trait, tallies in traits.items()}
+
+
+def backlog(user: User) -> dict[str, Any]:
+    now = timezone.now()
+    within = {
+        f"age{n}": Count("pk", filter=Q(created_at__gt=now - timedelta(hours=h)) if h else None)
+        for n, (_name, h) in enumerate(AGES)
+    }
+    found = claims.open_reviews(user).aggregate(oldest=Min("created_at"), **within)
+    counts = [0, *(found[name] for name in within)]
+    ages = [{"label": name, "count": counts[n + 1] - counts[n]} for n, (name, _hours) in enumerate(AGES)]
+    visible = Filing.objects.visible_to(user)
+    return {
+        "reviews": counts[-1],
+        "oldest": found["oldest"],
+        "ages": ages,
+        "processing": visible.filter(status=Filing.Status.PROCESSING).count(),
+        "dead": Job.objects.dead()
+        .filter(Q(filing__in=visible) | Q(filing=None, document__filings__in=visible))
+        .distinct()
+        .count(),
+    }
+
+
+def desk_work(user: User, first_day: date) -> dict[str, Any]:
+    since = timezone.make_aware(datetime.combine(first_day, time()))
+    saves = Decision.objects.filter(
+        filing__in=Filing.objects.visible_to(user), created_at__gte=since, kind=Decision.Kind.SAVED, undone=False
+    )
+    audit = Q(is_audit=True)
+    return saves.aggregate(
+        reviews=Count("pk", filter=~audit),
+        median_seconds=Median("seconds", filter=~audit),
+        audited=Sum("fields_checked", filter=audit),
+        wrong=Sum("fields_changed", filter=audit),
+    )
+
+
+def _bars(tallies: dict[str, Tally], whole: Tally) -> list[dict[str, Any]]:
+    """Those that stand out come first, however small they are, then the largest."""
+    bars = [{"name": name, "tally": t, "stands_out": t.excess(whole) > STANDS_OUT} for name, t in tallies.items()]
+    return sorted(bars, key=lambda bar: (not bar["stands_out"], -tallies[str(bar["name"])].documents))[:MOST_BARS]

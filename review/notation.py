@@ -1,0 +1,107 @@
+"""Values as a clerk reads and types them."""
+
+import datetime
+import re
+from dataclasses import dataclass
+from decimal import Decimal
+from functools import lru_cache
+from typing import Self
+
+from babel import Locale, UnknownLocaleError, dates, numbers
+from django.http import HttpRequest
+from django.utils.translation import get_language
+from django.utils.translation import gettext as _
+from django.utils.translation.trans_real import parse_accept_lang_header
+
+from extraction.parsing import Conventions, Span, find_all, parse
+from prompts.catalog import FieldSpec
+from prompts.fields import Kind
+from review.sentences import label
+
+NUMERIC = (Kind.AMOUNT, Kind.NUMBER)
+_EXAMPLES = {
+    Kind.AMOUNT: "1234.56",
+    Kind.NUMBER: "2.5",
+    Kind.DATE: "2026-03-31",
+    Kind.DURATION: "2 years",
+    Kind.CURRENCY: "EUR",
+    Kind.IBAN: "DE89370400440532013000",
+    Kind.VAT_ID: "DE123456789",
+}
+
+
+@dataclass(frozen=True)
+class Notation:
+    locale: Locale
+
+    @classmethod
+    def of(cls, request: HttpRequest) -> Self:
+        """The page's language, in the country that the browser names for it."""
+        language = get_language()
+        tags = (tag for tag, _weight in parse_accept_lang_header(request.headers.get("Accept-Language", "")))
+        return cls(_locale(next((tag for tag in tags if tag.startswith(f"{language}-")), language), language))
+
+    @property
+    def tag(self) -> str:
+        return str(self.locale).replace("_", "-")
+
+    def show(self, spec: FieldSpec, value: str | None) -> str:
+        if value is None:
+            return ""
+        if spec.kind in NUMERIC:
+            return self._number(value)
+        if spec.kind is Kind.DATE:
+            return dates.format_date(datetime.date.fromisoformat(value), "medium", self.locale)
+        if spec.kind is Kind.IBAN:
+            return " ".join(re.findall(".{1,4}", value))
+        return label(value) if spec.kind is Kind.CHOICE else value
+
+    def meanings(self, spec: FieldSpec, typed: str) -> list[str]:
+        """Nothing, one value, or several if it is ambiguous. Unlike on a page, nothing may be left over."""
+        text = " ".join(typed.split())
+        if spec.kind is Kind.CHOICE:
+            return [text] if text in spec.choices else []
+        if spec.kind in (Kind.IBAN, Kind.VAT_ID):
+            code = re.sub(r"[ .-]", "", text).upper()
+            return [code] if re.fullmatch(r"(?=.*\d)[A-Z0-9/]{5,34}", code) else []
+        if spec.kind is Kind.CURRENCY:
+            return parse(spec.kind, text.upper(), Conventions(country=self.locale.territory))
+        if spec.kind not in _EXAMPLES:
+            return [text]
+        conventions = self._conventions(text)
+        spans = find_all(spec.kind, text, conventions)
+        return spans[0].values if len(spans) == 1 and _is_all(spans[0], text, conventions) else []
+
+    def advice(self, spec: FieldSpec) -> str:
+        """For an entry that means nothing."""
+        if spec.kind not in _EXAMPLES:
+            return _("This is not one of the choices.")
+        return _("That cannot be read. Write it like this: %s") % self.show(spec, _EXAMPLES[spec.kind])
+
+    def _number(self, value: str) -> str:
+        """With the decimals as stored. A whole number has no separator, which could be taken for a decimal mark."""
+        places = len(value.partition(".")[2])
+        pattern = f"#,##0.{'0' * places}" if places else "0"
+        return numbers.format_decimal(Decimal(value), pattern, self.locale) if len(value) < 25 else value
+
+    def _conventions(self, text: str) -> Conventions:
+        mark, pattern = numbers.get_decimal_symbol(self.locale), self.locale.date_formats["short"].pattern
+        has_order = self.locale.territory or self.locale.language != "en"
+        return Conventions(
+            language=self.locale.language,
+            decimal_mark=mark if mark in text else None,  # A lone "1.234" may be a German's decimal on the keypad.
+            day_first=pattern.find("d") < pattern.find("M") if has_order and pattern[0] != "y" else None,
+        )
+
+
+def _is_all(span: Span, text: str, conventions: Conventions) -> bool:
+    rest = (text[: span.start] + text[span.end :]).strip(" %+")
+    return not rest or [(s.start, s.end) for s in find_all(Kind.CURRENCY, rest, conventions)] == [(0, len(rest))]
+
+
+@lru_cache(maxsize=64)
+def _locale(tag: str, language: str) -> Locale:
+    try:
+        return Locale.parse(tag, sep="-")
+    except (ValueError, UnknownLocaleError):
+        return Locale.parse(language)

@@ -1,0 +1,63 @@
+// The desk's keys. templates/review/keys.html lists them.
+
+const WITH_ALT = {
+  KeyS: ({ desk }) => desk.skip(),
+  KeyR: ({ desk }) => desk.askReason(),
+  KeyT: ({ desk }) => desk.editText(),
+  KeyK: ({ desk }) => desk.chooseSchema(),
+  KeyX: ({ form }) => form.remove(),
+  KeyA: ({ form }) => form.add(),
+  KeyO: ({ viewer }) => viewer.rotate(),
+  KeyG: ({ viewer }) => (viewer.pageInput.focus(), viewer.pageInput.select()),
+};
+
+const isTextBox = (target) => target.matches("textarea, input:not([type=checkbox], [type=radio])");
+
+/** By the key's place where the Option key of a Mac turns its letter into another sign. */
+function withAlt({ key, code }) {
+  if ("+=±≠".includes(key)) return ({ viewer }) => viewer.zoomIn();
+  if ("-–".includes(key)) return ({ viewer }) => viewer.zoomOut();
+  return WITH_ALT[/^[a-z]$/i.test(key) ? `Key${key.toUpperCase()}` : code];
+}
+
+function onEnter({ target, ctrlKey, metaKey }) {
+  if (ctrlKey || metaKey) return ({ desk }) => desk.acceptAll();
+  if (target.closest(".tools") && isTextBox(target)) return ({ form }) => (target.blur(), form.stop?.control.focus());
+  if (target.closest(".stop") && !target.matches("[data-do]")) return ({ desk }) => desk.confirm();
+}
+
+function actionFor(event) {
+  const { key, target } = event;
+  if (key === "Enter") return onEnter(event);
+  if (event.ctrlKey || event.metaKey) return;
+  if (event.altKey) return key === "ArrowDown" && isTextBox(target) ? ({ form }) => form.suggest() : withAlt(event);
+  if (key === "PageDown" || key === "PageUp") return ({ viewer }) => viewer.scroll(key === "PageUp" ? -1 : 1);
+  if (!target.matches(".cell")) return;
+  if (key === "Escape") return ({ form }) => form.revert();
+  // In a list of choices the arrows choose.
+  if (isTextBox(target) && (key === "ArrowDown" || key === "ArrowUp")) return ({ form }) => form.step(key === "ArrowUp" ? -1 : 1);
+}
+
+function inDialog(event, dialog) {
+  if (event.key === "Escape") dialog.close();
+  if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) dialog.querySelector("form")?.requestSubmit();
+}
+
+export function listenForKeys(desk) {
+  addEventListener("keydown", (event) => {
+    const { key, target } = event;
+    const dialog = document.querySelector("dialog[open]");
+    if (dialog) return inDialog(event, dialog);
+    if (event.isComposing) return;
+    // A key that is held down must not run through documents.
+    if (event.repeat && (key === "Enter" || event.altKey)) return event.preventDefault();
+    // A question mark is text only once something is being typed.
+    const isTyping = isTextBox(target) && target.value && target.selectionEnd - target.selectionStart < target.value.length;
+    let action = desk.current && actionFor(event);
+    if (key === "?" && !isTyping) action = () => desk.listKeys();
+    if (event.altKey && !event.ctrlKey && (/^[a-z]$/i.test(key) ? key.toLowerCase() === "z" : "Ω¥".includes(key))) action = () => desk.undo();
+    if (!action) return;
+    event.preventDefault();
+    action({ desk, form: desk.current?.form, viewer: desk.current?.viewer });
+  });
+}

@@ -1,0 +1,129 @@
+// The parts of the form. A cell holds one value; a stop is what one Enter confirms: a field, a row or a problem.
+
+import { setup, words } from "./server.js";
+
+const instances = new WeakMap();
+
+export function element(tag, properties, ...children) {
+  const made = Object.assign(document.createElement(tag), properties);
+  made.append(...children);
+  return made;
+}
+
+export class Cell {
+  static of(input) {
+    return instances.get(input) ?? new Cell(input);
+  }
+
+  constructor(input) {
+    instances.set(input, this);
+    this.input = input;
+    this.original = this.reading = { ...JSON.parse(input.dataset.reading), text: input.value };
+    this.suggestions = this.alternatives = JSON.parse(input.dataset.alternatives);
+  }
+
+  /** Whether it has text that the server has not interpreted yet. */
+  get isDirty() {
+    return this.input.value !== this.reading.text;
+  }
+
+  take(reading) {
+    this.input.value = reading.text;
+    this.reading = { ...reading, text: this.input.value };
+    this.suggestions = [...this.alternatives, this.original].filter(({ value }) => value !== reading.value);
+    this.preview = null;
+    this.complain("");
+  }
+
+  complain(error) {
+    this.error = error;
+    this.input.setAttribute("aria-invalid", Boolean(error));
+  }
+}
+
+export class Stop {
+  static of(inside) {
+    const root = inside?.closest(".stop");
+    return root && (instances.get(root) ?? new Stop(root));
+  }
+
+  constructor(root) {
+    instances.set(root, this);
+    this.root = root;
+    this.field = root.closest("[data-field]")?.dataset.field;
+    this.list = root.closest(".list");
+    this.cells = [...root.querySelectorAll(".cell")].map(Cell.of);
+    this.check = this.firstCheck = root.dataset.check ?? "";
+    this.wasOpen = this.is("open");
+    this.tick = root.querySelector("[type=checkbox]");
+  }
+
+  is(state) {
+    return this.root.classList.contains(state);
+  }
+
+  /** "open" until it is "done". Neither, if the document can be accepted without it. */
+  mark(state) {
+    this.root.classList.toggle("open", state === "open");
+    this.root.classList.toggle("done", state === "done");
+  }
+
+  get error() {
+    return this.cells.find((cell) => cell.error)?.error ?? "";
+  }
+
+  get control() {
+    const cell = this.cells.find((cell) => cell.error) ?? this.cells.find(({ input }) => input.matches(".doubted"));
+    return cell?.input ?? this.root.querySelector("input, textarea, select, button");
+  }
+
+  get message() {
+    if (this.error) return this.error;
+    if (this.warning) return `${this.warning}. ${words.again}`;
+    if (this.is("done")) return "";
+    const { doubt = "" } = this.root.dataset;
+    if (this.check) return doubt && doubt !== this.check ? `${doubt}. ${this.check}` : this.check;
+    return this.firstCheck && [this.firstCheck, ""].includes(doubt) ? words.fitsNow : doubt;
+  }
+
+  /** Redraws what it says under itself. `cell` is the one with the focus, if it has it. */
+  explain(cell, isActive) {
+    this.root.classList.toggle("active", isActive);
+    this.root.querySelector(".remark")?.remove();
+    const message = isActive || this.error ? this.message : "";
+    const wantsLook = isActive && cell && (this.is("open") || this.is("doubted") || cell.reading !== cell.original);
+    if (!message && !wantsLook) return;
+    const remark = element("div", { className: "remark" }, element("p", { textContent: message }));
+    remark.classList.toggle("error", Boolean(this.error));
+    if (wantsLook) remark.append(element("canvas", { ariaHidden: "true" }));
+    if (isActive) remark.firstChild.id = "remark";
+    if (isActive && cell?.suggestions.length) remark.append(suggestionsOf(cell));
+    this.root.append(remark);
+  }
+}
+
+function suggestionsOf(cell) {
+  const buttons = cell.suggestions.map((reading, index) => {
+    const choice = [...(cell.input.options ?? [])].find((option) => option.value === reading.text);
+    const button = element("button", { type: "button", tabIndex: -1 }, choice?.text || reading.text || words.notGiven);
+    Object.assign(button.dataset, { edit: "suggest", index });
+    return button;
+  });
+  const key = cell.input.options ? "" : element("kbd", {}, "Alt ↓");
+  return element("div", { className: "row" }, element("span", { className: "muted" }, words.or), ...buttons, key);
+}
+
+/** Shows each column's sum, and names the field that it equals. */
+export function addUp(list, form) {
+  const valueOf = (input) => Number((Cell.of(input).preview ?? Cell.of(input).reading).value ?? NaN);
+  const format = new Intl.NumberFormat(setup.locale, { minimumFractionDigits: 2, maximumFractionDigits: 4 });
+  const totals = [...form.querySelectorAll(".field .cell.amount")];
+  const equalled = [...list.querySelectorAll("[data-sum]")].map((output) => {
+    const amounts = [...list.querySelectorAll(`[data-column="${output.dataset.sum}"]`)].map(valueOf).filter(Number.isFinite);
+    const sum = amounts.reduce((a, b) => a + b, 0);
+    output.textContent = amounts.length ? format.format(sum) : "";
+    return amounts.length && totals.find((total) => Math.abs(valueOf(total) - sum) < 0.005)?.labels[0].textContent;
+  }).filter(Boolean);
+  const tally = list.querySelector(".tally");
+  tally.textContent = equalled.length ? `${tally.dataset.equals}: ${equalled.join(", ")}` : "";
+}

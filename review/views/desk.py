@@ -1,0 +1,193 @@
+"""The desk: one page, which fetches documents as HTML and sends the clerk's work as JSON."""
+
+import re
+from collections.abc import Callable
+from functools import wraps
+from typing import Annotated, Any, Literal, get_type_hints
+from uuid import UUID, uuid4
+
+from django.conf import settings
+from django.contrib import messages
+from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
+from django.shortcuts import redirect, render
+from django.utils.translation import gettext as _
+from django.views.decorators.csrf import ensure_csrf_cookie
+from django.views.decorators.http import require_POST
+from pydantic import BaseModel, Field, ValidationError
+
+from documents.appliances.results import Text
+from documents.models import Filing
+from documents.roles import Action
+from extraction import records, schemas
+from extraction.case import NO_TEXT, UNSURE_OF_SCHEMA
+from review import claims, decisions, entries, listing, panel
+from review.access import View, filing_or_404, needs, user_of
+from review.notation import Notation
+from review.sentences import explained
+from review.views.document import pages_of
+
+LONGEST_SITTING = 3600
+Id = Annotated[int, Field(ge=1, lt=2**63)]
+
+
+class Take(BaseModel):
+    """This filing, or else the next in the queue."""
+
+    lease: UUID
+    filing: Id | None = None
+    filters: dict[str, str] = {}
+    passed: list[Id] = []
+
+
+class Hold(BaseModel):
+    lease: UUID
+    keep: list[Id] = Field([], max_length=10)
+    release: list[Id] = []
+
+
+class Decide(BaseModel):
+    action: Literal["save", "reject", "reclassify", "retype", "undo"]
+    version: str
+    token: UUID
+    seconds: float | None = Field(None, ge=0, allow_inf_nan=False)
+    values: list[entries.Entered] = []
+    waived: list[str] = []
+    reason: Literal["rescan", "duplicate", "not_ours"] = "rescan"
+    note: Text = Field("", max_length=2000)
+    schema_name: str = ""
+    page: entries.PageNumber = 1
+    text: Text = Field("", max_length=100_000)
+
+
+def posted_json(view: Callable[..., HttpResponse]) -> View:
+    """Hands the view its `body`, as the class that it is annotated with."""
+    model = get_type_hints(view)["body"]
+
+    @wraps(view)
+    def parsing(request: HttpRequest, **arguments: Any) -> HttpResponse:
+        try:
+            body = model.model_validate_json(request.body)
+        except ValidationError:
+            return JsonResponse({"error": _("That entry is too long or not valid.")}, status=400)
+        return view(request, body=body, **arguments)
+
+    return needs(Action.CORRECT)(require_POST(parsing))
+
+
+@needs(Action.CORRECT)
+@ensure_csrf_cookie
+def desk(request: HttpRequest, pk: int | None = None) -> HttpResponse:
+    setup = {
+        "lease": uuid4(),
+        "user": request.user.pk,
+        "filing": pk and filing_or_404(request, pk).pk,
+        "filters": listing.filters_in(request.GET),
+        "locale": Notation.of(request).tag,
+    }
+    return render(request, "review/desk.html", {"setup": setup})
+
+
+@posted_json
+def take(request: HttpRequest, body: Take) -> HttpResponse:
+    seat = claims.Desk(user_of(request), body.lease)
+    reviews = listing.narrowed(claims.open_reviews(seat.user), listing.filters_in(body.filters))
+    if not (pk := body.filing or seat.take_next(reviews.exclude(filing__in=body.passed))):
+        return HttpResponse(status=204)
+    filing = filing_or_404(request, pk)
+    context = {"colleague": seat.take(filing) if body.filing else None, "waiting": reviews.count()}
+    return render(request, "review/case.html", context | _case(filing, Notation.of(request)))
+
+
+@posted_json
+def hold(request: HttpRequest, body: Hold) -> HttpResponse:
+    """Answers which of the filings to keep have gone to a colleague."""
+    seat = claims.Desk(user_of(request), body.lease)
+    seat.release(body.release)
+    kept = Filing.objects.visible_to(seat.user).filter(pk__in=body.keep)
+    return JsonResponse({"lost": {filing.pk: holder.username for filing in kept if (holder := seat.take(filing))}})
+
+
+@posted_json
+def interpret(request: HttpRequest, body: entries.Question, pk: int) -> HttpResponse:
+    record = filing_or_404(request, pk).records.filter(is_current=True).first()
+    schema, cell = schemas.named(record.schema) if record else None, body.cell
+    spec = schema.fields.get(cell.field) if schema and cell else None
+    if not record or not schema or (cell and not (spec and cell.column in ("", *spec.columns))):
+        return JsonResponse({"error": _("This document has changed. Reload the page.")}, status=409)
+    return JsonResponse(entries.answer(body, record, schema, Notation.of(request)))
+
+
+@posted_json
+def decide(request: HttpRequest, body: Decide, pk: int) -> HttpResponse:
+    filing = filing_or_404(request, pk)
+    seconds = min(body.seconds, LONGEST_SITTING) if body.seconds is not None else None
+    try:
+        _carry_out(body, decisions.Sitting(filing, user_of(request), body.version, body.token, seconds))
+    except decisions.Stale:
+        # A form whose answer was lost on the way is sent again.
+        if not filing.decisions.filter(token=body.token, undone=body.action == "undo").exists():
+            return JsonResponse({"error": _("Someone else changed it in the meantime.")}, status=409)
+    except decisions.Impossible as error:
+        return JsonResponse({"error": str(error)}, status=400)
+    except Filing.DoesNotExist:
+        raise Http404 from None
+    return JsonResponse({"status": filing.status, "reason": explained(filing.reason)})
+
+
+@needs(Action.CORRECT)
+@require_POST
+def reopen(request: HttpRequest, pk: int) -> HttpResponse:
+    filing = filing_or_404(request, pk)
+    try:
+        decisions.reopen(decisions.Sitting(filing, user_of(request), request.POST.get("version", ""), uuid4()))
+    except (decisions.Stale, decisions.Impossible) as error:
+        messages.error(request, str(error) or _("Someone else changed it in the meantime."))
+        return redirect("review:document", pk)
+    return redirect("review:desk", pk)
+
+
+def _carry_out(body: Decide, sitting: decisions.Sitting) -> None:
+    match body.action:
+        case "save":
+            decisions.save(sitting, [value.finding() for value in body.values], body.waived)
+        case "reject":
+            decisions.reject(sitting, body.reason, body.note)
+        case "reclassify":
+            decisions.reclassify(sitting, body.schema_name)
+        case "retype":
+            decisions.retype(sitting, body.page, body.text)
+        case "undo":
+            decisions.undo(sitting.filing, body.token, user=sitting.user)
+
+
+def _case(filing: Filing, notation: Notation) -> dict[str, Any]:
+    is_open = filing.status in (Filing.Status.REVIEW, Filing.Status.ACCEPTED)
+    record = filing.records.filter(is_current=True).first() if is_open else None
+    schema = schemas.named(record.schema) if record else None
+    is_audit = filing.jobs.for_people().open().filter(payload__has_key="audit").exists()
+    problems = records.open_problems(filing, record) if record else []
+    fields = panel.fields_of(record, schema, notation, audit=is_audit) if record and schema else []
+    return {
+        "filing": filing,
+        "summary": listing.summaries([filing], notation)[0],
+        "version": decisions.version_of(filing),
+        "token": uuid4(),
+        "is_open": is_open,
+        "is_audit": is_audit,
+        "record": record,
+        "pages": pages_of(filing),
+        "schemas": sorted(settings.SCHEMAS),
+        "fields": fields,
+        "has_minor_fields": any(field.is_minor for field in fields),
+        "type_doubt": UNSURE_OF_SCHEMA if UNSURE_OF_SCHEMA in problems else "",
+        "problems": [
+            {"sentence": problem, "page": _page_named_in(problem)}
+            for problem in problems
+            if problem not in (UNSURE_OF_SCHEMA, decisions.REOPENED)
+        ],
+    }
+
+
+def _page_named_in(problem: str) -> int | None:
+    named = re.match(r"page (\d+) could not be read", problem)
+    return int(named[1]) if named else 1 if problem == NO_TEXT else None

@@ -1,0 +1,100 @@
+"""The document page: where each value came from, and what has happened to it."""
+
+from typing import Any
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, render
+
+from documents.models import Event, Filing, Transcript
+from documents.roles import Action
+from extraction import records, schemas
+from extraction.case import fits
+from extraction.findings import Finding
+from extraction.models import Correction, Record, Ruling
+from prompts.catalog import Schema
+from review import decisions, listing, panel, retyping
+from review.access import filing_or_404, needs
+from review.notation import Notation
+
+MOST_CHANGES = 500
+
+
+@needs(Action.READ)
+def document(request: HttpRequest, pk: int) -> HttpResponse:
+    filing, notation = filing_or_404(request, pk), Notation.of(request)
+    current = filing.records.filter(is_current=True).first()
+    context = {
+        "filing": filing,
+        "summary": listing.summaries([filing], notation)[0],
+        "version": decisions.version_of(filing),
+        "can_reopen": decisions.can_reopen(filing),
+        "rejection": records.ruling_on(filing, Ruling.Kind.REJECTED),
+        "pages": pages_of(filing),
+        "record": current,
+        "values": _values(current, notation, current.current_values.all()) if current else [],
+        "records": filing.records.order_by("-pk"),
+        "arrivals": filing.arrivals.select_related("user").order_by("pk"),
+    }
+    return render(request, "review/document.html", context)
+
+
+@needs(Action.READ)
+def record(request: HttpRequest, pk: int, record_id: int) -> HttpResponse:
+    """The values as the machine read them."""
+    found = get_object_or_404(filing_or_404(request, pk).records, pk=record_id)
+    values = _values(found, Notation.of(request), found.values.order_by("row", "pk"))
+    return render(request, "review/values.html", {"values": values})
+
+
+@needs(Action.READ)
+def text(request: HttpRequest, pk: int) -> HttpResponse:
+    transcripts = Transcript.objects.current(filing_or_404(request, pk)).defer("words")
+    return render(request, "review/text.html", {"transcripts": transcripts})
+
+
+@needs(Action.READ)
+def history(request: HttpRequest, pk: int) -> HttpResponse:
+    filing = filing_or_404(request, pk)
+    changes = Correction.history.filter(filing=filing).select_related("history_user")[:MOST_CHANGES]
+    entries = [
+        *({"at": c.history_date, "user": c.history_user, "correction": c} for c in changes),
+        *({"at": r.created_at, "user": r.user, "ruling": r} for r in filing.rulings.select_related("user")),
+        *(
+            {"at": d.created_at, "user": d.user, "decision": d}
+            for d in filing.decisions.select_related("user")
+            if d.kind in (d.Kind.RETYPED, d.Kind.RECLASSIFIED)
+        ),
+        *(
+            {"at": e.created_at, "user": e.user, "event": e}
+            for e in Event.objects.filter(filing_id=pk).select_related("user")
+        ),
+    ]
+    return render(request, "review/history.html", {"entries": sorted(entries, key=lambda e: e["at"], reverse=True)})
+
+
+def pages_of(filing: Filing) -> list[dict[str, Any]]:
+    """What the viewer needs before it has any image."""
+    columns = Transcript.objects.current(filing).values("number", "aspect", "status", "model")
+    read = {page["number"]: {**page, "is_typed": page["model"] == retyping.TYPED} for page in columns}
+    numbers = range(1, (filing.document.page_count or 0) + 1)
+    return [read.get(number) or {"number": number, "aspect": 0.707} for number in numbers]
+
+
+def _values(record: Record, notation: Notation, stored: Any) -> list[dict[str, Any]]:
+    """In the schema's order, without the empty cells of lists."""
+    if not (schema := schemas.named(record.schema)):
+        return []
+    order = list(schema.fields)
+    fitting = [(value, row) for row in stored if fits(schema, value := row.judged()) and (row.value or row.row is None)]
+    fitting.sort(key=lambda pair: (order.index(pair[0].field), pair[0].row or 0, _column_place(schema, pair[0])))
+    return [
+        {
+            "cell": panel.Cell(schema.spec(value.field, value.column), value, notation),
+            "by_person": getattr(row, "corrected", False),
+        }
+        for value, row in fitting
+    ]
+
+
+def _column_place(schema: Schema, value: Finding) -> int:
+    return list(schema.fields[value.field].columns).index(value.column) if value.column else 0

@@ -1,0 +1,57 @@
+"""A document's pages and its original."""
+
+from django.core.files.storage import default_storage
+from django.http import FileResponse, Http404, HttpRequest, HttpResponseBase, JsonResponse
+from django.shortcuts import get_object_or_404, redirect
+from django.templatetags.static import static
+
+from documents import files, page_images
+from documents.appliances.protocol import Failure
+from documents.models import Filing, Transcript
+from documents.roles import Action
+from extraction.ground_truth import file_name_of
+from review import retyping
+from review.access import filing_or_404, needs
+
+WIDTHS = {"thumb": 160, "normal": 1600, "large": 3000}
+
+
+@needs(Action.READ)
+def page_image(request: HttpRequest, pk: int, number: int) -> HttpResponseBase:
+    filing, width = filing_or_404(request, pk), WIDTHS.get(request.GET.get("size", "normal"))
+    if not width or not 1 <= number <= (filing.document.page_count or 0):
+        raise Http404
+    rotation = Transcript.objects.current(filing).filter(page__number=number).values_list("rotation", flat=True).first()
+    try:
+        image = page_images.open_image(filing.document, number, rotation=rotation or 0, width=width)
+    except (Failure, FileNotFoundError):
+        return redirect(static("docpipe/no-page.svg"))
+    return FileResponse(image, content_type="image/jpeg")
+
+
+@needs(Action.READ)
+def page_text(request: HttpRequest, pk: int, number: int) -> JsonResponse:
+    transcript = _transcript(filing_or_404(request, pk), number)
+    reading = transcript.reading()
+    boxes = [] if transcript.model == retyping.TYPED else [word.box for word in reading.words]
+    return JsonResponse({"boxes": boxes, "text": retyping.editable_text(reading)})
+
+
+@needs(Action.READ)
+def original(request: HttpRequest, pk: int) -> FileResponse:
+    """Always a download, of no type that a browser would run, and sandboxed should one open it all the same."""
+    document = filing_or_404(request, pk).document
+    try:
+        content = default_storage.open(files.name_of(document.pk, files.ORIGINAL))
+    except FileNotFoundError:
+        raise Http404 from None
+    # The name that it arrived under could end in .html.
+    response = FileResponse(
+        content, as_attachment=True, filename=file_name_of(document), content_type="application/octet-stream"
+    )
+    response["Content-Security-Policy"] = "sandbox; default-src 'none'"
+    return response
+
+
+def _transcript(filing: Filing, number: int) -> Transcript:
+    return get_object_or_404(Transcript.objects.current(filing).filter(page__number=number))
