@@ -9,6 +9,7 @@ from pathlib import Path
 from prompts.fields import Kind
 
 MODEL_FOLDER = Path(__file__).parent / "builtin" / "model"
+CALIBRATION_FILE = "calibration.json"
 CERTAIN = 0.9995  # No evidence makes a reading surer than this.
 
 Weights = Mapping[str, float]
@@ -35,7 +36,7 @@ FAMILIES = {
 
 @cache
 def shipped_weights() -> Weights:
-    return json.loads((MODEL_FOLDER / "calibration.json").read_text("utf-8"))
+    return json.loads((MODEL_FOLDER / CALIBRATION_FILE).read_text("utf-8"))
 
 
 def logit(probability: float) -> float:
@@ -56,6 +57,9 @@ def terms_of(kind: Kind, absent: bool, signals: Mapping[str, float]) -> dict[str
         "ranker": logit(signals["ranker"]),
         f"ranker.{family}": logit(signals["ranker"]) / 4,
         "ocr": signals.get("ocr_page", 0.0),
+        "ranker.ocr": signals.get("ocr_page", 0.0) * logit(signals["ranker"]) / 4,
+        "unrivalled": -logit(signals.get("runner_up", 1 - signals["ranker"])) / 4,
+        "label.absent" if absent else "label": signals.get("label", 0.0),
         "ocr_doubt": min(10 * (1 - signals.get("ocr", 1.0)), 3),
         "check_passed": signals.get("check_passed", 0.0),
         "check_digits": signals.get("check_digits", 0.0),

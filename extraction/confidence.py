@@ -11,7 +11,7 @@ from extraction.checks import failed_checks, run_checks
 from extraction.findings import Extraction, Finding, JudgedValue, Place, Verdict
 from extraction.labels import same_value
 from extraction.parsing import Conventions, check_digits_hold, conventions_of, parse
-from extraction.proofs import MUST_BE_SEEN, pixels_agree, rests_on_text_layer, spots_to_proofread
+from extraction.proofs import MUST_BE_SEEN, is_generated, is_unwitnessed, pixels_agree, spots_to_proofread
 from prompts.catalog import Schema
 from prompts.fields import Kind
 
@@ -73,7 +73,7 @@ class _Case:
         doubt = finding.doubt or self._objection(kind, finding) or self._dissent(kind, finding)
         if doubt and doubt != doubts.NOT_PROOFREAD:
             confidence = min(confidence, DOUBTED)
-        if not doubt and 1 - confidence > self.tolerances.get(finding.field, TOLERANCES.get(kind, DEFAULT_TOLERANCE)):
+        if not doubt and 1 - confidence > self.tolerances.get(finding.field, _default_tolerance(kind, finding)):
             faint = signals.get("ocr", 1.0) < LEGIBLE
             doubt = doubts.UNSURE_ABSENT if finding.value is None else doubts.HARD_TO_READ if faint else doubts.UNSURE
         judged = dict(finding) | {"signals": signals, "doubt": doubt}
@@ -118,13 +118,13 @@ class _Case:
         if not self._located(finding):
             return doubts.NOT_LOCATED
         proof = self.proofs.get(finding.place)
-        if proof and not pixels_agree(kind, finding, proof, self.conventions):
-            return doubts.PIXELS_DIFFER
+        if proof and not pixels_agree(kind, finding.quote or "", proof.text, self.conventions):
+            return doubts.SECOND_READING if is_generated(self.pages[(finding.page or 1) - 1]) else doubts.PIXELS_DIFFER
         if check_digits_hold(kind, finding.value) is False:
             return doubts.CHECK_DIGITS
         if objection := self._misreading(kind, finding) or self.failed.get(finding.field):
             return objection
-        unseen = kind in MUST_BE_SEEN and not proof and rests_on_text_layer(finding, self.pages)
+        unseen = kind in MUST_BE_SEEN and not proof and is_unwitnessed(finding, self.pages)
         return doubts.NOT_PROOFREAD if unseen else ""
 
     def _misreading(self, kind: Kind, finding: Finding) -> str:
@@ -139,6 +139,11 @@ class _Case:
         if len(meanings) < 2:
             return ""
         return {Kind.DATE: doubts.AMBIGUOUS_DATE, Kind.CURRENCY: doubts.AMBIGUOUS}.get(kind, doubts.AMBIGUOUS_NUMBER)
+
+
+def _default_tolerance(kind: Kind, finding: Finding) -> float:
+    """An empty cell is noticed by whoever needs the value, and a wrong one is not."""
+    return DEFAULT_TOLERANCE if finding.value is None else TOLERANCES.get(kind, DEFAULT_TOLERANCE)
 
 
 def _words_at(finding: Finding, pages: Sequence[PageReading]) -> tuple[list[Word], list[Word]]:

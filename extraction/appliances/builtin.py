@@ -1,9 +1,9 @@
 """The built-in extractor, which needs no GPU and no template. Its path is a dossier, and its answer an extraction."""
 
 from documents.appliances.protocol import Failure, Hello, Json, Request, serve
-from extraction.builtin import forest
+from extraction.builtin import network
 from extraction.builtin.detection import detect
-from extraction.builtin.forms import read_form
+from extraction.builtin.forms import read_form_and_rows
 from extraction.builtin.prose import is_prose, read_prose
 from extraction.findings import Dossier, Extraction, Finding
 from extraction.parsing import conventions_of
@@ -12,8 +12,8 @@ from prompts.catalog import Schema, SchemaError, load_schema
 
 class BuiltIn:
     def __init__(self, settings: Json) -> None:
-        self.hello = Hello(model=f"builtin-{forest.version()}")
-        self.forests = forest.load()
+        self.hello = Hello(model=f"builtin-{network.version()}")
+        self.networks = network.load()
 
     def __call__(self, request: Request) -> Extraction:
         return self.extract(Dossier.model_validate_json(request.paths[0].read_bytes()))
@@ -29,7 +29,7 @@ class BuiltIn:
     def _read(self, schema: Schema, dossier: Dossier) -> list[Finding]:
         if is_prose(schema.folder):
             return read_prose(schema, dossier.pages, conventions_of(dossier.pages))
-        return read_form(schema, dossier.pages, self.forests, dossier.lessons)
+        return read_form_and_rows(schema, dossier.pages, self.networks, dossier.lessons)
 
 
 if __name__ == "__main__":

@@ -1,5 +1,6 @@
 """What the other figures of a document say about an amount."""
 
+import math
 import re
 from collections import Counter, defaultdict
 from itertools import combinations
@@ -29,9 +30,10 @@ def arithmetic_features(sheet: Sheet, candidates: list[Candidate]) -> list[Featu
     largest, commonest = max(counts, default=1) or 1, max((counts[value] for value in distinct), default=1)
     features = [
         {
-            "count": counts[value],
+            "count": min(counts[value], 6),
             "count_share": counts[value] / commonest,
-            "size_rank": min(ranks.get(value, 20), 20),
+            "size_rank": math.log1p(min(ranks.get(value, 20), 20)),
+            "is_largest": value == largest,
             "of_largest": min(value / largest, 2),
             "zero": value == 0,
             "round": 3 if value % 1000 == 0 else 2 if value % 100 == 0 else value % 5 == 0,
@@ -86,6 +88,11 @@ def _in_sequence(values: list[int]) -> list[Features]:
         for paid in range(index + 1, min(index + 5, len(values) - 1)):
             if value and values[paid] - values[paid + 1] == value:
                 found[index]["leaves_change"] = found[paid]["is_tendered"] = found[paid + 1]["is_change"] = 1
+        if 0 < index < len(values) - 1 and value and values[index + 1]:
+            if values[index - 1] + value == values[index + 1]:
+                found[index - 1]["gets_added_to"] = found[index]["is_added"] = found[index + 1]["after_addition"] = 1
+            if values[index - 1] - value == values[index + 1]:
+                found[index - 1]["gets_reduced"] = found[index]["is_deducted"] = found[index + 1]["after_deduction"] = 1
         for before in range(max(index - 3, 0), index):
             if value % 5 == 0 and 0 < abs(values[before] - value) < 5 < value:
                 found[index]["is_rounded"] = found[before]["gets_rounded"] = 1

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from documents.appliances.layout import union
+from extraction.builtin.lexicon import LABEL
 from extraction.builtin.sheet import Cell, Sheet
 from extraction.findings import Reading
 from extraction.parsing import Span, check_digits_hold, find_all, squash
@@ -14,6 +15,8 @@ from prompts.fields import Kind
 _GROUPS = re.compile(r"(?:[A-Z]{1,5}[ -]{1,3})?[A-Z]{0,4}\d[\w/.-]*(?: (?:[/-] )?[A-Z]{0,3}\d[\w/-]*){0,4}(?<![/.-])")
 _TAX_CODE = re.compile(r"[ .:#-]*((?=(?:[A-Z ./-]*\d){5})[A-Z0-9]+(?:[ ./-][A-Z]?\d[A-Z0-9]*){0,5})(?![a-z])")
 _IBAN_START = re.compile(r"\b[A-Z]{2} ?\d\d[ A-Z0-9]*$")
+# A cell that holds one amount, where OCR saw a space or a colon at the point.
+_MISREAD_AMOUNT = re.compile(r"(?:^|(?<=RM)|(?<=RM )|(?<=[$€£]))(\d{1,4})(?: [.,] ?|[.,] |(?<=\D\d):)(\d\d)$")
 _CODE_AROUND = re.compile(r"[^\W\d_][-/#]?$")
 
 
@@ -84,6 +87,9 @@ def _outside(spans: list[Span], others: list[Span]) -> Iterator[Span]:
 
 
 def _numbers(sheet: Sheet, cell: Cell, kind: Kind) -> Iterator[Candidate]:
+    if misread := _MISREAD_AMOUNT.search(cell.text) if cell.confidence_between(0, len(cell.text)) < 1 else None:
+        yield Candidate(f"{int(misread[1])}.{misread[2]}", [Part(cell, *misread.span())])
+        return
     for span in _outside(sheet.find(kind, cell), sheet.find(Kind.DATE, cell)):
         value, before = span.values[0], cell.text[max(span.start - 2, 0) : span.start]
         in_a_code = _CODE_AROUND.search(before) or cell.text[span.end : span.end + 1] in ("-", "/")
@@ -100,9 +106,17 @@ def _identifiers(sheet: Sheet, cell: Cell, kind: Kind) -> Iterator[Candidate]:
     label_ends = [hit.end + len(mark[0]) for hit in cell.hits if (mark := re.match(r"[ .:#°]+", cell.text[hit.end :]))]
     label_ends += [hit.end for hit in cell.hits if hit.end - hit.start > 6 and cell.text[hit.end :][:1].isdecimal()]
     places = {(max([start, *(at for at in label_ends if at < end)]), end) for start, end in places}
+    if dates:
+        places.update(
+            (start, date.start - 1) for start, end in list(places) for date in dates if start < date.start < end
+        )
     places.update(match.span() for at in (0, *label_ends) if (match := _GROUPS.match(cell.text, at)))
     for start, end in sorted(places):
         text = cell.text[start:end]
+        if any(
+            start < hit.end < end and LABEL in hit.levels.values() and cell.text[hit.end] == " " for hit in cell.hits
+        ):
+            continue
         is_date = any(
             date.start < end and start < date.end and end - start <= date.end - date.start + 6 for date in dates
         )

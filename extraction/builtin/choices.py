@@ -10,6 +10,7 @@ from prompts.catalog import FieldSpec
 
 # Log-odds against "the document does not say".
 MENTIONED, STANDS_ALONE, TALL, LABELLED, OPENS_CELL = 2.0, 3.0, 3.0, 3.0, 1.5
+CLEAR = 5.0
 NONE_MENTIONED = 0.95
 _NEGATIONS = frozenset(
     {"not", "no", "nicht", "kein", "keine", "non", "pas", "niet", "geen", "be", "if", "when", "once"}
@@ -28,12 +29,15 @@ def choice_options(sheet: Sheet, spec: FieldSpec) -> list[Option]:
                     best[choice] = score, Candidate(choice, [Part(cell, hit.start, hit.end)])
     if not best:
         return [Option(None, NONE_MENTIONED if not spec.blocking else 0.5)]
-    ordinary = spec.choices[0]
     scores = {choice: score for choice, (score, _) in best.items()}
+    ordinary = spec.choices[0]
+    special = max((score for choice, score in scores.items() if choice != ordinary), default=0)
     if ordinary in scores:
-        special = max((score for choice, score in scores.items() if choice != ordinary), default=0)
         titled = special > MENTIONED + STANDS_ALONE and special > scores[ordinary] - 1
-        scores[ordinary] = min(scores[ordinary], special - 4) if titled else scores[ordinary] + 2
+        scores[ordinary] = min(scores[ordinary], special - CLEAR) if titled else scores[ordinary] + 2
+    for choice, vaguer in sheet.labels.fields[spec.name].narrows.items():
+        if choice in scores and vaguer in scores:
+            scores[choice], scores[vaguer] = max(scores[choice], scores[vaguer]), scores[vaguer] - CLEAR
     total = 1 + sum(map(math.exp, scores.values()))
     options = [Option(best[choice][1], math.exp(score) / total) for choice, score in scores.items()]
     return [*options, Option(None, 1 / total)]

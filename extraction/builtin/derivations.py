@@ -3,33 +3,57 @@
 import datetime
 from collections.abc import Iterator
 from decimal import Decimal
-from itertools import combinations
+from itertools import combinations, product
 
 from extraction.builtin.candidates import Candidate, Part
-from extraction.builtin.lexicon import AGAINST, terms_lexicon
+from extraction.builtin.lexicon import AGAINST, OTHER, terms_lexicon
 from extraction.builtin.options import Option
-from extraction.builtin.questions import Question
+from extraction.builtin.questions import Entry, Question
 from extraction.builtin.sheet import Cell, Sheet
 from extraction.labels import same_value
 from prompts.fields import Kind
 
 MAX_PARTS = 7
-SUM_PRIOR = 0.3
+LARGEST_PART = 0.25  # Of the document's largest amount.
+SUM_PRIOR = 0.5
 TERMS_SURE = 0.99
 
 
 def sums(question: Question, options: list[Option]) -> list[Option]:
     """Sums of amounts that each have the field's label, such as one tax for each rate."""
     name = question.spec.name
-    labelled = [entry for entry in question.entries if entry.surroundings.strength(name) > 0.1 and float(entry.key)]
-    labelled = sorted(labelled, key=lambda entry: entry.features["of_largest"] > 0.3)[:MAX_PARTS]
+    labelled = [entry for entry in question.entries if _pull(entry, name) > 0.25 and float(entry.key)]
+    labelled = [entry for entry in labelled if entry.features["of_largest"] < LARGEST_PART][:MAX_PARTS]
     found: dict[Decimal, Option] = {}
     for parts in (parts for count in (2, 3, 4) for parts in combinations(labelled, count)):
         total = sum((Decimal(entry.candidate.value) for entry in parts), Decimal(0))
         if not any(same_value(Kind.AMOUNT, total, option.value) for option in options):
             candidate = Candidate(str(total), parts[0].candidate.parts, derived=True)
-            found.setdefault(total, Option(candidate, SUM_PRIOR, needs_check=True))
+            found.setdefault(total, Option(candidate, 2 * SUM_PRIOR / len(parts), needs_check=True))
     return list(found.values())
+
+
+def _pull(entry: Entry, name: str) -> float:
+    around = entry.surroundings
+    return max(pull.get(name, 0) for pull in (around.left, around.above, around.head))
+
+
+def adjusted(entries: list[Entry], options: list[Option]) -> list[Option]:
+    """A subtotal with the discounts and charges on the lines right under it."""
+    found: list[Option] = []
+    for option in options[:2]:
+        if not (base := option.candidate):
+            continue
+        under = {
+            entry.candidate.cell.row: entry for entry in entries if 0 < entry.candidate.cell.row - base.cell.row < 6
+        }
+        changes = [abs(Decimal(e.candidate.value)) for e in under.values() if e.surroundings.left.get(OTHER, 0) > 0.3]
+        for signs in product((1, -1, 0), repeat=len(changes := [change for change in changes if change][:3])):
+            total = Decimal(base.value) + sum(sign * change for sign, change in zip(signs, changes, strict=True))
+            if not any(same_value(Kind.AMOUNT, total, other.value) for other in options + found):
+                candidate = Candidate(str(total), base.parts, derived=True)
+                found.append(Option(candidate, max(option.probability, SUM_PRIOR), needs_check=True))
+    return found
 
 
 def counted_date(sheet: Sheet, name: str, start: Option, absent: Option) -> list[Option] | None:

@@ -5,49 +5,68 @@ from collections.abc import Sequence
 from documents.appliances.results import PageReading
 from extraction.builtin import derivations
 from extraction.builtin.choices import choice_options
-from extraction.builtin.forest import Forests
 from extraction.builtin.joint import Choices, reconcile
+from extraction.builtin.network import Networks
 from extraction.builtin.options import Option, options_of
 from extraction.builtin.questions import Examiner
 from extraction.builtin.recall import Memory
-from extraction.builtin.sheet import Sheet
+from extraction.builtin.sheet import FIRST_PAGES, Sheet
+from extraction.builtin.tables import read_rows
 from extraction.findings import Finding, Lesson
 from extraction.labels import LOOSE_KINDS, same_value
 from extraction.parsing import conventions_of, parse
 from prompts.catalog import FieldSpec, Schema
 from prompts.fields import Kind
 
+NO_ROWS = 0.5  # Finding no table says little about whether there is one.
 WORTH_OFFERING = 0.02
 LIST_ITEM = 0.2  # Of the likeliest item's probability.
+
+
+def read_form_and_rows(
+    schema: Schema, pages: Sequence[PageReading], networks: Networks, lessons: Sequence[Lesson] = ()
+) -> list[Finding]:
+    sheet = Sheet(schema, pages, conventions_of(pages))
+    findings = _read(sheet, networks, lessons)
+    totals = {finding.field: finding.value for finding in findings if finding.value and finding.row is None}
+    for spec in (spec for spec in schema.fields.values() if spec.columns):
+        rows = read_rows(spec, schema, pages, sheet.conventions, totals)
+        findings += rows or [Finding(field=spec.name, signals={"probability": NO_ROWS})]
+    return findings
 
 
 def read_form(
     schema: Schema,
     pages: Sequence[PageReading],
-    forests: Forests,
+    networks: Networks,
     lessons: Sequence[Lesson] = (),
 ) -> list[Finding]:
     """The findings for every field but lists of rows."""
-    sheet = Sheet(schema, pages, conventions_of(pages))
+    return _read(Sheet(schema, pages, conventions_of(pages)), networks, lessons)
+
+
+def _read(sheet: Sheet, networks: Networks, lessons: Sequence[Lesson]) -> list[Finding]:
     memory = Memory(sheet, lessons)
     sheet.conventions = memory.settle(sheet.conventions)
     examiner = Examiner(sheet)
-    specs = [spec for spec in schema.fields.values() if not spec.columns]
-    choices = {spec.name: _rank(examiner, spec, forests, memory) for spec in specs}
+    specs = [spec for spec in sheet.schema.fields.values() if not spec.columns]
+    choices = {spec.name: _rank(examiner, spec, networks, memory) for spec in specs}
     reconcile(sheet, choices)
     _count_dates(sheet, choices)
     findings = [finding for spec in specs for finding in _findings(sheet, spec, choices[spec.name])]
     return [memory.complete(finding) for finding in findings]
 
 
-def _rank(examiner: Examiner, spec: FieldSpec, forests: Forests, memory: Memory) -> list[Option]:
+def _rank(examiner: Examiner, spec: FieldSpec, networks: Networks, memory: Memory) -> list[Option]:
     if spec.kind is Kind.CHOICE:
         return choice_options(examiner.sheet, spec)
     question = memory.question(examiner, spec)
-    scores = forests[question.family].score(question.rows) + memory.bonuses(question)
+    scores = networks[question.family].score(question.rows) + memory.bonuses(question)
     options = options_of(question, scores)
     if examiner.sheet.labels.fields[spec.name].summed:
         options += derivations.sums(question, options)
+    if examiner.sheet.labels.fields[spec.name].adjusted:
+        options += derivations.adjusted(examiner.entries(spec.kind), options)
     return options
 
 
@@ -77,7 +96,12 @@ def _finding(sheet: Sheet, spec: FieldSpec, best: Option, options: list[Option])
     others = [o.candidate for o in options if o is not best and o.candidate and o.probability > WORTH_OFFERING]
     finding = Finding(
         field=spec.name,
-        signals={"ranker": round(sum(option.probability for option in alike), 5)},
+        signals={
+            "ranker": round(sum(option.probability for option in alike), 5),
+            "runner_up": round(max((o.probability for o in options if o not in alike), default=0), 5),
+            "label": round(best.label, 2),
+            "ocr_page": float(any(page.source == "ocr" for page in sheet.pages[:FIRST_PAGES])),
+        },
         alternatives=[candidate.reading() for candidate in others[:3]],
     )
     if not (candidate := best.candidate):
@@ -85,7 +109,7 @@ def _finding(sheet: Sheet, spec: FieldSpec, best: Option, options: list[Option])
     reading = candidate.reading()
     finding.signals["repeated"] = float(best.places > 1)
     if sheet.pages[candidate.cell.page - 1].source == "ocr":
-        finding.signals |= {"ocr_page": 1, "ocr": candidate.confidence}
+        finding.signals["ocr"] = candidate.confidence
     if spec.kind in (Kind.DATE, Kind.AMOUNT, Kind.NUMBER, Kind.CURRENCY) and not candidate.derived:
         meanings = parse(spec.kind, candidate.quote, sheet.conventions)
         finding.signals["settled"] = float(len(meanings) == 1)

@@ -13,8 +13,8 @@ from prompts.catalog import Schema
 from prompts.fields import Check, Kind
 
 # Documents do have wrong totals. Three clearly labelled amounts must outweigh the check, so that a person sees it fail.
-FAILS, ADDS_UP, SAME_TWICE = 0.25, 6.0, 0.05
-MAX_COMBINATIONS = 600
+FAILS, ADDS_UP, SAME_TWICE = 0.25, 12.0, 0.03
+MAX_COMBINATIONS = 1500
 NEGLIGIBLE = 0.001
 
 Choices = dict[str, list[Option]]
@@ -28,19 +28,23 @@ class Constraint:
 
 def reconcile(sheet: Sheet, choices: Choices) -> None:
     """Reweighs each field's options by how well they go with the others', one constraint after the other."""
-    for constraint in _constraints(sheet):
-        if all(name in choices for name in constraint.fields):
+    for constraint in _constraints(sheet, choices):
+        if all(name in choices and not sheet.schema.fields[name].many for name in constraint.fields):
             _apply(constraint, [choices[name] for name in constraint.fields])
     for options in choices.values():
         options[:] = sorted((o for o in options if not o.needs_check), key=lambda option: -option.probability)
 
 
-def _constraints(sheet: Sheet) -> Iterator[Constraint]:
+def _constraints(sheet: Sheet, choices: Choices) -> Iterator[Constraint]:
     pairs = {
         tuple(sorted((name, other))) for name, entry in sheet.labels.fields.items() for other in entry.differs_from
     }
     yield from (Constraint(pair, _differ) for pair in sorted(pairs))
-    yield from (Constraint(check.fields, _by_check(sheet.schema, check)) for check in sheet.schema.checks)
+    # A check of a field that holds nothing up warns of something, such as an old balance, that must not be argued away.
+    checks = (
+        check for check in sheet.schema.checks if all(sheet.schema.fields[name].blocking for name in check.fields)
+    )
+    yield from (Constraint(check.fields, _by_check(sheet.schema, check, choices)) for check in checks)
 
 
 def _differ(options: tuple[Option, ...]) -> float:
@@ -48,9 +52,13 @@ def _differ(options: tuple[Option, ...]) -> float:
     return SAME_TWICE if first and same_value(Kind.NAME, first, second) else 1
 
 
-def _by_check(schema: Schema, check: Check) -> Callable[[tuple[Option, ...]], float]:
+def _by_check(schema: Schema, check: Check, choices: Choices) -> Callable[[tuple[Option, ...]], float]:
     specs = [schema.fields[name] for name in check.fields]
     document = schema.model.model_construct(**{name: [] if spec.many else None for name, spec in schema.fields.items()})
+    likeliest = {name: max(options, key=lambda option: option.probability) for name, options in choices.items()}
+    document.__dict__.update(
+        (n, typed(schema.fields[n], o.value)) for n, o in likeliest.items() if not schema.fields[n].many
+    )
     is_a_sum = len(specs) > 2 and all(spec.kind is Kind.AMOUNT for spec in specs)  # Hardly true by chance.
 
     def weigh(options: tuple[Option, ...]) -> float:

@@ -33,7 +33,9 @@ class FieldLabels(BaseModel):
     like: list[str] = []
     differs_from: list[str] = []
     choices: dict[str, Phrases] = {}
+    narrows: dict[str, str] = {}
     summed: bool = False
+    adjusted: bool = False
     counted_from: str | None = None
     terms: Phrases = ""
 
@@ -58,14 +60,16 @@ class Lexicon:
 
     phrases: dict[str, dict[str, int]] = field(default_factory=dict)
     beginnings: set[str] = field(default_factory=set)
+    words: set[str] = field(default_factory=set)
     by_end: dict[str, dict[str, None]] = field(default_factory=dict)  # One wrong letter leaves one end intact.
 
     def add(self, phrases: Phrases, meaning: str, level: int) -> None:
         for words in expand(phrases):
             key = "".join(words)
             self.phrases.setdefault(key, {}).setdefault(meaning, level)
+            self.words.update(words)
             self.beginnings.update(key[:length] for length in range(1, len(key) + 1))
-            for word in filter(lambda word: len(word) > 4, (*words, key)):
+            for word in [word for word in words if len(word) > 4] + [key] * (len(key) > 8):
                 self.by_end.setdefault(word[:3], {})[word] = self.by_end.setdefault(word[-2:], {})[word] = None
 
     def find(self, tokens: list[tuple[int, int, str]]) -> list[Hit]:
@@ -79,7 +83,7 @@ class Lexicon:
                     break
                 if key in self.phrases:
                     found = last, self.phrases[key]
-            if found:
+            if found and not (hits and tokens[first][2] == "#" and tokens[first][0] - hits[-1].end < 3):
                 hits.append(Hit(tokens[first][0], tokens[found[0]][1], found[1]))
             first = found[0] + 1 if found else first + 1
         return hits
@@ -123,7 +127,9 @@ def labels_of(schema: Schema) -> Labels:
     if unknown := sorted(name for name in named if name and name not in schema.fields):
         raise SchemaError(f"{path}: the schema has no field {unknown[0]}")
     for name, entry in labels.fields.items():
-        if unknown := sorted(set(entry.choices) - set(schema.fields[name].choices)):
+        if unknown := sorted(
+            {*entry.choices, *entry.narrows, *entry.narrows.values()} - set(schema.fields[name].choices)
+        ):
             raise SchemaError(f"{path}: {name} has no choice {unknown[0]}")
     labels.fields = {name: labels.fields.get(name, FieldLabels()) for name in schema.fields}
     return labels

@@ -15,8 +15,8 @@ class Option:
     candidate: Candidate | None  # Its likeliest place. None: the document has no such value.
     probability: float
     places: int = 1
+    label: float = 0  # The strength of the clearest label that points at it.
     needs_check: bool = False  # A guess that only a check of the schema can make good.
-    doubt: str = ""
 
     @property
     def value(self) -> str | None:
@@ -33,5 +33,9 @@ def options_of(question: Question, scores: np.ndarray) -> list[Option]:
             option.probability += probability
             option.places += 1
         else:
-            by_value[entry.key] = Option(entry.candidate, probability)
-    return [*sorted(by_value.values(), key=lambda option: -option.probability)[:KEPT], Option(None, absent)]
+            option = by_value[entry.key] = Option(entry.candidate, probability)
+        option.label = max(option.label, entry.surroundings.strength(question.spec.name))
+    return [
+        *sorted(by_value.values(), key=lambda option: -option.probability)[:KEPT],
+        Option(None, absent, label=question.rows[-1]["labelled"] / 2),
+    ]

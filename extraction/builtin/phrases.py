@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 
 from extraction.builtin.candidates import Candidate, Part
+from extraction.builtin.lexicon import LABEL
 from extraction.builtin.sheet import Cell, Sheet
 
 ADDRESS_CUES = frozenset({"street", "postcode", "region"})
@@ -20,7 +22,8 @@ def name_candidates(sheet: Sheet) -> list[Candidate]:
         in_a_table = sum("cents" in other.traits for other in sheet.rows[cell.row]) > 1 and not _is_labelled(cell)
         if cell.letters < 2 or in_a_table or not sheet.is_near_an_end(cell.page):
             continue
-        parts = [part for part in dict.fromkeys(_stretches(cell)) if _could_be_a_name(part.text)]
+        parts = [part for part in dict.fromkeys(_stretches(cell)) if _could_be_a_name(part.text) and not _is_bare(part)]
+        found += _whole_row(sheet.rows[cell.row]) if not cell.before else []
         found += [Candidate(part.text, [part]) for part in parts]
         if parts and (second := _second_line(cell)):
             first = max(parts, key=lambda part: (part.end, part.start if _is_labelled(cell) else 0))
@@ -47,13 +50,36 @@ def address_candidates(sheet: Sheet) -> list[Candidate]:
         run: list[Part] = []
         line: Cell | None = cell
         for _ in range(MAX_ADDRESS_LINES):
-            if not line or "cents" in line.traits or not (parts := _address_line(line)):
+            if (
+                not line
+                or any("cents" in one.traits for one in (line, line.after or line))
+                or not (parts := _address_line(line))
+            ):
                 break
             run = run + parts
             if any(part.cell.traits & ADDRESS_CUES for part in run):
                 found += [Candidate(_joined(run), run) for run in (run, *_without_lead(run))]
             line = _line_below(line)
     return found
+
+
+def _whole_row(row: list[Cell]) -> list[Candidate]:
+    """A name set with wide spaces."""
+    parts = [part for cell in row if (part := _trimmed(cell, 0, len(cell.text))).text]
+    text = " ".join(part.text for part in parts)
+    close = all(cell.gap_after(before) < 2.5 for before, cell in pairwise(row))
+    return [Candidate(text, parts)] if len(parts) > 1 and close and ":" not in text and _could_be_a_name(text) else []
+
+
+def _is_bare(part: Part) -> bool:
+    """Nothing but a label, or a legal form."""
+    cell, start, end = part
+    labels = (hit for hit in cell.hits if LABEL in hit.levels.values())
+    forms = [hit for hit in cell.classes if "legal_form" in hit.levels and hit.start >= start]
+    words = [at for at, _, word in cell.tokens if start <= at < end and len(word) > 1]
+    only_forms = bool(forms) and all(any(hit.start <= at < hit.end for hit in forms) for at in words)
+    is_a_label = cell.text[end:].startswith(":") or (end == len(cell.text) and cell.after and cell.after.text[0] == ":")
+    return bool(only_forms or is_a_label or any(hit.start <= start and end <= hit.end + 1 for hit in labels))
 
 
 def _is_labelled(cell: Cell) -> bool:
@@ -80,11 +106,15 @@ def _stretches(cell: Cell) -> Iterator[Part]:
     for start in starts:
         yield _trimmed(cell, start, len(text))
         yield _trimmed(cell, start, next((cut.start() for cut in cuts if cut.start() > start), len(text)))
-    for hit in (hit for hit in cell.classes if "legal_form" in hit.levels):
+    yield from (_trimmed(cell, 0, cut.start()) for cut in cuts[1:2] if "," in cuts[0][0])
+    forms = [hit for hit in cell.classes if "legal_form" in hit.levels]
+    for hit in (hit for hit in forms if not any(0 < later.start - hit.end < 7 for later in forms)):
         end = hit.end + (text[hit.end : hit.end + 1] == ".")
         piece = max((cut.end() for cut in cuts if cut.end() < hit.start - 1), default=0)
         capitalised = _CAPITALISED.search(text, 0, hit.start)
-        for start in (*(at for at in starts if at < hit.start), piece, capitalised.start() if capitalised else piece):
+        in_prose = capitalised and re.search(r"(?:\b[a-z]+|©|\d{4}) $", text[: capitalised.start()])
+        named = [capitalised.start()] if capitalised and in_prose else []
+        for start in (*(at for at in starts if at < hit.start), piece, *named):
             yield _trimmed(cell, start, end)
 
 
@@ -96,6 +126,8 @@ def _second_line(cell: Cell) -> Part | None:
         return None
     cut = _SEPARATOR.search(below.text)
     part = _trimmed(below, 0, cut.start() if cut else len(below.text))
+    if cut and ":" in cut[0]:
+        return None
     short = len(cell.text) + len(part.text) < MAX_NAME and not any(map(str.isdecimal, part.text))
     return part if short and _could_be_a_name(part.text) and not cell.text.endswith(":") else None
 
@@ -106,7 +138,7 @@ def _continues(cell: Cell) -> bool:
 
 def _line_below(cell: Cell) -> Cell | None:
     below = cell.below
-    if not below or below.gap_below(cell) > 2.2:
+    if not below or below.gap_below(cell) > 2.5:
         return None
     while below.before and _continues(below):
         below = below.before
@@ -142,6 +174,6 @@ def _without_lead(run: list[Part]) -> Iterator[list[Part]]:
 
 def _joined(run: list[Part]) -> str:
     text = run[0].text
-    for before, part in zip(run, run[1:], strict=False):
+    for before, part in pairwise(run):
         text += (" " if part.cell.row == before.cell.row else ", ") + part.text
     return text

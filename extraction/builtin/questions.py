@@ -1,8 +1,10 @@
 """Puts each field to the ranker as a question: a shortlist of candidates, "there is none" and "it was missed"."""
 
+import math
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from extraction.builtin.arithmetic import Features
 from extraction.builtin.candidates import Candidate, typed_candidates
@@ -18,6 +20,10 @@ from prompts.fields import Kind
 MAX_CANDIDATES = 1500  # Of one kind, from both ends of the document.
 SHORTLIST = {"number": 16, "date": 10, "code": 10, "currency": 6, "name": 45, "text": 12, "address": 60}
 _PHRASES = {Kind.NAME: name_candidates, Kind.ADDRESS: address_candidates, Kind.TEXT: text_candidates}
+_SHARED = (
+    *("opens_address_line", "opens_block", "return_address_over", "of_tallest", "y", "block.web", "block.registration"),
+    *("block.bank", "under_issuer", "under_other_party", "left.rival", "above.rival", "left.against", "head.against"),
+)
 _NOT_A_NAME = (
     "own.prose",
     "own.column",
@@ -38,7 +44,7 @@ class Entry:
     surroundings: Surroundings
     features: Features
 
-    @property
+    @cached_property
     def key(self) -> str:
         """Equal for candidates with the same value."""
         value = self.candidate.value
@@ -89,13 +95,19 @@ class Examiner:
             "best_strength": max(strengths.values(), default=0),
             "by_ocr": bool(sheet.pages) and sheet.pages[0].source == "ocr",
             "entries": min(len(entries), 3),
+            "fields_labelled": min(sum(level > 1 for level in sheet.labelled.values()), 8),
+            "rival_labelled": max(
+                (sheet.labelled.get(one, 0) for one in sheet.labels.fields[name].differs_from), default=0
+            ),
+            "answered": any(strength > 0.5 for strength in strengths.values()) - (sheet.labelled.get(name, 0) > 1),
         }
         compared = _compared(entries, strengths)
         rows = [e.features | shared | self._labels(name, e.surroundings) | compared[e] for e in entries]
+        _add_twins(entries, rows)
         return Question(spec, family, entries, [*rows, shared | {"absent": 1}, shared | {"missed": 1}])
 
     def _labels(self, name: str, around: Surroundings) -> Features:
-        features: Features = {"left_gap": around.left_gap, "head_depth": around.head_depth}
+        features: Features = {"left_gap": math.log1p(max(around.left_gap, 0)), "head_depth": around.head_depth}
         sides = {"left": around.left, "above": around.above, "head": around.head, "right": around.right}
         for side, pull in (sides | {"beside": around.beside}).items():
             if pull:
@@ -105,7 +117,7 @@ class Examiner:
                 features[f"{side}.rival"] = max(self._rival(name, pull) - max(own, 0), 0)
         issuer, fields = self.sheet.labels.issuer, self.sheet.schema.fields
         for other, strength in around.head.items():
-            if other != name and other in fields and fields[other].kind is Kind.NAME:
+            if other in fields and fields[other].kind is Kind.NAME and strength > 0:
                 features["under_issuer" if other == issuer else "under_other_party"] = strength
         return features
 
@@ -122,14 +134,30 @@ def _promise(kind: Kind, features: Features) -> float:
         sums = has("is_sum", 0) + has("is_base", 0) + has("is_surcharge", 0) + has("leaves_change", 0)
         return 1.5 * (has("decimals") == 2) + has("has_currency", 0) + sums / 4 + min(has("of_largest", 0), 1) / 2
     if kind is Kind.NAME:
-        marks = 2 * has("own.legal_form", 0) + has("in_domain", 0) + (has("to_address", 9) < 3) + has("of_tallest", 0)
+        marks = (
+            2 * has("own.legal_form", 0)
+            + has("in_domain", 0)
+            + 2 * has("opens_address_line", 0)
+            + (has("to_address", 9) < 3)
+            + has("of_tallest", 0)
+        )
         flaws = sum(has(flaw, 0) for flaw in _NOT_A_NAME) + 2 * has("label_share", 0) + has("row_has_cents", 0)
-        return marks + has("capitalised", 0) + (has("row", 0) < 4) - flaws - has("y", 0) - has("later_page", 0)
+        return marks + has("capitalised", 0) + (has("row", 0) < 1.5) - flaws - has("y", 0) - has("later_page", 0)
     if kind is Kind.ADDRESS:
         return has("own.street", 0) + has("own.postcode", 0) - has("lines_without_cue", 0) / 2 - has("y", 0)
     if kind is Kind.IDENTIFIER:
         return min(has("length", 0), 6) / 6 - has("y", 0) - has("later_page", 0) - has("like_amount", 0)
     return has("with_amount", 0) - has("later_page", 0)
+
+
+def _add_twins(entries: list[Entry], rows: list[Features]) -> None:
+    """What speaks for or against a value at one of its places does so at all of them."""
+    strongest: dict[str, Features] = defaultdict(dict)
+    for entry, row in zip(entries, rows, strict=True):
+        known = strongest[entry.key]
+        known.update((f"twin.{name}", max(row[name], known.get(f"twin.{name}", 0))) for name in _SHARED if name in row)
+    for entry, row in zip(entries, rows, strict=True):
+        row.update(strongest[entry.key])
 
 
 def _varied(entries: list[Entry]) -> list[Entry]:
@@ -155,6 +183,8 @@ def _compared(entries: list[Entry], strengths: dict[Entry, float]) -> dict[Entry
         rivals = [(at, other) for at, its_key, its, other in labelled if its_key != key and its > strength - 0.15]
         compared[entry] = {
             "strength": strength,
+            "is_labelled": strength > 0.25,
+            "is_clearly_labelled": strength > 0.7,
             "twin_strength": best[key],
             "lead": best[key] - max((value for other, value in best.items() if other != key), default=0),
             "rivals_before": sum(at < row for at, _ in rivals),

@@ -11,7 +11,7 @@ from rapidfuzz import fuzz
 
 from extraction.builtin.candidates import Candidate, Part
 from extraction.builtin.questions import Entry, Examiner, Question
-from extraction.builtin.sheet import Cell, Sheet
+from extraction.builtin.sheet import MAY_BE_MISREAD, Cell, Sheet
 from extraction.findings import Finding, Lesson
 from extraction.labels import same_value
 from extraction.parsing import Conventions, squash
@@ -139,8 +139,20 @@ def find_text(sheet: Sheet, value: str) -> Candidate | None:
     stretches: dict[Cell, Part] = {}
     for cell, offset in places[match.dest_start : match.dest_end]:
         stretches[cell] = Part(cell, stretches[cell].start if cell in stretches else offset, offset + 1)
-    parts = list(stretches.values())
-    return Candidate(value, parts) if parts[0].cell.page == parts[-1].cell.page else None
+    found = Candidate(value, [_whole_words(part) for part in stretches.values()])
+    likeness = fuzz.ratio(wanted, squash(found.quote))
+    # Where the reader is sure of its letters, a similar name is another name.
+    fits = likeness == 100 or (likeness >= SAME_SPELLING and len(wanted) > 7 and found.confidence < MAY_BE_MISREAD)
+    return found if fits and found.cell.page == found.parts[-1].cell.page else None
+
+
+def _whole_words(part: Part) -> Part:
+    cell, start, end = part
+    while cell.text[start - 1 : start].isalpha():
+        start -= 1
+    while cell.text[end : end + 1].isalpha():
+        end += 1
+    return Part(cell, start, end)
 
 
 def _likeness(kind: Kind, here: Spotting, there: Spotting) -> float:

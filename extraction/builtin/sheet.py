@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import pairwise
 
-from documents.appliances.layout import Segment, lines
+from documents.appliances.layout import Segment, lines, union
 from documents.appliances.results import Box, PageReading, Word
 from extraction.builtin.lexicon import LABEL, Hit, common_words, field_lexicon, labels_of, tokens_of
 from extraction.evidence import PageText
@@ -19,20 +19,23 @@ FIRST_PAGES, LAST_PAGES = 3, 2  # Between these, only lines near a field's label
 MAX_CELL = 400  # Characters. No label or value is longer, and what is done per cell need not be linear.
 MAX_ROW = 40  # Cells.
 REACH = 5  # Lines that are searched for the cell above or below.
+WIDE_TYPE_SPACE = 1.7  # In character widths.
+MAY_BE_MISREAD = 0.98
+_BULLETS = frozenset("•·●▪♦■")
 _DIGIT = re.compile(r"\d")
 _LETTERS = re.compile(r"[^\W\d_]")
 _SHAPES = {
     "postcode": re.compile(
         r"(?<![\w/.-])(?:[A-Z]{1,2}-)?(?:\d{4,6}|\d{3} \d\d|\d\d-\d{3}|\d{4}-\d{3}),? ?[^\W\d_]{2}"
-        r"|[^\W\d_]{2}[,.]? ?-? ?\d{5,6}(?:-\d{4})?(?:[,.]|$)|\b[A-Z]{1,2}\d[A-Z\d]? \d[A-Z][A-Z\d]\b|[A-Z]{2,3},? \d{4}$"
-        r"|,\d{5}\b"
+        r"|[^\W\d_]{2}[,.]? ?-? ?\d{5,6}(?:-\d{4})?(?:[,.]|$)|\b[A-Z]{1,2}\d[A-Z\d]? \d[A-Z][A-Z\d]\b"
+        r"|[A-Z]{2,3},? \d{4}$|,\d{5}\b"
     ),
     "house": re.compile(r"^(?i:no|lot)?[.: ]{0,3}\d{1,5}[A-Za-z]?[, -]+[^\W\d_]|[^\W\d_][.,]? \d{1,3} ?[A-Za-z]?$"),
     "web": re.compile(r"@|www\.|https?:|\w\.(?:com|net|org|de|fr|nl|es|it|io|eu|co)\b", re.IGNORECASE),
     "phone": re.compile(
         r"\+ ?\d\d[\d ()/.-]{7}|\(\d{2,5}\) ?\d{3}|(?<![\d.-])0\d{1,4}[ /-]+\d{3}[\d -]{3}|\d{3}-\d{3}-\d{4}"
     ),
-    "cents": re.compile(r"\d[.,]\d\d(?![\d.,/])"),
+    "cents": re.compile(r"\d[.,]\d\d(?![\d.,/]| ?&)"),
     "company_number": re.compile(r"\d{5,}[ -]?[A-Z]\b"),
 }
 
@@ -86,7 +89,7 @@ class Cell:
 
     def gap_below(self, upper: "Cell") -> float:
         """In text heights, like `gap_after`."""
-        return (self.box[1] - upper.box[3]) / min(self.height, upper.height)
+        return (self.box[1] - upper.box[3]) * 2 / (self.height + upper.height)
 
     def gap_after(self, left: "Cell") -> float:
         return (self.box[0] - left.box[2]) * self.aspect / self.height
@@ -144,13 +147,18 @@ class Sheet:
                 levels[name] = max(levels.get(name, 0), level)
         return levels
 
+    @cached_property
+    def last_page_of_figures(self) -> int:
+        """Pages of general conditions often follow the totals."""
+        return max((cell.page for cell in self.cells if "cents" in cell.traits), default=1)
+
     def is_near_an_end(self, page: int) -> bool:
         return page <= FIRST_PAGES or page > len(self.pages) - LAST_PAGES
 
     def _add_page(self, number: int, page: PageReading) -> None:
         words = [word for word in page.words if word.text.strip()]
         rows = [
-            [self._cell(number, page, segment) for segment in line.segments[:MAX_ROW]]
+            [self._cell(number, page, segment) for segment in _rejoined(line.segments[:MAX_ROW], page.aspect)]
             for line in lines(words, page.aspect)
         ]
         if not rows:
@@ -175,11 +183,32 @@ class Sheet:
     def _cell(self, number: int, page: PageReading, segment: Segment) -> Cell:
         text, lexicon = segment.text[:MAX_CELL], field_lexicon(self.schema)
         tokens = tokens_of(text)
-        classes = common_words()[0].find(tokens)
-        spelled = (
-            [(start, end, lexicon.respell(word)) for start, end, word in tokens] if page.source == "ocr" else tokens
-        )
+        classes = [hit for hit in common_words()[0].find(tokens) if not _is_a_unit_or_state(text, hit)]
+        misread = any(word.confidence is not None and word.confidence < MAY_BE_MISREAD for word in segment.words)
+        spelled = [(start, end, lexicon.respell(word)) for start, end, word in tokens] if misread else tokens
         return Cell(number, 0, segment.words, segment.box, page.aspect, text, lexicon.find(spelled), classes, tokens)
+
+
+def _is_a_unit_or_state(text: str, hit: Hit) -> bool:
+    """As in "5 kg" and "Denver, CO 80202", which only look like legal forms."""
+    if "legal_form" not in hit.levels or hit.end - hit.start > 2:
+        return False
+    return text[: hit.start].rstrip()[-1:].isdecimal() or bool(re.match(r" \d{5}\b", text[hit.end :]))
+
+
+def _rejoined(segments: list[Segment], aspect: float) -> list[Segment]:
+    """In a till's wide type, one space is a wide gap. A bullet between two segments joins them too."""
+    joined = segments[:1]
+    for before, segment in pairwise(segments):
+        gap, ends = segment.box[0] - before.box[2], (before.words[-1], segment.words[0])
+        pitch = min((word.box[2] - word.box[0]) / len(word.text) for word in ends)
+        wordy = all(_LETTERS.search(word.text) for word in ends)
+        bullet = any(word.text in _BULLETS for word in ends) and gap * aspect < 2.5 * (before.box[3] - before.box[1])
+        if bullet or (wordy and gap < WIDE_TYPE_SPACE * pitch):
+            joined[-1] = Segment(joined[-1].words + segment.words, union((joined[-1].box, segment.box)))
+        else:
+            joined.append(segment)
+    return joined
 
 
 def _facing(cell: Cell, rows: Iterator[list[Cell]]) -> Cell | None:
@@ -189,7 +218,7 @@ def _facing(cell: Cell, rows: Iterator[list[Cell]]) -> Cell | None:
         best, widest = None, 0.0
         for other in row:
             shared = min(right, other.box[2]) - max(left, other.box[0])
-            if shared > widest:
+            if shared > widest and len(other.text) > 1:  # A lone character is mostly a speck.
                 best, widest = other, shared
         if best:
             return best

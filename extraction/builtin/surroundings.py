@@ -37,8 +37,8 @@ def surroundings_of(sheet: Sheet, candidate: Candidate, kind: Kind) -> Surroundi
     last, _, end = candidate.parts[-1]
     left, left_text, left_gap = _left(sheet, cell, start, kind)
     middle = cell.x_at((start + candidate.parts[0].end) // 2)
-    near = cell.above if cell.above and cell.gap_below(cell.above) < 3 else None
-    head, depth = _head(cell, middle, kind)
+    near = cell.above if cell.above and cell.gap_below(cell.above) < (3 if cell.above.has_digit else 4.5) else None
+    head, depth = _head(sheet, cell, middle, kind)
     right = _pull(last, [hit for hit in last.hits if end <= hit.start < end + 25][::-1], end, len(last.text))
     if not right and last.after and end >= len(last.text) - 2 and last.after.gap_after(last) < 4:
         right = _pull(last.after, last.after.hits[:1], 0, len(last.after.text), 0.7)
@@ -90,10 +90,12 @@ def _left(sheet: Sheet, cell: Cell, start: int, kind: Kind) -> tuple[Pull, str, 
             factor, since = factor * 0.7, 0
         words = [w for at, _, w in source.tokens if at < end and w.isalpha() and len(w) > 3]
         gap = cell.gap_after(source) if source is not cell else 0
+        if hits and kind in (Kind.NAME, Kind.TEXT) and source is not cell and source.letters > 25:
+            return {}, "", gap
         if hits:
             between = sum(hits[-1].end <= at < end and len(word) > 1 for at, _, word in source.tokens)
             return _pull(source, hits, since, end, factor * 0.93 ** min(between, 8)), source.text[since:end], gap
-        if not source.before or (words and (factor < 0.6 or kind is not Kind.AMOUNT)):
+        if not source.before or (words and (factor < 0.6 or kind is not Kind.AMOUNT or _is_priced(source.before))):
             return {}, source.text[:end], gap
         if words:
             return {name: 0.6 * v for name, v in _whole(source.before).items()}, source.text[:end], gap
@@ -101,6 +103,10 @@ def _left(sheet: Sheet, cell: Cell, start: int, kind: Kind) -> tuple[Pull, str, 
             factor *= 0.6
         source, end = source.before, len(source.before.text)
     return {}, "", 0
+
+
+def _is_priced(cell: Cell) -> bool:
+    return "cents" in cell.traits
 
 
 def _whole(cell: Cell, factor: float = 1.0) -> Pull:
@@ -120,16 +126,27 @@ def _over(cell: Cell, x: float) -> Pull:
     return pull
 
 
-def _head(cell: Cell, x: float, kind: Kind) -> tuple[Pull, int]:
-    for depth, upper in enumerate(upwards(cell, 2.5 if kind is Kind.AMOUNT else 1.5), 1):
-        if kind is Kind.AMOUNT:
-            if upper.letters > 3 or upper.hits:
-                return _over(upper, x), depth
-        elif upper.hits and not upper.has_digit and upper.hits[0].start == 0:
-            return _whole(upper), depth
-        elif upper.before and upper.before.hits and not upper.has_digit and upper.gap_after(upper.before) < 8:
-            return _whole(upper.before, 0.8), depth
+def _head(sheet: Sheet, cell: Cell, x: float, kind: Kind) -> tuple[Pull, int]:
+    """The heading of an amount's column, or the party that the block around any other value is about."""
+    if kind is Kind.AMOUNT:
+        headings = (
+            (upper, depth) for depth, upper in enumerate(upwards(cell, 2.5), 1) if upper.letters > 3 or upper.hits
+        )
+        return next(((_over(upper, x), depth) for upper, depth in headings), ({}, 0))
+    for depth, upper in enumerate(upwards(cell, 2.6), 1):
+        if upper.text.isupper() and "heading" in upper.traits and not _names_a_party(sheet, upper):
+            break
+        if _names_a_party(sheet, upper):
+            return _pull(upper, upper.hits[:1], 0, upper.text.find(":") % (len(upper.text) + 1)), depth
+        if upper.before and _names_a_party(sheet, upper.before) and upper.before.letters < 20 and not upper.has_digit:
+            return _whole(upper.before, 0.7), depth
     return {}, 0
+
+
+def _names_a_party(sheet: Sheet, cell: Cell) -> bool:
+    fields = sheet.schema.fields
+    opening = cell.hits[0].levels if cell.hits and cell.hits[0].start < 12 else ()
+    return any(name in fields and fields[name].kind in (Kind.NAME, Kind.ADDRESS) for name in opening)
 
 
 def upwards(cell: Cell, gap: float) -> Iterator[Cell]:

@@ -30,7 +30,7 @@ _WITH_NAME = [
         rf"(?<![^\W\d_]){_MONTH}[ ./-]{{0,2}}(?P<day>\d\d?) ?{_ORDINAL}(?: ?[,.] ?|[ /'’-]{{1,2}}){_YEAR}",
         rf"(?<!\d)(?P<year>20\d\d)[ ./-]{_MONTH}[ ./-](?P<day>\d\d?)(?!\d)",
         r"(?P<year>20\d\d) ?[年년] ?(?P<month>\d\d?) ?[月월] ?(?P<day>\d\d?) ?[日일]",
-        r"(?<![\w/-])(?P<year>20[0-4]\d)(?P<month>[01]\d)(?P<day>[0-3]\d)(?![\w/-])",
+        r"(?<![\w/-])(?P<year>20[0-4]\d)(?P<month>[01]\d)(?P<day>[0-3]\d)(?:(?![\w/-])|(?=/\d{6}\b))",
     )
 ]
 
@@ -53,9 +53,11 @@ def find_dates(text: str, conventions: Conventions) -> Iterator[Span]:
 def _in_figures(match: re.Match[str], conventions: Conventions) -> list[str]:
     a, b, c = match["a"], match["b"], match["c"]
     if len(a) == 4:
-        return _dates((a, b, c)) if len(c) <= 2 else []
+        return (_dates((a, b, c)) or _dates((a, c, b))) if len(c) <= 2 else []
     if len(c) == 1:
         return []
+    if conventions.country == "SE" and match["mark"] == "-" and len(a + c) == 4:
+        return _dates((a, b, c))
     day_first = conventions.day_first
     if day_first is None and match["mark"] == ".":
         day_first = True

@@ -24,18 +24,33 @@ _COUNTING = (
 _TENS = ("twenty", "thirty", "forty", "fifty", "sixty", "seventy", "eighty", "ninety")
 _WORDS = {word: n for words in _COUNTING for n, word in enumerate(words.split(), 1)}
 _WORDS |= {word: 10 * n for n, word in enumerate(_TENS, 2)} | {"einem": 1, "eines": 1, "eine": 1, "une": 1}
+_WORDS |= {
+    word: n
+    for n, words in {
+        1: "één", 14: "vierzehn quatorze veertien catorce quattordici", 15: "fünfzehn quinze vijftien quince quindici",
+        18: "achtzehn dix-huit achttien dieciocho diciotto", 20: "zwanzig vingt twintig veinte venti",
+        24: "vierundzwanzig vingt-quatre vierentwintig veinticuatro ventiquattro", 30: "dreißig trente dertig treinta trenta",
+        36: "sechsunddreißig trente-six zesendertig trentasei", 48: "achtundvierzig quarante-huit achtenveertig quarantotto",
+        60: "sechzig soixante zestig sesenta sessanta", 90: "neunzig negentig noventa novanta",
+    }.items()
+    for word in words.split()
+}  # fmt: skip
+_LONGEST_FIRST = "|".join(sorted(_WORDS, key=len, reverse=True))
 _DURATION = re.compile(
-    rf"""\b(?:(?P<words>(?:(?:{"|".join(_TENS)})[\ -]?)?(?:{"|".join(_WORDS)}))\b
+    rf"""\b(?:(?P<words>(?:(?:{"|".join(_TENS)})[\ -]?)?(?:{_LONGEST_FIRST}))\b
     [\ -]?(?:\(\ ?(?P<also>\d{{1,3}})\w{{0,2}}\ ?\))?
     |(?<![.,])(?P<digits>\d{{1,3}}(?:\.\d)?)(?:st|nd|rd|th)?\)?(?:\ ?\([a-z\ -]{{3,20}}\))?)
     [\ -]{{0,2}}(?:(?:calendar|full|consecutive)\ )?(?:{"|".join(f"(?P<{u}>{p})" for u, p in _UNITS.items())})\b""",
     re.VERBOSE | re.IGNORECASE,
 )
-_WORD = re.compile("|".join(sorted(_WORDS, key=len, reverse=True)))
+_ORDINAL_DAY = re.compile(r"(?i)\w+(?:st|nd|rd|th) day")  # The 9th day of August is a date.
+_WORD = re.compile(_LONGEST_FIRST)
 
 
 def find_durations(text: str, conventions: Conventions) -> Iterator[Span]:
     for match in _DURATION.finditer(text):
+        if match["day"] and _ORDINAL_DAY.fullmatch(match[0]):
+            continue
         count = match["also"] or match["digits"] or str(sum(_WORDS[w] for w in _WORD.findall(match["words"].lower())))
         count = count.lstrip("0") if count.isdecimal() and int(count) else count
         yield Span(*match.span(), [f"{count} {match.lastgroup}{'' if count == '1' else 's'}"])

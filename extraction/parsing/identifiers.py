@@ -12,7 +12,7 @@ from prompts.fields import Kind
 
 _IBAN = re.compile(r"(?:(?<![A-Za-z0-9])|(?<=IBAN))[A-Z]{2} ?\d\d(?:[ .-]{0,2}[A-Z0-9]){10,32}")
 _VAT_BODIES = {
-    "AT": r"U\d{8}", "BE": r"[01]?\d{9}", "BG": r"\d{9,10}", "CHE": r"\d{9}", "CY": r"\d{8}[A-Z]", "CZ": r"\d{8,10}",
+    "AT": r"U\d{8}", "BE": r"[01]?\d{9}", "BG": r"\d{9,10}", "CHE": r"\d{9}(?:MWST|TVA|IVA)?", "CY": r"\d{8}[A-Z]", "CZ": r"\d{8,10}",
     "DE": r"\d{9,11}", "DK": r"\d{8}", "EE": r"\d{9}", "EL": r"\d{9}", "ES": r"[A-Z0-9]\d{7}[A-Z0-9]", "EU": r"\d{9}",
     "FI": r"\d{8}", "FR": r"[A-Z0-9]{2}\d{9}", "GB": r"\d{9}(?:\d{3})?", "HR": r"\d{11}", "HU": r"\d{8}",
     "IE": r"\d[A-Z0-9]\d{5}[A-Z]{1,2}", "IT": r"\d{11}", "LT": r"\d{9}(?:\d{3})?", "LU": r"\d{8}", "LV": r"\d{11}",
@@ -34,7 +34,11 @@ def find_ibans(text: str, conventions: Conventions) -> Iterator[Span]:
             continue
         codes = {len(code): (end, code) for end, code in _prefixes(match)}
         near = [n for n in codes if abs(n - length) <= 4 and codes[n][1][-1].isdecimal()]
-        if length in codes or near:
+        is_a_vat_id = any(
+            _VAT_ID.fullmatch(code) and " " not in text[match.start() + 3 : end] for end, code in codes.values()
+        )
+        near = [n for n in near if not _VAT_ID.fullmatch(codes[n][1])]
+        if (length in codes or near) and not (is_a_vat_id and not iban.is_valid(codes.get(length, (0, ""))[1])):
             position, code = codes[length if length in codes else max(near)]
             yield Span(match.start(), position, [code])
 
@@ -61,7 +65,7 @@ def check_digits_hold(kind: Kind, value: str) -> bool | None:
     if kind is not Kind.VAT_ID or not _VAT_ID.fullmatch(code):
         return None
     country = "in" if code[0].isdecimal() else {"EL": "gr", "XI": "gb"}.get(code[:2], code[:2]).lower()
-    scheme, number = {"ch": ("uid", code), "no": ("orgnr", code[2:11])}.get(country, ("vat", code))
+    scheme, number = {"ch": ("uid", code[:12]), "no": ("orgnr", code[2:11])}.get(country, ("vat", code))
     validator = get_cc_module(country, scheme)
     return validator.is_valid(number) if validator else None
 

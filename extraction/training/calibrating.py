@@ -6,13 +6,14 @@ import numpy as np
 
 Outcome = tuple[dict[str, float], bool]  # The terms of one value, and whether it was right.
 
-PRIOR = {"ranker": 0.8}  # What holds with no outcomes at all: the ranker is a little too sure.
+# What holds with no outcomes at all: the ranker is a little too sure, and checks count.
+PRIOR = {"ranker": 0.8, "check_passed": 1.0, "check_digits": 0.5, "ocr_doubt": -0.3}
 STIFFNESS = 2.0
 
 
 def calibrate(outcomes: Sequence[Outcome]) -> dict[str, float]:
     """Logistic regression by Newton's method, drawn towards the prior."""
-    names = sorted({*PRIOR, *(name for terms, _ in outcomes for name in terms)})
+    names = sorted({name for terms, _ in outcomes for name in terms} or PRIOR)
     terms = np.array([[row.get(name, 0) for name in names] for row, _ in outcomes]).reshape(-1, len(names))
     right = np.array([is_right for _, is_right in outcomes], float)
     prior = np.array([PRIOR.get(name, 0.0) for name in names])

@@ -3,13 +3,14 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
+from random import Random
 from typing import Any
 
 import numpy as np
 from rapidfuzz.distance import Indel
 
 from documents.appliances.results import PageReading
-from extraction.builtin.forest import matrix
+from extraction.builtin.network import matrix
 from extraction.builtin.questions import Examiner, Question
 from extraction.builtin.sheet import Sheet
 from extraction.labels import LOOSE_KINDS, same_value
@@ -17,6 +18,9 @@ from extraction.parsing import conventions_of, parse, squash
 from extraction.training.generator import generate
 from prompts.catalog import BUILT_IN, Schema, load_schema
 from prompts.fields import Kind
+
+# The generator's labels are mostly ones we know. Real ones are not, so a made-up document has such a share hidden.
+UNKNOWN_LABELS = (0, 0, 0, 0, 0, 0, 0.03, 0.03, 0.05, 0.3)
 
 
 @dataclass
@@ -55,8 +59,12 @@ class Table:
 
 
 def tabulate(examples: Iterable[Example], tables: dict[str, Table]) -> None:
+    random = Random(0)
     for example in examples:
         sheet = Sheet(example.schema, example.pages, conventions_of(example.pages))
+        unknown = 0 if example.group else random.choice(UNKNOWN_LABELS)
+        for cell in sheet.cells:
+            cell.hits = [hit for hit in cell.hits if random.random() >= unknown]
         examiner = Examiner(sheet)
         for name, label in example.fields.items():
             spec = example.schema.fields.get(name)

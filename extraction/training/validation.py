@@ -1,12 +1,13 @@
 """Answers for each labelled document from models and thresholds that never saw its issuer."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from documents.appliances.results import Spot, SpotReading
-from extraction.builtin.forest import Forests
-from extraction.builtin.forms import read_form
+from documents.appliances import direct
+from documents.appliances.results import SpotReading
+from extraction.builtin.forms import read_form_and_rows
+from extraction.builtin.network import Networks
 from extraction.calibration import Weights, terms_of
 from extraction.confidence import judge, spots_to_proofread
 from extraction.findings import Extraction, JudgedValue, Lesson, Place, Verdict
@@ -14,7 +15,6 @@ from extraction.labels import same_value
 from extraction.training.calibrating import Outcome
 from extraction.training.examples import Example
 
-Proofreader = Callable[[Example, list[Spot]], list[SpotReading]]
 LEAF = {"value", "confidence", "accepted", "quote", "page", "box"}
 
 
@@ -50,11 +50,11 @@ class Answer:
         }
 
 
-def answer(example: Example, forests: Forests, proofread: Proofreader, lessons: Sequence[Lesson] = ()) -> Answer:
-    findings = read_form(example.schema, example.pages, forests, lessons)
+def answer(example: Example, networks: Networks, lessons: Sequence[Lesson] = ()) -> Answer:
+    findings = read_form_and_rows(example.schema, example.pages, networks, lessons)
     extraction = Extraction(model="", schema_name=example.schema.name, findings=findings)
     spots = spots_to_proofread(example.schema, extraction, example.pages)
-    readings = proofread(example, list(spots.values())) if spots else []
+    readings = direct.proofread(example.path, list(spots.values())) if spots else []
     return Answer(example, extraction, dict(zip(spots, readings, strict=True)))
 
 

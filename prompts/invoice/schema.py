@@ -6,6 +6,8 @@ from pydantic import BaseModel, Field
 from prompts.fields import Amount, Currency, Date, Iban, Identifier, Name, NonBlocking, Number, VatId, check
 
 ROUNDING = Decimal("0.02")
+HALF = Decimal("0.5")
+ROUNDED_TO_WHOLE_UNITS = ("INR", "SEK", "NOK", "CZK", "HUF")
 
 
 class LineItem(BaseModel):
@@ -62,8 +64,19 @@ class Invoice(BaseModel):
 
     @check("net and tax do not add up to the gross total", "net_total", "tax_total", "gross_total")
     def totals_add_up(self) -> bool:
-        return abs((self.net_total or 0) + (self.tax_total or 0) - (self.gross_total or 0)) <= ROUNDING
+        gross = self.gross_total or 0
+        in_whole_units = self.currency in ROUNDED_TO_WHOLE_UNITS and gross % 1 == 0
+        return abs((self.net_total or 0) + (self.tax_total or 0) - gross) <= (HALF if in_whole_units else ROUNDING)
 
     @check("the due date is before the issue date", "issue_date", "due_date")
     def dates_are_in_order(self) -> bool:
         return not (self.issue_date and self.due_date and self.due_date < self.issue_date)
+
+    @check("the amount due is more than the total, and may include an old balance", "amount_due")
+    def nothing_old_is_due(self) -> bool:
+        return self.gross_total is None or abs(self.amount_due or 0) <= abs(self.gross_total) + HALF
+
+    @check("the tax lines do not add up to the tax total", "tax_lines")
+    def tax_lines_add_up(self) -> bool:
+        taxes = [line.tax for line in self.tax_lines if line.tax is not None]
+        return not taxes or self.tax_total is None or abs(abs(sum(taxes)) - abs(self.tax_total)) <= ROUNDING
