@@ -1,6 +1,6 @@
 """Reads a list of rows from the geometry of its table."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from documents.appliances.layout import union
 from documents.appliances.results import PageReading, Word
@@ -12,7 +12,7 @@ from extraction.builtin.tables.rules import Rules, rules_of
 from extraction.builtin.tables.search import Search
 from extraction.builtin.tables.table import Table
 from extraction.builtin.tables.texts import Prose, words_under
-from extraction.findings import Finding, Reading
+from extraction.findings import Finding
 from extraction.parsing import Conventions, parse
 from prompts.catalog import FieldSpec, Schema
 
@@ -30,7 +30,23 @@ def read_rows(
         table = Search(rules, lines, headers, sums).best()
     else:
         table = _table_of_text(rules, lines, headers)
-    return list(_findings(rules, table, lines, conventions)) if table else []
+    if not table:
+        return []
+    header = table.columns.header
+    prose = Prose(table, lines, header.of(rules.prose) if header else None).cells() if rules.prose else []
+    findings = []
+    for number, row in enumerate(table.rows):
+        is_scanned = pages[row.line.page - 1].source == "ocr"
+        for name in spec.columns:
+            finding = Finding(field=spec.name, row=number, column=name)
+            finding.signals["probability"] = _probability(rules, table, row, name)
+            if name in rules.numeric:
+                cell = _number_cell(finding, table, row) or (_lost_count(finding, table, row) if is_scanned else None)
+            else:
+                words = prose[number] if name == rules.prose else words_under(header, name, row)
+                cell = _text_cell(finding, spec.columns[name], words, conventions)
+            findings += [cell] if cell else []
+    return findings
 
 
 def _table_of_text(rules: Rules, lines: list[TextLine], headers: list[Header]) -> Table | None:
@@ -50,26 +66,37 @@ def _table_of_text(rules: Rules, lines: list[TextLine], headers: list[Header]) -
     return table if table.rows else None
 
 
-def _findings(rules: Rules, table: Table, lines: list[TextLine], conventions: Conventions) -> Iterator[Finding]:
-    header = table.columns.header
-    prose = Prose(table, lines, header.of(rules.prose) if header else None).cells() if rules.prose else []
-    for number, row in enumerate(table.rows):
-        for name, column in rules.spec.columns.items():
-            signals = {"probability": _probability(rules, table, row, name)}
-            if name in row.cells:
-                signals["settled"] = float(bool(row.proof) or (table.adds_up and name == rules.key))
-                yield row.cells[name].finding(rules.spec.name, number, name, signals)
-                continue
-            words: list[tuple[int, Word]] = prose[number] if name == rules.prose else []
-            if name not in (rules.prose, *rules.numeric) and header and (heading := header.of(name)):
-                words = [(row.line.page, word) for word in words_under(header, heading, row)]
-            quote = " ".join(word.text for _, word in words)
-            values = [value for value in parse(column.kind, quote, conventions) if value in (column.choices or [value])]
-            if values:
-                signals["probability"] *= min(word.confidence or 1 for _, word in words)
-                box = union(word.box for page, word in words if page == words[0][0])
-                reading = Reading(value=values[0], quote=quote, page=words[0][0], box=box)
-                yield Finding(field=rules.spec.name, row=number, column=name, signals=signals, **dict(reading))
+def _number_cell(finding: Finding, table: Table, row: Row) -> Finding | None:
+    if not (figure := row.cells.get(finding.column)):
+        return None
+    finding.signals["settled"] = float(bool(row.proof) or (table.adds_up and figure is row.key))
+    return figure.finding(finding.field, finding.row or 0, finding.column, finding.signals)
+
+
+def _lost_count(finding: Finding, table: Table, row: Row) -> Finding | None:
+    """OCR often misses a lone digit. Where a heading says that a count was printed, the other two cells give it."""
+    product, header = table.columns.rules.product, table.columns.header
+    if not (product and header and finding.column == product.of[0] and header.of(finding.column)):
+        return None
+    price = row.cells.get(product.of[1])
+    if not (price and price.value) or not 1 <= (count := round(row.key.value / price.value)) <= 9:
+        return None
+    derived = row.key.finding(finding.field, finding.row or 0, finding.column, {"probability": 0.85})
+    is_whole = abs(count * price.value - row.key.value) < 0.005
+    return derived.model_copy(update={"value": str(count), "derived": True}) if is_whole else None
+
+
+def _text_cell(
+    finding: Finding, column: FieldSpec, words: list[tuple[int, Word]], conventions: Conventions
+) -> Finding | None:
+    quote = " ".join(word.text for _, word in words)
+    values = [value for value in parse(column.kind, quote, conventions) if value in (column.choices or [value])]
+    if not values:
+        return None
+    finding.value, finding.quote, finding.page = values[0], quote, words[0][0]
+    finding.box = union(word.box for page, word in words if page == finding.page)
+    finding.signals["probability"] *= min(word.confidence or 1 for _, word in words)
+    return finding
 
 
 def _probability(rules: Rules, table: Table, row: Row, name: str) -> float:

@@ -48,7 +48,7 @@ class Columns:
             boxes = [row.cells[name].box for row in witnesses[:25] if name in row.cells]
             if len(boxes) * 3 >= len(witnesses[:25]) and boxes:
                 commonest = max(boxes, key=lambda box: sum(overlap(box, other) > 0 for other in boxes))
-                boxes = [box for box in boxes if overlap(box, commonest) > 0]
+                boxes = [box for box in boxes if overlap(box, commonest) >= 0]
                 self.places[name] = (median(box[0] for box in boxes), 0, median(box[2] for box in boxes), 0)
 
     @property

@@ -151,6 +151,8 @@ def _figures(words: list[Word], page: int, conventions: Conventions, is_fragment
             continue
         if re.fullmatch(r"-?\d{1,3}[.,]\d{3}", quote):
             values = list(dict.fromkeys(values + find_all(Kind.NUMBER, quote, Conventions())[0].values))
+        if first == 0 and own[0].text == f"({quote})":  # Opening a cell, brackets negate a whole number too.
+            quote, values = own[0].text, [f"-{value.lstrip('-')}" for value in values]
         previous = words[first - 1].text if first else ""
         yield Figure(
             readings=tuple(values),

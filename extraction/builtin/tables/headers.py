@@ -44,6 +44,8 @@ def find_headers(lines: list[TextLine], lexicon: Lexicon) -> list[Header]:
         taken = headers[-1].last if headers else -1
         if line.index <= taken or line.has_amount or len(line.words) > MOST_WORDS:
             continue
+        if sum(not (figure.is_percent or figure.in_prose) for figure in line.figures) > 1:
+            continue
         headings = [heading for segment in line.segments for heading in _headings(segment.words, lexicon)]
         known = [heading for heading in headings if heading.levels]
         if len(known) < 2 or len(known) < 0.4 * len(headings) or not _is_spread_out(line, known):
@@ -92,7 +94,7 @@ def _band(lines: list[TextLine], seed: TextLine, taken: int, lexicon: Lexicon) -
             return False
         if any(not figure.is_percent for figure in line.figures):
             return False
-        carries_on = not any(segment.text[0].isupper() for segment in line.segments)
+        carries_on = not any(segment.text[:1].isupper() for segment in line.segments)
         is_apart = len(line.segments) > 1 or line.box[0] > 0.4  # Not the title of the first section.
         return steps < 0.9 or (is_apart and (carries_on or bool(lexicon.find(line.tokens))))
 

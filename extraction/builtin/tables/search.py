@@ -120,6 +120,7 @@ class Search:
             if steps < 3.2 and all(figure.box[2] < row.key.box[0] for figure in other.figures):
                 joined = columns.read(line, other)
                 is_better = joined and (joined.proof or (steps < 1.1 and joined.score > row.score + 1))
-                if joined and is_better and joined.key.box == row.key.box:
+                is_a_row_itself = (own := columns.read(other)) and own.proof
+                if joined and is_better and joined.key.box == row.key.box and not is_a_row_itself:
                     return joined
         return row

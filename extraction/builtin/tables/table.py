@@ -71,7 +71,7 @@ class Table:
 
     def _close(self, line: TextLine, sums: list[Figure], ending: Ending) -> None:
         self.breaks.add(line.index)
-        self.sums += [figure.value for figure in sums][: MOST_SUMS - len(self.sums)]
+        self.sums += [figure.value for figure in sums if not figure.is_percent][: MOST_SUMS - len(self.sums)]
         is_overleaf = bool(self.rows) and line.page > self.rows[-1].line.page and not self.is_complete
         is_brought_forward = is_overleaf and any(is_among(figure.value, [self.running]) for figure in sums)
         self.is_open = self.is_open and (ending.is_carry or is_brought_forward or not self.rows)
@@ -83,16 +83,18 @@ class Table:
         if not self.is_open or ending.is_all:
             return False
         is_full = in_place == self.columns.count
-        if in_place >= 3 or (ending.is_present and not is_full):
-            return in_place >= 3
-        return not self.rows or self._carries_on(row, is_full)
+        if in_place >= 3 and row.line.has_amount:
+            return True
+        if ending.is_present and not is_full:
+            return False
+        return not self.rows or self._carries_on(row, is_full, in_place)
 
-    def _carries_on(self, row: Row, is_full: bool) -> bool:
+    def _carries_on(self, row: Row, is_full: bool, in_place: int) -> bool:
         """Whether a row that nothing proves is one more, and not a number in the footer or an unknown sum."""
         previous, key, line = self.rows[-1], row.key, row.line
         is_bare = not (key.has_cents or key.is_money) and (self.columns.rules.product or previous.key.has_cents)
-        is_next = is_full and len(line.segments) > 1 and line.steps_from(previous.line) < 6 and not self.sums
-        if (self.is_complete or is_bare) and not is_next:
+        is_next = len(line.segments) > 1 and line.steps_from(previous.line) < 6 and not self.sums
+        if (self.is_complete or is_bare) and not (is_next and (is_full or in_place > 1)):
             return False
         if abs(key.value - self.running) > CENT or (is_full and len(row.cells) > 1):
             return True

@@ -176,13 +176,15 @@ class Prose:
         return words
 
 
-def words_under(header: Header, heading: Heading, row: Row) -> list[Word]:
+def words_under(header: Header | None, column: str, row: Row) -> list[tuple[int, Word]]:
+    if not header or not (heading := header.of(column)):
+        return []
     taken = {word for figure in row.cells.values() for word in figure.words}
     words = []
     for segment in (segment for line in row.lines for segment in line.segments):
         spans_columns = sum(overlap(other.box, segment.box) > 0 for other in header.headings) > 1
         words += [
-            word
+            (row.line.page, word)
             for word in segment.words
             if id(word) not in taken and header.over(word.box if spans_columns else segment.box) == heading
         ]

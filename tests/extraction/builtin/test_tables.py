@@ -4,6 +4,8 @@ from decimal import Decimal
 from textwrap import dedent
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from documents.appliances.results import PageReading, Word
 from extraction.builtin.tables import read_rows
@@ -80,6 +82,13 @@ def test_a_misread_factor_is_doubted_although_the_list_adds_up():
     assert cells["line_items", 0, "unit_price"].signals["probability"] <= 0.9
 
 
+@pytest.mark.parametrize(("source", "expected"), [("ocr", [("2", True)]), ("text_layer", [])])
+def test_a_count_that_ocr_missed_is_derived(source, expected):
+    pages = [page(PLAIN.replace("  2        420", "           420")).model_copy(update={"source": source})]
+    cells = read_rows(INVOICE.fields["line_items"], INVOICE, pages, conventions_of(pages), {})
+    assert [(cell.value, cell.derived) for cell in cells if cell.place == ("line_items", 0, "quantity")] == expected
+
+
 def test_a_table_without_a_header_is_read_by_its_arithmetic():
     assert rows(re.sub("Pos .*", "", PLAIN)) == PLAIN_ROWS
 
@@ -132,6 +141,11 @@ def test_arithmetic_settles_how_a_number_is_grouped():
     assert rows(text) == [("Licence", "2", "500.00", "1000.00"), ("Câble", "1.500", "2.00", "3.00")]
 
 
+def test_brackets_make_a_count_negative():
+    text = "Description        Qty      Price     Amount\nReturned lamp       (3)      7.00    (21.00)"
+    assert rows(text) == [("Returned lamp", "-3", "7.00", "-21.00")]
+
+
 def test_discounts_sections_and_unused_rows():
     text = """
         Qty   Description              Price    Disc.       Total
@@ -175,6 +189,25 @@ def test_the_column_that_adds_up_is_the_amount():
 @pytest.mark.parametrize("text", ["", "Dear customer,\nthe price and quantity of 2 items changed.", "Total   12.00"])
 def test_a_page_without_a_table_has_no_rows(text):
     assert rows(text, gross_total="12.00") == []
+
+
+ODD_WORDS = st.builds(
+    lambda text, column, row, width: Word(text, (column / 6, row / 50, column / 6 + width, row / 50 + width / 5)),
+    st.sampled_from(["", "Qty", "Price", "Amount", "Total", "VAT", "2", "0", "3.50", "7.00", "19%", "€", "#", "1 000"]),
+    st.integers(0, 5),
+    st.integers(0, 5),
+    st.sampled_from([0, 0.06]),
+)
+
+
+@given(st.lists(ODD_WORDS, min_size=8, max_size=40), st.sampled_from(["line_items", "tax_lines"]))
+def test_any_words_give_whole_rows_with_a_place_for_each_cell(words, field):
+    pages = [PageReading(status="ok", words=words)]
+    cells = read_rows(INVOICE.fields[field], INVOICE, pages, conventions_of(pages), {"net_total": "7.00"})
+    numbers = {cell.row for cell in cells}
+    assert numbers == set(range(len(numbers)))
+    assert len({cell.place for cell in cells}) == len(cells)
+    assert all(cell.quote and cell.box and cell.page == 1 for cell in cells)
 
 
 def test_work_grows_in_step_with_the_pages(monkeypatch):
