@@ -53,7 +53,8 @@ class Job(models.Model):
     priority = models.IntegerField(default=0)  # Higher runs first.
     run_after = models.DateTimeField(db_default=Now())
     lease = models.UUIDField(null=True, blank=True)
-    worker = models.IntegerField(null=True, blank=True)  # The advisory lock that its worker's session holds.
+    # The advisory lock that its worker's session holds, or the id of the clerk who reviews it.
+    worker = models.IntegerField(null=True, blank=True)
     key = models.TextField(blank=True)
     created_at = models.DateTimeField(db_default=Now())
     finished_at = models.DateTimeField(null=True, blank=True)

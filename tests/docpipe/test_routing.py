@@ -74,7 +74,8 @@ def test_a_fallback_that_fails_leaves_the_doubtful_reading(docpipe, write):
 def test_only_doubtful_documents_of_the_routes_schema_reach_the_second_extractor(docpipe, write):
     routes = 'routes = [{name = "cascade", schemas = ["invoice"], extractor_fallback = "own"}]'
     docpipe.configure(routes + own_extractor(docpipe))
-    doubtful = text_pdf("Invoice\nInvoice number: 17\nInvoice date: 03/04/2026\nNet 10.00\nVAT 1.90\nTotal 15.00")
+    heading = "Quay Trading Ltd\nInvoice\nInvoice number: 17\nBill to: Orchard Ltd\nDue date: 3 May 2026\n"
+    doubtful = text_pdf(heading + "Payment terms: 30 days\nNet total 10.00\nVAT 1.90\nTotal due 15.00")
     results = docpipe.process(write(a=sample_invoice(), b=doubtful, c=text_pdf("A note about the garden party.")))
     assert [result["extraction_model"] == "own" for result in results] == [False, True, False]
     assert results[1]["fields"]["total"]["accepted"] is False  # It is not on the page.

@@ -20,7 +20,7 @@ from extraction import schemas
 from extraction.evaluation.dry_run import dry_run
 from extraction.evaluation.scoring import Scorecard
 from extraction.ground_truth import labels_of
-from extraction.labels import Labelled, read_truth
+from extraction.labels import LabelError, Labelled, read_truth
 
 
 class Command(base.Command):
@@ -56,8 +56,8 @@ class Command(base.Command):
 
 def _from_folder(folder: Path) -> list[Labelled]:
     try:
-        return read_truth(folder)
-    except (OSError, ValueError) as error:
+        return read_truth(folder, {schema.name: schema for schema in schemas.every()})
+    except LabelError as error:
         raise CommandError(error) from None
 
 
