@@ -82,7 +82,7 @@ def test_invoices(text):
         *("Delivery Note", "Purchase Order", "Invoice 2026-118 - Second Reminder", "2. Mahnung zur Rechnung 118"),
         *("Zahlungserinnerung", "Kontoauszug", "Proforma-Rechnung", "Angebot", "Auftragsbestätigung", "Lieferschein"),
         *("Devis", "Facture pro forma", "Aanmaning", "Pakbon", "Presupuesto", "Albarán", "Preventivo", "Sollecito"),
-        "Zahlungserinnerunq",
+        *("Zahlungserinnerunq", "B E S T E L L B E S T Ä T I G U N G"),
     ],
 )
 @pytest.mark.parametrize("layout", [ENGLISH, GERMAN], ids=["en", "de"])

@@ -9,7 +9,7 @@ from statistics import median
 from documents.appliances import layout
 from documents.appliances.layout import Segment
 from documents.appliances.results import PageReading, Word
-from extraction.builtin.detection.headings import Titles, ramp
+from extraction.builtin.detection.headings import LABEL, Titles, ramp
 from extraction.builtin.detection.profiles import Profile, Shape, load_profile, tokens
 from extraction.findings import Dossier
 
@@ -51,8 +51,11 @@ def _weighed(dossier: Dossier) -> list[tuple[_Kind, float]]:
     pages = [page for page in dossier.pages if page.words]
     profiles = {name: load_profile(folder) for name, folder in dossier.schemas.items()}
     kinds = list(_kinds(profiles, pages)) if pages else []
-    plainest = max((kind.heading for kind in kinds), default=0)
-    scores = [kind.score + OWN_TITLE * kind.heading + OUTSHONE * (plainest**2 - kind.heading**2) for kind in kinds]
+    shine = [ramp(kind.heading, LABEL - 0.05, 1) for kind in kinds]  # A mere label outshines next to nothing.
+    scores = [
+        kind.score + OWN_TITLE * kind.heading + OUTSHONE * (max(shine) - own)
+        for kind, own in zip(kinds, shine, strict=True)
+    ]
     odds = [1.0, *(math.exp(min(score, 50)) for score in scores)]
     return [(kind, odd / sum(odds)) for kind, odd in zip([_Kind(None, 0, 0), *kinds], odds, strict=True)]
 

@@ -11,7 +11,8 @@ from rapidfuzz.distance import Levenshtein
 from documents.appliances.layout import Segment
 from extraction.builtin.detection.profiles import Profile, tokens
 
-_LONGEST_TITLE = 14
+LABEL = 0.45  # The strength of a title in small print that labels a number.
+_LONGEST_TITLE = 80  # Characters.
 _MISREADABLE = 10  # A title of this many letters is known with one of them wrong.
 _JOINER = re.compile(r"(?i)[/&+|]|\s[-–]\s|\b(?:and|und|et|en|y|e|cum|zugleich)\b")
 # What follows a title in a label such as "Invoice number" or "Rechnungsdatum".
@@ -36,7 +37,7 @@ class Titles:
         usual_height = max(median(word.box[3] - word.box[1] for part in segments for word in part.words), 1e-6)
         strengths: dict[str, float] = {}
         for segment in segments:
-            if len(segment.words) <= _LONGEST_TITLE and (found := self._read(segment.text)):
+            if len(segment.text) <= _LONGEST_TITLE and (found := self._read(segment.text)):
                 title, in_small_print, in_large_print = found
                 size = ramp(median(word.box[3] - word.box[1] for word in segment.words) / usual_height, 1.05, 1.4)
                 strength = in_small_print + (in_large_print - in_small_print) * size
@@ -46,7 +47,7 @@ class Titles:
 
     def _read(self, line: str) -> tuple[str, float, float] | None:
         """The title that a line gives, and its strength in small and in large print."""
-        words = tokens(line)[: 2 * _LONGEST_TITLE]
+        words = tokens(line)
         lettering = "".join(takewhile(str.isalpha, words))
         misread = process.extractOne(lettering, self._long, scorer=Levenshtein.distance, score_cutoff=1)
         parts = [misread[0], *dropwhile(str.isalpha, words)] if misread else list(self._split(words))
@@ -55,13 +56,13 @@ class Titles:
             return None
         title = self._decisive(titles, line)
         if "".join(words) in self._labels:
-            return title, 0.45, 0.45  # As in "Bill to".
+            return title, LABEL, LABEL  # As in "Bill to".
         end = next((i for i in range(parts.index(title), len(parts)) if parts[i].isdecimal()), len(parts))
         others = [part for part in parts[:end] if part not in self._known and part.isalpha()]
         if any(len(word) > 3 and not _LABEL_WORD.fullmatch(word) for word in others):
             return (title, 0.45, 0.85) if line.isupper() or line.istitle() else (title, 0.2, 0.7)
         is_label = ":" in line or end < len(parts) or any(map(_LABEL_WORD.fullmatch, others))
-        return title, 0.45 if is_label else 0.6, 1.0
+        return title, LABEL if is_label else 0.6, 1.0
 
     def _decisive(self, titles: list[str], line: str) -> str:
         alike = next((title for title in titles if title in self._look_alikes), None)

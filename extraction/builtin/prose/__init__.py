@@ -72,21 +72,19 @@ def _mentions(
 
 def _findings(spec: FieldSpec, made: Choice, chance: float) -> Iterator[Finding]:
     others = [_reading(option) for option in made.others if option.mention and option.score > 0][:ALTERNATIVES]
-    signals = {"probability": chance}
     if not made.chosen:
-        yield Finding(field=spec.name, signals=signals, alternatives=others)
+        yield Finding(field=spec.name, signals={"probability": chance}, alternatives=others)
     for row, option in enumerate(made.chosen):
-        reading = _reading(option)
-        meanings = (
-            [reading.model_copy(update={"value": v}) for v in option.mention.values[1:]] if option.mention else []
-        )
+        mention, reading = option.mention, _reading(option)
+        meanings = [reading.model_copy(update={"value": value}) for value in mention.values[1:]] if mention else []
+        legibility = mention.document.legibility(mention.start, mention.end) if mention else 1.0
         yield Finding(
             **dict(reading),
             field=spec.name,
             row=row if spec.many else None,
             derived=spec.kind is Kind.TEXT and squash(reading.value or "") != squash(reading.quote or ""),
             doubt="" if not meanings else doubts.AMBIGUOUS_DATE if spec.kind is Kind.DATE else doubts.AMBIGUOUS,
-            signals=signals,
+            signals={"probability": chance * legibility**0.5, "ocr": legibility},
             alternatives=meanings + others,
         )
 

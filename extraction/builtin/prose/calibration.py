@@ -10,6 +10,7 @@ from extraction.calibration import logistic, logit
 
 CALIBRATION_FILE = "calibration.json"
 UNCALIBRATED = 0.9  # The most that a field can have that no labelled document has tested: too little to be accepted.
+CAUTION = 0.5  # In log-odds. Cues are written with labelled documents in view, and do worse on others.
 _SUREST = 0.998  # Beyond this, more cues add nothing: what errors remain are of kinds that no cue sees.
 
 Weights = Mapping[str, float]
@@ -29,4 +30,4 @@ def terms_of(name: str, choice: Choice) -> dict[str, float]:
 def probability(name: str, choice: Choice, weights: Weights) -> float:
     if f"bias.{name}" not in weights:
         return min(choice.probability, UNCALIBRATED)
-    return logistic(sum(weights.get(term, 0) * size for term, size in terms_of(name, choice).items()))
+    return logistic(sum(weights.get(term, 0) * size for term, size in terms_of(name, choice).items()) - CAUTION)

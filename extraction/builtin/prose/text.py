@@ -52,6 +52,10 @@ class RunningText:
         quote = " ".join(self.text[start:end].split())
         return Reading(value=value, quote=quote, page=page, box=union(word.box for word in words))
 
+    def legibility(self, start: int, end: int) -> float:
+        """The OCR's confidence in its weakest word."""
+        return min((w.confidence for w in self._words_at(start, end)[1] if w.confidence is not None), default=1.0)
+
     def sentence(self, start: int, end: int, reach: int) -> range:
         ends = self._sentence_ends
         before, after = bisect_right(ends, start), bisect_left(ends, end)

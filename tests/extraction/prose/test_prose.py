@@ -77,6 +77,12 @@ def test_plain_clauses_are_accepted():
     assert all(value.accepted for value in judged(CONTRACTS["survival"]["text"]) if value.field != "parties")
 
 
+def test_faint_print_goes_to_review():
+    (page,) = typeset(CONTRACTS["survival"]["text"])
+    page.words = [word._replace(confidence=0.6) if word.text == "2019" else word for word in page.words]
+    assert one([page], "effective_date").doubt == doubts.HARD_TO_READ
+
+
 def test_two_governing_laws_go_to_review():
     text = "This Agreement is governed by the laws of Utah.\nThis Agreement is governed by the laws of Idaho."
     law = one(text, "jurisdiction")
