@@ -7,7 +7,7 @@ from documents.appliances.served.server import Settings
 from extraction.builtin.detection import detect
 from extraction.findings import Dossier, Extraction
 from extraction.llm import assembly
-from extraction.llm.asking import Interview
+from extraction.llm.asking import HARMLESS, Interview
 from extraction.llm.form import Answer, Answers
 from extraction.llm.grounding import Grounder
 from extraction.llm.parts import Part
@@ -31,7 +31,7 @@ DISPUTED = 0.5
 class LanguageModel:
     def __init__(self, settings: Json) -> None:
         own = checked(Settings, settings)
-        self._fleet = Fleet(own, harmless={"messages": [{"role": "user", "content": "Hello"}]})
+        self._fleet = Fleet(own, harmless=HARMLESS)
         self.hello = Hello(model=self._fleet.model, max_in_flight=own.max_in_flight)
 
     def __call__(self, request: Request) -> Extraction:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from functools import partial
 from typing import TypeVar
 
@@ -18,13 +19,27 @@ from prompts.catalog import Schema
 # All in tokens.
 TEMPLATE = 200  # For the chat template, and a correction.
 PER_ANSWER = 40
+PER_CELL = 20
 MOST_REPLY = 16384
-SMALLEST_PART = 150
+SMALLEST_PART = 300
 OPENING = 1500  # How much of a document shows its type.
 
-PARTS_AT_ONCE = 8
+PARTS_AT_ONCE = 32
 
 Result = TypeVar("Result")
+
+
+def _body(instructions: str, question: str, json_schema: Json) -> Json:
+    form_format = {"name": "form", "strict": True, "schema": json_schema}
+    return {
+        "messages": [{"role": "system", "content": instructions}, {"role": "user", "content": question}],
+        "response_format": {"type": "json_schema", "json_schema": form_format},
+        "chat_template_kwargs": {"enable_thinking": False},
+    }
+
+
+# With a schema, since a server can be well in all but that.
+HARMLESS = _body(prompt.detection([]), "<document></document>", form.choice_schema([prompt.NO_TYPE]))
 
 
 class CutOff(Failure):
@@ -49,21 +64,23 @@ class Interview:
 
     def fill_in(self, schema: Schema) -> list[Answered]:
         instructions = prompt.instructions(schema)
-        if self._document.tokens > self._room_for_text(schema, instructions):
+        columns = max((len(spec.columns) for spec in schema.fields.values() if spec.many), default=0)
+        document = replace(self._document, per_row=PER_CELL * columns)
+        if document.cost > self._room(schema, instructions):
             sample = instructions + self._document.split(self._context)[0].text
             self._scale = (self._line.server.count(sample) or estimate(sample)) / estimate(sample)
-        parts = self._document.split(max(self._room_for_text(schema, instructions), SMALLEST_PART))
+        room = max(self._room(schema, instructions), SMALLEST_PART)
+        parts = document.split(min(room, MOST_REPLY * 0.75) if columns else room)
         threads = ThreadPoolExecutor(PARTS_AT_ONCE)
         try:
             return [one for some in threads.map(partial(self._fill_in, schema, instructions), parts) for one in some]
         finally:
             threads.shutdown(cancel_futures=True)
 
-    def _room_for_text(self, schema: Schema, instructions: str) -> float:
-        """A table's rows come back several times as long as they went in."""
+    def _room(self, schema: Schema, instructions: str) -> float:
+        """What a part may cost, with a tenth to spare."""
         fixed = self._scale * (estimate(instructions) + LEAD_IN) + TEMPLATE + PER_ANSWER * len(schema.fields)
-        has_rows = any(spec.many and spec.columns for spec in schema.fields.values())
-        return (self._context - fixed) * (0.35 if has_rows else 0.85) / self._scale
+        return 0.9 * (self._context - fixed) / self._scale
 
     def _fill_in(self, schema: Schema, instructions: str, part: Part) -> list[Answered]:
         read, errors = partial(form.read, schema), partial(form.type_errors, schema)
@@ -73,9 +90,9 @@ class Interview:
             return [Answered(part.pages, answers, frozenset(ended))]
         except Failure as failure:
             too_much = isinstance(failure, CutOff) or failure.kind == "too_long"
-            if not too_much or part.tokens < 2 * SMALLEST_PART or len(part.lines) == 1:
+            if not too_much or part.cost < 2 * SMALLEST_PART or len(part.lines) == 1:
                 raise
-        return [one for half in part.split(part.tokens * 0.6) for one in self._fill_in(schema, instructions, half)]
+        return [one for half in part.split(part.cost * 0.6) for one in self._fill_in(schema, instructions, half)]
 
     def _ask(
         self,
@@ -107,18 +124,9 @@ class Interview:
     def _reply(self, instructions: str, question: str, json_schema: Json) -> str | None:
         """None for a loop."""
         room = self._context - round(self._scale * estimate(instructions + question))
-        reply = self._line.chat(
-            {
-                "messages": [{"role": "system", "content": instructions}, {"role": "user", "content": question}],
-                "response_format": {
-                    "type": "json_schema",
-                    "json_schema": {"name": "form", "strict": True, "schema": json_schema},
-                },
-                # A server shortens this to what is left, so an estimate that errs costs nothing.
-                "max_tokens": min(max(room, self._context // 4), MOST_REPLY),
-                "chat_template_kwargs": {"enable_thinking": False},
-            }
-        )
+        # A server shortens this to what is left, so an estimate that errs costs nothing.
+        limit = {"max_tokens": min(max(room, self._context // 4), MOST_REPLY)}
+        reply = self._line.chat(_body(instructions, question, json_schema) | limit)
         if reply.finish == "stop":
             return reply.text
         if reply.finish == "repetition" or loops(reply.text):

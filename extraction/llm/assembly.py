@@ -119,8 +119,10 @@ class _Table:
         cells: dict[str, Sighting] = {}
         for column, sightings in seen.items():
             spec, free = self._spec.columns[column], self._free(column, sightings)
-            if not sightings[0].span or spec.kind is Kind.CHOICE:  # One note can explain every row.
+            if not sightings[0].span:
                 cells[column] = sightings[0]
+            elif spec.kind is Kind.CHOICE:  # One note, anywhere, can explain every row.
+                cells[column] = min(sightings, key=lambda seen: _distance(seen, anchor or seen))
             elif not anchor or not free:
                 cells[column] = unplaced(spec, row[column])
             else:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from documents.appliances.layout import union
 from documents.appliances.results import PageReading
 from extraction import doubts
-from extraction.evidence import Evidence, PageText, Span
+from extraction.evidence import Evidence, PageText, Span, fold
 from extraction.findings import Reading
 from extraction.labels import same_value
 from extraction.llm.form import FREE_TEXT, NUMERIC, Answer, is_well_formed, longest
@@ -114,7 +114,7 @@ def unplaced(spec: FieldSpec, answer: Answer) -> Sighting:
 
 def _wrapped(page: PageText, quote: str) -> Iterator[Span]:
     """A quote whose lines stand under each other, with other columns' words between them in reading order."""
-    tokens = [token.strip(",;") for token in quote.split() if squash(token)]
+    tokens = [bare for token in quote.split() if fold(bare := token.strip(",;"))]  # Models add commas at line ends.
     for first in page.find(tokens[0]) if len(tokens) > 1 else ():
         pieces = [first]
         for token in tokens[1:]:
@@ -123,13 +123,13 @@ def _wrapped(page: PageText, quote: str) -> Iterator[Span]:
                 break
             pieces.append(piece)
         else:
-            text = " ".join(page.span_of_words(piece.words).text for piece in pieces)
+            text = " ".join(page.words[index].text for index in sorted({i for piece in pieces for i in piece.words}))
             words = range(first.words.start, pieces[-1].words.stop)
             yield Span(page.number, first.start, pieces[-1].end, text, words, union(piece.box for piece in pieces))
 
 
 def _carries_on(pieces: list[Span], piece: Span) -> bool:
-    if piece.words.start == pieces[-1].words.stop:
+    if piece.words.start <= pieces[-1].words.stop:
         return True
     left, _, right, bottom = union(earlier.box for earlier in pieces)
     height = piece.box[3] - piece.box[1]

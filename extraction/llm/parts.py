@@ -3,7 +3,7 @@
 import re
 import textwrap
 from bisect import bisect_right
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import accumulate, groupby
 from typing import NamedTuple
 
@@ -12,7 +12,7 @@ from extraction.llm.prompt import inert
 
 LONGEST_LINE = 1000  # Characters. A longer paragraph is wrapped, so that it can be split.
 LEAD_IN = 120  # Tokens repeated from before a cut, so that a label or a sentence keeps its other half.
-ITEM_LIMITS = (16, 32, 64, 128)
+ITEM_LIMITS = (8, 16, 32, 64, 128)
 
 _NUMBER = re.compile(r"\d[\d.,]*")
 _TABLE_RULE = re.compile(r"\|[ |:-]+\|")
@@ -23,6 +23,7 @@ class TextLine(NamedTuple):
     page: int
     text: str
     tokens: int
+    numbers: int
     header: str  # Of the table that it is a row of.
 
 
@@ -36,6 +37,7 @@ class Part:
     document: list[TextLine]
     start: int
     end: int
+    per_row: int = 0  # Tokens that the answer takes for a row, apart from its text. 0: no rows are asked for.
 
     @classmethod
     def whole(cls, pages: list[PageReading]) -> "Part":
@@ -47,8 +49,9 @@ class Part:
         return self.document[self.start : self.end]
 
     @property
-    def tokens(self) -> int:
-        return sum(line.tokens for line in self.lines)
+    def cost(self) -> int:
+        """In tokens: the text, and what its rows add to the answer."""
+        return sum(map(self._cost, self.lines))
 
     @property
     def pages(self) -> range:
@@ -58,7 +61,7 @@ class Part:
     @property
     def most_items(self) -> int | None:
         """More entries than a list can have here, which ends a loop early. Coarse, since grammars are cached."""
-        numbers = sum(len(_NUMBER.findall(line.text)) for line in self.lines)
+        numbers = sum(line.numbers for line in self.lines)
         return next((limit for limit in ITEM_LIMITS if limit > max(len(self.lines), numbers / 2)), None)
 
     @property
@@ -70,17 +73,21 @@ class Part:
         before = [header, *before] if header and header not in before and self.start else before
         return "\n".join([*(["<before>", *before, "</before>"] if before else []), "<document>", body, "</document>"])
 
-    def split(self, most_tokens: float) -> list["Part"]:
+    def split(self, most_cost: float) -> list["Part"]:
         """At a page's end where that leaves a part at least half full, else outside a table, else between rows."""
-        ends = list(accumulate((line.tokens for line in self.lines), initial=0))
+        ends = list(accumulate(map(self._cost, self.lines), initial=0))
         parts, start = [], 0
         while start < len(ends) - 1:
-            end = max(bisect_right(ends, ends[start] + most_tokens) - 1, start + 1)
+            end = max(bisect_right(ends, ends[start] + most_cost) - 1, start + 1)
             if end < len(ends) - 1:
                 end = max(range(end, (start + end) // 2, -1), key=lambda at: self._fitness_of_cut(self.start + at))
-            parts.append(Part(self.document, self.start + start, self.start + end))
+            parts.append(replace(self, start=self.start + start, end=self.start + end))
             start = end
         return parts
+
+    def _cost(self, line: TextLine) -> int:
+        may_be_row = self.per_row and line.numbers >= (1 if line.header else 2)
+        return 3 * line.tokens + self.per_row if may_be_row else line.tokens  # It comes back as quote and as value.
 
     def _fitness_of_cut(self, at: int) -> tuple[bool, bool]:
         return self.document[at - 1].page != self.document[at].page, not self.document[at].header
@@ -103,5 +110,5 @@ def _lines(number: int, page: PageReading) -> list[TextLine]:
             header = header or (lines[-1].text if lines else "")
         elif text:
             pieces = textwrap.wrap(text, LONGEST_LINE, break_on_hyphens=False) if text[LONGEST_LINE:] else [text]
-            lines += [TextLine(number, piece, estimate(piece), header) for piece in pieces]
+            lines += [TextLine(number, piece, estimate(piece), len(_NUMBER.findall(piece)), header) for piece in pieces]
     return lines

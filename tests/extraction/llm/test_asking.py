@@ -112,7 +112,7 @@ def reads_what_it_is_shown(body):
 
 @pytest.mark.parametrize("flavour", ["vllm", "llamacpp", "ollama"])
 def test_text_longer_than_the_context_loses_no_field_and_no_row(flavour, server, extract):
-    server.reply, server.context, server.flavour = reads_what_it_is_shown, 6000, flavour
+    server.reply, server.context, server.flavour = reads_what_it_is_shown, 8192, flavour
     pages = [[f"Item {40 * p + n}     {40 * p + n}.50" for n in range(40)] for p in range(15)]
     pages[6].append("Invoice number")
     pages[7].insert(0, "A-77")
@@ -125,8 +125,17 @@ def test_text_longer_than_the_context_loses_no_field_and_no_row(flavour, server,
     assert not any(finding.doubt for finding in extraction.findings)
 
 
+@pytest.mark.parametrize("fault", [TOO_LONG, Says('{"document_type": {"quo', "length")])
+def test_a_part_that_does_not_fit_after_all_is_split_again(fault, server, extract):
+    server.reply = reads_what_it_is_shown
+    server.script(fault)
+    findings = extract(page(*[f"Item {n}     {n}.50" for n in range(40)])).findings
+    assert [f.value for f in findings if f.column == "amount"] == [f"{n}.50" for n in range(40)]
+    assert len(server.requests) == 3
+
+
 def test_parts_that_disagree_are_doubted(server, extract):
-    server.reply, server.context = reads_what_it_is_shown, 6000
-    filler = [page(*["Terms and conditions apply to all deliveries."] * 40)] * 8
+    server.reply, server.context = reads_what_it_is_shown, 8192
+    filler = [page(*["Terms and conditions apply to all deliveries."] * 40)] * 16
     total = by_field(extract(page("Total 10.00"), *filler, page("Total 20.00")))["gross_total"]
     assert (total.doubt, total.value, total.alternatives[0].value) == (doubts.SEVERAL_VALUES, "10.00", "20.00")

@@ -31,6 +31,7 @@ def found(server, extract):
             *["Acme Trading Company Ltd"] * 2,
         ),
         ("iban", "DE89 3704 0044 0532 0130 00", *["DE89370400440532013000"] * 2, "DE89 3704 0044 0532 0130 00"),
+        ("buyer_name", "Smith &    No. 7\nSons - Leeds", "Smith & Sons - Leeds", *["Smith & Sons - Leeds"] * 2),
         ("document_type", "Gutschrift", ("Gutschrift", "credit_note"), "credit_note", "Gutschrift"),
     ],
 )
@@ -75,7 +76,7 @@ def test_equal_rows_each_get_their_own_line_and_one_too_many_is_doubted(found):
 
 def test_a_list_that_the_grammar_ended_is_doubted(found):
     names = [f"Item{letter}" for letter in "ABCDEFGHIJKLMNOPQ"]
-    cells = found(" ".join(names), line_items=[{"description": name} for name in names[:16]])
+    cells = found(" ".join(names), line_items=[{"description": name} for name in names[:8]])
     assert {cell.doubt for cell in cells} == {doubts.UNSURE}
 
 
