@@ -22,12 +22,20 @@ INVOICE = [
 ]
 
 
+def draw(document, lines=INVOICE):
+    """Adds a page with these lines, each x, y, size and text in points."""
+    page = document.new_page(width=WIDTH, height=HEIGHT)
+    shape = page.new_shape()
+    for x, y, size, text in lines:
+        shape.insert_text((x, y), text, fontsize=size)
+    shape.commit()
+    return page
+
+
 def scan(path, lines=INVOICE, dpi=150):
-    """Writes the lines, each x, y, size and text in points, as an image. Returns each word with its true box."""
+    """Writes that page as an image. Returns each word with its true box."""
     with pymupdf.open() as document:
-        page = document.new_page(width=WIDTH, height=HEIGHT)
-        for x, y, size, text in lines:
-            page.insert_text((x, y), text, fontsize=size)
+        page = draw(document, lines)
         page.get_pixmap(dpi=dpi, colorspace="gray").save(path)
         return [(w[4], (w[0] / WIDTH, w[1] / HEIGHT, w[2] / WIDTH, w[3] / HEIGHT)) for w in page.get_text("words")]
 

@@ -14,17 +14,17 @@ RECIPE = Recipe(
     "ibm-granite/granite-docling-258M", 3, (*NO_IMAGE_CACHES, "--limit-mm-per-prompt", '{"image":1}'), context=8192
 )
 
-EDGE = 2048  # What the model's processor scales to. With less, it invents sentences.
 # Whatever has a box opens with its name and four coordinates, also inside a list, a picture or a table.
 OPENING = re.compile(r"<(\w+)>" + r"<loc_(\d{1,4})>" * 4)
 TAG = re.compile(r"</?[a-z_]+\d*>|<_[^<>]{1,30}_>|<\|\w+\|>")
 
 
 class GraniteDocling(ServedReader):
+    edge = 2048  # What the model's processor scales to. With less, it invents sentences.
     image_tokens = 1150  # A square page. A4 costs 878.
 
     def prompt(self, sheets: list[Sheet]) -> Json:
-        return {"content": [sheets[0].as_content(EDGE), {"type": "text", "text": "Convert this page to docling."}]}
+        return {"content": [sheets[0].as_content(self.edge), {"type": "text", "text": "Convert this page to docling."}]}
 
     def parse(self, text: str) -> list[list[Block]]:
         if "</doctag>" not in text:

@@ -27,17 +27,17 @@ RECIPE = Recipe(
     context=16384,
 )
 
-EDGE = 2000
 SMALL = 1500  # The model's makers double an image that is smaller.
 WRAPPER = re.compile(r"<\|(?:TEXT_(?:START|END)|LOC_(?:BEGIN|END|SEP))\|>|</s>")
 CORNERS = re.compile(r"((?:<\|LOC_\d{1,4}\|>){8})")
 
 
 class PaddleOcrVl(ServedReader):
+    edge = 2000
     image_tokens = 2100
 
     def prompt(self, sheets: list[Sheet]) -> Json:
-        image = sheets[0].as_content(EDGE, enlarge=2 if sheets[0].longest_edge < SMALL else 1)
+        image = sheets[0].as_content(self.edge, enlarge=2 if sheets[0].longest_edge < SMALL else 1)
         return {"content": [image, {"type": "text", "text": "Spotting:"}]}
 
     def parse(self, text: str) -> list[list[Block]]:

@@ -19,20 +19,21 @@ RECIPE = Recipe(
     context=32768,
 )
 
-EDGE_ALONE, EDGE_SHARED = 2200, 1024  # At 300 dpi a page alone would cost three times the tokens.
+SHARED_EDGE = 1024
 OPENING = re.compile(r"(?:<\|ref\|>([^<]*)<\|/ref\|>)?<\|det\|>([^<\[]*)(\[[^<]*)<\|/det\|>")
 SPECIAL = re.compile(r"<[|｜][^<>]*[|｜]>")
 TABLE = re.compile(r"(<table\b.*</table>)", re.DOTALL)
 
 
 class UnlimitedOcr(ServedReader):
+    edge = 2200  # At 300 dpi a page would cost three times the tokens.
     image_tokens = 1520
     shared_image_tokens = 275
 
     def prompt(self, sheets: list[Sheet]) -> Json:
         alone = len(sheets) == 1
         text = "<image>" * len(sheets) + ("document parsing." if alone else "Multi page parsing.")
-        images = [sheet.as_content(EDGE_ALONE if alone else EDGE_SHARED) for sheet in sheets]
+        images = [sheet.as_content(self.edge if alone else SHARED_EDGE) for sheet in sheets]
         return {
             "content": [{"type": "text", "text": text}, *images],
             "vllm_xargs": {"ngram_size": 35, "window_size": 128 if alone else 1024},

@@ -17,7 +17,7 @@ WIDTHS = dict.fromkeys(" .,:;!'/()-Ifijlrt", 0.5) | dict.fromkeys("mwMW%@", 1.5)
 
 @dataclass(frozen=True)
 class Block:
-    """Running text, a heading or a table."""
+    """Running text, a heading, a table, or without any of these a picture."""
 
     box: Box
     text: str = ""

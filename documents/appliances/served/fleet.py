@@ -154,7 +154,7 @@ def _await_a_pass(tests: set[Future[None]], deadline: float) -> None:
 @contextmanager
 def _holding(semaphore: threading.Semaphore, deadline: float) -> Iterator[None]:
     if not semaphore.acquire(timeout=max(deadline - time.monotonic(), 0)):
-        raise Failure("unavailable", "the model servers are busy with other requests")
+        raise Mishap("the time ran out while other requests had the model servers")
     try:
         yield
     finally:

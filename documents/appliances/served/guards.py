@@ -14,6 +14,7 @@ LOOP_CHARACTERS = 200  # A shorter run of repeats is an account number or a row 
 LONGEST_TURN = 600
 INK_PER_CHARACTER = 3  # Pixels. Six-point print has about ten.
 BOX_SLACK = 0.01
+MOST_LEFT_OUT = 2 / 3  # Of the ink. The rules, shading and logos that a model rightly skips can be half of it.
 
 _NO_LETTER = re.compile(r"[\W_]+")
 
@@ -33,8 +34,9 @@ def check_whole(reply: Reply) -> None:
         raise Failure("output", "the model's answer was cut off")
 
 
-def check_page(blocks: list[Block], sheet: Sheet) -> None:
+def check_page(everything: list[Block], sheet: Sheet) -> None:
     """Looks at the text without its boxes, because a loop can give each turn new coordinates."""
+    blocks = [block for block in everything if block.content]
     texts = [block.content for block in blocks]
     twice = len({(block.box, text) for block, text in zip(blocks, texts, strict=True)}) < len(blocks)
     if twice or loops(" ".join(texts)):
@@ -44,5 +46,7 @@ def check_page(blocks: list[Block], sheet: Sheet) -> None:
     for length, ink in [*zip(lengths, inks, strict=True), (sum(lengths), sheet.ink())]:
         if ink < length * INK_PER_CHARACTER:
             raise Failure("output", "the model wrote text where the page has none")
-    if not blocks and sheet.has_writing:
-        raise Failure("output", "the model found no text on a page that is not blank")
+    # A picture may hold letters that nobody misses, but a page that is taken for one has not been read.
+    accounted = [block.box for block in everything] if blocks else []
+    if sheet.has_writing_outside(accounted, BOX_SLACK, MOST_LEFT_OUT):
+        raise Failure("output", "the model left out much of the page")

@@ -22,6 +22,7 @@ class ReaderSettings(Settings):
 
 
 class ServedReader(ABC):
+    edge = 2048  # The longest side, in pixels, that the model has a use for. Pages are drawn no larger.
     image_tokens: int  # What a page sent alone costs.
     shared_image_tokens: int | None = None  # What each of several pages costs. None: the model reads only one.
 
@@ -43,7 +44,9 @@ class ServedReader(ABC):
         self._fleet = Fleet(own, harmless=self._body([Sheet(np.full((64, 64), 255, np.uint8))]))
         fitting = self._fleet.context // (self.shared_image_tokens + USUAL_OUTPUT) if self.shared_image_tokens else 1
         max_pages = max(min(own.max_pages, fitting), 1)
-        self.hello = Hello(model=self._fleet.model, max_in_flight=own.max_in_flight, max_pages=max_pages)
+        self.hello = Hello(
+            model=self._fleet.model, max_in_flight=own.max_in_flight, max_pages=max_pages, page_edge=self.edge
+        )
 
     def __call__(self, request: Request) -> Transcription:
         model, pages, step = self.hello.model, [], self.hello.max_pages
@@ -76,12 +79,13 @@ class ServedReader(ABC):
             raise Failure("too_long", f"the page images alone fill the context of {line.server.context} tokens")
         reply = line.chat(body | {"max_tokens": min(room, MOST_OUTPUT * len(sheets))})
         guards.check_whole(reply)
-        pages = [[block for block in page if block.content] for page in self.parse(reply.text)]
+        pages = self.parse(reply.text)
         if len(pages) != len(sheets):
             raise Failure("output", f"the model answered with {len(pages)} pages for {len(sheets)}")
         for blocks, sheet in zip(pages, sheets, strict=True):
             guards.check_page(blocks, sheet)
-        return reply.model, dict(zip(sheets, pages, strict=True))
+        written = ([block for block in page if block.content] for page in pages)
+        return reply.model, dict(zip(sheets, written, strict=True))
 
 
 def off_format() -> Failure:

@@ -39,14 +39,17 @@ class Sheet:
     def is_blank(self) -> bool:
         return self.ink() < SPECK
 
-    @property
-    def has_writing(self) -> bool:
-        return holds_writing(self._map)
+    def has_writing_outside(self, boxes: list[Box], margin: float, share: float) -> bool:
+        """Whether more than this share of the ink lies in none of the boxes, and looks like letters."""
+        outside = np.ones_like(self._ink)
+        for box in boxes:
+            outside[self._window(box, margin)] = False
+        if np.count_nonzero(self._ink & outside) <= share * self.ink():
+            return False
+        return holds_writing(np.where(outside, self._map, np.uint8(np.median(self._map))))
 
     def ink(self, box: Box = (0, 0, 1, 1), margin: float = 0) -> int:
-        left, top, right, bottom = box
-        rows, columns = self._window((left - margin, top - margin, right + margin, bottom + margin))
-        return int(np.count_nonzero(self._ink[rows, columns]))
+        return int(np.count_nonzero(self._ink[self._window(box, margin)]))
 
     def lines(self, box: Box) -> list[list[Box]]:
         """The lines of print in a box, each as the stretches that gaps wider than a space divide it into."""
@@ -75,9 +78,10 @@ class Sheet:
         url = f"data:image/jpeg;base64,{base64.b64encode(encoded.data).decode()}"
         return {"type": "image_url", "image_url": {"url": url}}
 
-    def _window(self, box: Box) -> tuple[slice, slice]:
+    def _window(self, box: Box, margin: float = 0) -> tuple[slice, slice]:
         height, width = self._ink.shape
-        left, top, right, bottom = (min(max(edge, 0), 1) for edge in box)
+        grown = box[0] - margin, box[1] - margin, box[2] + margin, box[3] + margin
+        left, top, right, bottom = (min(max(edge, 0), 1) for edge in grown)
         return slice(int(top * height), math.ceil(bottom * height)), slice(int(left * width), math.ceil(right * width))
 
 

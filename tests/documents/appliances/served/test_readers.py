@@ -67,7 +67,8 @@ def test_a_page_has_its_heading_table_footer_and_each_word_in_its_place(reader, 
     assert server.requests[0]["cache_salt"] == sha256(b"salt").hexdigest()
 
 
-def test_paddle_may_wrap_text_and_corners(server, invoice):
+def test_paddle_may_wrap_text_and_corners(server, tmp_path):
+    scans.scan(invoice := tmp_path / "heading.png", scans.INVOICE[:1])
     corners = "".join(f"<|LOC_{n}|>" for n in (82, 60, 350, 62, 350, 90, 82, 88))
     server.script(f"<|TEXT_START|>Invoice INV-0042<|TEXT_END|><|LOC_BEGIN|>{corners}<|LOC_END|></s>")
     assert read(PaddleOcrVl, server, invoice).pages[0].markdown == "Invoice INV-0042"
@@ -88,7 +89,9 @@ def test_paddle_doubles_a_small_image(server, tmp_path):
         (ocr(*[("Thank you for your order", (0, n / 100, 1, 0.5)) for n in range(20)]), "output", "loop"),
         (ocr(*scans.blocks(), ("Pay 990.00 now", (0.1, 0.6, 0.5, 0.62))), "output", "where the page has none"),
         ("Description Qty Amount Widgets225.00", "output", "notation"),
-        (ocr(), "output", "no text"),
+        (ocr(), "output", "left out"),
+        (ocr(("", (0, 0, 1, 1))), "output", "left out"),
+        (ocr(*scans.blocks()[:1]), "output", "left out"),
         (TOO_LONG, "too_long", "context"),
     ],
 )
