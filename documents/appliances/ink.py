@@ -40,19 +40,24 @@ def holds_writing(page: np.ndarray) -> bool:
     return any(letters[edge] > allowed for edge, allowed in _LETTERS_ALLOWED.items())
 
 
+def strokes(page: np.ndarray) -> np.ndarray:
+    """The upright edges of letters. Level rules leave none, and those of upright rules are too long."""
+    if page.shape[1] < 2:
+        return np.zeros(page.shape, bool)
+    edges = (cv2.absdiff(page[:, 1:], page[:, :-1]) > 30).view(np.uint8)
+    return (edges - cv2.morphologyEx(edges, cv2.MORPH_OPEN, np.ones((37, 1), np.uint8))).view(bool)
+
+
 def _rows_of_letters(page: np.ndarray) -> Iterator[tuple[float, float]]:
     """How far down the page each row stands, and about how many letters it has."""
     if is_blank(page):
         return
-    strokes = (cv2.absdiff(page[:, 1:], page[:, :-1]) > 40).view(np.uint8)  # Level rules leave none.
-    if not strokes.any():
-        return
-    strokes = strokes - cv2.morphologyEx(strokes, cv2.MORPH_OPEN, np.ones((37, 1), np.uint8))  # Nor do upright ones.
-    rows = cv2.morphologyEx(strokes, cv2.MORPH_CLOSE, np.ones((1, 9), np.uint8))
+    edges = strokes(page).view(np.uint8)
+    rows = cv2.morphologyEx(edges, cv2.MORPH_CLOSE, np.ones((1, 9), np.uint8))
     for contour in cv2.findContours(rows, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)[0]:
         x, y, width, height = cv2.boundingRect(contour)
         if 5 <= height <= 32 and width >= 2 * height:
-            patch = strokes[y : y + height, x : x + width]
+            patch = edges[y : y + height, x : x + width]
             if patch.mean() > 0.15 and (patch[1:] != patch[:-1]).mean() > 0.08:  # Bars do not change from row to row.
                 yield (y + height / 2) / len(page), width / (0.62 * height)
 

@@ -1,7 +1,9 @@
 """How large a file may be, and how large its pages are drawn. See docs/reading.md."""
 
 MAX_PAGES = 10_000
-MAX_IMAGE_PIXELS = 210_000_000  # A 200-megapixel phone camera, or A3 at 1,000 dpi.
+MAX_IMAGE_PIXELS = 140_000_000  # A4 at 1,200 dpi.
+MAX_JPEG_PIXELS = 210_000_000  # A 200-megapixel phone camera. A JPEG can be decoded at a fraction of its size.
+MAX_PDF_IMAGE_PIXELS = 1_000_000_000  # MuPDF shrinks an image while it decodes it.
 MAX_GLYPHS = 200_000  # On one page. A newspaper's page has about 40,000.
 
 OCR_DPI = 300

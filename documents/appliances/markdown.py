@@ -22,12 +22,8 @@ def compose(words: Sequence[Word], aspect: float) -> tuple[list[Word], str]:
     """The words in reading order, and their markdown."""
     if not words:
         return [], ""
-    size = _text_height(words)
-    level: list[Word] = []
-    asides: list[Word] = []
-    for word in words:
-        is_tall = word.box[3] - word.box[1] > 1.3 * size
-        (asides if is_tall and _is_aside(word, aspect) else level).append(word)
+    size = _text_height(words) or 0.01
+    level, asides = _set_apart(words, aspect, size)
     ordered, blocks = [], []
     for column in _columns(layout.lines(level, aspect), size / aspect):
         ordered += [word for line in column for word in line.words]
@@ -46,10 +42,18 @@ def _text_height(words: Sequence[Word]) -> float:
     return median(word.box[3] - word.box[1] for word in words)
 
 
-def _is_aside(word: Word, aspect: float) -> bool:
-    """Text that runs up a margin or across the page belongs to no line."""
-    left, top, right, bottom = word.box
-    return len(word.text) > 1 and bottom - top > (right - left) * aspect * 6 / max(len(word.text), 4)
+def _set_apart(words: Sequence[Word], aspect: float, size: float) -> tuple[list[Word], list[Word]]:
+    """The words in lines, and those that belong to none: watermarks, and text that runs up a margin."""
+    level: list[Word] = []
+    asides: list[Word] = []
+    for word in words:
+        left, top, right, bottom = word.box
+        width, height = (right - left) * aspect, bottom - top
+        is_turned = height > width and len(word.text) > 2 and height * len(word.text) > 6 * width
+        if asides and not is_turned:  # A short word is known by the turned one that it lines up with.
+            is_turned = abs(left - asides[-1].box[0]) + abs(right - asides[-1].box[2]) < 0.002
+        (asides if is_turned or height > 6 * size else level).append(word)
+    return level, asides
 
 
 def escape(text: str) -> str:

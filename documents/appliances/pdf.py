@@ -1,7 +1,7 @@
 """PDF files and their pages."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
@@ -10,7 +10,7 @@ import numpy as np
 import pymupdf
 from pymupdf import mupdf
 
-from documents.appliances import geometry, limits, text_layer
+from documents.appliances import geometry, ink, limits, media, text_layer
 from documents.appliances.protocol import Failure
 from documents.appliances.results import InspectedPage, PageReading
 
@@ -38,7 +38,7 @@ class Pdf:
         with _parsing():
             self._document = pymupdf.open(path, filetype="pdf")
             if self._document.needs_pass:
-                raise Failure("input", "The PDF needs a password. Ask the sender for a copy without one.")
+                raise Failure("input", f"{media.NEEDS_PASSWORD} A clerk can enter it on the document's page.")
             if self._document.is_repaired and not _is_whole(path):
                 raise Failure("input", _DAMAGED)
             self.page_count = self._document.page_count
@@ -63,7 +63,7 @@ class Pdf:
                 page = self._document[number - 1]
             except (IndexError, ValueError):  # The page tree promised more pages than it has.
                 raise Failure("input", _DAMAGED) from None
-            return PdfPage(page, in_outline=number in self._outline_pages)
+            return PdfPage(page, lambda: number in self._outline_pages)
 
     def close(self) -> None:
         self._document.close()
@@ -80,7 +80,7 @@ def _is_whole(path: Path) -> bool:
 
 
 class PdfPage:
-    def __init__(self, page: pymupdf.Page, *, in_outline: bool) -> None:
+    def __init__(self, page: pymupdf.Page, in_outline: Callable[[], bool]) -> None:
         self._page, self._in_outline = page, in_outline
         self.size = (page.rect.width, page.rect.height)
 
@@ -89,40 +89,41 @@ class PdfPage:
         return self._page.get_displaylist()
 
     @cached_property
-    def _images(self) -> list[dict]:
-        images = self._page.get_image_info()
-        if any(image["width"] * image["height"] > 5 * limits.MAX_IMAGE_PIXELS for image in images):
+    def _large_images(self) -> list[tuple[float, int]]:
+        """The area in square points, and the pixels, of each image that is larger than a logo."""
+        images = [(abs(pymupdf.Rect(i["bbox"])), i["width"] * i["height"]) for i in self._page.get_image_info()]
+        if any(pixels > limits.MAX_PDF_IMAGE_PIXELS for _, pixels in images):
             raise Failure("input", "The PDF holds an image of more than a gigapixel. Scan it at a lower resolution.")
-        return images
+        return [(area, pixels) for area, pixels in images if area > 0.03 * self.size[0] * self.size[1]]
 
-    @cached_property
+    @property
     def _scan_scale(self) -> float | None:
         """Pixels per point of the finest large image, if images fill the page."""
-        page_area = self.size[0] * self.size[1]
-        areas = [(abs(pymupdf.Rect(image["bbox"])), image["width"] * image["height"]) for image in self._images]
-        large = [(area, pixels) for area, pixels in areas if area > 0.03 * page_area]
-        if sum(area for area, _ in large) < 0.7 * page_area:
+        if sum(area for area, _ in self._large_images) < 0.7 * self.size[0] * self.size[1]:
             return None
-        return max(math.sqrt(pixels / area) for area, pixels in large)
+        return max(math.sqrt(pixels / area) for area, pixels in self._large_images)
 
     def inspect(self) -> InspectedPage:
         with _parsing():
             scale = self._scan_scale
-            reading = self._reading()
+            reading, in_outline = self._reading(), self._in_outline()
         dpi = round(72 * scale) if scale and reading is None else None
-        return InspectedPage(number=self._page.number + 1, reading=reading, dpi=dpi, starts_section=self._in_outline)
+        return InspectedPage(number=self._page.number + 1, reading=reading, dpi=dpi, starts_section=in_outline)
 
     def _reading(self) -> PageReading | None:
         spans = text_layer.painted(self._page.get_texttrace())
-        if not spans and self._images:
+        if not spans and self._large_images:
             return None
         scale = limits.fitting_scale(*self.size, math.sqrt(_CHECK_PIXELS / (self.size[0] * self.size[1])))
         rotation = text_layer.direction(spans, self._page.rotation)
         matrix, pixels = geometry.window(self.size, rotation, (0, 0, 1, 1), scale)
         # The text's coordinates leave out the page's /Rotate.
-        placed = self._page.rotation_matrix * _matrix(matrix)
+        unrotated = self.size[::-1] if self._page.rotation % 180 else self.size
+        placed = matrix @ np.vstack([geometry.turn(unrotated, -self._page.rotation)[0], (0, 0, 1)])
         shown, background = self.draw(matrix, pixels), self.draw(matrix, pixels, text=False)
-        reading = text_layer.read(spans, np.reshape(tuple(placed), (3, 2)).T, shown, background)
+        reading = text_layer.read(spans, placed, shown, background)
+        if reading and self._large_images and ink.holds_writing(np.ascontiguousarray(background.T)):
+            return None  # A sideways scan, with a line of real text stamped on it.
         if reading:
             width, height = geometry.turn(self.size, rotation)[1]
             reading.rotation, reading.aspect = rotation, round(width / height, 5)
@@ -144,11 +145,7 @@ class PdfPage:
             device = mupdf.fz_new_draw_device(mupdf.FzMatrix(), pixmap.this)
             if not text:
                 device.m_internal.fill_text = device.m_internal.stroke_text = None
-            transform, area = mupdf.FzMatrix(*_matrix(matrix)), mupdf.FzRect(0, 0, *pixels)
+            transform, area = mupdf.FzMatrix(*matrix.T.ravel().tolist()), mupdf.FzRect(0, 0, *pixels)
             mupdf.fz_run_display_list(self._display_list.this, device, transform, area, mupdf.FzCookie())
             mupdf.fz_close_device(device)
         return np.frombuffer(pixmap.samples, np.uint8).reshape(pixels[::-1] + ((3,) if colour else ()))
-
-
-def _matrix(matrix: np.ndarray) -> pymupdf.Matrix:
-    return pymupdf.Matrix(*matrix.T.ravel().tolist())

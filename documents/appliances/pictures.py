@@ -3,21 +3,22 @@
 import struct
 import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 import cv2
 import numpy as np
 from PIL import ExifTags, Image, ImageOps
 
-from documents.appliances import limits
+from documents.appliances import limits, tiff
 from documents.appliances.protocol import Failure
 from documents.appliances.results import InspectedPage
 
 cv2.setNumThreads(0)
-Image.MAX_IMAGE_PIXELS = limits.MAX_IMAGE_PIXELS
+Image.MAX_IMAGE_PIXELS = limits.MAX_JPEG_PIXELS
 
 _TOO_LARGE = f"The image has more than {limits.MAX_IMAGE_PIXELS // 10**6} megapixels. Scan it at a lower resolution."
+_JPEGS = ("JPEG", "MPO")
 _DAMAGED = "The image is damaged or cut off. Ask the sender for a new copy."
 
 
@@ -44,39 +45,33 @@ class Picture:
             import pi_heif
 
             pi_heif.register_heif_opener(decode_threads=1)
-        self._path = path
+        self._path, self._open_page = path, ExitStack()
         with _decoding():
-            self._image = Image.open(path)
             # Further frames of any other format are previews, depth maps or animation.
-            self._frames = self._tiff_pages() if kind == "image/tiff" else [self._image.tell()]
-        self.page_count = len(self._frames)
+            self._offsets = tiff.page_offsets(path) if kind == "image/tiff" else []
+        self.page_count = len(self._offsets) or 1
 
-    def _tiff_pages(self) -> list[int]:
-        pages: list[int] = []
-        for frame in range(2 * limits.MAX_PAGES + 2):
-            try:
-                self._image.seek(frame)
-            except EOFError:
-                break
-            is_thumbnail = self._image.getexif().get(ExifTags.Base.NewSubfileType, 0) & 1
-            if not (pages and is_thumbnail):
-                pages.append(frame)
-        return pages
+    def frame(self, number: int) -> Image.Image:
+        """A page as the file stores it, not yet decoded."""
+        self._open_page.close()
+        file = tiff.StartingAt(self._path, self._offsets[number - 1]) if self._offsets else self._path.open("rb")
+        self._open_page.enter_context(file)
+        with _decoding():
+            return Image.open(file)
 
     def page(self, number: int) -> "PicturePage":
         with _decoding():
-            self._image.seek(self._frames[number - 1])
-            return PicturePage(self._image, number)
+            return PicturePage(self.frame(number), number)
 
     def close(self) -> None:
-        self._image.close()
+        self._open_page.close()
 
 
 class PicturePage:
     """Valid until its picture is asked for another page."""
 
     def __init__(self, image: Image.Image, number: int) -> None:
-        if image.width * image.height > limits.MAX_IMAGE_PIXELS:
+        if image.width * image.height > (limits.MAX_JPEG_PIXELS if image.format in _JPEGS else limits.MAX_IMAGE_PIXELS):
             raise Failure("input", _TOO_LARGE)
         self._image, self._number = image, number
         self._decoded: dict[bool, np.ndarray] = {}
@@ -93,7 +88,8 @@ class PicturePage:
         return InspectedPage(number=self._number, dpi=self._dpi)
 
     def ocr_scale(self) -> float:
-        return limits.fitting_scale(*self.size, 1)
+        enough = max(limits.OCR_DPI / (self._dpi or 1), 2 * limits.MIN_RENDERED_SIDE / max(self.size))
+        return limits.fitting_scale(*self.size, enough if enough < 0.7 else 1)
 
     def draw(self, matrix: np.ndarray, pixels: tuple[int, int], *, colour: bool = False) -> np.ndarray:
         if colour not in self._decoded:
@@ -106,6 +102,8 @@ class PicturePage:
         image, scale = self._image, self.ocr_scale()
         image.draft(mode, (max(1, round(image.width * scale)), max(1, round(image.height * scale))))
         image.load()
+        if image.width * image.height > 4 * limits.MAX_RENDERED_PIXELS and image.mode in ("RGB", "RGBA", "CMYK"):
+            image = image.reduce(2)  # Each step below holds one more copy.
         ImageOps.exif_transpose(image, in_place=True)
         if image.mode.startswith(("I", "F")):
             image = Image.fromarray(_eight_bits(np.asarray(image)))

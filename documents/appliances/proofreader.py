@@ -58,7 +58,7 @@ def _lines_at(page: Page, spot: Spot) -> list[tuple[np.ndarray, Strip]]:
     size = min(bottom - top, 0.025 * max(canvas))  # The font's, if this is one line.
     across, down = 0.08 * size, _MARGIN * size
     box = np.array([left - across, top - down, right + across, bottom + down])
-    scale = limits.fitting_scale(*(box[2:] - box[:2]), max(48 / size, 2000 / max(canvas)))
+    scale = limits.fitting_scale(box[2] - box[0], box[3] - box[1], max(48 / size, 2000 / max(canvas)))
     picture = page.draw(*geometry.window(page.size, spot.rotation, tuple(box / (*canvas, *canvas)), scale))
     if ink.is_blank(picture):
         return []
@@ -86,9 +86,8 @@ def _bands(marks: np.ndarray) -> list[tuple[int, int, int, int]]:
     for (_, end), (start, _) in pairwise(bodies):
         between = strokes[end:start]
         borders.append(end + int(np.median(np.flatnonzero(between == between.min()))))
-    return [
-        (upper, *body, lower) for upper, body, lower in zip(borders, bodies, [*borders[1:], len(marks)], strict=False)
-    ]
+    borders.append(len(marks))
+    return [(borders[index], first, last, borders[index + 1]) for index, (first, last) in enumerate(bodies)]
 
 
 def _framed(line: np.ndarray, first: int, last: int, paper: float) -> tuple[np.ndarray, Strip]:

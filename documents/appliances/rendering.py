@@ -11,13 +11,14 @@ from documents.appliances.originals import Page
 _WHOLE = (0.0, 0.0, 1.0, 1.0)
 
 
-def for_ocr(page: Page) -> np.ndarray:
-    return page.draw(*geometry.window(page.size, 0, _WHOLE, page.ocr_scale()))
+def for_ocr(page: Page, edge: int | None = None) -> np.ndarray:
+    scale = min(page.ocr_scale(), (edge or limits.MAX_RENDERED_SIDE) / max(page.size))
+    return page.draw(*geometry.window(page.size, 0, _WHOLE, scale))
 
 
-def write_for_ocr(page: Page, path: Path) -> None:
+def write_for_ocr(page: Page, path: Path, edge: int | None = None) -> None:
     """As PGM, which is a header and the bare pixels."""
-    pixels = np.ascontiguousarray(for_ocr(page))
+    pixels = np.ascontiguousarray(for_ocr(page, edge))
     with path.open("wb") as file:
         file.write(b"P5\n%d %d\n255\n" % pixels.shape[::-1])
         file.write(pixels.data)

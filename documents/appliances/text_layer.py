@@ -27,6 +27,7 @@ _MIN_SIZE = 3  # In pixels of the check picture: about two points.
 _SYMBOL_FONT = re.compile("symbol|dings|dingbat|awesome|icon", re.I)
 _RIGHT_TO_LEFT = re.compile("[\u0590-\u065f\u066e-\u06ef\ufb1d-\ufdff\ufe70-\ufefc]")
 _LIGATURES = {code: unicodedata.normalize("NFKC", chr(code)) for code in range(0xFB00, 0xFB07)} | {0xAD: "-"}
+_OFTEN_BLANK = [*range(0x20), 0xAD, 0xFFFD]
 _BLANKS = [0x20, 0xA0, *range(0x2000, 0x2010), 0x202F, 0x3000, 0xFEFF]
 
 
@@ -67,7 +68,7 @@ def direction(spans: list[Span], page_rotation: int) -> int:
 
 def read(spans: list[Span], matrix: np.ndarray, shown: np.ndarray, background: np.ndarray) -> PageReading | None:
     height, width = shown.shape
-    words = _words(spans, matrix, cv2.absdiff(shown, background)) if spans else []
+    words = _words(spans, matrix, shown, background) if spans else []
     if words is None:
         return None
     if not words:
@@ -108,36 +109,35 @@ def _glyphs(spans: list[Span], matrix: np.ndarray) -> _Glyphs:
     )
 
 
-def _words(spans: list[Span], matrix: np.ndarray, difference: np.ndarray) -> list[Word] | None:
+def _words(spans: list[Span], matrix: np.ndarray, shown: np.ndarray, background: np.ndarray) -> list[Word] | None:
     """The words that can be seen, or None when it takes OCR to tell what can."""
     glyphs = _glyphs(spans, matrix)
-    boxes = glyphs.boxes()
-    blank = np.isin(glyphs.codes, _BLANKS)
+    boxes, difference = glyphs.boxes(), cv2.absdiff(shown, background)
     # Narrowed, so that a hidden glyph is not credited with its neighbour's ink.
     inset = np.minimum(1.5, (boxes[:, 2] - boxes[:, 0]) / 4)[:, None] * (1, 0, -1, 0)
     marked, strong = (ink.amounts(difference > level, boxes + inset) > 0 for level in (1, _CONTRAST))
-    blank |= ~marked & ((glyphs.codes < 0x20) | (glyphs.codes == 0xFFFD) | (glyphs.codes == 0xAD))
+    blank = np.isin(glyphs.codes, _BLANKS) | (~marked & np.isin(glyphs.codes, _OFTEN_BLANK))
     keep = ~blank & (glyphs.sizes >= _MIN_SIZE)
     if (~blank & ~keep & strong).sum() > 0.3 * keep.sum():
         return None  # The font's size says nothing about its glyphs, as in many Type 3 fonts.
     if not keep.any():
         return []
-    spaced = np.r_[True, blank[:-1] & (np.hypot(*(glyphs.starts[1:] - glyphs.starts[:-1]).T) > 0.1 * glyphs.sizes[1:])]
-    glyphs, boxes, marked, strong = glyphs.where(keep), boxes[keep], marked[keep], strong[keep]
-    firsts = _word_starts(glyphs, spaced[keep])
-    text = "".join(map(chr, glyphs.codes.tolist()))
-    seen = np.logical_or.reduceat(strong, firsts)
-    substantial = np.fromiter(map(str.isalnum, text), bool) & (boxes[:, 2] - boxes[:, 0] > 1)
-    missing = np.add.reduceat(substantial & ~marked, firsts)
-    ends = np.r_[firsts[1:], len(text)]
-    if (seen & (missing > 0)).any():
+    spaced = np.r_[True, blank[:-1] & (np.hypot(*np.diff(glyphs.starts, axis=0).T) > 0.1 * glyphs.sizes[1:])][keep]
+    glyphs, boxes = glyphs.where(keep), boxes[keep]
+    text, firsts = "".join(map(chr, glyphs.codes.tolist())), _word_starts(glyphs, spaced)
+    outlines = np.hstack([np.minimum.reduceat(boxes[:, :2], firsts), np.maximum.reduceat(boxes[:, 2:], firsts)])
+    seen = np.logical_or.reduceat(strong[keep], firsts)
+    lost = np.fromiter(map(str.isalnum, text), bool) & (boxes[:, 2] - boxes[:, 0] > 1) & ~marked[keep]
+    if (seen & np.logical_or.reduceat(lost, firsts)).any():
         return None  # Part of a word is covered or clipped.
+    if not seen.all() and (ink.amounts(ink.strokes(background), outlines[~seen]) > 12).any():
+        return None  # Something is drawn in a hidden word's place.
+    ends = np.r_[firsts[1:], len(text)]
     texts = [_spelled(text[first:end]) for first, end in zip(firsts[seen].tolist(), ends[seen].tolist(), strict=True)]
-    outlines = np.hstack([np.minimum.reduceat(boxes[:, :2], firsts), np.maximum.reduceat(boxes[:, 2:], firsts)])[seen]
-    repeats = plausibility.repeats(texts, outlines, glyphs.directions[firsts[seen], 0] > 0.99)
+    repeats = plausibility.repeats(texts, outlines[seen], glyphs.directions[firsts[seen], 0] > 0.99)
     if repeats is None or plausibility.is_garbage(texts):
         return None
-    places = geometry.fractions(outlines, difference.shape[::-1])
+    places = geometry.fractions(outlines[seen], shown.shape[::-1])
     return [Word(text, places[index]) for index, text in enumerate(texts) if index not in repeats]
 
 
@@ -147,8 +147,16 @@ def _word_starts(glyphs: _Glyphs, spaced: np.ndarray) -> np.ndarray:
     gap = (step * along).sum(axis=1) / size
     rise = np.abs(step[:, 0] * along[:, 1] - step[:, 1] * along[:, 0]) / size
     slanted = np.abs(along).max(axis=1) <= 0.99
-    apart = (gap > np.where(slanted, 0.8, _SPACE)) | (gap < -1.1) | (rise > 0.25)
+    apart = (gap > np.where(slanted | _letter_spaced(gap, spaced[1:]), 0.6, _SPACE)) | (gap < -1.1) | (rise > 0.25)
     return np.flatnonzero(spaced | np.r_[True, apart])
+
+
+def _letter_spaced(gap: np.ndarray, spaced: np.ndarray) -> np.ndarray:
+    """Which gaps are among three equal ones in a row: the letters of one word, set apart for effect."""
+    if len(gap) < 3:
+        return np.zeros(len(gap), bool)
+    equal = (np.abs(np.diff(gap)) < 0.06) & ~spaced[1:] & ~spaced[:-1]
+    return np.convolve(equal[1:] & equal[:-1], np.ones(3)) > 0
 
 
 def _spelled(text: str) -> str:

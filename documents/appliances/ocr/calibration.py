@@ -29,11 +29,11 @@ def _page(chance: random.Random) -> np.ndarray:
         if chance.random() < 0.2:
             page.draw_line((20, top + 3), (570, top + 3))
         top += size * chance.uniform(1.2, 3)
-    pixmap = page.get_pixmap(dpi=chance.choice([120, 200, 300]), colorspace="gray")
-    pixels = np.frombuffer(pixmap.samples, np.uint8).reshape(pixmap.height, pixmap.width) / 255
+    pixmap = page.get_pixmap(dpi=chance.choice([120, 200, 300]), colorspace=pymupdf.csGRAY)
+    pixels: np.ndarray = np.frombuffer(pixmap.samples, np.uint8).reshape(pixmap.height, pixmap.width) / 255
     ink, paper = chance.choice([(0, 255), (0, 255), (40, 230), (130, 250), (30, 150), (255, 20)])
     pixels = cv2.GaussianBlur(pixels, (0, 0), chance.uniform(0.2, 1.2)) * (paper - ink) + ink
-    pixels += np.random.default_rng(chance.getrandbits(32)).normal(0, chance.choice([0, 3, 10]), pixels.shape)
+    pixels = pixels + np.random.default_rng(chance.getrandbits(32)).normal(0, chance.choice([0, 3, 10]), pixels.shape)
     return pixels.clip(0, 255).astype(np.uint8)
 
 

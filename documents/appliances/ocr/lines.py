@@ -16,6 +16,8 @@ _PITCH = 2.1  # Steps for each character. Two equal characters need a step betwe
 _DOUBT = 0.6  # A line with a character below this confidence is read again.
 _MIN_STRETCH = 0.65
 _CRAMPED = 1.95  # Steps for each digit.
+_CRAMPED_LETTERS = 1.65
+_WORD, _NUMBER = r"\S{2,}", r"\d{3,}"
 
 
 class Read(NamedTuple):
@@ -26,7 +28,11 @@ class Read(NamedTuple):
 
 
 def read(recogniser: Recogniser, page: np.ndarray, strips: list[Strip], style: Style) -> list[Read]:
-    pictures = [recogniser.picture(page, strip, style) for strip in strips]
+    return _read(recogniser, page, strips, [style] * len(strips))
+
+
+def _read(recogniser: Recogniser, page: np.ndarray, strips: list[Strip], styles: list[Style]) -> list[Read]:
+    pictures = [recogniser.picture(page, strip, style) for strip, style in zip(strips, styles, strict=True)]
     return list(map(_measured, strips, pictures, recogniser.read(pictures)))
 
 
@@ -34,12 +40,12 @@ def _measured(strip: Strip, picture: np.ndarray, spelling: Spelling) -> Read:
     trim = len(picture) // 6  # Keeps out underlines, and the lines above and below.
     marks = ink.marks(picture)[trim:-trim]
     rows = np.count_nonzero(marks, axis=1)
-    return Read(strip, spelling, marks.any(axis=0), np.count_nonzero(rows > 0.2 * rows.max()) < 0.4 * len(rows))
+    return Read(strip, spelling, marks.max(axis=0), bool(np.mean(rows > 0.2 * rows.max()) < 0.4))
 
 
 def fitted_style(sample: list[Read]) -> Style:
     """Wide letters, such as a till's, can be squeezed with no loss, and time goes with width."""
-    pitches = [pitch for line in sample if (pitch := _pitch(line.spelling, r"\S{2,}"))]
+    pitches = [pitch for line in sample if (pitch := _pitch(line.spelling, _WORD))]
     if not pitches or any(max(line.spelling.text, default="") >= "\u2e80" for line in sample):
         return QUICK  # Chinese and Japanese are wide, but need their width.
     return QUICK._replace(stretch=float(np.clip(_PITCH / np.median(pitches), _MIN_STRETCH, 1.1)))
@@ -48,7 +54,8 @@ def fitted_style(sample: list[Read]) -> Style:
 def read_all(recogniser: Recogniser, page: np.ndarray, strips: list[Strip], style: Style) -> list[Read]:
     lines = read(recogniser, page, [part for strip in strips for part in _levelled(strip, page)], style)
     doubtful = [index for index, line in enumerate(lines) if _is_doubtful(line)]
-    again = read(recogniser, page, [_other_way(lines[index]) for index in doubtful], CAREFUL)
+    styles = [_roomier(style, lines[index].spelling) for index in doubtful]
+    again = _read(recogniser, page, [_other_way(lines[index]) for index in doubtful], styles)
     for index, second in zip(doubtful, again, strict=True):
         first = lines[index].spelling
         if second.spelling.confidence > first.confidence - 0.05 * _is_cramped(first):
@@ -61,7 +68,7 @@ def _levelled(strip: Strip, page: np.ndarray) -> list[Strip]:
     if strip.height < 1.4 * strip.width:
         return [strip]
     marks = ink.marks(strip.cut(page))
-    rows = ink.runs(marks.any(axis=1))
+    rows = ink.runs(marks.max(axis=1))
     rows = rows[rows[:, 1] - rows[:, 0] > 0.9 * np.count_nonzero(marks.any(axis=0))]
     if len(rows) > 1 and sum(marks[start:end].sum() for start, end in rows) > 0.8 * marks.sum():
         return [
@@ -70,6 +77,11 @@ def _levelled(strip: Strip, page: np.ndarray) -> list[Strip]:
     if strip.height < 2.5 * strip.width:
         return [strip]
     return [Strip(strip.x, strip.y, strip.height, strip.width, strip.angle - 90)]
+
+
+def _roomier(style: Style, spelling: Spelling) -> Style:
+    pitch = _pitch(spelling, _WORD) or _PITCH
+    return CAREFUL._replace(stretch=min(2.2, style.stretch * max(CAREFUL.stretch, 2.4 / pitch)))
 
 
 def _other_way(line: Read) -> Strip:
@@ -94,5 +106,7 @@ def _is_doubtful(line: Read) -> bool:
 
 
 def _is_cramped(spelling: Spelling) -> bool:
-    """Whether a doubled digit may have been read once, for want of room. The network does not doubt such a loss."""
-    return bool(re.search(r"(\d)\1\1", spelling.text)) or (_pitch(spelling, r"\d{3,}") or _CRAMPED) < _CRAMPED
+    """Whether a slim or doubled character may have been lost for want of room. The network does not doubt that."""
+    if re.search(r"(\d)\1\1", spelling.text) or (_pitch(spelling, _NUMBER) or _PITCH) < _CRAMPED:
+        return True
+    return (_pitch(spelling, _WORD) or _PITCH) < _CRAMPED_LETTERS

@@ -13,12 +13,12 @@ from documents.appliances.protocol import Failure, Json
 # Importing OpenVINO imports its model converter, which reports home and writes to the user's folder.
 sys.modules.setdefault("openvino.tools.ovc", None)  # type: ignore[arg-type]
 
-import openvino  # noqa: E402
 import openvino.opset13 as ops  # noqa: E402
+from openvino import Core, Model  # noqa: E402
 
 __all__ = ["Model", "Networks", "Node", "as_input", "nodes", "ops", "source"]
 
-Model, Node = openvino.Model, openvino.Node
+Node = Any  # OpenVINO's stubs lack most of a node's methods.
 
 
 class Networks:
@@ -29,7 +29,7 @@ class Networks:
         self._folder = _folder(self._models, settings.get("cache")) if self._models else None
         if self._folder and not (self.chosen("det") or self.chosen("rec")):
             raise Failure("unavailable", f"{self._models} holds neither a *det*.onnx nor a *rec*.onnx model.")
-        self._core = openvino.Core()
+        self._core = Core()
         fast_floats = "BF16" in self._core.get_property("CPU", "OPTIMIZATION_CAPABILITIES")
         self.integers = platform.machine().lower() in ("x86_64", "amd64")  # On ARM they are no faster.
         self.precision = "bf16" if fast_floats and self.integers else "f32"

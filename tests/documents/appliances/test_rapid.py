@@ -1,0 +1,115 @@
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pymupdf
+import pytest
+from PIL import Image, ImageFilter
+
+from documents.appliances import direct
+from documents.appliances.ocr import detection, quantisation, recognition
+from documents.appliances.ocr.networks import Networks
+from documents.appliances.protocol import Failure
+from documents.appliances.rapid import Rapid
+from tests.documents.appliances.drawing import IBAN, encoded, ink_outside, invoice, scan, stored
+
+AWKWARD = Path(__file__).parents[4] / "shared/corpus/awkward"
+
+
+@pytest.fixture
+def read(tmp_path):
+    return lambda image: direct.read_file(stored(tmp_path, encoded(image)))[0]
+
+
+def typeset(html):
+    document = pymupdf.open()
+    document.new_page(width=400, height=200).insert_htmlbox((20, 20, 380, 180), html)
+    return scan(document, dpi=200)
+
+
+@pytest.mark.parametrize("turn", [0, 90, 180, 270, 4, -7, 183])
+def test_a_scan_is_read_upright_however_it_lay(tmp_path, turn):
+    path = stored(tmp_path, encoded(scan().rotate(-turn, Image.Resampling.BICUBIC, expand=True, fillcolor=255)))
+    (reading,) = direct.read_file(path)
+    assert (reading.status, reading.source) == ("ok", "ocr")
+    assert reading.rotation == pytest.approx(turn, abs=0.5)
+    assert "| Oak shelf | 12 | 1,000.00 |\n| Brass hinge | 40 | 190.00 |" in reading.markdown
+    assert IBAN in reading.markdown
+    assert np.median([word.confidence for word in reading.words]) > 0.95
+    assert ink_outside(path, reading) < 0.02
+
+
+def test_fine_print_and_text_up_the_margin_are_read(read):
+    document = invoice()
+    footer = ["Registered in England under number 04471100", "Directors are listed at the registered office"] * 2
+    document[0].insert_text((60, 780), footer, fontsize=5)
+    document[0].insert_text((30, 600), "Printed on recycled paper", rotate=90)
+    markdown = read(scan(document, dpi=300)).markdown
+    assert "\n".join(footer) in markdown
+    assert markdown.endswith("Printed on recycled paper")
+
+
+def test_repeated_digits_survive_on_a_page_of_wide_letters(read):
+    wide = "<div style='font: 14px monospace'>" + "THANK YOU FOR CALLING<br>" * 5 + "</div>"
+    assert "100100000035" in read(typeset(wide + "<div style='font: 12px serif'>100100000035</div>")).markdown
+
+
+@pytest.mark.parametrize("text", ["ご請求金額は月末です", "增值税专用发票", "Straße Größe façade"])
+def test_other_scripts_and_accents_are_read(read, text):
+    assert text in read(typeset(f"Invoice 20417<br>{text}")).markdown
+
+
+def test_a_script_that_the_model_lacks_is_unreadable(read):
+    reading = read(typeset("Счёт на оплату от пятого марта<br>Итого к оплате 1200 рублей<br>Благодарим за покупку"))
+    assert reading.status == "unreadable"
+    assert "script" in reading.reason
+
+
+def test_a_blurred_page_is_unreadable_and_an_empty_one_blank(read):
+    assert (
+        read(typeset("Please pay within thirty days<br>" * 8).filter(ImageFilter.GaussianBlur(9))).status
+        == "unreadable"
+    )
+    paper = np.random.default_rng(0).normal(235, 6, (800, 560)).clip(0, 255).astype(np.uint8)
+    paper[:, :12] = paper[300:302, 200:202] = 30  # The lid's shadow, and dust.
+    reading = read(Image.fromarray(paper))
+    assert (reading.status, reading.markdown) == ("blank", "")
+
+
+@pytest.mark.parametrize("size", [(1, 1), (3, 2000), (2000, 3)])
+def test_a_sliver_of_noise_yields_no_words(read, size):
+    assert not read(Image.fromarray(np.random.default_rng(0).integers(0, 255, size, np.uint8))).words
+
+
+def test_the_installed_models_are_the_calibrated_ones():
+    networks = Networks({})
+    assert quantisation.ranges_file(recognition.trunk(networks.read("rec"))).exists()
+    assert quantisation.ranges_file(detection.with_quick_head(networks.read("det"))).exists()
+
+
+def test_models_come_from_a_folder_and_run_without_integers(tmp_path, monkeypatch):
+    with pytest.raises(Failure, match="holds neither"):
+        Rapid({"models": str(tmp_path)})
+    (tmp_path / "own_rec.onnx").symlink_to(Networks({}).path("rec"))
+    monkeypatch.setattr("platform.machine", lambda: "arm64")
+    rapid = Rapid({"models": str(tmp_path)})
+    assert rapid.hello.model == f"rapidocr/{tmp_path.name}"
+    assert "1,190.00" in rapid.read(np.asarray(scan())).markdown
+
+
+def test_the_entry_file_loads_no_telemetry_and_writes_nothing(tmp_path):
+    page, home = stored(tmp_path, encoded(typeset("Invoice 20417"), "PPM")), tmp_path / "home"
+    home.mkdir()
+    command = [sys.executable, "-P", "-X", "importtime", "-m", "documents.appliances.rapid", page]
+    done = subprocess.run(command, capture_output=True, check=True, cwd=home, env=os.environ | {"HOME": str(home)})
+    assert json.loads(done.stdout)["result"]["pages"][0]["markdown"] == "Invoice 20417"
+    assert b"telemetry" not in done.stderr
+    assert not list(home.iterdir())
+
+
+@pytest.mark.skipif(not AWKWARD.exists(), reason="needs ../shared/corpus, since no installed library writes HEIC")
+def test_a_phones_heic_is_read():
+    assert "thoroughly combine the flour" in direct.read_file(AWKWARD / "phone-photo.heic")[0].markdown
