@@ -48,6 +48,7 @@ class Batch:
                 if sha256 in busy:
                     break
                 yield pending.popleft()
+        self._progress.remove_task(task)
 
 
 @contextmanager

@@ -14,10 +14,11 @@ from pydantic import model_validator as validator
 from pydantic_settings import BaseSettings, PydanticBaseSettingsSource, SettingsConfigDict, SettingsError
 
 from docpipe.serving import Serving
+from documents.intake.sources import MailAccount, WatchFolder
 from documents.specs import ApplianceSpec, JobType, Route
 
 ROOT = Path(__file__).resolve().parent.parent
-ALWAYS_THERE = ("parser", "rapid", "proofreader", "builtin", "einvoice")
+ALWAYS_THERE = ("parser", "searchable", "rapid", "proofreader", "builtin", "einvoice", "unpacker", "office")
 GRACE = 10  # Seconds by which a server's own timeout comes first, so that a slow server costs no attempt.
 
 Url = Annotated[str, Field(pattern=r"^https?://[^/\s]+")]
@@ -92,6 +93,10 @@ class Config(BaseSettings):
     lease_seconds: PositiveFloat = 60
     max_file_mb: PositiveInt = 1024
 
+    watch: list[WatchFolder] = []
+    mailboxes: dict[str, MailAccount] = {}
+    separator_barcodes: list[str] = ["PATCHT", "PATCH-T"]
+
     ocr: str = "rapid"
     ocr_url: str | None = None
     llm_url: str | None = None
@@ -127,14 +132,30 @@ class Config(BaseSettings):
         given = self.appliances.get(name, Appliance()).model_dump(exclude_unset=True)
         self.appliances[name] = Appliance(**given | {key: value for key, value in changes.items() if value})
 
+    def watch_folders(self) -> list[WatchFolder]:
+        """The home's `inbox` and those listed. Taking a file removes it, so none may hold docpipe's own."""
+        folders = {}
+        for folder in [WatchFolder(path=Path("inbox")), *self.watch]:
+            path = Path(os.path.realpath(self.home / folder.path.expanduser()))
+            folders[path] = folder.model_copy(update={"path": path})
+        home = self.home.resolve()
+        for path in folders:
+            own = [home / name for name in ("files", "scratch", "cache", "database", "schemas")]
+            if home.is_relative_to(path) or any(
+                path.is_relative_to(other) for other in {*own, *folders} - ({path} - {*own})
+            ):
+                raise ConfigError(f"watch: {path} overlaps docpipe's own data or another watch folder")
+        return list(folders.values())
+
     def appliance_specs(self) -> dict[str, ApplianceSpec]:
         return {name: appliance.spec(name, self.home) for name, appliance in self.appliances.items()}
 
     def checked_routes(self) -> dict[str, Route]:
         """In the order they are tried. The last, `default`, takes every document that no other does."""
         default = {"ocr": self.ocr, "extractor": "llm" if self.llm_url else "builtin"}
+        given: list[dict[str, Any]] = [default | route for route in [*self.routes, {"name": "default"}]]
         try:
-            listed = [Route(**default | route) for route in [*self.routes, {"name": "default"}]]
+            listed = [Route(**options) for options in given]
         except ValidationError as error:
             raise ConfigError(_explain(error, "routes.")) from None
         routes: dict[str, Route] = {}
@@ -184,7 +205,8 @@ def load() -> Config:
     try:
         written = tomllib.loads(file.read_text("utf-8-sig")) if file.exists() else {}
         url = {"database_url": os.environ["DATABASE_URL"]} if os.environ.get("DATABASE_URL") else {}
-        return Config(**written | url | {"home": home})
+        given: dict[str, Any] = written | url | {"home": home}
+        return Config(**given)
     except UnicodeDecodeError:
         raise ConfigError(f"{file} is not UTF-8. Save it again with that encoding.") from None
     except (tomllib.TOMLDecodeError, SettingsError) as error:

@@ -10,7 +10,7 @@ def create(home: Path) -> None:
         home.mkdir(0o700, parents=True, exist_ok=True)
         if os.geteuid() == 0:
             home.chmod(0o711)  # The database's account passes through; all that is inside stays private.
-    for name in ("files", "scratch", "cache"):
+    for name in ("files", "scratch", "cache", "inbox"):
         (home / name).mkdir(0o700, exist_ok=True)
 
 

@@ -11,6 +11,7 @@ from rich.text import Text
 from extraction.results import Json
 
 COLOURS = {"accepted": "green", "review": "yellow", "refused": "red", "failed": "red", "processing": "blue"}
+COLOURS["split"] = "blue"
 MOST_SUMMARY_FIELDS = 6
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
@@ -20,7 +21,7 @@ def plain(text: object, style: str = "") -> Text:
 
 
 def print_document(console: Console, result: Json) -> None:
-    console.print(plain(result["file"], "bold"), _status(result))
+    console.print(_name(result, "bold"), _status(result))
     if result["reason"]:
         console.print(plain(result["reason"].replace("; ", "\n"), COLOURS[result["status"]]))
     facts = {name: result[name] for name in ("sha256", "schema", "pages", "ocr_model", "extraction_model")}
@@ -53,7 +54,7 @@ def print_summary(console: Console, results: list[Json]) -> None:
         lines = [Text(" · ").join(map(_value, shown))] if shown else []
         lines += [plain(result["reason"], "dim")] if result["reason"] else []
         status = Text("\n").join([_status(result), plain(result["schema"], "dim")][: 1 + bool(result["schema"])])
-        table.add_row(plain(result["file"]), plain((result["sha256"] or "")[:8]), status, Text("\n").join(lines))
+        table.add_row(_name(result), plain((result["sha256"] or "")[:8]), status, Text("\n").join(lines))
     console.print(table)
     statuses = [result["status"] for result in results]
     counts = ", ".join(f"{statuses.count(status)} {status}" for status in COLOURS if status in statuses)
@@ -65,6 +66,10 @@ def new_table(*headers: str) -> Table:
     for header in headers:
         table.add_column(header, overflow="fold", no_wrap=header in ("hash", "status", "sure", "page"))
     return table
+
+
+def _name(result: Json, style: str = "") -> Text:
+    return plain(" › ".join(filter(None, (result["file"], result.get("part")))), style)
 
 
 def _status(result: Json) -> Text:

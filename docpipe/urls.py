@@ -6,6 +6,8 @@ from django.urls import include, path
 from django.views.generic import RedirectView
 from django.views.i18n import set_language
 
+from review.views import search
+
 admin.site.site_header = admin.site.site_title = "docpipe"
 
 
@@ -32,5 +34,10 @@ urlpatterns = [
     path("language/", set_language, name="set_language"),
     path("admin/login/", RedirectView.as_view(pattern_name="login", query_string=True)),
     path("admin/", admin.site.urls),
+    path("api/v1/", include("docpipe.api.urls")),
+    path("search/", search.search, name="search"),
+    path("export/", search.export, name="export"),
+    path("documents/<int:pk>/pdf/", search.pdf, name="searchable-pdf"),
     path("", include("review.urls")),
+    path("", include("review.intake.urls")),
 ]

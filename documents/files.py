@@ -18,6 +18,7 @@ from documents.models import Document
 
 ORIGINAL = "original"
 RENDITION = "rendition.pdf"  # The pages made for a file that has none of its own.
+UNLOCKED = "unlocked.pdf"  # A PDF without its password.
 
 
 class DurableStorage(FileSystemStorage):

@@ -21,5 +21,5 @@ def tidy() -> None:
     for folder in settings.SCRATCH.iterdir():
         with suppress(FileNotFoundError):
             if time.time() - folder.stat().st_mtime > KEEP_SCRATCH.total_seconds():
-                shutil.rmtree(folder)
+                shutil.rmtree(folder) if folder.is_dir() else folder.unlink()
     call_command("clearsessions")

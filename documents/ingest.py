@@ -1,6 +1,7 @@
 """The way in for every channel: bytes become a document, a filing and an arrival, or a refusal."""
 
 import hashlib
+import os
 import tempfile
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,14 +10,22 @@ from typing import IO
 from django.conf import settings
 from django.contrib.auth.models import User
 from django.db import transaction
+from django.utils.translation import gettext_noop
 
 from documents import files, locks, pipeline, queue, status
-from documents.appliances.media import HEAD_BYTES, media_type
+from documents.appliances import media
 from documents.appliances.results import storable
 from documents.models import Arrival, Collection, Document, Filing
 
 CHUNK_BYTES = 2**20
-UNSUPPORTED = "it is not a PDF, an image (PNG, JPEG, TIFF, WebP, HEIC) or an e-invoice in XML"
+MAIL_CHANNEL = "mail"
+EMPTY = gettext_noop("the file is empty")
+UNSUPPORTED = gettext_noop(
+    "it is not a PDF, an image (PNG, JPEG, TIFF, WebP, HEIC), an e-invoice in XML, an office file, a mail or a ZIP"
+)
+OLD_OFFICE = gettext_noop(
+    "it is an office file in an older format or with a password: save it as .docx, .xlsx, .eml or PDF, with none"
+)
 
 
 @dataclass(frozen=True)
@@ -30,6 +39,9 @@ class Delivery:
     user: User | None = None
     schema: str = ""
     priority: int = queue.NORMAL
+    parent: Arrival | None = None  # For a part: its container's arrival, and its place there.
+    position: int = 0
+    is_enclosure: bool = False
 
     def arrival(self, *, sha256: str = "", filing: Filing | None = None, refusal: str = "") -> Arrival:
         return Arrival.objects.create(
@@ -41,58 +53,65 @@ class Delivery:
             sender=storable(self.sender),
             user=self.user,
             refusal=refusal,
+            parent=self.parent,
+            position=self.position,
         )
 
 
-def ingest(source: IO[bytes], delivery: Delivery) -> Arrival:
-    """When this returns, the bytes are on disk and the row is committed."""
+def ingest(source: IO[bytes], delivery: Delivery, *, refusal: str = "") -> Arrival:
+    """When this returns, the bytes are on disk and the row is committed. With a `refusal` they are only hashed."""
     # A copy, so that what is hashed is what is stored even if the source changes. It has no name on disk.
-    with tempfile.SpooledTemporaryFile(16 * CHUNK_BYTES, dir=settings.SCRATCH) as copy:
+    with tempfile.SpooledTemporaryFile(16 * CHUNK_BYTES, dir=str(settings.SCRATCH)) as copy:
         digest = hashlib.sha256()
         while chunk := source.read(CHUNK_BYTES):
             if copy.tell() + len(chunk) > settings.MAX_FILE_BYTES:
-                return _refuse_as_too_large(delivery)
+                return delivery.arrival(refusal=too_large(settings.MAX_FILE_BYTES))
             digest.update(chunk)
             copy.write(chunk)
         sha256, size = digest.hexdigest(), copy.tell()
         copy.seek(0)
-        kind = media_type(copy.read(HEAD_BYTES))
-        if not kind:
-            return delivery.arrival(sha256=sha256, refusal=UNSUPPORTED if size else "the file is empty")
+        kind = media.media_type(head := copy.read(media.HEAD_BYTES))
+        if refusal or not kind:
+            unknown = OLD_OFFICE if head.startswith(media.OLD_OFFICE_START) else UNSUPPORTED
+            return delivery.arrival(sha256=sha256, refusal=refusal or (unknown if size else EMPTY))
         with transaction.atomic():
             locks.hold_until_commit(sha256)
             document = Document.lock(sha256)
             if not document:
                 files.store(sha256, files.ORIGINAL, copy)
-                document = Document.objects.create(sha256=sha256, media_type=kind, size=size)
+                document = Document.objects.create(
+                    sha256=sha256, media_type=kind, size=size, is_container=kind in media.PACKED
+                )
             return delivery.arrival(sha256=sha256, filing=_file(document, delivery))
 
 
-def ingest_path(path: Path, delivery: Delivery) -> Arrival:
+def ingest_path(path: Path, delivery: Delivery, *, refusal: str = "", follow: bool = True) -> Arrival:
     try:
         if path.exists() and not path.is_file() and not path.is_dir():
             return delivery.arrival(refusal="it is not a regular file")
         if path.stat().st_size > settings.MAX_FILE_BYTES:
-            return _refuse_as_too_large(delivery)
-        source = path.open("rb")
+            return delivery.arrival(refusal=too_large(settings.MAX_FILE_BYTES))
+        source = open(path, "rb", opener=lambda name, flags: os.open(name, flags | (0 if follow else os.O_NOFOLLOW)))  # noqa: SIM115
     except OSError as error:
         return delivery.arrival(refusal=f"it cannot be opened: {error.strerror}")
     with source:
-        return ingest(source, delivery)
+        return ingest(source, delivery, refusal=refusal)
 
 
-def _refuse_as_too_large(delivery: Delivery) -> Arrival:
-    return delivery.arrival(refusal=f"it is larger than the limit of {settings.MAX_FILE_BYTES // 2**20} MB")
+def too_large(limit: int) -> str:
+    return f"it is larger than the limit of {limit // 2**20} MB"
 
 
 def _file(document: Document, delivery: Delivery) -> Filing:
     filing = document.filings.filter(collection=delivery.collection).first()
     if not filing:
-        schema = delivery.schema or delivery.collection.default_schema
-        filing = document.filings.create(collection=delivery.collection, schema=schema)
+        schema = "" if delivery.is_enclosure else delivery.schema or delivery.collection.default_schema
+        filing = document.filings.create(
+            collection=delivery.collection, schema=schema, is_enclosure=delivery.is_enclosure
+        )
         status.append_event(filing, filing.status, user=delivery.user)
-    elif delivery.schema and delivery.schema != filing.schema:
-        pipeline.restart(filing, schema=delivery.schema, user=delivery.user)
+    elif filing.status == status.Status.SPLIT or (delivery.schema and delivery.schema != filing.schema):
+        pipeline.restart(filing, schema=delivery.schema or filing.schema, user=delivery.user)
     for job in document.jobs.dead().filter(trial=""):  # Sending it again is how most people ask for a retry.
         queue.retry(job)
         pipeline.adopt_stranded_jobs()

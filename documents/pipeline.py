@@ -13,8 +13,11 @@ from documents.status import Status, set_status
 def advance(document: Document, *, priority: int) -> None:
     """Enqueue the next step for the filings that await a record, unless it is under way."""
     waiting = list(document.filings.filter(awaits_record=True))
+    if to_unpack := [filing for filing in waiting if document.is_container or filing.cuts or filing.is_unlocked]:
+        queue.enqueue(*(unpack_job(filing, priority=priority) for filing in to_unpack))
+        waiting = [filing for filing in waiting if filing not in to_unpack]
     if document.refusal:
-        document.filings.update(awaits_record=False)
+        document.filings.filter(pk__in=[filing.pk for filing in waiting]).update(awaits_record=False)
         for filing in waiting:
             if filing.status == Status.PROCESSING:
                 set_status(filing, Status.REFUSED, document.refusal)
@@ -47,7 +50,9 @@ def reprocess(
         filing.refresh_from_db()
         if extract or filing.status in (Status.REFUSED, Status.FAILED):
             restart(filing, user=user)
-        if read or document.refusal or document.jobs.reading().dead().exists():
+        if document.is_container or filing.is_unlocked:
+            pass  # It has no pages to read. Its parts are reprocessed by themselves.
+        elif read or document.refusal or document.jobs.reading().dead().exists():
             document.jobs.reading().unfinished().delete()
             document.refusal = ""
             document.save(update_fields=["refusal"])
@@ -58,7 +63,7 @@ def reprocess(
 def start_trial(filing: Filing, route: Route) -> None:
     """Have a second route read the filing too, reusing each reading that it would only repeat."""
     reusable = {route.ocr, "parser"} if route.text_layer else {route.ocr}
-    readings = Transcript.objects.current(filing).values_list("number", "appliance", "filing")
+    readings = Transcript.objects.current(filing).values_list("page__number", "appliance", "filing")
     pages = [number for number, appliance, typed_for in readings if appliance not in reusable and not typed_for]
     job = extract_job(filing, priority=queue.BACKGROUND, trial=route.name)
     queue.enqueue(transcribe_job(job, route, pages) if pages else job)
@@ -66,6 +71,12 @@ def start_trial(filing: Filing, route: Route) -> None:
 
 def render_job(document: Document, *, first: int, priority: int) -> Job:
     return Job(type="render", document=document, priority=priority, payload={"first": first})
+
+
+def unpack_job(filing: Filing, *, priority: int) -> Job:
+    return Job(
+        type="unpack", document_id=filing.document_id, filing=filing, priority=priority, key=f"unpack {filing.pk}"
+    )
 
 
 def transcribe_job(after: Job, route: Route, pages: list[int], *, fallback: bool = False, **payload: bool) -> Job:

@@ -1,17 +1,22 @@
 """The `render` job: opens a document, keeps the text layers that can be trusted, and sends other pages to OCR."""
 
+import re
+from itertools import groupby
 from pathlib import Path
 
 from django.conf import settings
 
 from documents import children, files, pipeline, queue, routing
+from documents.appliances.containers.pieces import Separators
 from documents.appliances.protocol import Failure
-from documents.appliances.results import Inspection, Written
+from documents.appliances.results import InspectedPage, Inspection, Written
 from documents.models import Document, Job, Page, Transcript
 from documents.specs import Route
 
 PAGES_PER_JOB = 50
 LONG_DOCUMENT = 20  # Pages. A longer one yields to shorter ones.
+MOST_WORDS_ON_A_BARE_SHEET = 12
+_NAMES_A_SEPARATOR = re.compile("patch|separat|trenn", re.I)
 
 
 def render(job: Job) -> None:
@@ -21,6 +26,7 @@ def render(job: Job) -> None:
             _make_rendition(document)
         with files.local(document.pk, files.pages_file(document)) as path:
             inspection = inspect(path, first)
+            separators = [] if document.media_type in settings.CONVERTERS else _find_separators(path, inspection)
     except Failure as failure:
         if failure.kind != "input":
             raise
@@ -34,11 +40,14 @@ def render(job: Job) -> None:
         document.page_count, document.has_attachments = inspection.page_count, inspection.has_attachments
         document.save(update_fields=["page_count", "has_attachments"])
         route = _route(document)
-        _store_pages(document, inspection, route)
+        _store_pages(document, inspection, route, separators)
         if first == 1 and inspection.page_count > LONG_DOCUMENT:
             job.priority -= 1
         if (rest := first + PAGES_PER_JOB) <= inspection.page_count:
             queue.enqueue(pipeline.render_job(document, first=rest, priority=job.priority))
+        elif document.pages.filter(is_separator=True).exists():
+            _declare_a_batch(document)
+            pipeline.advance(document, priority=job.priority)
         elif unread := list(document.pages.filter(needs_ocr=True).order_by("number").values_list("number", flat=True)):
             queue.enqueue(pipeline.transcribe_job(job, route, unread))
         else:
@@ -59,13 +68,38 @@ def _make_rendition(document: Document) -> None:
         files.store_derived(document.pk, files.RENDITION, convert(original, document.media_type, folder))
 
 
+def _find_separators(path: Path, inspection: Inspection) -> list[int]:
+    pages = [page.number for page in inspection.pages if inspection.page_count > 1 and _may_separate(page)]
+    if not pages:
+        return []
+    options = {"pages": pages, "barcodes": settings.SEPARATOR_BARCODES}
+    return children.ask("parser", Separators, [path], action="separators", **options).pages
+
+
+def _may_separate(page: InspectedPage) -> bool:
+    """Looking costs as much as reading a text layer, so an ordinary page of text is spared."""
+    reading = page.reading
+    return (
+        not reading
+        or len(reading.words) <= MOST_WORDS_ON_A_BARE_SHEET
+        or bool(_NAMES_A_SEPARATOR.search(reading.markdown))
+    )
+
+
+def _declare_a_batch(document: Document) -> None:
+    runs = groupby(document.pages.order_by("number"), lambda page: page.is_separator)
+    document.cuts = [[page.number for page in pages] for is_separator, pages in runs if not is_separator] or [[]]
+    document.is_container = True
+    document.save(update_fields=["cuts", "is_container"])
+
+
 def _route(document: Document) -> Route:
     """Pages are read once for all collections, by the route of the first filing that waits for them."""
     filing = document.filings.select_related("collection").order_by("-awaits_record", "pk")[0]
     return routing.route_for(routing.Traits(filing.collection.name, document.page_count or 0, filing.schema))
 
 
-def _store_pages(document: Document, inspection: Inspection, route: Route) -> None:
+def _store_pages(document: Document, inspection: Inspection, route: Route, separators: list[int]) -> None:
     use_text_layer = route.text_layer or document.media_type in settings.CONVERTERS
     traits = {"dpi", "starts_section", "continues_table"}
     pages = Page.objects.bulk_create(
@@ -74,13 +108,14 @@ def _store_pages(document: Document, inspection: Inspection, route: Route) -> No
                 document=document,
                 number=page.number,
                 needs_ocr=not (use_text_layer and page.reading),
+                is_separator=page.number in separators,
                 **page.model_dump(include=traits),
             )
             for page in inspection.pages
         ],
         update_conflicts=True,
         unique_fields=["document", "number"],
-        update_fields=["needs_ocr", *traits],
+        update_fields=["needs_ocr", "is_separator", *traits],
     )
     Transcript.objects.bulk_create(
         Transcript.of(inspected.reading, page=page, appliance="parser", model=inspection.model)

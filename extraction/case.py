@@ -7,11 +7,12 @@ from django.conf import settings
 
 from documents import children, files
 from documents.appliances.protocol import Failure
-from documents.appliances.results import Proofreading, SpotReading
+from documents.appliances.results import PageReading, Proofreading, SpotReading
 from extraction import doubts, schemas
 from extraction.checks import typed
 from extraction.confidence import judge, spots_to_proofread
 from extraction.findings import Dossier, Extraction, Finding, JudgedValue, Place
+from extraction.several import SEVERAL, holds_several
 from prompts.catalog import Schema
 from prompts.fields import Kind
 
@@ -83,6 +84,9 @@ class Case:
         problems, values = [*self._page_problems(), *(problems or [])], []
         if not self.dossier.schema_name and extraction.schema_confidence < SURE_OF_SCHEMA and NO_TEXT not in problems:
             problems.append(UNSURE_OF_SCHEMA)
+        is_bare_xml = extractor == "einvoice" and self.pages_file != self.original
+        if not is_bare_xml and holds_several(opinion or extraction, self.dossier.pages, self._read_alone):
+            problems.append(SEVERAL)
         if schema := schemas.named(extraction.schema_name):
             proofs, tolerances = self._proofread(schema, extraction), settings.TOLERATED_ERROR
             pages = self.dossier.pages
@@ -90,6 +94,9 @@ class Case:
                 schema, extraction, pages, proofs=proofs, second_opinion=opinion, tolerances=tolerances
             ).values
         return Conclusion(extractor, extraction, values, list(dict.fromkeys(problems)))
+
+    def _read_alone(self, page: PageReading) -> Extraction:
+        return self._ask(BUILT_IN, Dossier(pages=[page], schemas=self.dossier.schemas))
 
     def _proofread(self, schema: Schema, extraction: Extraction) -> dict[Place, SpotReading]:
         spots = spots_to_proofread(schema, extraction, self.dossier.pages)

@@ -21,16 +21,15 @@ def extract(job: Job) -> None:
     filing = Filing.objects.select_related("document", "collection").get(jobs=job)
     document, transcripts = filing.document, list(Transcript.objects.current(filing, job.trial))
     pages = [transcript.reading() for transcript in transcripts]
-    dossier = Dossier(
-        pages=pages, schemas=settings.SCHEMAS, schema_name=filing.schema or None, lessons=_lessons(filing, pages)
-    )
+    schemas = {} if filing.is_enclosure and not filing.schema else settings.SCHEMAS
+    dossier = Dossier(pages=pages, schemas=schemas, schema_name=filing.schema or None, lessons=_lessons(filing, pages))
     with files.local(document.pk) as original, files.local(document.pk, files.pages_file(document)) as pages_file:
         may_hold_xml = document.has_attachments or document.media_type == "application/xml"
         case = Case(document.pk, original, pages_file, may_hold_xml, dossier)
         reader, first = first_look = case.first_look()
         route = routing.named(job.trial) if job.trial else _route(filing, transcripts, first.schema_name)
         # An e-invoice's XML needs no second try by a model.
-        extractors = [route.extractor, route.extractor_fallback] if reader == BUILT_IN else [reader, None]
+        extractors = [route.extractor, route.extractor_fallback] if reader == BUILT_IN and schemas else [reader, None]
         is_fallback = bool(job.payload.get("fallback") and extractors[1])
         extractor = extractors[is_fallback] or reader
         if job.type != pipeline.job_type("extract", extractor):

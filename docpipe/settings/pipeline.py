@@ -1,6 +1,8 @@
 """What the lower apps are wired to: appliances, job handlers, schemas and schedules."""
 
 from docpipe.settings.base import CONFIG, HOME
+from documents.appliances import media
+from documents.specs import JobType
 from prompts.catalog import find_schemas
 
 APPLIANCES = CONFIG.appliance_specs()
@@ -11,10 +13,17 @@ JOB_TYPES = CONFIG.job_types(
         "extract": "extraction.extract.extract",
         "transcribe": "documents.transcribe.transcribe",
         "render": "documents.render.render",
+        "unpack": "documents.unpack.unpack",
     }
 )
-CONVERTERS = {"application/xml": "einvoice"}  # The appliance that makes pages for a media type that has none.
-EVENT_LISTENERS = ["review.outcomes.note"]  # Called with each filing and its new event, inside the transaction.
+JOB_TYPES["webhook"] = JobType("docpipe.webhooks.deliver", cap=8, remote=True)
+# The appliance that makes pages for a media type that has none. An office file is a ZIP until it has been opened.
+CONVERTERS = {media.XML: "einvoice"} | dict.fromkeys([*media.OFFICE, *media.PACKED], "office")
+WATCH_FOLDERS = CONFIG.watch_folders()
+MAILBOXES = CONFIG.mailboxes
+SEPARATOR_BARCODES = CONFIG.separator_barcodes
+# Called with each filing and its new event, inside the transaction.
+EVENT_LISTENERS = ["review.outcomes.note", "extraction.search.index.on_event", "docpipe.webhooks.on_event"]
 SCHEMAS = find_schemas([HOME / "schemas", *(HOME / folder.expanduser() for folder in CONFIG.schema_folders)])
 CORES = CONFIG.cores
 MAX_ATTEMPTS = CONFIG.max_attempts
@@ -25,6 +34,8 @@ TOLERATED_ERROR = CONFIG.tolerated_error
 AUDIT_SHARE = CONFIG.audit_share
 SCRATCH = HOME / "scratch"
 
-SCHEDULES = {"documents.housekeeping.tidy": 60}  # Minutes between runs.
+SCHEDULES = {"documents.housekeeping.tidy": 60, "docpipe.webhooks.prune": 24 * 60}  # Minutes between runs.
+if MAILBOXES:
+    SCHEDULES["documents.intake.mailboxes.poll_all"] = 1
 Q_CLUSTER = {"name": "docpipe", "orm": "default", "workers": 1, "poll": 2, "timeout": 3000, "retry": 3600}
 Q_CLUSTER |= {"max_attempts": 1, "catch_up": False, "save_limit": 50, "log_level": "WARNING"}

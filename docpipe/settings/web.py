@@ -1,5 +1,7 @@
 """The pages, the admin and the API."""
 
+from importlib.util import find_spec
+from pathlib import Path
 from urllib.parse import urlsplit
 
 from docpipe import config, home
@@ -18,6 +20,7 @@ INSTALLED_APPS = [
     "docpipe",
     "review",
     "extraction",
+    "extraction.search",
     "documents",
     "django.contrib.admin",
     "django.contrib.auth",
@@ -33,6 +36,7 @@ MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "docpipe.security.content_security",
+    "docpipe.api.errors.one_shape",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.locale.LocaleMiddleware",
     "django.middleware.common.CommonMiddleware",
@@ -58,7 +62,11 @@ TEMPLATES = [
         },
     }
 ]
+FILE_UPLOAD_HANDLERS = ["documents.intake.uploads.NamelessUpload"]
+WEB_THREADS = 32  # In each process. Uploads that wait for their result may hold three quarters of them.
 STATIC_URL = "/static/"
+# Swagger UI, from django-ninja. As an installed app, that would be imported by every command.
+STATICFILES_DIRS = [Path(str(getattr(find_spec("ninja"), "origin", ""))).with_name("static")]
 WHITENOISE_USE_FINDERS = True  # Served from the installed packages, so there is nothing to collect.
 LOGIN_URL = LOGOUT_REDIRECT_URL = "login"
 LOGIN_REDIRECT_URL = "/"

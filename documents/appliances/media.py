@@ -6,20 +6,34 @@ from pathlib import Path
 HEAD_BYTES = 8192
 PDF = "application/pdf"
 XML = "application/xml"
+ZIP = "application/zip"
+MAIL = "message/rfc822"
+PACKED = (ZIP, MAIL)  # Only the unpacker can tell whether these hold documents, or are one.
+WORD = "application/vnd.openxmlformats-officedocument.wordprocessingml.document"
+EXCEL = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
+OPEN_TEXT = "application/vnd.oasis.opendocument.text"
+OFFICE = (WORD, EXCEL, OPEN_TEXT, "application/vnd.oasis.opendocument.spreadsheet")
+OLD_OFFICE_START = b"\xd0\xcf\x11\xe0"
+NEEDS_PASSWORD = "The PDF needs a password."
 
 _XML_START = re.compile(
     r"\s*(<\?xml\s|(<!--.*?-->\s*)?<(?!html\b|!doctype html)(!DOCTYPE\s|[A-Za-z_][\w.:-]*[\s/>]))", re.I | re.S
 )
 _SIGNATURES = {
+    ZIP: re.compile(rb"PK(\x03\x04|\x05\x06)"),
     "image/png": re.compile(rb"\x89PNG\r\n\x1a\n"),
     "image/jpeg": re.compile(rb"\xff\xd8\xff"),
     "image/tiff": re.compile(rb"II[*+]\x00|MM\x00[*+]"),
     "image/webp": re.compile(rb"RIFF....WEBP", re.S),
     "image/heic": re.compile(rb"....ftyp(hei[cxms]|hev[cx]|m[is]f1.{4,24}?he[iv][cx])", re.S),
 }
-# Readers allow a kilobyte of anything before the header. A ZIP or a tar file that stores a PDF is not one.
-_PDF_START = re.compile(rb"(?!PK\x03\x04|.{257}ustar).{0,1024}?%PDF-\d", re.S)
-_MAIL_HEADER = re.compile(rb"^(MIME-Version|Received|From):", re.I | re.M)
+# Readers allow a kilobyte of anything before the header. A tar file that stores a PDF is not one.
+_PDF_START = re.compile(rb"(?!.{257}ustar).{0,1024}?%PDF-\d", re.S)
+_HEADER_LINES = re.compile(rb"(?:\xef\xbb\xbf)?(?:From .*\n)?((?:[A-Za-z][\w.-]*:.*\n(?:[ \t].*\n)*)+)")
+_MAIL_HEADER = re.compile(
+    rb"^(MIME-Version|Received|From|Return-Path|Delivered-To|Message-ID|DKIM-Signature|ARC-Seal):", re.I | re.M
+)
+_CLUTTER = {"Thumbs.db", "desktop.ini", "__MACOSX", "@eaDir", "#recycle"}
 
 
 def media_type(head: bytes) -> str | None:
@@ -27,10 +41,17 @@ def media_type(head: bytes) -> str | None:
     for name, signature in _SIGNATURES.items():
         if signature.match(head):
             return name
-    if (start := _PDF_START.match(head)) and not _MAIL_HEADER.search(start[0]):
+    if (headers := _HEADER_LINES.match(head)) and _MAIL_HEADER.search(headers[1]):
+        return MAIL
+    if _PDF_START.match(head):
         return PDF
     encoding = "utf-16" if head.startswith((b"\xff\xfe", b"\xfe\xff")) else "utf-8-sig"
     return XML if _XML_START.match(head.decode(encoding, "replace")) else None
+
+
+def is_clutter(name: str) -> bool:
+    """Whether a file or folder is one that systems and programs leave beside people's own."""
+    return (name.startswith((".", "~$")) and name != "..") or name in _CLUTTER
 
 
 def of_file(path: Path) -> str | None:

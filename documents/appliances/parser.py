@@ -7,6 +7,7 @@ from typing import Annotated, Literal
 from pydantic import BaseModel, Field, PositiveInt, TypeAdapter
 
 from documents.appliances import markdown, rendering
+from documents.appliances.containers.pieces import Separators
 from documents.appliances.originals import Original, opened, page_of
 from documents.appliances.protocol import Hello, Request, serve
 from documents.appliances.results import InspectedPage, Inspection, Written
@@ -37,11 +38,12 @@ class Render(BaseModel):
     action: Literal["render"]
     pages: list[PositiveInt]
     folder: Path
+    edge: PositiveInt | None = None  # The longest side that the reader has use for, in pixels.
 
     def run(self, original: Original) -> Written:
         paths = [self.folder / f"page-{number}.pgm" for number in self.pages]
         for number, path in zip(self.pages, paths, strict=True):
-            rendering.write_for_ocr(page_of(original, number), path)
+            rendering.write_for_ocr(page_of(original, number), path, self.edge)
         return Written(paths=[str(path) for path in paths])
 
 
@@ -58,9 +60,19 @@ class View(BaseModel):
         return Written(paths=[str(path)])
 
 
-_ACTION: TypeAdapter[Inspect | Render | View] = TypeAdapter(
-    Annotated[Inspect | Render | View, Field(discriminator="action")]
-)
+class FindSeparators(BaseModel):
+    action: Literal["separators"]
+    pages: list[PositiveInt]
+    barcodes: list[str]
+
+    def run(self, original: Original) -> Separators:
+        from documents.appliances.containers.sheets import is_separator  # Most files never need its libraries.
+
+        return Separators(pages=[page for page in self.pages if is_separator(page_of(original, page), self.barcodes)])
+
+
+_Action = Inspect | Render | View | FindSeparators
+_ACTION: TypeAdapter[_Action] = TypeAdapter(Annotated[_Action, Field(discriminator="action")])
 
 
 def _link(before: InspectedPage | None, page: InspectedPage) -> None:
@@ -70,14 +82,14 @@ def _link(before: InspectedPage | None, page: InspectedPage) -> None:
     opening = page.reading.markdown.split("\n\n")[:4]
     closing = before.reading.markdown.split("\n\n")[-4:] if before and before.reading else []
     widths = {width for block in closing if (width := markdown.table_columns(block)) > 2}
-    page.continues_table = any(markdown.table_columns(block) in widths for block in opening)
-    page.starts_section |= opening[0].startswith("#") and not page.continues_table
+    page.starts_section |= opening[0].startswith("#")
+    page.continues_table = not page.starts_section and any(markdown.table_columns(b) in widths for b in opening)
 
 
 class Parser:
     hello = Hello(model=MODEL)
 
-    def __call__(self, request: Request) -> Inspection | Written:
+    def __call__(self, request: Request) -> BaseModel:
         action = _ACTION.validate_python({"action": "inspect", **request.options})
         with opened(request.paths[0]) as original:
             return action.run(original)

@@ -2,5 +2,18 @@ from documents.models.documents import Document, Page, Transcript
 from documents.models.events import Event
 from documents.models.filings import Arrival, Collection, Filing
 from documents.models.jobs import Job
+from documents.models.parts import FetchedMail, Mailbox, Part
 
-__all__ = ["Arrival", "Collection", "Document", "Event", "Filing", "Job", "Page", "Transcript"]
+__all__ = [
+    "Arrival",
+    "Collection",
+    "Document",
+    "Event",
+    "FetchedMail",
+    "Filing",
+    "Job",
+    "Mailbox",
+    "Page",
+    "Part",
+    "Transcript",
+]

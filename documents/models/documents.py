@@ -18,6 +18,8 @@ class Document(models.Model):
     size = models.BigIntegerField()
     page_count = models.IntegerField(null=True, blank=True)  # Unknown until the file has been opened.
     has_attachments = models.BooleanField(default=False)
+    is_container = models.BooleanField(default=False)  # A mail or ZIP counts as one until it has been opened.
+    cuts = models.JSONField(default=list, blank=True)  # In a batch, the pages between its separator sheets.
     refusal = models.TextField(blank=True)  # Why it can never be read.
     created_at = models.DateTimeField(db_default=Now())
 
@@ -38,6 +40,7 @@ class Page(models.Model):
     number = models.IntegerField()
     dpi = models.IntegerField(null=True, blank=True)
     needs_ocr = models.BooleanField(default=False)
+    is_separator = models.BooleanField(default=False)
     starts_section = models.BooleanField(default=False)
     continues_table = models.BooleanField(default=False)
 

@@ -73,6 +73,7 @@ class Filing(models.Model):
         REVIEW = "review", _("review")
         REFUSED = "refused", _("refused")
         FAILED = "failed", _("failed")
+        SPLIT = "split", _("split")  # A container. Its parts have filings of their own.
 
     document = models.ForeignKey(Document, models.CASCADE, "filings", db_column="sha256", db_index=False)
     collection = models.ForeignKey(Collection, models.PROTECT, "filings")
@@ -80,6 +81,9 @@ class Filing(models.Model):
     reason = models.TextField(blank=True)  # Field names and fixed sentences, never content.
     schema = models.CharField(max_length=30, blank=True)  # As asked for. Empty: each record says what was detected.
     awaits_record = models.BooleanField(default=True)  # While it is reprocessed, its status and rows stand.
+    cuts = models.JSONField(default=list, blank=True)  # The pages of each part, where a clerk has split it.
+    is_unlocked = models.BooleanField(default=False)  # A clerk of this collection has given its password.
+    is_enclosure = models.BooleanField(default=False)  # Standard terms that came along in a mail. It gets no schema.
     created_at = models.DateTimeField(db_default=Now(), db_index=True)
     updated_at = models.DateTimeField(auto_now=True)
 
@@ -110,12 +114,17 @@ class Arrival(models.Model):
     sender = models.TextField(blank=True)
     user = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, blank=True)
     refusal = models.TextField(blank=True)
+    parent = models.ForeignKey("self", models.SET_NULL, "parts", null=True, blank=True)  # That of its container.
+    position = models.IntegerField(default=0)  # Among its container's parts.
+    is_unpacked = models.BooleanField(default=False)
+    source = models.BinaryField(null=True)  # Its path, while it lies in a watch folder.
     created_at = models.DateTimeField(db_default=Now())
 
     objects = ArrivalQuerySet.as_manager()
 
     class Meta:
         db_table = "arrivals"
+        constraints = [models.UniqueConstraint(fields=["parent", "position"], name="one_arrival_per_part")]
 
     def __str__(self) -> str:
         return f"arrival {self.pk}"

@@ -4,11 +4,14 @@ import pytest
 from django.db import connection
 from psycopg import sql
 
-from documents import erasure, page_images, pipeline
-from documents.models import Document, Event, Filing
+from documents import erasure, page_images, parts, pipeline
+from documents.intake.folders import Watch
+from documents.intake.sources import WatchFolder
+from documents.models import Arrival, Collection, Document, Event, Filing
 from extraction.corrections import correct
 from extraction.findings import Finding
-from tests.support import deliver, scan_of, sha256, text_pdf, work
+from tests.packing import barcode_sheet, joined, locked, mail_of, unpacked, word_file, word_paragraph, zip_of
+from tests.support import deliver, eventually, processed, scan_of, sha256, text_pdf, work
 
 MARKER = "Quixotzebra"
 INVOICE = f"""{MARKER} Trading GmbH
@@ -19,6 +22,7 @@ Bill to: {MARKER} Logistics Ltd
 Net total: 100.00 EUR
 VAT 19%: 19.00 EUR
 Total: 119.00 EUR"""
+LETTER, PEARS = text_pdf("A letter about apples"), text_pdf("A letter about pears")
 
 
 def places_with(marker, folders):
@@ -87,3 +91,65 @@ def test_a_late_shredding_spares_bytes_that_arrived_again(inbox, home):
     deliver(content, inbox)
     work()
     assert [path.read_bytes() for path in home.rglob("original")] == [content]
+
+
+def everything_of_the_marker(home):
+    """The hash names a document's folder, so this finds files whose content is packed or encoded too."""
+    stored = {path.parent.name for path in (home / "files").rglob("*") if path.is_file()}
+    return places_with(MARKER, [home]) | (stored - set(Document.objects.values_list("pk", flat=True)))
+
+
+def test_every_container_of_a_deleted_document_goes_and_its_other_parts_stay(inbox, home):
+    batch = joined(text_pdf(INVOICE), barcode_sheet(), LETTER)
+    mail = mail_of(MARKER, {f"{MARKER}.zip": zip_of({f"{MARKER}.pdf": batch, "pears.pdf": PEARS})}, subject=MARKER)
+    mail.replace_header("From", f"{MARKER}@example.com")
+    invoice, *others = unpacked(mail, inbox, f"{MARKER}.eml").values()
+    unpacked(zip_of({"a": mail.as_bytes()}), Collection.objects.create(name="other"))
+    assert {"arrivals", "transcripts"} <= everything_of_the_marker(home)
+
+    assert erasure.delete_document(invoice.sha256)
+    assert everything_of_the_marker(home) == set()
+    assert set(Document.objects.values_list("pk", flat=True)) == {other.sha256 for other in others}
+    assert sorted(Arrival.objects.values_list("file_name", flat=True)) == ["page 3.pdf"] * 2 + ["pears.pdf"] * 2
+
+
+def test_a_deleted_container_takes_the_parts_that_came_only_in_it(inbox, home):
+    content = zip_of({MARKER: word_file(word_paragraph(MARKER)), f"{MARKER}.txt": MARKER, f"{MARKER}.pdf": PEARS})
+    unpacked(content, inbox)
+    deliver(PEARS, inbox)
+    assert erasure.delete_document(sha256(content))
+    assert everything_of_the_marker(home) == set()
+    assert Document.objects.get().pk == Arrival.objects.get().sha256 == sha256(PEARS)
+
+
+def test_a_password_is_stored_nowhere_and_the_unlocked_copy_goes_with_the_locked(inbox, home, caplog):
+    filing = processed(locked(text_pdf(INVOICE), "Xylophonist"), inbox)
+    parts.unlock(filing, "Xylophonist", user=None)
+    work()
+    assert not places_with("Xylophonist", [home])
+    assert "Xylophonist" not in caplog.text
+    erasure.delete_document(parts.filings_in(filing).get().document_id)
+    assert (everything_of_the_marker(home), Document.objects.count()) == (set(), 0)
+
+
+def test_the_copies_in_a_watch_folder_go_too(inbox, home):
+    (home / "inbox").mkdir()
+    contents = {f"{MARKER}.txt": MARKER.encode() * 2, f"{MARKER}.zip": zip_of({"a": PEARS}), "b.pdf": text_pdf(INVOICE)}
+    for name, content in contents.items():
+        (home / "inbox" / name).write_bytes(content)
+    watch = Watch(WatchFolder(path=home / "inbox", quiet_seconds=0.001))
+    eventually(lambda: watch.look() or (home / "inbox/_refused").exists())
+    work()
+    for content in (MARKER.encode() * 2, PEARS, contents["b.pdf"]):
+        erasure.delete_document(sha256(content))
+    assert everything_of_the_marker(home) == set()
+    assert not [path for path in (home / "inbox").rglob("*") if path.is_file()]
+
+
+def test_deleting_from_one_collection_leaves_the_other_whole(inbox, home):
+    content = zip_of({"a": text_pdf(INVOICE), "b": PEARS})
+    first, second = (unpacked(content, each)["a"].filing for each in (inbox, Collection.objects.create(name="other")))
+    erasure.delete_filing(first)
+    assert [Filing.objects.filter(collection=each.collection).count() for each in (first, second)] == [1, 3]
+    erasure.delete_filing(second)
+    assert (everything_of_the_marker(home), Document.objects.get().pk) == (set(), sha256(PEARS))

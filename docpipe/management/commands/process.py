@@ -12,13 +12,14 @@ from rich.console import Console
 
 from docpipe import batch, terminal
 from docpipe.management import base
-from documents import queue
+from documents import parts, queue
+from documents.appliances.media import is_clutter
 from documents.ingest import Delivery, ingest_path
+from documents.models import Arrival
 from documents.models.filings import INBOX
 from extraction import results
 
 FEW = 3  # So few that someone waits for them and wants to see every field.
-CLUTTER = {"Thumbs.db", "desktop.ini", "__MACOSX"}
 
 
 class Command(base.Command):
@@ -42,8 +43,10 @@ class Command(base.Command):
                 ingest_path(path, Delivery(collection, "command", str(path), schema=schema, priority=priority))
                 for path in work.track(paths, "Storing")
             ]
-            for arrival in work.when_done(arrivals, lambda arrival: arrival.sha256):
-                result = results.of_arrival(arrival, markdown=options["markdown"])
+            for arrival, part in _when_read(work, arrivals):
+                result = results.of_arrival(part, markdown=options["markdown"])
+                if part.pk != arrival.pk:
+                    result |= {"file": arrival.file_name, "part": part.file_name}
                 all_read &= result["status"] in ("accepted", "review")
                 if options["json"]:
                     print(json.dumps(result), flush=True)
@@ -58,13 +61,23 @@ class Command(base.Command):
             sys.exit(1)
 
 
+def _when_read(work: batch.Batch, arrivals: list[Arrival]) -> Iterator[tuple[Arrival, Arrival]]:
+    """Each arrival with itself, or with each of its parts. A part may turn out to be a container too."""
+    for arrival in work.when_done(arrivals, lambda arrival: arrival.sha256):
+        outcomes = parts.outcomes(arrival)
+        if [outcome.pk for outcome in outcomes] == [arrival.pk]:
+            yield arrival, outcomes[0]
+        else:
+            yield from ((arrival, part) for _, part in _when_read(work, outcomes))
+
+
 def _files_in(path: Path, above: frozenset[Path] = frozenset()) -> Iterator[Path]:
     """What cannot be listed is passed on as it is, to be refused with its cause."""
     if not os.path.isdir(path) or not os.access(path, os.R_OK | os.X_OK):  # noqa: PTH112 (Path.is_dir can raise)
         yield path
     elif (real := path.resolve()) not in above:  # A link may lead back up.
         for child in sorted(path.iterdir()):
-            if not child.name.startswith(".") and child.name not in CLUTTER and not _is_home(child):
+            if not is_clutter(child.name) and not _is_home(child):
                 yield from _files_in(child, above | {real})
 
 

@@ -12,7 +12,7 @@ from docpipe.management import base
 
 
 class Command(base.Command):
-    help = "Run the web server, a worker and the schedules until stopped."
+    help = "Run the web server, a worker, the watch folders and the schedules until stopped."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("--port", type=int, default=settings.CONFIG.port, help="default: %(default)s")
@@ -32,7 +32,7 @@ class Command(base.Command):
         connection.close()
         with listener:
             supervisor.supervise(
-                [["web", str(listener.fileno())], ["worker", "--warm"], ["qcluster"]],
+                [["web", str(listener.fileno())], ["worker", "--warm"], ["watch"], ["qcluster"]],
                 each_second=settings.CLUSTER.ensure_running if settings.CLUSTER else lambda: None,
                 pass_fds=[listener.fileno()],
             )

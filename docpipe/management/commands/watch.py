@@ -1,0 +1,33 @@
+import logging
+import time
+from typing import Any, NoReturn
+
+from django.conf import settings
+from django.db import connection
+
+from docpipe.management import base
+from documents import children
+from documents.appliances.protocol import describe
+from documents.intake.folders import Watch
+from documents.worker import DATABASE_LOST
+
+ROUND_SECONDS = 1
+
+log = logging.getLogger(__name__)
+
+
+class Command(base.Command):
+    help = "Take in the files of the watch folders until stopped. `serve` starts it."
+
+    def handle(self, *args: Any, **options: Any) -> NoReturn:
+        watches = [Watch(folder) for folder in settings.WATCH_FOLDERS]
+        with children.running():
+            while True:
+                for watch in watches:
+                    try:
+                        watch.look()
+                    except (OSError, *DATABASE_LOST) as error:
+                        cause = error.strerror if isinstance(error, OSError) else describe(error)
+                        log.warning("A watch folder's file was not taken in (%s); trying again", cause)
+                connection.close()
+                time.sleep(ROUND_SECONDS)

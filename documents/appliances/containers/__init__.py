@@ -1,0 +1,1 @@
+"""Mails, ZIPs and scanned batches, cut into files of their own."""

@@ -1,0 +1,163 @@
+"""A mail's text and attachments, however deeply it is signed and forwarded."""
+
+import email
+import email.errors
+import email.policy
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field
+from email.message import EmailMessage
+from pathlib import Path
+
+from documents.appliances.containers.pieces import MAX_MAIL_BYTES, MAX_MEMBERS, MAX_NESTING
+from documents.appliances.protocol import Failure
+
+SHOWN_HEADERS = ("From", "To", "Date", "Subject")
+TOO_DEEP = f"It is packed more than {MAX_NESTING} levels deep. Unpack it and send the documents."
+_CUT_OFF = "The mail is damaged or cut off. Ask the sender for a new copy."
+_ENCRYPTED = "The mail is encrypted. Open it in a mail program and send its attachments."
+_NO_DOCUMENT = re.compile(
+    r"application/((x-)?pkcs7-signature|pgp-(signature|keys)|ics|applefile)|text/(calendar|(x-)?vcard|rfc822-headers)"
+    r"|message/(delivery-status|disposition-notification)"
+)
+_MISSING_BOUNDARY = (email.errors.CloseBoundaryNotFoundDefect, email.errors.MultipartInvariantViolationDefect)
+_LONGEST_HEADER = 2000
+
+
+@dataclass(frozen=True)
+class Attachment:
+    name: str
+    content: bytes
+    is_embedded_picture: bool
+
+
+@dataclass(frozen=True)
+class Text:
+    content: str
+    is_html: bool = False
+
+
+@dataclass
+class Mail:
+    sender: str = ""
+    subject: str = ""
+    texts: list[Text] = field(default_factory=list)  # Each message's headers, then its body.
+    attachments: list[Attachment] = field(default_factory=list)
+    is_cut_off: bool = False
+
+    def without_attachments(self) -> bytes:
+        """A mail of its own, whose bytes depend on nothing but the texts."""
+        message = EmailMessage(email.policy.SMTP)
+        message["MIME-Version"] = "1.0"
+        message["Content-Type"] = 'multipart/mixed; boundary="=_text"'
+        for text in self.texts:
+            part = EmailMessage(email.policy.SMTP)
+            part.set_content(text.content, "html" if text.is_html else "plain", cte="base64")
+            message.attach(part)
+        return message.as_bytes()
+
+
+def read(path: Path) -> Mail:
+    if path.stat().st_size > MAX_MAIL_BYTES:
+        raise Failure("input", f"The mail is larger than the limit of {MAX_MAIL_BYTES // 2**20} MB.")
+    try:
+        message = _parse(path.read_bytes())
+        mail = Mail(sender=_header(message, "From"), subject=_header(message, "Subject"))
+        mail.is_cut_off = not message.get_payload()
+        _read_message(message, mail, depth=0)
+    except RecursionError:
+        raise Failure("input", TOO_DEEP) from None
+    except (email.errors.MessageError, ValueError, IndexError, AttributeError, TypeError):  # From broken headers.
+        raise Failure("input", _CUT_OFF) from None
+    return mail
+
+
+def check_whole(mail: Mail) -> None:
+    if mail.is_cut_off:
+        raise Failure("input", _CUT_OFF)
+
+
+def _parse(content: bytes) -> EmailMessage:
+    if len(re.findall(rb"\n--\S", content)) > 2 * MAX_MEMBERS:
+        raise Failure("input", f"The mail has more than {MAX_MEMBERS:,} parts.")
+    return email.message_from_bytes(content.removeprefix(b"\xef\xbb\xbf"), policy=email.policy.default)
+
+
+def _header(message: EmailMessage, name: str) -> str:
+    """As plain text: parsing an address raises on many that mail programs send."""
+    raw = next((value for key, value in message.raw_items() if key.lower() == name.lower()), "")
+    decoded = str(email.policy.default.header_fetch_parse("Subject", raw[:_LONGEST_HEADER]))
+    return " ".join(decoded.split())
+
+
+def _read_message(message: EmailMessage, mail: Mail, depth: int) -> None:
+    if depth > MAX_NESTING:
+        raise Failure("input", TOO_DEEP)
+    if shown := [f"{name}: {value}" for name in SHOWN_HEADERS if (value := _header(message, name))]:
+        mail.texts.append(Text("\n".join(shown)))
+    _read_part(message, mail, depth)
+
+
+def _read_part(part: EmailMessage, mail: Mail, depth: int, *, with_text: bool = True) -> None:
+    kind = part.get_content_type()
+    mail.is_cut_off |= any(isinstance(defect, _MISSING_BOUNDARY) for defect in part.defects)
+    if _NO_DOCUMENT.fullmatch(kind):
+        return
+    if kind == "multipart/encrypted":
+        raise Failure("input", _ENCRYPTED)
+    if kind in ("application/pkcs7-mime", "application/x-pkcs7-mime"):
+        _read_message(_parse(_signed_content(_content(part))), mail, depth + 1)
+    elif part.is_multipart() and part.get_content_maintype() == "message":
+        _read_forwarded(part, mail, depth + 1)
+    elif part.is_multipart():
+        children = list(_children(part))
+        for child in children:  # The last alternative is the richest, but each may hold an attachment.
+            is_shown = kind != "multipart/alternative" or child is _richest(children)
+            _read_part(child, mail, depth, with_text=with_text and is_shown)
+    elif kind in ("text/plain", "text/html") and not part.get_filename() and not part.is_attachment():
+        if with_text:
+            mail.texts.append(Text(_decoded(part), is_html=kind == "text/html"))
+    else:
+        is_embedded = part.get_content_maintype() == "image" and ("Content-ID" in part or not part.is_attachment())
+        name = part.get_filename() or f"attachment {len(mail.attachments) + 1}"
+        mail.attachments.append(Attachment(name, _content(part), is_embedded))
+
+
+def _read_forwarded(part: EmailMessage, mail: Mail, depth: int) -> None:
+    for message in _children(part):
+        # The standard forbids a transfer encoding here, so Python leaves it in place. Some mail programs use one.
+        if (encoding := str(part.get("Content-Transfer-Encoding", "")).lower()) == "base64" and not message.keys():
+            message["Content-Transfer-Encoding"] = encoding
+            message = _parse(_content(message))
+        _read_message(message, mail, depth)
+
+
+def _children(part: EmailMessage) -> Iterator[EmailMessage]:
+    return (child for child in part.get_payload() if isinstance(child, EmailMessage))
+
+
+def _richest(alternatives: list[EmailMessage]) -> EmailMessage | None:
+    shown = ("text/plain", "text/html", "multipart/related", "multipart/mixed")
+    return next((part for part in reversed(alternatives) if part.get_content_type() in shown), None)
+
+
+def _content(part: EmailMessage) -> bytes:
+    content = part.get_payload(decode=True)
+    return content if isinstance(content, bytes) else b""
+
+
+def _decoded(part: EmailMessage) -> str:
+    with suppress(LookupError):
+        return _content(part).decode(part.get_content_charset("utf-8"), "replace")
+    return _content(part).decode("utf-8", "replace")
+
+
+def _signed_content(envelope: bytes) -> bytes:
+    """The mail inside an S/MIME signature. The signature itself is not checked."""
+    from asn1crypto.cms import ContentInfo
+
+    info = ContentInfo.load(envelope)
+    if info["content_type"].native != "signed_data":
+        raise Failure("input", _ENCRYPTED)
+    return bytes(info["content"]["encap_content_info"]["content"])

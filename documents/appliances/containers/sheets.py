@@ -1,0 +1,63 @@
+"""The pages of a scanned batch that belong to no document: separator sheets and blank backs."""
+
+from collections.abc import Collection
+
+import cv2
+import numpy as np
+import zxingcpp
+
+from documents.appliances import geometry, ink
+from documents.appliances.originals import Page
+
+LONG_SIDE = 1400  # Pixels: A4 at 120 dpi.
+STRIP = 24  # Pixels. So narrow that a tilt does not blur the bars.
+LEAST_STRIPS = 8  # A patch code's bars are at least two inches long.
+PATCH_CODES = ("nwnw", "wnwn", "wnnw")  # Narrow and wide bars of patch T, either way up, and of patch 2.
+MARGIN = 0.04  # Where a scanner leaves shadows.
+LARGEST_SPECK = 12  # Pixels.
+
+_FORMATS = zxingcpp.barcode_formats_from_str("Code39, Code128, QRCode")
+
+
+def is_separator(page: Page, barcodes: Collection[str]) -> bool:
+    picture = _picture(page)
+    if _has_patch_code(picture) or _has_patch_code(picture.T):
+        return True
+    found = zxingcpp.read_barcodes(picture, formats=_FORMATS, try_invert=False, try_downscale=False)
+    return any(barcode.text.casefold() == wanted.casefold() for barcode in found for wanted in barcodes)
+
+
+def is_blank(page: Page) -> bool:
+    """Dust and the front shining through do not count. In doubt a page is kept."""
+    picture = _picture(page)
+    top, left = (round(side * MARGIN) for side in picture.shape)
+    inner = picture[top : len(picture) - top, left : picture.shape[1] - left]
+    marks = (cv2.absdiff(inner, np.full_like(inner, np.median(inner))) > 50).view(np.uint8)
+    areas = cv2.connectedComponentsWithStats(marks)[2][1:, cv2.CC_STAT_AREA]
+    return len(areas) < 40 and not (areas > LARGEST_SPECK).any()
+
+
+def _picture(page: Page) -> np.ndarray:
+    return page.draw(*geometry.window(page.size, 0, (0, 0, 1, 1), LONG_SIDE / max(page.size)))
+
+
+def _has_patch_code(picture: np.ndarray) -> bool:
+    strips = picture.shape[1] // STRIP
+    dark = (picture[:, : strips * STRIP] < 110).reshape(len(picture), strips, STRIP).sum(axis=2) > STRIP // 2
+    in_a_row = 0
+    for strip in dark.T:
+        in_a_row = in_a_row + 1 if _shows_patch_bars(ink.runs(strip)) else 0
+        if in_a_row >= LEAST_STRIPS:
+            return True
+    return False
+
+
+def _shows_patch_bars(runs: np.ndarray) -> bool:
+    """Wide bars measure 0.2 inches; narrow ones, and the gaps, 0.08."""
+    for first in range(len(runs) - 3):
+        steps = np.diff(runs[first : first + 4].ravel())
+        inches = steps * 0.8 / steps.sum()
+        kinds = "".join("n" if 0.05 <= size <= 0.11 else "w" if 0.16 <= size <= 0.24 else "?" for size in inches)
+        if 60 <= steps.sum() <= 150 and kinds[1::2] == "nnn" and kinds[::2] in PATCH_CODES:
+            return True
+    return False

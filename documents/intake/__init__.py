@@ -1,0 +1,1 @@
+"""The channels that fetch files by themselves: watch folders and mailboxes."""

@@ -1,0 +1,160 @@
+"""Fetches new mail over IMAP. It goes by UID and hash, so people may read the same mailbox."""
+
+import hashlib
+import imaplib
+import io
+import logging
+import re
+import ssl
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+
+import httpx
+from django.conf import settings
+from django.db import transaction
+from django.utils import timezone
+from imap_tools import BaseMailBox, ImapToolsError, MailBox, MailboxLoginError, MailBoxStartTls, MailBoxUnencrypted
+
+from documents import locks
+from documents.appliances.containers.pieces import MAX_MAIL_BYTES
+from documents.ingest import MAIL_CHANNEL, Delivery, ingest, too_large
+from documents.intake.sources import MailAccount, OAuth
+from documents.models import Collection, Mailbox
+
+TIMEOUT = 60
+MOST_PER_POLL = 1000  # So that a full mailbox does not hold up the others.
+
+log = logging.getLogger(__name__)
+
+
+class MailError(Exception):
+    """With a cause that quotes neither a mail nor a secret."""
+
+
+def poll_all() -> dict[str, str]:
+    """The mailboxes that failed, with the cause. One that fails does not stop the others."""
+    errors = {}
+    for name, account in settings.MAILBOXES.items():
+        with locks.held_by_session(f"mailbox {name}"):
+            state = Mailbox.objects.get_or_create(name=name)[0]
+            try:
+                _poll(account, state)
+            except (MailError, ImapToolsError, imaplib.IMAP4.error, OSError, UnicodeError) as error:
+                errors[name] = _cause(error)
+            if name in errors and errors[name] != state.last_error:
+                log.warning("Mailbox %s: %s", name, errors[name])
+            Mailbox.objects.filter(name=name).update(polled_at=timezone.now(), last_error=errors.get(name, ""))
+    return errors
+
+
+def _cause(error: Exception) -> str:
+    if isinstance(error, MailboxLoginError):
+        return "the server refused the login"
+    if isinstance(error, MailError):
+        return str(error)
+    if isinstance(error, OSError):
+        return f"no connection: {error}"
+    return f"the server refused a command or broke off ({type(error).__name__})"
+
+
+def _poll(account: MailAccount, state: Mailbox) -> None:
+    if not (collection := Collection.objects.filter(name=account.collection).first()):
+        raise MailError(f"there is no collection {account.collection!r}")
+    with _session(account) as session:
+        validity = session.client.response("UIDVALIDITY")[1][-1]
+        numbering = f"{account.host} {account.user} {account.folder} {int(validity or 0)}"
+        if state.numbering != numbering:
+            state.numbering, state.last_uid = numbering, 0
+        # `N:*` always includes the last mail, however low its UID.
+        uids = sorted(uid for uid in map(int, session.uids(f"UID {state.last_uid + 1}:*")) if uid > state.last_uid)
+        for uid in uids[:MOST_PER_POLL]:
+            _take(session, uid, state, Delivery(collection, MAIL_CHANNEL, f"mail {uid}.eml"))
+            _mark_as_read(session, uid)
+            state.last_uid = uid
+            state.save(update_fields=["numbering", "last_uid"])
+
+
+def _take(session: BaseMailBox, uid: int, state: Mailbox, delivery: Delivery) -> None:
+    if not (size := re.search(rb"RFC822\.SIZE (\d+)", b" ".join(map(_text, _fetch(session, uid, "RFC822.SIZE"))))):
+        return  # Someone has just deleted it.
+    is_too_large = int(size[1]) > MAX_MAIL_BYTES
+    answer = _fetch(session, uid, "BODY.PEEK[HEADER]" if is_too_large else "BODY.PEEK[]")
+    if (content := next((item[1] for item in answer if isinstance(item, tuple)), None)) is None:
+        if int(size[1]):
+            raise MailError(f"the server did not hand over mail {uid}")
+        return
+    with transaction.atomic():
+        if state.fetched.get_or_create(sha256=hashlib.sha256(content).hexdigest())[1]:
+            if is_too_large:
+                delivery.arrival(refusal=too_large(MAX_MAIL_BYTES))
+            else:
+                ingest(io.BytesIO(content), delivery)
+
+
+def _fetch(session: BaseMailBox, uid: int, item: str) -> list:
+    status, answer = session.client.uid("FETCH", str(uid), f"({item})")
+    if status != "OK":
+        raise MailError(f"the server did not hand over mail {uid}")
+    return answer
+
+
+def _text(item: object) -> bytes:
+    return item if isinstance(item, bytes) else b""
+
+
+def _mark_as_read(session: BaseMailBox, uid: int) -> None:
+    """Only for people, so a refusal does not matter. imap-tools' own `flag` would also expunge their deleted mail."""
+    session.client.uid("STORE", str(uid), "+FLAGS.SILENT", r"(\Seen)")
+
+
+@contextmanager
+def _session(account: MailAccount) -> Iterator[BaseMailBox]:
+    token = _access_token(account.oauth) if account.oauth else ""
+    session = _connect(account)
+    try:
+        password = account.password.get_secret_value() if account.password else ""
+        try:
+            if token:
+                session.xoauth2(account.user, token, None)
+            else:
+                (session.login if (account.user + password).isascii() else session.login_utf8)(
+                    account.user, password, None
+                )
+        except imaplib.IMAP4.error:
+            raise MailError("the server refused the login") from None
+        try:
+            session.folder.set(account.folder)
+        except ImapToolsError:
+            raise MailError(f"there is no folder {account.folder!r}") from None
+        yield session
+    finally:
+        with suppress(ImapToolsError, imaplib.IMAP4.error, OSError):
+            session.logout()
+
+
+def _connect(account: MailAccount) -> BaseMailBox:
+    if account.security == "none":
+        return MailBoxUnencrypted(account.host, account.port or 143, TIMEOUT)
+    # imaplib checks no certificate unless it is given a context.
+    context = ssl.create_default_context(cafile=account.ca_file and settings.HOME / account.ca_file.expanduser())
+    if account.security == "starttls":
+        return MailBoxStartTls(account.host, account.port or 143, TIMEOUT, ssl_context=context)
+    return MailBox(account.host, account.port or 993, TIMEOUT, ssl_context=context)
+
+
+def _access_token(oauth: OAuth) -> str:
+    refresh_token = oauth.refresh_token.get_secret_value() if oauth.refresh_token else ""
+    form = {
+        "grant_type": "refresh_token" if refresh_token else "client_credentials",
+        "refresh_token": refresh_token,
+        "client_id": oauth.client_id,
+        "client_secret": oauth.client_secret.get_secret_value(),
+        "scope": oauth.scope,
+    }
+    try:
+        answer = httpx.post(oauth.token_url, data={key: value for key, value in form.items() if value}, timeout=TIMEOUT)
+        if not answer.is_success:
+            raise MailError(f"token_url answered with status {answer.status_code}")
+        return str(answer.json()["access_token"])
+    except (httpx.HTTPError, ValueError, KeyError, TypeError) as error:
+        raise MailError(f"token_url gave no access token ({type(error).__name__})") from None

@@ -1,0 +1,114 @@
+"""The `unpack` job: each piece of a container arrives as a file of its own, once for each arrival of the container."""
+
+from pathlib import Path, PurePosixPath
+
+from django.db import transaction
+
+from documents import children, files, pipeline, queue
+from documents.appliances import media
+from documents.appliances.containers.pieces import Piece, Unpacked
+from documents.appliances.protocol import Failure
+from documents.ingest import MAIL_CHANNEL, Delivery, ingest_path
+from documents.models import Arrival, Document, Filing, Job, Part
+from documents.status import Status, set_status
+
+LARGE_CONTAINER = 20  # Parts. Those of a larger one yield to single documents.
+
+
+def unpack(job: Job) -> None:
+    filing = Filing.objects.select_related("document").get(jobs=job)
+    with files.scratch(filing.document_id) as folder:
+        try:
+            unpacked = _open(filing, folder)
+        except Failure as failure:
+            if failure.kind != "input":
+                raise
+            return _refuse(job, filing, failure.message)
+        _describe_mail(filing, unpacked)
+        if not unpacked.pieces:
+            return _read_as_it_is(job, filing.document, unpacked.media_type)
+        priority = job.priority - (len(unpacked.pieces) > LARGE_CONTAINER)
+        for arrival in filing.arrivals.filter(is_unpacked=False).select_related("collection", "user"):
+            for position, piece in enumerate(unpacked.pieces):
+                _deliver(job, filing, arrival, position, piece, priority)
+            Arrival.objects.filter(pk=arrival.pk).update(is_unpacked=True)
+
+    with queue.completing(job):
+        _note_parts(filing.document_id, unpacked.also_holds)
+        if filing.arrivals.filter(is_unpacked=False).exists():  # It arrived again meanwhile.
+            queue.enqueue(pipeline.unpack_job(filing, priority=job.priority))
+        else:
+            _conclude(filing, Status.SPLIT)
+    return None
+
+
+def _open(filing: Filing, folder: Path) -> Unpacked:
+    document = filing.document
+    if filing.is_unlocked:
+        with files.local(document.pk, files.UNLOCKED) as path:
+            return Unpacked(media_type=media.PDF, pieces=[Piece(name="unlocked.pdf", path=path)])
+    if cuts := filing.cuts or document.cuts:
+        with files.local(document.pk, files.pages_file(document)) as path:
+            options = {"cuts": cuts, "drop_blanks": not filing.cuts, "folder": str(folder)}
+            return children.ask("unpacker", Unpacked, [path], action="cut", **options)
+    with files.local(document.pk) as path:
+        return children.ask("unpacker", Unpacked, [path], action="unpack", folder=str(folder))
+
+
+def _deliver(job: Job, filing: Filing, parent: Arrival, position: int, piece: Piece, priority: int) -> None:
+    """In a transaction of its own, so that a large ZIP holds no lock for long. A second run skips what is there."""
+    name = piece.name
+    if filing.is_unlocked or filing.cuts or filing.document.cuts:
+        name = f"{PurePosixPath(parent.file_name).stem} · {name}"
+    delivery = Delivery(
+        parent.collection,
+        parent.channel,
+        name,
+        sender=piece.sender or parent.sender,
+        user=parent.user,
+        schema="" if piece.is_enclosure else filing.schema,
+        priority=priority,
+        parent=parent,
+        position=position,
+        is_enclosure=piece.is_enclosure,
+    )
+    with transaction.atomic():
+        if not Document.lock(filing.document_id) or not Job.objects.filter(pk=job.pk, lease=job.lease).exists():
+            raise queue.LeaseLost
+        if not parent.parts.filter(position=position).exists():
+            part = ingest_path(piece.path, delivery) if piece.path else delivery.arrival(refusal=piece.refusal)
+            _note_parts(filing.document_id, [part.sha256])
+
+
+def _note_parts(container: str, hashes: list[str]) -> None:
+    parts = [Part(container_id=container, sha256=sha256) for sha256 in hashes if sha256 and sha256 != container]
+    Part.objects.bulk_create(parts, ignore_conflicts=True)
+
+
+def _describe_mail(filing: Filing, unpacked: Unpacked) -> None:
+    """The mailbox's poller parses nothing, so it knows neither sender nor subject."""
+    if unpacked.sender:
+        filing.arrivals.filter(sender="").update(sender=unpacked.sender)
+    if unpacked.subject:
+        filing.arrivals.filter(channel=MAIL_CHANNEL, parent=None).update(file_name=f"{unpacked.subject[:200]}.eml")
+
+
+def _read_as_it_is(job: Job, document: Document, media_type: str) -> None:
+    with queue.completing(job):
+        document.refresh_from_db()
+        document.is_container, document.media_type = False, media_type
+        document.save(update_fields=["is_container", "media_type"])
+        pipeline.advance(document, priority=job.priority)
+
+
+def _refuse(job: Job, filing: Filing, reason: str) -> None:
+    with queue.completing(job):
+        _conclude(filing, Status.REFUSED, reason)
+
+
+def _conclude(filing: Filing, status: Filing.Status, reason: str = "") -> None:
+    filing.refresh_from_db()
+    filing.awaits_record = False
+    filing.save(update_fields=["awaits_record"])
+    if filing.status != status:
+        set_status(filing, status, reason)

@@ -1,0 +1,1 @@
+"""The pages by which files come in: upload, split and unlock."""
