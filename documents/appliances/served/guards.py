@@ -14,7 +14,7 @@ LOOP_CHARACTERS = 200  # A shorter run of repeats is an account number or a row 
 LONGEST_TURN = 600
 INK_PER_CHARACTER = 3  # Pixels. Six-point print has about ten.
 BOX_SLACK = 0.01
-MOST_LEFT_OUT = 2 / 3  # Of the ink. The rules, shading and logos that a model rightly skips can be half of it.
+MOST_LEFT_OUT = 0.5  # Of the ink, which includes the rules, shading and logos that a model rightly skips.
 
 _NO_LETTER = re.compile(r"[\W_]+")
 
