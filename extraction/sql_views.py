@@ -1,16 +1,18 @@
 """The SQL views: `current_values`, `<schema>_rows`, and `<schema>_<list>` for each list of rows. See docs/sql.md."""
 
 import hashlib
+import logging
+from contextlib import suppress
+from typing import Any
 
-from django.db import connection
+from django.db import DatabaseError, connection, transaction
 from psycopg import sql
 
 from extraction import schemas
-from prompts.catalog import FieldSpec, Schema, SchemaError
-from prompts.fields import Kind
+from extraction.tables import IDENTITY, PROVENANCE, tables_of
+from prompts.catalog import SchemaError
 
 MARK = "docpipe "  # A view's comment: this, then a digest of every definition.
-TYPED_COLUMN = {Kind.AMOUNT: "number", Kind.NUMBER: "number", Kind.DATE: "date"}
 
 _CELL = "field, row_index, column_name, value, number, date, quote, page, box"
 _CURRENT_VALUES = f"""
@@ -22,58 +24,83 @@ _CURRENT_VALUES = f"""
     SELECT -c.id, r.id, {_CELL}, 1, true, false, '', '[]', true
     FROM corrections c JOIN records r ON r.filing_id = c.filing_id AND r.schema = c.schema AND r.is_current
     WHERE c.in_force"""
-_IDENTITY = ("f.sha256", "c.name AS collection", "f.id AS filing_id", "r.id AS record_id")
-_PROVENANCE = ("r.first_page", "r.last_page", "r.ocr_model", "r.extraction_model", "r.prompt_version")
-_TIMES = ("f.created_at AS arrived_at", "r.created_at AS extracted_at")
-_ACCEPTED = """
-    SELECT {outer} FROM filings f
-    JOIN collections c ON c.id = f.collection_id
-    JOIN records r ON r.filing_id = f.id AND r.is_current AND r.schema = {schema}
-    CROSS JOIN LATERAL (SELECT {inner} FROM current_values WHERE record_id = r.id {grouping}) v
-    WHERE f.status = 'accepted' {condition}"""
+_REFUSE = """CREATE OR REPLACE FUNCTION docpipe_view_is_closed() RETURNS boolean LANGUAGE plpgsql AS $$ BEGIN
+    RAISE 'This view of docpipe is being migrated, or is a former one whose columns have changed.'; END $$"""
+_HOLLOW_COLUMNS = """SELECT string_agg(format('NULL::%%s AS %%I', format_type(atttypid, atttypmod), attname), ', '
+                     ORDER BY attnum) FROM pg_attribute WHERE attrelid = %s AND attnum > 0"""
+_GRANTS = """
+    SELECT format('GRANT SELECT %%s ON %%I TO %%s%%s', place, %(name)s::text,
+                  coalesce(nullif(grantee, 0)::regrole::text, 'PUBLIC'),
+                  CASE WHEN is_grantable THEN ' WITH GRANT OPTION' END)
+    FROM (SELECT '' AS place, relacl AS acl FROM pg_class WHERE oid = %(former)s UNION ALL
+          SELECT format('(%%I)', attname), attacl FROM pg_attribute WHERE attrelid = %(former)s) places, aclexplode(acl)
+    WHERE privilege_type = 'SELECT'"""
+_DEPENDANTS = """
+    SELECT DISTINCT c.oid::regclass::text, format('CREATE OR REPLACE VIEW %%s %%s AS %%s', c.oid::regclass,
+        'WITH (' || array_to_string(c.reloptions, ', ') || ')', pg_get_viewdef(c.oid))
+    FROM pg_depend d JOIN pg_rewrite w ON w.oid = d.objid JOIN pg_class c ON c.oid = w.ev_class
+    WHERE d.classid = 'pg_rewrite'::regclass AND d.refobjid = %s AND c.oid <> d.refobjid"""
+
+log = logging.getLogger(__name__)
 
 
 def are_current() -> bool:
     definitions = _definitions()
-    return _existing() == dict.fromkeys(definitions, _stamp(definitions))
+    return {name: stamp for name, (_, stamp) in _existing().items()} == dict.fromkeys(definitions, _stamp(definitions))
 
 
+@transaction.atomic
+def close() -> None:
+    """Frees the tables for a migration, which cannot alter a column that a view reads.
+
+    Each view keeps its name, columns and grants, so nothing is lost should the migration die. It reads no table, and
+    whoever asks it gets an error, not an empty answer.
+    """
+    if existing := _existing():
+        _run(_REFUSE)
+    for name, (oid, _) in existing.items():
+        [(columns,)] = _run(_HOLLOW_COLUMNS, [oid])
+        _run(f"CREATE OR REPLACE VIEW {_quoted(name)} AS SELECT {columns} WHERE docpipe_view_is_closed()")
+        _comment(name, f"{MARK}closed")
+
+
+@transaction.atomic
 def rebuild() -> None:
-    """In place where PostgreSQL allows it, which keeps grants and the views that people have built on these."""
+    """Keeps the grants on the views, and the views that people have built on them."""
     definitions = _definitions()
-    with connection.cursor() as cursor:
-        for name in _existing().keys() - definitions.keys():
-            cursor.execute(sql.SQL("DROP VIEW {}").format(sql.Identifier(name)))
-        for name, query in definitions.items():
-            view = sql.Identifier(name)
-            cursor.execute(_replace(name, query))
-            cursor.execute(sql.SQL("COMMENT ON VIEW {} IS {}").format(view, _stamp(definitions)))
+    close()
+    existing = _existing()
+    for name in existing.keys() - definitions.keys():
+        _replace(name, existing[name][0], None)
+    for name, query in definitions.items():
+        if name not in existing:
+            _run(f"CREATE VIEW {_quoted(name)} AS {query}")
+        elif not _succeeds(f"CREATE OR REPLACE VIEW {_quoted(name)} AS {query}"):
+            _replace(name, existing[name][0], query)
+        _comment(name, _stamp(definitions))
 
 
-def _replace(name: str, query: str) -> sql.Composed:
-    block = sql.SQL("""
-        DECLARE grants text[] := ARRAY(
-            SELECT format('GRANT SELECT ON %I TO %s', relname, coalesce(nullif(grantee, 0)::regrole::text, 'PUBLIC'))
-            FROM pg_class, aclexplode(relacl) WHERE oid = to_regclass({name}) AND privilege_type = 'SELECT');
-            statement text;
-        BEGIN CREATE OR REPLACE VIEW {view} AS {query};
-        EXCEPTION WHEN invalid_table_definition THEN
-            DROP VIEW {view};
-            CREATE VIEW {view} AS {query};
-            FOREACH statement IN ARRAY grants LOOP EXECUTE statement; END LOOP;
-        END""").format(name=name, view=sql.Identifier(name), query=sql.SQL(query))
-    return sql.SQL("DO {}").format(block.as_string())
+def _replace(name: str, oid: int, query: str | None) -> None:
+    """For a view whose columns change, or that goes. What cannot be moved to the new one keeps the former, closed."""
+    dependants, former = _run(_DEPENDANTS, [oid]), f"{name[:45]}_former_{oid}"
+    _run(f"ALTER VIEW {_quoted(name)} RENAME TO {_quoted(former)}")
+    _comment(former, None)
+    if query:
+        _run(f"CREATE VIEW {_quoted(name)} AS {query}")
+        for (grant,) in _run(_GRANTS, {"name": name, "former": oid}):
+            _succeeds(grant)  # Unless it is on a column that has gone.
+    stranded = [dependant for dependant, definition in dependants if not _succeeds(definition)]
+    if not _succeeds(f"DROP VIEW {_quoted(former)}"):
+        log.warning("%s has changed. Create %s again, then drop %s.", name, ", ".join(stranded) or "its users", former)
 
 
-def _existing() -> dict[str, str]:
-    with connection.cursor() as cursor:
-        cursor.execute(
-            """SELECT relname, obj_description(oid, 'pg_class') FROM pg_class WHERE relkind = 'v'
-               AND relnamespace = current_schema()::regnamespace
-               AND starts_with(obj_description(oid, 'pg_class'), %s)""",
-            [MARK],
-        )
-        return dict(cursor.fetchall())
+def _existing() -> dict[str, tuple[int, str]]:
+    views = _run(
+        """SELECT relname, oid, obj_description(oid, 'pg_class') FROM pg_class WHERE relkind = 'v'
+           AND relnamespace = current_schema()::regnamespace AND starts_with(obj_description(oid, 'pg_class'), %s)""",
+        [MARK],
+    )
+    return {name: (oid, stamp) for name, oid, stamp in views}
 
 
 def _stamp(definitions: dict[str, str]) -> str:
@@ -83,52 +110,30 @@ def _stamp(definitions: dict[str, str]) -> str:
 def _definitions() -> dict[str, str]:
     views = {"current_values": _CURRENT_VALUES}
     for schema in schemas.every():
-        views[f"{schema.name}_rows"] = _header_view(schema)
-        views |= {f"{schema.name}_{f.name}"[:63]: _list_view(schema, f) for f in schema.fields.values() if f.columns}
+        for table in tables_of(schema):
+            if table.name in views:
+                raise SchemaError(f"{schema.folder}: rename it or its list; another view is named {table.name} too")
+            after = {} if table.rows_of else PROVENANCE
+            views[table.name] = table.query("f.status = 'accepted'", before=IDENTITY, after=after)
     return views
 
 
-def _header_view(schema: Schema) -> str:
-    """A value that is not accepted is NULL. A list is whole or missing, and `<list>_complete` says which."""
-    columns: dict[str, str] = {}
-    for spec in schema.fields.values():
-        of_field, typed = f"field = {_literal(spec.name)}", TYPED_COLUMN.get(spec.kind, "value")
-        complete = f"coalesce(bool_and(accepted) FILTER (WHERE {of_field}), false)"
-        if not spec.many:
-            columns[spec.name] = f"max({typed}) FILTER (WHERE {of_field} AND accepted)"
-            continue
-        if not spec.columns:
-            items = f"array_agg({typed} ORDER BY row_index) FILTER (WHERE {of_field} AND value IS NOT NULL)"
-            columns[spec.name] = f"CASE WHEN {complete} THEN coalesce({items}, '{{}}') END"
-        columns[f"{spec.name}_complete"] = complete
-    return _accepted(schema, columns, after=(*_PROVENANCE, *_TIMES))
+def _comment(name: str, text: str | None) -> None:
+    _run(f"COMMENT ON VIEW {_quoted(name)} IS {sql.Literal(text).as_string()}")
 
 
-def _list_view(schema: Schema, spec: FieldSpec) -> str:
-    columns = {"position": "row_index + 1", "page": "min(page)"}
-    for name, column in spec.columns.items():
-        columns[name] = f"max({TYPED_COLUMN.get(column.kind, 'value')}) FILTER (WHERE column_name = {_literal(name)})"
-    of_field = f"field = {_literal(spec.name)}"
-    return _accepted(
-        schema,
-        columns,
-        grouping=f"AND {of_field} AND row_index IS NOT NULL GROUP BY row_index",
-        condition=f"AND NOT EXISTS (SELECT FROM current_values WHERE record_id = r.id AND {of_field} AND NOT accepted)",
-    )
+def _succeeds(statement: str) -> bool:
+    with suppress(DatabaseError), transaction.atomic():
+        _run(statement)
+        return True
+    return False
 
 
-def _accepted(
-    schema: Schema, columns: dict[str, str], *, after: tuple[str, ...] = (), grouping: str = "", condition: str = ""
-) -> str:
-    taken = {column.replace(".", " ").split()[-1] for column in (*_IDENTITY, *after)} & columns.keys()
-    if taken:
-        raise SchemaError(f"{schema.folder}: rename the field {min(taken)}; the SQL views use that name themselves")
-    inner = ", ".join(f"{formula} AS {sql.Identifier(name).as_string()}" for name, formula in columns.items())
-    outer = ", ".join([*_IDENTITY, "v.*", *after])
-    return _ACCEPTED.format(
-        outer=outer, inner=inner, schema=_literal(schema.name), grouping=grouping, condition=condition
-    )
+def _run(statement: str, parameters: Any = None) -> list[Any]:
+    with connection.cursor() as cursor:
+        cursor.execute(statement, parameters)
+        return cursor.fetchall() if cursor.description else []
 
 
-def _literal(text: str) -> str:
-    return sql.Literal(text).as_string()
+def _quoted(name: str) -> str:
+    return sql.Identifier(name).as_string()

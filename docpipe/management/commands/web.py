@@ -30,7 +30,7 @@ class Server(BaseApplication):
         options = {
             "bind": f"fd://{self.descriptor}",
             "workers": min(settings.CORES, 8),
-            "threads": 8,
+            "threads": settings.WEB_THREADS,
             "graceful_timeout": 3,
             "loglevel": "warning",
             "control_socket_disable": True,

@@ -1,0 +1,24 @@
+"""A filing as a PDF in which its text can be found. Made anew each time, since typed text differs by collection."""
+
+from pathlib import Path
+
+from django.http import FileResponse
+
+from documents import children, files
+from documents.appliances.protocol import Failure
+from documents.appliances.results import Written
+from documents.models import Filing, Transcript
+
+
+def download(filing: Filing) -> FileResponse:
+    """Raises a `Failure` with a sentence for the user if there can be none."""
+    document, transcripts = filing.document, Transcript.objects.current(filing)
+    if filing.status == Filing.Status.PROCESSING or transcripts.count() != (document.page_count or -1):
+        raise Failure("input", "Its pages have not been read.")
+    with files.local(document.pk, files.pages_file(document)) as pages, files.scratch(document.pk) as folder:
+        with (folder / "readings.jsonl").open("w", encoding="utf-8") as readings:
+            readings.writelines(f"{page.reading().model_dump_json()}\n" for page in transcripts.iterator(50))
+        written = children.ask("searchable", Written, [pages, Path(readings.name)], folder=str(folder))
+        content = Path(written.paths[0]).open("rb")  # noqa: SIM115 (the response closes it, after its folder has gone)
+    name = f"{document.pk[:12]}-searchable.pdf"
+    return FileResponse(content, as_attachment=True, filename=name, content_type="application/pdf")

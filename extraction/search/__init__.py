@@ -1,0 +1,1 @@
+"""Search over a filing's text, values and file names. See docs/search.md."""

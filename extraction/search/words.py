@@ -1,0 +1,51 @@
+"""The one spelling in which documents and queries are compared: no case, accents or punctuation."""
+
+import re
+import unicodedata
+from functools import cache
+
+from extraction.parsing.spans import fold
+
+UMLAUTS = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "Ä": "ae", "Ö": "oe", "Ü": "ue"})
+MOST_TERMS = 12
+
+_UNSPACED = "\u0e00-\u0eff\u1100-\u11ff\u3040-\u9fff\U00020000-\U0003ffff"  # Thai, Hangul, kana and Chinese.
+_UNSPACED_LETTER = re.compile(f"[{_UNSPACED}]")
+_PUNCTUATION = re.compile(r"[^\w\s]+|_+")
+_MARKUP = re.compile(r"</?(?:br|table|t[rdh]|thead|tbody)\b[^<>]{0,80}>|\||-{3,}|\*\*|^#+ ", re.MULTILINE)
+_WORD_BREAK = re.compile(rf"-(?<=[^\W\d]-)\n(?=[a-zäöü])|\s(?<=[{_UNSPACED}]\s)(?=[{_UNSPACED}])")
+_DIGITS_AS_LETTERS = str.maketrans("0123456789", "GHIJKLMNOP")
+
+Term = tuple[str, ...]  # Spellings, of which one must be in the text.
+
+
+def words_of(*texts: str) -> str:
+    """Each word once, after a space. A word with an umlaut is there both as `muller` and as `mueller`."""
+    text = plain("\n\n".join(texts))
+    with_umlauts = (word for word in set(text.translate(UMLAUTS).split()).difference(text.split()))
+    return " " + " ".join(sorted(set(key_of(" ".join([text, *with_umlauts])).split())))
+
+
+def terms_of(query: str) -> list[Term]:
+    """Three letters or more are looked for anywhere in a word, and fewer at its beginning."""
+    terms = []
+    query = _MARKUP.sub(" ", unicodedata.normalize("NFC", query))
+    for keys in zip(key_of(query).split(), key_of(query.translate(UMLAUTS)).split(), strict=True):
+        terms.append(tuple(key if len(key) >= 3 else f" {key}" for key in dict.fromkeys(keys)))
+    return list(dict.fromkeys(terms))[:MOST_TERMS]
+
+
+def plain(markdown: str) -> str:
+    """Without markup, and with the words joined that a line's end broke."""
+    return _WORD_BREAK.sub("", _MARKUP.sub(" ", unicodedata.normalize("NFC", markdown)))
+
+
+def key_of(text: str) -> str:
+    key = _PUNCTUATION.sub("", fold(text.replace("´", "")))  # Typed for an apostrophe, and would fold to a space.
+    return key if key.isascii() else _UNSPACED_LETTER.sub(lambda letter: _spelt_out(letter[0]), key)
+
+
+@cache
+def _spelt_out(letter: str) -> str:
+    """A Chinese word is too short for a trigram, so each character becomes capitals, which no other key has."""
+    return f"Z{ord(letter):04X}".translate(_DIGITS_AS_LETTERS)

@@ -1,0 +1,70 @@
+"""The one set of filters for lists, search and exports, on pages, in commands and in the API."""
+
+import datetime
+from typing import Annotated, Literal
+
+from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.utils import timezone
+from pydantic import BaseModel, Field
+
+from documents.appliances.results import Text
+from documents.models import Filing
+from extraction import schemas
+from extraction.models import CurrentValue, Record
+from extraction.search import finding
+from prompts.fields import Kind
+
+StatusName = Literal["processing", "accepted", "review", "refused", "failed"]
+Name = Annotated[Text, Field(max_length=100)]
+LONGEST_QUERY = 200
+
+
+class Selection(BaseModel, validate_by_name=True):
+    q: Annotated[Text, Field(max_length=LONGEST_QUERY)] = Field("", description="Words that it holds, whole or in part")
+    collection: Name = ""
+    schema_name: Name = Field("", alias="schema")
+    status: Literal[StatusName, "all"] = "all"
+    arrived_from: datetime.date | None = Field(None, description="The first day of arrival")
+    arrived_to: datetime.date | None = Field(None, description="The last day of arrival")
+    dated_from: datetime.date | None = Field(None, description="The earliest date on it, such as an invoice's date")
+    dated_to: datetime.date | None = Field(None, description="The latest date on it")
+
+    def of(self, filings: QuerySet[Filing]) -> QuerySet[Filing]:
+        return finding.matching(self._narrowed(filings), self.q) if self.q.strip() else self._narrowed(filings)
+
+    def newest(self, filings: QuerySet[Filing], count: int, *, before: int | None = None) -> list[Filing]:
+        if self.q.strip():
+            return finding.newest(self._narrowed(filings), self.q, count, before=before)
+        older = filings.filter(pk__lt=before) if before else filings
+        return list(self._narrowed(older).order_by("-pk")[:count])
+
+    def _narrowed(self, filings: QuerySet[Filing]) -> QuerySet[Filing]:
+        # A mail or ZIP that has been opened is there as its parts.
+        filings = filings.exclude(status="split") if self.status == "all" else filings.filter(status=self.status)
+        if self.collection:
+            filings = filings.filter(collection__name=self.collection)
+        if self.schema_name:
+            of_schema = Record.objects.filter(filing=OuterRef("pk"), is_current=True, schema=self.schema_name)
+            filings = filings.filter(Exists(of_schema))
+        if self.arrived_from:
+            filings = filings.filter(created_at__gte=_moment(self.arrived_from, datetime.time.min))
+        if self.arrived_to:
+            filings = filings.filter(created_at__lte=_moment(self.arrived_to, datetime.time.max))
+        if self.dated_from or self.dated_to:
+            days = (self.dated_from or datetime.date.min, self.dated_to or datetime.date.max)
+            dated = CurrentValue.objects.filter(_is_own_date(), date__range=days)
+            filings = filings.filter(pk__in=dated.values("record__filing"))
+        return filings
+
+
+def _moment(day: datetime.date, time: datetime.time) -> datetime.datetime:
+    return datetime.datetime.combine(day, time, timezone.get_current_timezone())
+
+
+def _is_own_date() -> Q:
+    """A document's date is the first date field of its schema."""
+    condition = Q(pk=None)
+    for schema in schemas.every():
+        dates = [spec.name for spec in schema.fields.values() if spec.kind is Kind.DATE]
+        condition |= Q(record__schema=schema.name, field__in=dates[:1])
+    return condition

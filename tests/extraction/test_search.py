@@ -1,0 +1,122 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from documents import erasure, status
+from documents.appliances.results import PageReading
+from documents.models import Collection, Filing, Transcript
+from extraction.corrections import correct
+from extraction.findings import Finding
+from extraction.search import finding, snippets
+from extraction.search.models import Entry
+from extraction.search.words import plain, terms_of, words_of
+from extraction.selection import Selection
+from tests.filed import filed
+from tests.support import deliver
+
+PAGES = (
+    "# Rechnung RE-2026/004711\n\nBäckerei Müller, Hauptstraße 5\n\n| Haftpflichtversicherungsbeitrag | 1.234,56 € |",
+    "增值税专用发\n票 北京市朝阳区\n\n請求書です\n\nСчёт-фактура Unternehmens-\nberatung <b>Café</b>",
+)
+FOUND = {
+    "versicherung": "versicherung",
+    "4711": "4711",
+    "2026-0047": "2026/0047",
+    "RE 2026 004711": "Re RE 2026/004711",
+    "re2026004711": "RE-2026/004711",
+    "mueller": "Müller",
+    "MULLER bäckerei": "Bäckerei Müller",
+    "Mu\u0308ller": "Müller",
+    "hauptstrasse": "Hauptstraße",
+    "1234.56": "1.234,56",
+    "发票": "发票",
+    "税": "税",
+    "朝阳 增值税": "增值税 朝阳",
+    "求書": "求書",
+    "СЧЕТ": "Счёт",
+    "unternehmensberatung": "Unternehmensberatung",
+    "cafe": "Café",
+    "DE89 3704 0044": "DE8937040044",
+    "scan_0815": "Scan_0815",
+}
+
+
+def search(query, count=10, before=None, **filters):
+    return Selection(q=query, **filters).newest(Filing.objects.all(), count, before=before)
+
+
+def test_words_are_found_in_part_and_in_any_spelling_and_the_snippet_marks_them(inbox):
+    filing = filed(inbox, *PAGES, file_name="Scan_0815.pdf", iban="DE89370400440532013000")
+    filed(inbox, "Another paper, from 上海.")
+    for query, marked in FOUND.items():
+        assert search(query) == [filing], query
+        parts = snippets.snippet_of(filing, query).parts
+        shown = "".join(part.text for part in parts if part.match)
+        assert set(marked.replace(" ", "").replace("/", "")) <= set(shown) <= set(marked) | set("-/"), (query, shown)
+    assert [snippets.snippet_of(filing, query).page for query in ("4711", "发票", "DE8937")] == [1, 2, None]
+    for query in ("müller 上海", "票发", "4712", "%", "_ %%", "ch", "\x00", "'; --"):
+        assert search(query) == [], query
+
+
+def test_a_query_with_an_umlaut_finds_it_spelt_out(inbox):
+    filing = filed(inbox, "Gebrueder Schroeder")
+    assert search("schröder") == [filing]
+
+
+def test_a_snippet_from_deep_in_a_page_is_short_and_whole_words(inbox):
+    filing = filed(inbox, "filler " * 300 + "needle " + "filler " * 300)
+    text = "".join(part.text for part in snippets.snippet_of(filing, "eedl").parts)
+    assert (set(text.split()), len(text) < 210) == ({"…", "filler", "needle"}, True)
+
+
+@given(st.text(min_size=1, max_size=12))
+def test_any_word_finds_itself_and_can_be_marked(text):
+    for word in text.split():
+        entry = words_of(word)
+        assert "\x00" not in entry
+        for term in terms_of(word):
+            assert any(key in entry for key in term)
+            assert max(snippets._marked(f" {plain(word)}", term)) <= len(plain(word))
+
+
+def test_old_and_recent_matches_come_in_order_across_pages(inbox, monkeypatch):
+    monkeypatch.setattr(finding, "RECENT", 3)
+    filings = [filed(inbox, f"{'even' if number % 2 == 0 else 'odd'} {number}") for number in range(9)]
+    first = search("even", 3)
+    assert first + search("even", 3, before=first[-1].pk) == filings[::-2]
+    assert search("even", status="review") == []
+
+
+def test_corrections_and_typed_text_are_found_in_their_collection_only_and_go_with_the_document(inbox, home, member):
+    ours = filed(inbox, "Shared text", seller_name="Misread")
+    theirs = deliver(next(home.rglob("original")).read_bytes(), Collection.objects.create(name="other")).filing
+    typed = Transcript.of(
+        PageReading(status="ok", markdown="Typed"), page=ours.document.pages.get(), appliance="", model=""
+    )
+    typed.filing = ours
+    typed.save()
+    ours.records.get().transcripts.set([typed])
+    correct(ours, [Finding(field="seller_name", value="Quixotzebra")], user=member("reviewer"))
+    status.set_status(theirs, "failed")
+    assert (search("quixot"), search("typed"), search("misread"), search("shared")) == ([ours], [ours], [], [theirs])
+    erasure.delete_document(ours.document_id)
+    assert not Entry.objects.exists()
+
+
+@pytest.mark.parametrize("path", ["/search/?q=needle", "/export/?download=1&kind=csv"])
+def test_the_pages_show_only_the_users_collections(inbox, member, client, path):
+    filed(inbox, "needle", file_name="ours.pdf")
+    filed(Collection.objects.create(name="other"), "needle", file_name="theirs.pdf")
+    assert client.get(path).status_code == 302
+    client.force_login(member("uploader"))
+    assert client.get(path).status_code == 403
+    client.force_login(member("auditor"))
+    shown = client.get(path).getvalue().decode()
+    assert ("ours.pdf" in shown, "theirs.pdf" in shown) == (True, False)
+
+
+def test_a_documents_text_stays_text_on_the_search_page(inbox, member, client):
+    filed(inbox, "<script>needle</script>")
+    client.force_login(member("auditor"))
+    assert "&lt;script&gt;<mark>needle</mark>&lt;/script&gt;" in client.get("/search/?q=needle").text
+    assert "notice error" in client.get("/search/?q=needle&dated_from=never").text
