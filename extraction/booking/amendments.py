@@ -1,0 +1,77 @@
+"""What happens to a voucher after its hand-over. Callers hold the lock of its document and that of its books."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from itertools import pairwise
+from typing import Any
+
+from django.contrib.auth.models import User
+
+from documents.models import Event, Filing
+from documents.status import append_event
+from extraction import schemas
+from extraction.booking import keys
+from extraction.booking.models import Version
+from extraction.booking.snapshots import Change, Snapshot, plain
+from extraction.case import fits
+from extraction.checks import typed
+from extraction.models import CurrentValue, JudgedCell, Record
+from prompts.catalog import Schema
+
+AMENDED = "amended"  # The kind of event.
+
+
+def amend(latest: Version, filing: Filing, content: Snapshot, reason: str, user: User | None) -> None:
+    event = append_event(filing, AMENDED, user=user)
+    filing.versions.create(
+        number=latest.number + 1, content=content.dumps(), reason=reason, user=user, event_id=event.pk
+    )
+
+
+def describe(version: Version, replaced: Version) -> dict[str, Any]:
+    changes = Snapshot.loads(replaced.content).changes_to(Snapshot.loads(version.content))
+    return {
+        "version": version.number,
+        "withdrawn": not version.content,
+        "reason": version.reason,
+        "changes": [plain(change._asdict()) for change in changes],
+    }
+
+
+def message_of(event: Event) -> dict[str, Any]:
+    """As the feed and webhooks tell of it. An amendment's values are looked up now, so they go with their document."""
+    message = event.message()
+    if event.kind == AMENDED and (versions := list(Version.objects.filter(filing=event.filing_id))):
+        for replaced, version in pairwise(versions):
+            if version.event_id == event.pk:
+                message["data"]["amendment"] = {"voucher_id": keys.voucher_id(event.sha256)} | describe(
+                    version, replaced
+                )
+    return message
+
+
+def differences(standing: Record, current: list[CurrentValue], newer: Record) -> list[Change]:
+    """Where a new reading disputes the standing one. What it merely adds or doubts in a minor field is no dispute."""
+    if not (schema := schemas.named(standing.schema)) or newer.schema != standing.schema:
+        return [Change("schema", standing.schema, newer.schema or None)]
+    values = list(newer.values.all())
+    blocking = {name for name, spec in schema.fields.items() if spec.blocking}
+    corrected = {value.field for value in current if value.corrected}
+    doubted = {value.field for value in (*current, *values) if not value.accepted}
+    old, new = _by_field(schema, current), _by_field(schema, values)
+    return [
+        Change(place, old[field].get(place), new[field].get(place))
+        for field in schema.fields
+        if field not in corrected and (field in blocking or (old[field] and field not in doubted))
+        for place in old[field] | new[field]
+        if old[field].get(place) != new[field].get(place)
+    ]
+
+
+def _by_field(schema: Schema, cells: Iterable[JudgedCell]) -> dict[str, dict[str, Any]]:
+    found: dict[str, dict[str, Any]] = defaultdict(dict)
+    for cell in sorted(cells, key=lambda cell: (cell.row or 0, cell.column)):
+        if cell.value is not None and fits(schema, cell.judged()):
+            place = cell.field if cell.row is None else f"{cell.field}[{cell.row + 1}].{cell.column}".rstrip(".")
+            found[cell.field][place] = typed(schema.spec(cell.field, cell.column), cell.value)
+    return found

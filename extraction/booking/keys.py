@@ -1,0 +1,42 @@
+"""Names and numbers in the form in which two printings of them are equal."""
+
+import re
+import unicodedata
+
+LONGEST = 200  # Letters. A key must fit into an index.
+_LEGAL_FORMS = """gmbh mbh ag kg kgaa ohg gbr ug haftungsbeschrankt ek ev eg se co cie ltd limited llc llp plc inc
+    incorporated corp corporation company pty pvt sa sas sarl eurl bv nv vof srl spa sl slu ab aps oy sro"""
+_FILLERS = frozenset([*_LEGAL_FORMS.split(), "and", "und", "et", "the", "firma", "fa"])
+_AFTER_NAME = re.compile(rf",|\s(?:{'|'.join(_LEGAL_FORMS.split())})\b", re.IGNORECASE)
+_LOOK_ALIKES = str.maketrans("OIL", "011")
+
+
+def of_code(text: str | None) -> str:
+    """Of an IBAN or a VAT id."""
+    code = re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", text or "")).upper()[:LONGEST]
+    return re.sub(r"(?<=\d)(MWST|TVA|IVA|MVA)$", "", code)  # Swiss and Norwegian ids are printed with and without.
+
+
+def of_number(text: str | None) -> str:
+    code = of_code(text).translate(_LOOK_ALIKES)
+    return code.lstrip("0") or code[:1]
+
+
+def of_name(text: str | None) -> str:
+    """Without its legal form. Müller, MUELLER and Muller are one."""
+    letters = unicodedata.normalize("NFKD", (text or "").casefold().replace(".", ""))
+    words = re.findall(r"[^\W_]+", "".join(letter for letter in letters if not unicodedata.combining(letter)))
+    telling = [word for word in words if word not in _FILLERS] or words
+    return "".join(re.sub(r"(?<=[aou])e", "", word) for word in telling)[:LONGEST]
+
+
+def up_to_legal_form(name: str) -> str:
+    return _AFTER_NAME.split(name)[0]
+
+
+def voucher_id(sha256: str) -> str:
+    """From the content alone, so it is the same after a restore and in every destination."""
+    return f"DP-{sha256[:12].upper()}"
+
+
+VOUCHER_ID_IN_SQL = "'DP-' || upper(left(f.sha256, 12))"

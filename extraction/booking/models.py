@@ -1,0 +1,193 @@
+"""A collection's booking settings, what the rules remember of each voucher, and what has been handed over.
+
+Whatever is taken from a document cascades from its filing.
+"""
+
+from typing import Self
+
+from django.conf import settings
+from django.contrib.auth.models import AnonymousUser, User
+from django.contrib.postgres.fields import ArrayField
+from django.contrib.postgres.indexes import GinIndex
+from django.db import models
+from django.db.models.functions import Now
+from simple_history.models import HistoricalRecords
+
+from documents.models import Arrival, Collection, Filing
+from extraction.models import NumericField
+
+
+class Policy(models.Model):
+    collection = models.OneToOneField(Collection, models.CASCADE, related_name="policy")
+    own_names = ArrayField(models.TextField(), default=list, blank=True)
+    own_vat_ids = ArrayField(models.TextField(), default=list, blank=True)
+    review_above = models.DecimalField(max_digits=15, decimal_places=2, null=True, blank=True)
+    schemas = ArrayField(models.CharField(max_length=30), default=list, blank=True)  # Empty: any document is welcome.
+    supplier_count = models.IntegerField(default=0)
+
+    history = HistoricalRecords(table_name="booking_policy_history", cascade_delete_history=True)
+
+    class Meta:
+        db_table = "booking_policies"
+
+    def __str__(self) -> str:
+        return f"policy {self.pk}"
+
+
+class Supplier(models.Model):
+    """A creditor of the collection's list. Its names, ids and IBANs are held as `keys` gives them."""
+
+    collection = models.ForeignKey(Collection, models.CASCADE, "suppliers")
+    creditor_number = models.TextField()
+    names = ArrayField(models.TextField(), default=list)
+    vat_ids = ArrayField(models.TextField(), default=list)
+    ibans = ArrayField(models.TextField(), default=list)
+
+    class Meta:
+        db_table = "suppliers"
+        indexes = [GinIndex(fields=["names", "vat_ids", "ibans"], name="suppliers_by_key", fastupdate=False)]
+
+    def __str__(self) -> str:
+        return f"supplier {self.pk}"
+
+
+class Entry(models.Model):
+    """The keys by which later documents are compared with this one. A rejected document has none."""
+
+    filing = models.OneToOneField(Filing, models.CASCADE, primary_key=True, related_name="entry")
+    collection = models.ForeignKey(Collection, models.CASCADE, "+", db_index=False)
+    number = models.TextField(blank=True)
+    date = models.DateField(null=True)
+    amount = NumericField(null=True)  # Without its sign.
+    currency = models.TextField(blank=True)
+    name = models.TextField(blank=True)
+    vat_id = models.TextField(blank=True)
+    iban = models.TextField(blank=True)
+    is_number_sure = models.BooleanField(default=False)
+    is_seller_sure = models.BooleanField(default=False)
+    is_iban_sure = models.BooleanField(default=False)
+    is_cleared = models.BooleanField(default=False)  # It has been accepted with these keys.
+    creditor_number = models.TextField(null=True)  # noqa: DJ001 (as the views show it)
+    iban_first_seen = models.BooleanField(null=True)
+
+    class Meta:
+        db_table = "booking_entries"
+        indexes = [
+            models.Index(fields=["collection", "number"], name="entries_by_number"),
+            models.Index(fields=["collection", "date", "amount"], name="entries_by_date_and_amount"),
+            models.Index(fields=["collection", "name", "iban"], name="entries_by_name"),
+            models.Index(fields=["collection", "vat_id", "iban"], name="entries_by_vat_id"),
+            models.Index(fields=["collection", "iban"], name="entries_by_iban"),
+        ]
+
+    def __str__(self) -> str:
+        return f"entry {self.pk}"
+
+    @property
+    def seller(self) -> tuple[str, str, str]:
+        return self.name, self.vat_id, self.iban
+
+    @property
+    def identity(self) -> tuple[object, ...]:
+        return *self.seller, self.number, self.date, self.amount, self.currency
+
+
+class Clearance(models.Model):
+    """A person's deliberate word on one thing. Should that thing change, the word no longer covers it."""
+
+    class Kind(models.TextChoices):
+        IBAN = "iban"  # The subject is the IBAN that was confirmed.
+        DISTINCT = "distinct"  # The id of a filing that is another voucher.
+        CHANGE = "change"  # A digest of the values that may replace those handed over.
+        READING = "reading"  # A digest of a new reading's differences, which were turned down.
+
+    filing = models.ForeignKey(Filing, models.CASCADE, "clearances")
+    kind = models.CharField(max_length=10, choices=Kind)
+    subject = models.TextField()
+    note = models.TextField(blank=True)
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")
+    created_at = models.DateTimeField(db_default=Now())
+
+    class Meta:
+        db_table = "clearances"
+
+    def __str__(self) -> str:
+        return f"clearance {self.pk}"
+
+
+class Version(models.Model):
+    """A filing's rows as they were first handed over, or as an amendment left them. Never changed once written."""
+
+    filing = models.ForeignKey(Filing, models.CASCADE, "versions", db_index=False)
+    number = models.IntegerField()  # From 1.
+    content = models.TextField(blank=True)  # See `snapshots`. Empty: the voucher was withdrawn.
+    reason = models.TextField(blank=True)
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")
+    event_id = models.BigIntegerField(null=True, unique=True)  # The one that tells of an amendment.
+    created_at = models.DateTimeField(db_default=Now())
+
+    class Meta:
+        db_table = "voucher_versions"
+        ordering = ["filing_id", "number"]
+        constraints = [models.UniqueConstraint(fields=["filing", "number"], name="one_version_per_number")]
+
+    def __str__(self) -> str:
+        return f"version {self.pk}"
+
+
+class HandoverQuerySet(models.QuerySet["Handover"]):
+    def visible_to(self, user: User | AnonymousUser) -> Self:
+        return self.filter(collection__in=Collection.objects.open_to(user))
+
+
+class Handover(models.Model):
+    """It holds no content itself, so it outlasts an erasure, and can say that one has happened."""
+
+    collection = models.ForeignKey(Collection, models.PROTECT, "handovers")
+    destination = models.SlugField(db_index=False)
+    number = models.IntegerField()  # From 1 for each collection and destination, without gaps.
+    size = models.IntegerField()  # How many items it was made with.
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")
+    created_at = models.DateTimeField()
+
+    objects = HandoverQuerySet.as_manager()
+
+    class Meta:
+        db_table = "handovers"
+        constraints = [
+            models.UniqueConstraint(fields=["collection", "destination", "number"], name="one_handover_per_number")
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.collection.name}-{self.destination}-{self.number:04}"
+
+
+class Item(models.Model):
+    """A voucher that is new to its destination, or an amendment of the version that went there before."""
+
+    handover = models.ForeignKey(Handover, models.CASCADE, "items")
+    destination = models.SlugField(db_index=False)
+    version = models.ForeignKey(Version, models.CASCADE, "items", db_index=False)
+    replaces = models.ForeignKey(Version, models.CASCADE, "+", null=True)
+
+    class Meta:
+        db_table = "handover_items"
+        constraints = [models.UniqueConstraint(fields=["version", "destination"], name="leaves_once")]
+
+    def __str__(self) -> str:
+        return f"item {self.pk}"
+
+
+class Omission(models.Model):
+    """A delivery that a hand-over had to leave out."""
+
+    handover = models.ForeignKey(Handover, models.CASCADE, "omissions")
+    arrival = models.ForeignKey(Arrival, models.CASCADE, "+")
+    status = models.CharField(max_length=20)
+    reason = models.TextField(blank=True)
+
+    class Meta:
+        db_table = "handover_omissions"
+
+    def __str__(self) -> str:
+        return f"omission {self.pk}"

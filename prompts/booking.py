@@ -1,0 +1,62 @@
+"""Reads a schema's `booking.toml`, which names the fields that the rules of docs/booking.md work on."""
+
+import tomllib
+from functools import cache
+
+from pydantic import BaseModel, ValidationError
+
+from prompts.catalog import Schema, SchemaError
+from prompts.fields import Kind
+
+
+class Parts(BaseModel, extra="forbid"):
+    """The field that plays each part. A rule whose part is empty does not apply."""
+
+    total: str
+    date: str
+    currency: str = ""
+    number: str = ""
+    kind: str = ""
+    seller_name: str = ""
+    seller_vat_id: str = ""
+    iban: str = ""
+    buyer_name: str = ""
+    buyer_vat_id: str = ""
+
+
+class Rules(BaseModel, extra="forbid"):
+    parts: Parts
+    credits: list[str] = []  # The choices of `parts.kind` that mean money coming back.
+    signed: list[str] = []  # Amounts that get a `signed_` column. In a list of rows: `list.column`.
+    derivable: list[str] = []  # Fields that get a `_derived` column.
+
+
+@cache
+def rules_of(schema: Schema | None) -> Rules | None:
+    """None for documents that are no vouchers."""
+    if not schema or not (path := schema.folder / "booking.toml").is_file():
+        return None
+    try:
+        rules = Rules.model_validate(tomllib.loads(path.read_text("utf-8-sig")))
+    except tomllib.TOMLDecodeError as error:
+        raise SchemaError(f"{path}: {error}") from None
+    except ValidationError as error:
+        first = error.errors()[0]
+        raise SchemaError(f"{path}: {'.'.join(map(str, first['loc']))}: {first['msg']}") from None
+    if misfit := _misfit(schema, rules):
+        raise SchemaError(f"{path}: the schema has no {misfit}")
+    return rules
+
+
+def _misfit(schema: Schema, rules: Rules) -> str:
+    single = {name: spec for name, spec in schema.fields.items() if not spec.many}
+    cells = {f"{name}.{c.name}": c for name, spec in schema.fields.items() for c in spec.columns.values()}
+    amounts = {name for name, spec in (single | cells).items() if spec.kind is Kind.AMOUNT}
+    parts = rules.parts
+    wanted = {
+        "single field": (filter(None, [*dict(parts).values(), *rules.derivable]), single),
+        "amount": ([parts.total, *rules.signed], amounts),
+        "date": ([parts.date], [name for name, spec in single.items() if spec.kind is Kind.DATE]),
+        "choice": (rules.credits, single[parts.kind].choices if parts.kind in single else ()),
+    }
+    return next((f"{what} {name!r}" for what, (names, had) in wanted.items() for name in names if name not in had), "")
