@@ -51,7 +51,8 @@ def transcribe(job: Job) -> None:
 
 def read(reader: str, sha256: str, path: Path, numbers: list[int]) -> Transcription:
     with files.scratch(sha256) as folder:
-        images = children.ask("parser", Written, [path], action="render", pages=numbers, folder=str(folder)).paths
+        options = {"pages": numbers, "edge": children.greet(reader).page_edge, "folder": str(folder)}
+        images = children.ask("parser", Written, [path], action="render", **options).paths
         transcription = children.ask(reader, Transcription, [Path(image) for image in images], cache_salt=sha256)
     if len(transcription.pages) != len(numbers):
         raise Failure("output", f"{reader} answered with {len(transcription.pages)} pages for {len(numbers)}")

@@ -37,6 +37,7 @@ class Hello(BaseModel):
     model: str
     max_in_flight: int = 1
     max_pages: int = 1  # How many page images fit into one request.
+    page_edge: int | None = None  # The longest side of a page image, in pixels, that it has any use for.
 
 
 class Request(BaseModel):
