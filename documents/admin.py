@@ -1,22 +1,35 @@
 from typing import Any, cast
 
+from django.conf import settings
 from django.contrib import admin
 from django.contrib.auth.models import User
 from django.db.models import OuterRef, Q, QuerySet, Subquery
 from django.http import HttpRequest
 from django.template.response import TemplateResponse
+from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
 from simple_history.admin import SimpleHistoryAdmin
 
 from documents import erasure, pipeline, queue
-from documents.admin_base import ReadOnlyInline, ScopedAdmin
-from documents.models import Arrival, Collection, Document, Filing, Job, Transcript
+from documents.admin_base import ReadOnly, ReadOnlyInline, ScopedAdmin, one_of
+from documents.models import Arrival, Collection, Document, Event, Filing, Job, Page, Transcript
+from documents.models.jobs import HUMAN_REVIEW
+from documents.models.parts import FetchedMail, Mailbox, Part
+from documents.roles import Action, may
+
+BY_HASH_OR_NAME = _("A file name, a document’s hash, or its first six or more characters.")
 
 
 @admin.register(Collection)
 class CollectionAdmin(SimpleHistoryAdmin):
     list_display = ["name", "default_schema", "purpose"]
+    search_fields = ["name", "purpose"]
     filter_horizontal = ["groups"]
+
+    def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return may(request.user, Action.OPERATE)
+
+    has_module_permission = has_view_permission = has_add_permission = has_delete_permission = has_change_permission
 
 
 class FilingInline(ReadOnlyInline):
@@ -31,7 +44,7 @@ class FilingInline(ReadOnlyInline):
 class DocumentAdmin(ScopedAdmin):
     list_display = ["__str__", "media_type", "page_count", "size", "created_at"]
     list_filter = ["media_type"]
-    search_fields = ["sha256__startswith"]
+    hash_path = "pk"
     ordering = ["-created_at"]
     inlines = [FilingInline]
     actions = ["delete_documents"]
@@ -56,9 +69,10 @@ class ArrivalInline(ReadOnlyInline):
 
 @admin.register(Filing)
 class FilingAdmin(ScopedAdmin):
-    list_display = ["__str__", "file_name", "collection", "status", "reason", "created_at"]
+    list_display = ["__str__", "file_name", "collection", "status", "created_at"]
     list_filter = ["status", "collection"]
-    search_fields = ["document__sha256__startswith", "arrivals__file_name"]
+    list_select_related = ["collection"]
+    hash_path, file_name_path, search_help_text = "document", "arrivals__file_name", BY_HASH_OR_NAME
     inlines = [ArrivalInline]
     actions = ["extract_again", "read_again"]
 
@@ -69,6 +83,10 @@ class FilingAdmin(ScopedAdmin):
         names = Arrival.objects.filter(filing=OuterRef("pk")).order_by("pk").values("file_name")
         return super().get_queryset(request).annotate(file_name=Subquery(names[:1]))
 
+    def view_on_site(self, filing: Filing) -> str:
+        return reverse("review:document", args=[filing.pk])
+
+    @admin.display(description=_("file name"))
     def file_name(self, filing: Any) -> str:
         return filing.file_name
 
@@ -91,17 +109,64 @@ class ArrivalAdmin(ScopedAdmin):
     list_display = ["file_name", "channel", "collection", "filing", "refusal", "created_at"]
     list_filter = [("refusal", admin.EmptyFieldListFilter), "channel", "collection"]
     list_select_related = ["collection", "filing"]
-    search_fields = ["file_name", "sha256__startswith"]
+    hash_path, file_name_path, search_help_text = "sha256", "file_name", BY_HASH_OR_NAME
 
     def get_queryset(self, request: HttpRequest) -> QuerySet:
         return Arrival.objects.visible_to(request.user)
 
 
+@admin.register(Page)
+class PageAdmin(ScopedAdmin):
+    list_display = ["__str__", "dpi", "needs_ocr", "starts_section", "continues_table"]
+    list_filter = ["needs_ocr"]
+    hash_path = "document"
+
+    def visible(self, filings: QuerySet[Filing]) -> Q:
+        return Q(document__in=filings.values("document"))
+
+
+@admin.register(Event)
+class EventAdmin(ScopedAdmin):
+    list_display = ["__str__", "collection", "user", "created_at"]
+    list_filter = [one_of("kind", [*Filing.Status.values, "deleted"]), "collection"]
+    list_select_related = ["collection", "user"]
+    hash_path = "sha256"
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet:
+        return Event.objects.visible_to(request.user)
+
+
+@admin.register(Part)
+class PartAdmin(ScopedAdmin):
+    list_display = ["sha256", "container"]
+    list_select_related = ["container"]
+    hash_path = "sha256"
+
+    def visible(self, filings: QuerySet[Filing]) -> Q:
+        return Q(container__in=filings.values("document"))
+
+
+@admin.register(Mailbox)
+class MailboxAdmin(ReadOnly, admin.ModelAdmin):
+    needs = Action.OPERATE
+    list_display = ["name", "polled_at", "last_error"]
+    search_fields = ["name"]
+
+
+@admin.register(FetchedMail)
+class FetchedMailAdmin(ScopedAdmin):
+    needs = Action.OPERATE
+    list_display = ["sha256", "mailbox"]
+    list_filter = ["mailbox"]
+    hash_path = "sha256"
+
+
 @admin.register(Transcript)
 class TranscriptAdmin(ScopedAdmin):
     list_display = ["__str__", "page", "model", "status", "quality", "created_at"]
-    list_filter = ["status", "source"]
-    search_fields = ["page__document__sha256__startswith"]
+    list_filter = [one_of("status", ["ok", "blank", "unreadable"]), one_of("source", ["ocr", "text_layer"])]
+    list_select_related = ["page"]
+    hash_path = "page__document"
     exclude = ["words"]
 
     def visible(self, filings: QuerySet[Filing]) -> Q:
@@ -114,9 +179,9 @@ class TranscriptAdmin(ScopedAdmin):
 @admin.register(Job)
 class JobAdmin(ScopedAdmin):
     list_display = ["id", "type", "status", "attempts", "document", "last_error", "created_at"]
-    list_filter = ["status", "type"]
+    list_filter = ["status", one_of("type", [*settings.JOB_TYPES, HUMAN_REVIEW])]
     list_select_related = ["document"]
-    search_fields = ["document__sha256__startswith"]
+    hash_path = "document"
     exclude = ["lease"]
     actions = ["retry"]
 

@@ -1,13 +1,45 @@
 """What the admin's pages for document data share: scoped to the user's collections, and read-only."""
 
+import re
+from collections.abc import Iterable
+from functools import cached_property
 from typing import Any
 
 from django.contrib import admin
+from django.core.paginator import Paginator
 from django.db.models import Q, QuerySet
 from django.http import HttpRequest
+from django.utils.translation import gettext_lazy as _
 
-from documents.models import Filing
+from documents.appliances.results import storable
+from documents.models import Document, Filing
 from documents.roles import Action, Role, may, roles_of
+
+MOST_LISTED = 10_000
+
+
+class CappedPaginator(Paginator):
+    """Counting millions of rows takes seconds, and nobody pages through them."""
+
+    @cached_property
+    def count(self) -> int:
+        rows: Any = self.object_list
+        return rows.order_by().values("pk")[:MOST_LISTED].count()
+
+
+def one_of(field: str, values: Iterable[str]) -> type[admin.SimpleListFilter]:
+    """A filter whose choices are known without reading the whole table."""
+
+    class OneOf(admin.SimpleListFilter):
+        title, parameter_name = _(field), field
+
+        def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, str]]:
+            return [(value, value) for value in values]
+
+        def queryset(self, request: HttpRequest, rows: QuerySet) -> QuerySet:
+            return rows.filter(**{field: self.value()}) if self.value() else rows
+
+    return OneOf
 
 
 class ReadOnly:
@@ -35,8 +67,16 @@ class ReadOnlyInline(ReadOnly, admin.TabularInline):
 
 
 class ScopedAdmin(ReadOnly, admin.ModelAdmin):
+    """Every list can be searched by the beginning of a hash, and by file name where it has a path to one."""
+
+    hash_path = "filing__document"
+    file_name_path = ""
+    search_fields = ["pk"]  # Only so that the search box is drawn.
+    search_help_text = _("A document’s hash, or its first six or more characters.")
     show_full_result_count = False
+    show_facets = admin.ShowFacets.NEVER
     list_per_page = 50
+    paginator = CappedPaginator
 
     def visible(self, filings: QuerySet[Filing]) -> Q:
         """The rows that go with these filings."""
@@ -47,6 +87,18 @@ class ScopedAdmin(ReadOnly, admin.ModelAdmin):
         if Role.ADMIN in roles_of(request.user):
             return rows
         return rows.filter(self.visible(Filing.objects.visible_to(request.user)))
+
+    def get_search_results(self, request: HttpRequest, queryset: QuerySet, search_term: str) -> tuple[QuerySet, bool]:
+        if not (term := storable(search_term).strip()):
+            return queryset, False
+        if re.fullmatch(r"[0-9a-fA-F]{6,64}", term):
+            hashes = [term.lower(), *Document.objects.filter(pk__startswith=term.lower()).values_list("pk", flat=True)]
+            if (found := queryset.filter(**{f"{self.hash_path}__in": hashes})).exists():
+                return found, False
+        if not self.file_name_path:
+            return queryset.none(), False
+        named = queryset.filter(**{f"{self.file_name_path}__icontains": term}).order_by()
+        return queryset.filter(pk__in=list(named.values_list("pk", flat=True)[:MOST_LISTED])), False
 
     def has_operate_permission(self, request: HttpRequest) -> bool:
         return may(request.user, Action.OPERATE)

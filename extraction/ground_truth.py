@@ -26,9 +26,9 @@ def labels_of(filing: Filing) -> dict[str, Any] | None:
     record = filing.records.filter(is_current=True).first()
     if not record or records.ruling_on(filing, Ruling.Kind.REJECTED):
         return None
-    line = {"file": file_name_of(filing.document), "schema": None, "group": filing.document_id, "fields": {}}
+    line: dict[str, Any] = {"file": file_name_of(filing.document), "schema": None, "group": filing.document_id}
     if not (schema := schemas.named(record.schema)):
-        return line if records.ruling_on(filing, Ruling.Kind.NO_SCHEMA) else None
+        return line | {"fields": {}} if records.ruling_on(filing, Ruling.Kind.NO_SCHEMA) else None
     settled = settled_values(filing, schema)
     fields = {
         name: _label(spec, own)

@@ -1,6 +1,7 @@
 """What the dashboard shows, counted over the collections that a user may see."""
 
 from collections import defaultdict
+from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
 from typing import Any
@@ -32,7 +33,7 @@ class Tally:
     pages: int = 0
     doubted_pages: int = 0
 
-    def add(self, group: dict[str, Any]) -> None:
+    def add(self, group: Mapping[str, Any]) -> None:
         self.documents += group["documents"]
         self.pages += group["page_count"]
         if group["doubted"]:

@@ -26,7 +26,7 @@ CAUSES = {
     "type": _("Unclear type"),
     "audit": _("Spot checks"),
 }
-_FACETS = {
+_FACETS: dict[str, Any] = {
     "cause": Case(
         When(payload__has_key="audit", then=Value("audit")),
         When(Q(filing__reason__contains="could not be read") | Q(filing__reason=NO_TEXT), then=Value("unreadable")),
@@ -68,7 +68,7 @@ def page_of(rows: QuerySet, request: HttpRequest) -> Page:
 def summaries(filings: Sequence[Filing], notation: Notation) -> list[Summary]:
     by_filing = {filing.pk: Summary(filing) for filing in filings}
     for pk, name in Arrival.objects.filter(filing__in=by_filing).order_by("-pk").values_list("filing", "file_name"):
-        by_filing[pk].file_name = name
+        by_filing[pk].file_name = name.rpartition("/")[2]
     records = list(Record.objects.filter(filing__in=by_filing, is_current=True).values_list("pk", "filing", "schema"))
     headlines = {schema.name: headline_of(schema) for schema in schemas.every()}
     values = _values([pk for pk, *_rest in records], headlines.values())
@@ -96,7 +96,7 @@ def narrowed(reviews: QuerySet[Job], filters: Mapping[str, str]) -> QuerySet[Job
 def facets(reviews: QuerySet[Job], filters: Mapping[str, str]) -> tuple[int, list[dict[str, Any]]]:
     """How many reviews pass the filters, and for each filter how many each of its choices would leave."""
     current = reviews.filter(Q(filing__records__is_current=True) | Q(filing__records=None))
-    groups = list(current.values(**_FACETS).annotate(count=Count("*")).order_by())
+    groups: list[Any] = list(current.values(**_FACETS).annotate(count=Count("*")).order_by())
 
     def counts(facet: str) -> Counter[str]:
         counter: Counter[str] = Counter()

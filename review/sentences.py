@@ -3,11 +3,15 @@
 import re
 
 from django.utils.text import capfirst
-from django.utils.translation import gettext
+from django.utils.translation import gettext, gettext_noop
 
 _NUMBER = re.compile(r"\b\d+(?:[.,]\d+)*\b")
 _FIELD_NAME = re.compile(r"[a-z][a-z0-9_]*")
 _ACRONYMS = {"iban": "IBAN", "vat": "VAT", "id": "ID", "eu": "EU"}
+# Sentences that are put together elsewhere, named here so that the catalogue has them.
+gettext_noop("page {} could not be read")
+gettext_noop("{} more pages could not be read")
+gettext_noop("it is larger than the limit of {} MB")
 
 
 def english_label(name: str) -> str:
@@ -23,7 +27,14 @@ def sentences(reason: str) -> list[str]:
     """A filing's reason has several, with semicolons between."""
     if (whole := _translated(reason)) != reason:
         return [capfirst(whole)]
-    return [capfirst(_sentence(sentence)) for sentence in reason.split("; ") if sentence]
+    fields: dict[str, list[str]] = {}  # Those with the same doubt share a sentence.
+    for sentence in filter(None, reason.split("; ")):
+        name, colon, doubt = sentence.partition(": ")
+        if colon and _FIELD_NAME.fullmatch(name):
+            fields.setdefault(doubt, []).append(label(name))
+        else:
+            fields.setdefault(sentence, [])
+    return [capfirst(": ".join(filter(None, [", ".join(names), _sentence(said)]))) for said, names in fields.items()]
 
 
 def explained(reason: str) -> str:
@@ -32,9 +43,11 @@ def explained(reason: str) -> str:
 
 def _sentence(sentence: str) -> str:
     head, colon, tail = sentence.partition(": ")
-    if (whole := _translated(sentence)) != sentence or not colon:
+    if (whole := _translated(sentence)) != sentence:
         return whole
-    return f"{label(head) if _FIELD_NAME.fullmatch(head) else _translated(head)}: {_sentence(tail)}"
+    if colon:
+        return f"{_translated(head)}: {_sentence(tail)}"
+    return " ".join(map(_translated, re.split(r"(?<=\.) ", sentence)))
 
 
 def _translated(sentence: str) -> str:

@@ -4,7 +4,7 @@ from datetime import datetime
 
 from babel import dates, numbers
 from django import template
-from django.urls import NoReverseMatch, reverse
+from django.urls import reverse
 from django.utils import timezone
 from django.utils.html import format_html
 from django.utils.translation import get_language, gettext
@@ -19,10 +19,7 @@ register.filter("label", sentences.label)
 
 @register.simple_tag(takes_context=True)
 def nav_link(context: template.RequestContext, name: str, label: str) -> str:
-    try:
-        url = reverse(name)
-    except NoReverseMatch:
-        return ""
+    url = reverse(name)
     current = "page" if context.request.path.startswith(url) else "false"
     return format_html('<a href="{}" aria-current="{}">{}</a>', url, current, label)
 

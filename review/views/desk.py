@@ -15,11 +15,13 @@ from django.views.decorators.csrf import ensure_csrf_cookie
 from django.views.decorators.http import require_POST
 from pydantic import BaseModel, Field, ValidationError
 
+from documents import parts
 from documents.appliances.results import Text
 from documents.models import Filing
 from documents.roles import Action
 from extraction import records, schemas
 from extraction.case import NO_TEXT, UNSURE_OF_SCHEMA
+from extraction.several import SEVERAL
 from review import claims, decisions, entries, listing, panel
 from review.access import View, filing_or_404, needs, user_of
 from review.notation import Notation
@@ -174,6 +176,8 @@ def _case(filing: Filing, notation: Notation) -> dict[str, Any]:
         "token": uuid4(),
         "is_open": is_open,
         "is_audit": is_audit,
+        "can_be_split": parts.can_be_split(filing),
+        "needs_password": parts.needs_password(filing),
         "record": record,
         "pages": pages_of(filing),
         "schemas": sorted(settings.SCHEMAS),
@@ -181,7 +185,7 @@ def _case(filing: Filing, notation: Notation) -> dict[str, Any]:
         "has_minor_fields": any(field.is_minor for field in fields),
         "type_doubt": UNSURE_OF_SCHEMA if UNSURE_OF_SCHEMA in problems else "",
         "problems": [
-            {"sentence": problem, "page": _page_named_in(problem)}
+            {"sentence": problem, "page": _page_named_in(problem), "wants_split": problem == SEVERAL}
             for problem in problems
             if problem not in (UNSURE_OF_SCHEMA, decisions.REOPENED)
         ],

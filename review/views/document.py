@@ -1,22 +1,24 @@
 """The document page: where each value came from, and what has happened to it."""
 
+from collections.abc import Iterable
 from typing import Any
 
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 
+from documents import parts
 from documents.models import Event, Filing, Transcript
 from documents.roles import Action
 from extraction import records, schemas
 from extraction.case import fits
 from extraction.findings import Finding
-from extraction.models import Correction, Record, Ruling
+from extraction.models import Correction, JudgedCell, Record, Ruling
 from prompts.catalog import Schema
 from review import decisions, listing, panel, retyping
 from review.access import filing_or_404, needs
 from review.notation import Notation
 
-MOST_CHANGES = 500
+MOST_CHANGES = MOST_PARTS = 1000
 
 
 @needs(Action.READ)
@@ -28,12 +30,15 @@ def document(request: HttpRequest, pk: int) -> HttpResponse:
         "summary": listing.summaries([filing], notation)[0],
         "version": decisions.version_of(filing),
         "can_reopen": decisions.can_reopen(filing),
+        "can_be_split": parts.can_be_split(filing),
+        "needs_password": parts.needs_password(filing),
+        "parts": listing.summaries(list(parts.filings_in(filing).select_related("document")[:MOST_PARTS]), notation),
         "rejection": records.ruling_on(filing, Ruling.Kind.REJECTED),
         "pages": pages_of(filing),
         "record": current,
         "values": _values(current, notation, current.current_values.all()) if current else [],
         "records": filing.records.order_by("-pk"),
-        "arrivals": filing.arrivals.select_related("user").order_by("pk"),
+        "arrivals": filing.arrivals.select_related("user", "parent").order_by("pk"),
     }
     return render(request, "review/document.html", context)
 
@@ -74,13 +79,13 @@ def history(request: HttpRequest, pk: int) -> HttpResponse:
 
 def pages_of(filing: Filing) -> list[dict[str, Any]]:
     """What the viewer needs before it has any image."""
-    columns = Transcript.objects.current(filing).values("number", "aspect", "status", "model")
-    read = {page["number"]: {**page, "is_typed": page["model"] == retyping.TYPED} for page in columns}
+    columns = Transcript.objects.current(filing).values_list("page__number", "aspect", "model")
+    read = {n: {"number": n, "aspect": aspect, "is_typed": model == retyping.TYPED} for n, aspect, model in columns}
     numbers = range(1, (filing.document.page_count or 0) + 1)
     return [read.get(number) or {"number": number, "aspect": 0.707} for number in numbers]
 
 
-def _values(record: Record, notation: Notation, stored: Any) -> list[dict[str, Any]]:
+def _values(record: Record, notation: Notation, stored: Iterable[JudgedCell]) -> list[dict[str, Any]]:
     """In the schema's order, without the empty cells of lists."""
     if not (schema := schemas.named(record.schema)):
         return []

@@ -61,15 +61,16 @@ class Desk {
 
   confirm() {
     const { form } = this.current;
-    return this.#close(() => [form.stop].filter(Boolean));
+    return this.#close([form.stop].filter(Boolean));
   }
 
   /** Confirming a row can open others of its list, so this goes on until none is left or one objects. */
   acceptAll() {
     const { form } = this.current;
-    return this.#close(function* () {
+    function* everyOpenStop() {
       for (let open; (open = form.open).length; ) yield* open;
-    });
+    }
+    return this.#close(everyOpenStop());
   }
 
   skip() {

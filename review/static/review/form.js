@@ -11,6 +11,8 @@ export class Form extends EventTarget {
   touched = new Set();
   #asking = Promise.resolve();
   #typing;
+  #shown;
+  #isClosing = false;
 
   constructor(root, viewer, url) {
     super();
@@ -25,6 +27,10 @@ export class Form extends EventTarget {
       const button = target.closest("[data-edit]");
       if (button) this[button.dataset.edit](button);
     });
+    root.addEventListener("mouseover", ({ target }) => {
+      if (target.matches("[data-edit=suggest]")) viewer.show((this.#shown = this.cell.suggestions[target.dataset.index]), true);
+    });
+    root.addEventListener("mouseout", ({ target }) => target.matches("[data-edit=suggest]") && this.#point());
     viewer.onPick((page, box) => this.cell && this.#ask(this.cell, { page, box }));
   }
 
@@ -82,8 +88,11 @@ export class Form extends EventTarget {
 
   /** Confirms these stops and moves on. Resolves to whether nothing is left open. */
   async close(stops) {
-    if (!(await this.#interpretAll())) return false;
-    for (const stop of stops()) {
+    if (this.#isClosing) return false;
+    this.#isClosing = true;
+    const isKnown = await this.#interpretAll().finally(() => (this.#isClosing = false));
+    if (!isKnown) return false;
+    for (const stop of stops) {
       const objects = stop.error || (stop.warning && !stop.warned) || (stop.tick && !stop.tick.checked);
       stop.warned = Boolean(stop.warning);
       if (objects) {
@@ -92,7 +101,7 @@ export class Form extends EventTarget {
         this.refresh();
         return false;
       }
-      stop.warning = "";
+      stop.caution = stop.answersForCheck = false;
       stop.mark("done");
       this.#touch(stop);
     }
@@ -128,7 +137,7 @@ export class Form extends EventTarget {
     if (!this.cell || (this.cell.reading === this.cell.original && !this.cell.isDirty && !this.cell.error)) return;
     const { stop, cell } = this;
     cell.take(cell.original);
-    stop.warning = "";
+    stop.caution = stop.answersForCheck = false;
     stop.mark(stop.wasOpen ? "open" : "");
     if (!stop.list) this.touched.delete(stop.field);
     this.focus(stop, cell.input);
@@ -186,23 +195,32 @@ export class Form extends EventTarget {
     const stop = Stop.of(control);
     if (!stop) return;
     if (this.stop !== stop) this.stop?.explain(null, false);
+    if (this.stop !== stop && stop.root.dataset.page) this.viewer.goTo(stop.root.dataset.page);
     this.root.querySelector("[aria-describedby]")?.removeAttribute("aria-describedby");
     Object.assign(this, { stop, cell: control.matches(".cell") ? Cell.of(control) : null });
     this.#explain();
     if (stop.root.querySelector("#remark")) control.setAttribute("aria-describedby", "remark");
-    if (stop.root.dataset.page) this.viewer.goTo(stop.root.dataset.page);
   }
 
   #explain() {
     const { stop, cell, viewer } = this;
     if (!stop || !this.root.isConnected) return;
-    const reading = cell?.preview ?? cell?.reading ?? ABSENT;
     stop.explain(cell, true);
-    viewer.show(reading);
-    const canvas = stop.root.querySelector("canvas");
+    this.#point();
+    const [canvas, reading] = [stop.root.querySelector("canvas"), cell?.reading];
     if (!canvas) return;
-    if (!reading.box) canvas.remove();
-    else if (!viewer.crop(reading, canvas)) viewer.preload(reading.page).then(() => viewer.crop(reading, canvas) || canvas.remove());
+    const draw = () => viewer.crop(reading, canvas) || canvas.remove();
+    if (reading.box && !viewer.image(reading.page)?.naturalWidth) viewer.preload(reading.page).then(draw);
+    else draw();
+  }
+
+  #point() {
+    const { stop, cell, viewer } = this;
+    const reading = cell?.preview ?? cell?.reading ?? ABSENT;
+    // Of a value that was not found, the likeliest place is shown.
+    const guess = !reading.box && !stop.is("done") && cell?.suggestions.find(({ box }) => box);
+    // A clerk who has scrolled away to look for the value is not pulled back.
+    if (this.#shown !== (guess || reading)) viewer.show((this.#shown = guess || reading), Boolean(guess));
   }
 
   #typed(input) {
@@ -218,7 +236,7 @@ export class Form extends EventTarget {
       const answer = cell.isDirty && (await post(`${this.url}interpret/`, question).catch(() => null));
       if (input.value !== question.text) return;
       cell.preview = cell.isDirty && answer?.options.length === 1 ? answer.options[0] : null;
-      if (cell.preview?.box && cell === this.cell) this.viewer.show(cell.preview);
+      if (cell.preview?.box && cell === this.cell) this.#point();
       this.refresh();
     }, PREVIEW_MS);
   }
@@ -245,7 +263,7 @@ export class Form extends EventTarget {
   #accept(cell, reading, warning = "") {
     const stop = Stop.of(cell.input);
     cell.take(reading);
-    Object.assign(stop, { warning, warned: false });
+    Object.assign(stop, { caution: warning, warned: false });
     this.#touch(stop);
     if (!stop.list) stop.mark("done");
   }
@@ -304,9 +322,7 @@ export class Form extends EventTarget {
     }
     // An entry that breaks a check, or is the last chance to mend it, takes a second Enter.
     const isLast = !this.open.some((stop) => stop !== edited && stop.check === edited?.check);
-    if (edited?.check && (edited.check !== edited.firstCheck || isLast)) edited.warning ||= edited.check;
-    for (const stop of this.stops) if (!stop.check && stop.warning === stop.lastCheck) stop.warning = "";
-    for (const stop of this.stops) stop.lastCheck = stop.check;
+    if (edited) edited.answersForCheck = Boolean(edited.check) && (edited.check !== edited.firstCheck || isLast);
   }
 
   #changed() {

@@ -23,7 +23,7 @@ function withAlt({ key, code }) {
 function onEnter({ target, ctrlKey, metaKey }) {
   if (ctrlKey || metaKey) return ({ desk }) => desk.acceptAll();
   if (target.closest(".tools") && isTextBox(target)) return ({ form }) => (target.blur(), form.stop?.control.focus());
-  if (target.closest(".stop") && !target.matches("[data-do]")) return ({ desk }) => desk.confirm();
+  if (target.closest(".stop") && !target.matches("a, [data-do]")) return ({ desk }) => desk.confirm();
 }
 
 function actionFor(event) {

@@ -72,6 +72,11 @@ export class Stop {
     return this.cells.find((cell) => cell.error)?.error ?? "";
   }
 
+  /** What speaks against the clerk's own entry. Going ahead with it takes a second Enter. */
+  get warning() {
+    return this.caution || (this.answersForCheck && this.check) || "";
+  }
+
   get control() {
     const cell = this.cells.find((cell) => cell.error) ?? this.cells.find(({ input }) => input.matches(".doubted"));
     return cell?.input ?? this.root.querySelector("input, textarea, select, button");
@@ -122,7 +127,7 @@ export function addUp(list, form) {
     const amounts = [...list.querySelectorAll(`[data-column="${output.dataset.sum}"]`)].map(valueOf).filter(Number.isFinite);
     const sum = amounts.reduce((a, b) => a + b, 0);
     output.textContent = amounts.length ? format.format(sum) : "";
-    return amounts.length && totals.find((total) => Math.abs(valueOf(total) - sum) < 0.005)?.labels[0].textContent;
+    return amounts.length && totals.find((total) => Math.abs(valueOf(total) - sum) < 0.005)?.previousElementSibling.textContent;
   }).filter(Boolean);
   const tally = list.querySelector(".tally");
   tally.textContent = equalled.length ? `${tally.dataset.equals}: ${equalled.join(", ")}` : "";

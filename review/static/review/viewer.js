@@ -4,6 +4,7 @@ const GUTTER = 32;
 const WIDEST_FIT = 1050;
 const SLIP_ASPECT = 0.6; // A narrower page is a till slip, which at full width would be huge.
 const LEGIBLE = 11; // Pixels of line height.
+const CROP_LINE = 19;
 const LARGE_FROM = 1750;
 const ZOOM_STEP = 1.25;
 const CLICK = 5; // A drag of fewer pixels is a click.
@@ -32,7 +33,7 @@ export class Viewer {
     this.pageInput = root.querySelector(".tools input");
     for (const sheet of this.sheets) {
       sheet.style.setProperty("--aspect", sheet.dataset.aspect);
-      sheet.style.setProperty("--share", clamp(sheet.dataset.aspect / SLIP_ASPECT, 0, 1) < 1 ? 0.55 : 1);
+      sheet.style.setProperty("--share", sheet.dataset.aspect < SLIP_ASPECT ? 0.55 : 1);
     }
     root.querySelector(".tools").addEventListener("click", ({ target }) => this[target.dataset.view]?.());
     root.addEventListener("mousedown", (event) => {
@@ -85,9 +86,10 @@ export class Viewer {
   }
 
   /** Highlights where a reading is printed, and brings it into view at a legible size. */
-  show({ page, box }) {
+  show({ page, box }, isGuess = false) {
     const sheet = this.sheets[page - 1];
     if (!box || !sheet || sheet.classList.contains("typed")) return this.mark.remove();
+    this.mark.classList.toggle("guess", isGuess);
     place(this.mark, sheet.firstElementChild, box);
     const height = (box[3] - box[1]) * sheet.firstElementChild.offsetHeight;
     if (height < LEGIBLE - 2) this.zoomTo(Math.max(this.zoom, Math.min((this.zoom * LEGIBLE) / height, 2)));
@@ -108,10 +110,12 @@ export class Viewer {
     const size = [image.naturalWidth, image.naturalHeight];
     const [left, top, right, bottom] = box.map((edge, index) => edge * size[index % 2]);
     const [width, height] = [canvas.width, canvas.height] = [canvas.clientWidth * 2, canvas.clientHeight * 2];
-    const scale = Math.min((0.92 * width) / (right - left), (0.8 * height) / (bottom - top), Math.max(44 / (bottom - top), 0.8));
-    const x = clamp(0.86 * width - right * scale, width - size[0] * scale, Math.max(0.04 * width - left * scale, 0));
+    const scale = Math.min((0.94 * width) / (right - left), (2 * CROP_LINE) / (bottom - top));
+    if (scale * size[0] < 0.7 * 2 * image.clientWidth) return false; // Several lines are easier to read on the page.
+    // The value goes to the right, because its label is mostly to the left.
+    const x = Math.max(Math.min(0.85 * width - right * scale, 0), 0.03 * width - left * scale);
     const context = canvas.getContext("2d");
-    context.setTransform(scale, 0, 0, scale, Math.max(x, 0.04 * width - left * scale), height / 2 - ((top + bottom) / 2) * scale);
+    context.setTransform(scale, 0, 0, scale, x, height / 2 - ((top + bottom) / 2) * scale);
     context.drawImage(image, 0, 0);
     Object.assign(context, { globalCompositeOperation: "multiply", fillStyle: "#ffeaa6" });
     context.fillRect(left - 4, top - 3, right - left + 8, bottom - top + 6);
