@@ -5,8 +5,8 @@ import math
 import cv2
 import numpy as np
 
-from documents.appliances.ocr import quantisation
 from documents.appliances.ocr.networks import Model, Networks, as_input, nodes, ops, source
+from documents.appliances.ocr.quantisation import quantised
 from documents.appliances.ocr.strips import Strip
 
 _SHEET_PIXELS = 650_000
@@ -18,10 +18,7 @@ _EDGE, _CORE = -0.85, 0.5  # Logits: where a line's mark ends, and what it must 
 
 class Detector:
     def __init__(self, networks: Networks) -> None:
-        model = with_quick_head(networks.read("det"))
-        if networks.integers:
-            quantisation.quantise(model)
-        self._network = networks.compile(model)
+        self._network = networks.load("det", lambda: quantised(with_quick_head(networks.read("det")), networks))
 
     def find(self, page: np.ndarray) -> list[Strip]:
         """Looks at a small copy, and at a larger one if the print turns out to be fine."""

@@ -1,7 +1,12 @@
 """Finds PP-OCR models and runs them under OpenVINO, on one thread."""
 
+import hashlib
+import io
 import platform
 import sys
+import zlib
+from collections.abc import Callable
+from contextlib import suppress
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
@@ -14,7 +19,7 @@ from documents.appliances.protocol import Failure, Json
 sys.modules.setdefault("openvino.tools.ovc", None)  # type: ignore[arg-type]
 
 import openvino.opset13 as ops  # noqa: E402
-from openvino import Core, Model  # noqa: E402
+from openvino import Core, Model, get_version  # noqa: E402
 
 __all__ = ["Model", "Networks", "Node", "as_input", "nodes", "ops", "source"]
 
@@ -25,8 +30,8 @@ class Networks:
     """The setting `models` names a folder or a hub repository with a `*det*.onnx`, a `*rec*.onnx` or both."""
 
     def __init__(self, settings: Json) -> None:
-        self._models = settings.get("models")
-        self._folder = _folder(self._models, settings.get("cache")) if self._models else None
+        self._models, self._cache = settings.get("models"), settings.get("cache")
+        self._folder = _folder(self._models, self._cache) if self._models else None
         if self._folder and not (self.chosen("det") or self.chosen("rec")):
             raise Failure("unavailable", f"{self._models} holds neither a *det*.onnx nor a *rec*.onnx model.")
         self._core = Core()
@@ -51,13 +56,43 @@ class Networks:
         return self._core.read_model(self.path(role))
 
     def compile(self, model: Model) -> Any:
-        options = {
+        return self._core.compile_model(model, "CPU", self._options()).create_infer_request()
+
+    def load(self, role: str, build: Callable[[], Model]) -> Any:
+        """The network that `build` makes. Its compiled form is kept in the cache folder, which shortens a start."""
+        if not self._cache:
+            return self.compile(build())
+        file = Path(self._cache) / f"ocr-{role}-{self._fingerprint(role)}.blob"
+        with suppress(OSError, RuntimeError):
+            content = file.read_bytes()
+            if content[-4:] == zlib.crc32(content[:-4]).to_bytes(4):  # The runtime would crash on a damaged one.
+                return self._core.import_model(io.BytesIO(content[:-4]), "CPU", self._options()).create_infer_request()
+        network, exported = self.compile(build()), io.BytesIO()
+        with suppress(OSError, RuntimeError):  # A full or read-only disk only costs time.
+            network.get_compiled_model().export_model(exported)
+            file.parent.mkdir(parents=True, exist_ok=True)
+            for outdated in file.parent.glob(f"ocr-{role}-*.blob"):
+                outdated.unlink(missing_ok=True)
+            file.write_bytes(exported.getvalue() + zlib.crc32(exported.getvalue()).to_bytes(4))
+        return network
+
+    def _fingerprint(self, role: str) -> str:
+        """Of all that a compiled network depends on: the model, this package's code, the runtime and the CPU."""
+        here = Path(__file__).parent
+        files = [self.path(role), *sorted(here.glob("*.py")), *sorted(here.glob("ranges/*"))]
+        facts = [(file.name, file.stat().st_size, file.stat().st_mtime_ns) for file in files]
+        cpu = [self._core.get_property("CPU", name) for name in ("FULL_DEVICE_NAME", "OPTIMIZATION_CAPABILITIES")]
+        return hashlib.sha256(repr((facts, cpu, get_version(), self.integers, self.precision)).encode()).hexdigest()[
+            :16
+        ]
+
+    def _options(self) -> Json:
+        return {
             "INFERENCE_NUM_THREADS": 1,
             "NUM_STREAMS": 1,
             "ENABLE_CPU_PINNING": False,  # Every process would be pinned to the same core.
             "INFERENCE_PRECISION_HINT": self.precision,
         }
-        return self._core.compile_model(model, "CPU", options).create_infer_request()
 
 
 def _folder(models: str, cache: str | None) -> Path:

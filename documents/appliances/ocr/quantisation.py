@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
-from documents.appliances.ocr.networks import Model, Node, nodes, ops, source
+from documents.appliances.ocr.networks import Model, Networks, Node, nodes, ops, source
 
 _WEIGHT_LIMIT = 63  # Seven bits: without VNNI, a sum of two products must fit into 16 bits.
 _BALANCE = 0.6  # How much of the difference between channels moves from activations into weights.
@@ -32,15 +32,16 @@ def ranges_file(model: Model) -> Path:
     return Path(__file__).parent / "ranges" / f"{checksum:08x}.npy"
 
 
-def quantise(model: Model) -> None:
-    if not (file := ranges_file(model)).exists():
-        return
+def quantised(model: Model, networks: Networks) -> Model:
+    if not networks.integers or not (file := ranges_file(model)).exists():
+        return model
     chosen = layers(model)
     ends = np.cumsum([_weights(layer).shape[1] for layer in chosen])
     for layer, ranges in zip(chosen, np.split(np.load(file).astype(np.float32), ends[:-1], axis=1), strict=True):
         low, high, mean = ranges
         if _weights(layer).shape[2:] == (1, 1) or low.min() >= 0:  # Padding must still stand for zero.
             _replace(layer, np.minimum(low, 0), high, mean)
+    return model
 
 
 def _weights(layer: Node) -> np.ndarray:

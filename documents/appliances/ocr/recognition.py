@@ -9,8 +9,8 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from documents.appliances.ocr import quantisation
 from documents.appliances.ocr.networks import Model, Networks, as_input, nodes, ops, source
+from documents.appliances.ocr.quantisation import quantised
 from documents.appliances.ocr.spelling import Speller, Spelling
 from documents.appliances.ocr.strips import Strip
 from documents.appliances.protocol import Failure
@@ -62,10 +62,7 @@ class Recogniser:
         self._is_default = not networks.chosen("rec")
         gate = _GATE if self._is_default else np.inf
         self._speller = Speller(characters, source(source(bias), 1).get_data(), source(bias, 1).get_data(), gate)
-        model = trunk(model)
-        if networks.integers:
-            quantisation.quantise(model)
-        self._network = networks.compile(model)
+        self._network = networks.load("rec", lambda: quantised(trunk(model), networks))
 
     def picture(self, page: np.ndarray, strip: Strip, style: Style) -> np.ndarray:
         """The styles that save time are measured on the default model. Another gets lines as it was trained on them."""

@@ -100,6 +100,17 @@ def test_models_come_from_a_folder_and_run_without_integers(tmp_path, monkeypatc
     assert "1,190.00" in rapid.read(np.asarray(scan())).markdown
 
 
+def test_compiled_networks_are_cached_and_a_damaged_one_is_replaced(tmp_path):
+    page = np.asarray(typeset("Invoice 20417<br>Total due 1,190.00"))
+    first = Rapid({"cache": str(tmp_path)}).read(page)
+    detector, recogniser = sorted(tmp_path.iterdir())
+    whole, written = detector.stat().st_size, recogniser.stat().st_mtime_ns
+    detector.write_bytes(detector.read_bytes()[:100_000])
+    assert Rapid({"cache": str(tmp_path)}).read(page) == first
+    assert detector.stat().st_size > whole / 2
+    assert recogniser.stat().st_mtime_ns == written
+
+
 def test_the_entry_file_loads_no_telemetry_and_writes_nothing(tmp_path):
     page, home = stored(tmp_path, encoded(typeset("Invoice 20417"), "PPM")), tmp_path / "home"
     home.mkdir()
