@@ -40,4 +40,5 @@ urlpatterns = [
     path("documents/<int:pk>/pdf/", search.pdf, name="searchable-pdf"),
     path("", include("review.urls")),
     path("", include("review.intake.urls")),
+    path("", include("review.booking.urls")),
 ]

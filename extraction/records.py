@@ -14,6 +14,7 @@ from documents.models.jobs import HUMAN_REVIEW, JobQuerySet
 from documents.specs import Route
 from documents.status import Status, set_status
 from extraction import schemas
+from extraction.booking.books import Books, keeps_its_record
 from extraction.case import UNSURE_OF_SCHEMA, Conclusion, fits
 from extraction.checks import failed_checks
 from extraction.findings import JudgedValue
@@ -34,13 +35,14 @@ def store(
     problems = conclusion.problems
     if not filing.schema and ruling_on(filing, Ruling.Kind.NO_SCHEMA):
         schema, problems = None, [problem for problem in problems if problem != UNSURE_OF_SCHEMA]
-    if not is_trial:
+    if is_current := not is_trial and not keeps_its_record(filing):
         filing.records.filter(is_current=True).update(is_current=False)
+    if not is_trial:
         filing.awaits_record = False
         filing.save(update_fields=["awaits_record"])
     blocking = [v for v in conclusion.values if schema and blocks(schema.fields[v.field], filing.collection)]
     record = filing.records.create(
-        is_current=not is_trial,
+        is_current=is_current,
         is_trial=is_trial,
         route=route.name,
         first_page=1,
@@ -72,8 +74,13 @@ def settle(filing: Filing, *, user: User | None = None) -> None:
     schema, current = schemas.named(record.schema), list(record.current_values.all())
     vouched_for = {value.field for value in current if value.corrected}
     values = [value.judged() for value in current]
-    reasons = reasons_for_review(schema, values, open_problems(filing, record), filing.collection, vouched_for)
-    set_status(filing, Status.REVIEW if reasons else Status.ACCEPTED, "; ".join(reasons), user=user)
+    books = Books.locked(filing, record, current)
+    problems = [*books.holds(), *open_problems(filing, record, books)]
+    reasons = reasons_for_review(schema, values, problems, filing.collection, vouched_for)
+    status = Status.REVIEW if reasons else Status.ACCEPTED
+    reasons += books.remarks(user)
+    set_status(filing, status, "; ".join(reasons), user=user)
+    books.enter()
 
     if reasons:
         reviews.open().update(payload={}, priority=queue.NORMAL)  # An audit that was waiting is now a real review.
@@ -91,12 +98,13 @@ def ruling_on(filing: Filing, kind: Ruling.Kind) -> Ruling | None:
     return filing.rulings.filter(kind=kind, in_force=True).last()
 
 
-def open_problems(filing: Filing, record: Record) -> list[str]:
-    """What holds the filing as a whole in review, whatever its values are."""
+def open_problems(filing: Filing, record: Record, books: Books | None = None) -> list[str]:
+    """What holds the filing as a whole in review, until a person at the desk waives it."""
     rulings = list(filing.rulings.filter(in_force=True))
     waived = {r.subject for r in rulings if r.kind == Ruling.Kind.WAIVED and r.schema == record.schema}
     reopened = [ruling.subject for ruling in rulings if ruling.kind == Ruling.Kind.REOPENED]
-    return [*reopened, *(problem for problem in record.problems if problem not in waived)]
+    problems = [*record.problems, *(books or Books(filing, record)).problems()]
+    return [*reopened, *(problem for problem in problems if problem not in waived)]
 
 
 def is_doubtful(conclusion: Conclusion, collection: Collection) -> bool:

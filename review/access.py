@@ -7,10 +7,11 @@ from typing import Any, cast
 from django.contrib.auth.decorators import login_required
 from django.contrib.auth.models import User
 from django.core.exceptions import PermissionDenied
+from django.db.models import Q
 from django.http import HttpRequest, HttpResponseBase
 from django.shortcuts import get_object_or_404
 
-from documents.models import Filing
+from documents.models import Collection, Filing
 from documents.roles import Action, may
 
 View = Callable[..., HttpResponseBase]
@@ -38,6 +39,11 @@ def user_of(request: HttpRequest) -> User:
 
 def filing_or_404(request: HttpRequest, pk: int) -> Filing:
     return get_object_or_404(Filing.objects.visible_to(request.user).select_related("document", "collection"), pk=pk)
+
+
+def of_visible_filings(user: User) -> Q:
+    """For rows with a filing. Whoever may read sees whole collections, so long lists need only one join."""
+    return Q(filing__collection__in=list(Collection.objects.open_to(user)) if may(user, Action.READ) else [])
 
 
 def permissions(request: HttpRequest) -> dict[str, Any]:

@@ -13,6 +13,7 @@ from django.db.models.functions import Now
 from django.utils import timezone
 
 from documents.models import Filing, Job
+from review.access import of_visible_filings
 
 LEASE = timedelta(minutes=3)  # A browser wakes a hidden tab only once a minute.
 _FREE: dict[str, Any] = {"status": Job.Status.QUEUED, "lease": None, "locked_at": None, "worker": None}
@@ -20,7 +21,7 @@ _FREE: dict[str, Any] = {"status": Job.Status.QUEUED, "lease": None, "locked_at"
 
 def open_reviews(user: User) -> QuerySet[Job]:
 
-    return Job.objects.for_people().open().filter(filing__in=Filing.objects.visible_to(user))
+    return Job.objects.for_people().open().filter(of_visible_filings(user))
 
 
 def holders(jobs: Iterable[Job]) -> dict[int, User]:

@@ -13,6 +13,7 @@ from django.utils.translation import gettext_lazy as _
 
 from documents.models import Collection, Filing, Job
 from review import claims
+from review.access import of_visible_filings
 from review.models import Decision, Outcome
 
 MOST_BARS = 8
@@ -94,7 +95,7 @@ def backlog(user: User) -> dict[str, Any]:
 def desk_work(user: User, first_day: date) -> dict[str, Any]:
     since = timezone.make_aware(datetime.combine(first_day, time()))
     saves = Decision.objects.filter(
-        filing__in=Filing.objects.visible_to(user), created_at__gte=since, kind=Decision.Kind.SAVED, undone=False
+        of_visible_filings(user), created_at__gte=since, kind=Decision.Kind.SAVED, undone=False
     )
     audit = Q(is_audit=True)
     return saves.aggregate(

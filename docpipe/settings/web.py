@@ -21,6 +21,7 @@ INSTALLED_APPS = [
     "review",
     "extraction",
     "extraction.search",
+    "extraction.booking",
     "documents",
     "django.contrib.admin",
     "django.contrib.auth",

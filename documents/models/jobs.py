@@ -70,6 +70,7 @@ class Job(models.Model):
             models.Index(fields=["type", "-priority", "id"], condition=Q(status="queued"), name="jobs_queued"),
             models.Index(fields=["type"], condition=Q(status="running"), name="jobs_running"),
             models.Index(fields=["id"], condition=Q(status="dead"), name="jobs_dead"),
+            models.Index(fields=["-priority", "id"], condition=OPEN & Q(type=HUMAN_REVIEW), name="jobs_open_reviews"),
         ]
 
     def __str__(self) -> str:

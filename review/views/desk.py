@@ -29,6 +29,7 @@ from review.sentences import explained
 from review.views.document import pages_of
 
 LONGEST_SITTING = 3600
+MOST_COUNTED = 1000
 Id = Annotated[int, Field(ge=1, lt=2**63)]
 
 
@@ -84,6 +85,7 @@ def desk(request: HttpRequest, pk: int | None = None) -> HttpResponse:
         "user": request.user.pk,
         "filing": pk and filing_or_404(request, pk).pk,
         "filters": listing.filters_in(request.GET),
+        "mostCounted": MOST_COUNTED,
         "locale": Notation.of(request).tag,
     }
     return render(request, "review/desk.html", {"setup": setup})
@@ -96,7 +98,10 @@ def take(request: HttpRequest, body: Take) -> HttpResponse:
     if not (pk := body.filing or seat.take_next(reviews.exclude(filing__in=body.passed))):
         return HttpResponse(status=204)
     filing = filing_or_404(request, pk)
-    context = {"colleague": seat.take(filing) if body.filing else None, "waiting": reviews.count()}
+    context = {
+        "colleague": seat.take(filing) if body.filing else None,
+        "waiting": reviews.values("pk")[:MOST_COUNTED].count(),
+    }
     return render(request, "review/case.html", context | _case(filing, Notation.of(request)))
 
 

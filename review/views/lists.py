@@ -22,7 +22,7 @@ def home(request: HttpRequest) -> HttpResponse:
 def queue(request: HttpRequest) -> HttpResponse:
     reviews, filters = claims.open_reviews(user_of(request)), listing.filters_in(request.GET)
     count, choices = listing.facets(reviews, filters)
-    waiting = listing.narrowed(reviews, filters).select_related("filing__document").order_by("-priority", "pk")
+    waiting = listing.narrowed(reviews, filters).prefetch_related("filing__document").order_by("-priority", "pk")
     page = listing.page_of(waiting, request)
     summaries, holders = (
         listing.summaries([job.filing for job in page.items], Notation.of(request)),

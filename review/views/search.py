@@ -16,7 +16,7 @@ from documents.appliances.protocol import Failure
 from documents.models import Collection, Filing
 from documents.roles import Action
 from extraction.exports import Export, sheets
-from extraction.search.snippets import snippet_of
+from extraction.search.snippets import snippets_of
 from extraction.selection import LONGEST_QUERY, Selection
 from review import listing
 from review.access import filing_or_404, needs
@@ -81,8 +81,8 @@ def search(request: HttpRequest) -> HttpResponse:
         visible = Filing.objects.visible_to(request.user).select_related("document")
         found = Selection(**form.given()).newest(visible, listing.PER_PAGE + 1, before=form.cleaned_data["before"])
         shown = found[: listing.PER_PAGE]
-        summaries = listing.summaries(shown, Notation.of(request))
-        context["hits"] = [(summary, snippet_of(summary.filing, query)) for summary in summaries]
+        summaries, snippets = listing.summaries(shown, Notation.of(request)), snippets_of(shown, query)
+        context["hits"] = [(summary, snippets[summary.filing.pk]) for summary in summaries]
         context |= {"query": query, "further": shown[-1].pk if found != shown else None}
     return render(request, "search/search.html", context)
 

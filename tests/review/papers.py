@@ -43,7 +43,10 @@ def opened(collection, content, file_name="invoice.pdf"):
 
 def invoice(collection, *doubted, file_name="invoice.pdf", problems=(), content=None, **misread):
     """The sample invoice, with doubts about the fields named, and wrong values in those given."""
-    filing = opened(collection, content or SAMPLE + b"%%%d\n" % next(_copies), file_name)
+    copy = next(_copies)
+    filing = opened(collection, content or SAMPLE + b"%%%d\n" % copy, file_name)
+    # A copy has a number of its own, or it would be held as a duplicate.
+    said = PRINTED if content else PRINTED | {"invoice_number": (f"INV-{copy}", "INV-2026-0142")}
     evidence = Evidence([transcript.reading() for transcript in Transcript.objects.current(filing)])
 
     def judged(field, value, quote, **place):
@@ -56,7 +59,7 @@ def invoice(collection, *doubted, file_name="invoice.pdf", problems=(), content=
             field=field, value=misread.get(field, value), alternatives=alternatives, **found, **place, **verdict
         )
 
-    values = [judged(field, *printed) for field, printed in PRINTED.items()]
+    values = [judged(field, *printed) for field, printed in said.items()]
     for row, cells in enumerate(ROWS):
         columns = zip(["description", "amount"], cells, strict=True)
         values += [judged("line_items", text, text, row=row, column=column) for column, text in columns]

@@ -228,8 +228,8 @@ def test_skip_reject_and_change_the_type(inbox, clerk, browse):
 
 
 def test_two_clerks_get_different_documents_and_a_stale_form_overwrites_nothing(inbox, clerk, member, browse):
-    contested, _preloaded = invoice(inbox, "invoice_number"), invoice(inbox, "iban")
-    page = at_desk(browse, clerk, "invoice_number")
+    contested, _preloaded = invoice(inbox, "seller_name"), invoice(inbox, "iban")
+    page = at_desk(browse, clerk, "seller_name")
     eventually(lambda: Job.objects.for_people().filter(status="running").count() == 2)
     invoice(inbox, "due_date")
     other = at_desk(browse, member("reviewer", name="colleague"), "due_date")
@@ -241,22 +241,22 @@ def test_two_clerks_get_different_documents_and_a_stale_form_overwrites_nothing(
     enter(page, "MINE-1", then="iban")
     expect(page.get_by_role("alert")).to_contain_text("Someone else changed it")
     page.get_by_role("button", name="Open it").click()
-    expect(field(page, "invoice_number")).to_have_value("THEIRS-1")
-    expect(page.locator("[data-outdated]")).to_contain_text("Invoice number: MINE-1")
-    assert corrections(contested) == {"invoice_number": "THEIRS-1"}
+    expect(field(page, "seller_name")).to_have_value("THEIRS-1")
+    expect(page.locator("[data-outdated]")).to_contain_text("Seller name: MINE-1")
+    assert corrections(contested) == {"seller_name": "THEIRS-1"}
     assert "409" in page.errors.pop()
 
 
 def test_a_lost_connection_and_an_expired_login_lose_no_typing(inbox, clerk, browse):
-    offline, expired = invoice(inbox, "invoice_number", "iban", file_name="a.pdf"), invoice(inbox, "buyer_name")
-    page = at_desk(browse, clerk, "invoice_number")
+    offline, expired = invoice(inbox, "seller_name", "iban", file_name="a.pdf"), invoice(inbox, "buyer_name")
+    page = at_desk(browse, clerk, "seller_name")
     enter(page, "KEPT-1", then="iban")
     page.context.set_offline(True)
     enter(page)
     expect(page.locator("#offline")).to_be_visible()
     page.context.set_offline(False)
     has_said(page, "Accepted: a.pdf")
-    assert corrections(offline)["invoice_number"] == "KEPT-1"
+    assert corrections(offline)["seller_name"] == "KEPT-1"
     assert all("ERR_INTERNET_DISCONNECTED" in error for error in page.errors)
     page.errors.clear()
 

@@ -60,7 +60,7 @@ def test_only_the_problems_named_are_waived_and_a_waiver_lasts(inbox, sit):
 
 
 def test_undo_goes_back_one_save_and_never_over_a_later_change(inbox, sit):
-    filing = invoice(inbox, "invoice_number")
+    filing = invoice(inbox, "invoice_number", content=SAMPLE)
     first = sit(filing)
     decisions.save(first, [Finding(field="invoice_number", value="A-1")])
     second = sit(filing)

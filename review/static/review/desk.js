@@ -195,7 +195,8 @@ class Desk {
     const taken = new Case(html);
     taken.form.addEventListener("confirm", () => this.confirm());
     this.held.add(taken.filing);
-    byId("waiting").textContent = Math.max(taken.waiting - this.outbox.letters.length, 1).toLocaleString(setup.locale);
+    const waiting = Math.max(taken.waiting - this.outbox.letters.length, 0);
+    byId("waiting").textContent = taken.waiting < setup.mostCounted ? waiting : `${setup.mostCounted - 1}+`;
     return taken;
   }
 

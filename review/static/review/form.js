@@ -66,7 +66,8 @@ export class Form extends EventTarget {
   start() {
     const first = this.open[0];
     if (first) this.focus(first);
-    else this.root.querySelector("footer button:last-of-type").focus();
+    // What holds the document as a whole may be settled on a page of its own.
+    else this.root.querySelector(".fields a.button, footer button:last-of-type").focus();
     this.refresh();
   }
 
