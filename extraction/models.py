@@ -102,6 +102,11 @@ class Value(JudgedCell):
 
     class Meta:
         db_table = "record_values"
+        indexes = [
+            models.Index(
+                fields=["field", "date", "record"], condition=models.Q(date__isnull=False), name="values_by_date"
+            )
+        ]
 
     @classmethod
     def of(cls, value: JudgedValue, kind: Kind, record: Record) -> Self:
