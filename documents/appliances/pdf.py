@@ -24,7 +24,7 @@ _CHECK_PIXELS = 970_000  # A4 at 100 dpi.
 
 
 @contextmanager
-def _parsing() -> Iterator[None]:
+def parsing() -> Iterator[None]:
     try:
         yield
     except mupdf.FzErrorSystem:
@@ -35,7 +35,7 @@ def _parsing() -> Iterator[None]:
 
 class Pdf:
     def __init__(self, path: Path) -> None:
-        with _parsing():
+        with parsing():
             self._document = pymupdf.open(path, filetype="pdf")
             if self._document.needs_pass:
                 raise Failure("input", f"{media.NEEDS_PASSWORD} A clerk can enter it on the document's page.")
@@ -45,7 +45,7 @@ class Pdf:
 
     @property
     def has_attachments(self) -> bool:
-        with _parsing():
+        with parsing():
             catalog = self._document.pdf_catalog()
             return any(self._document.xref_get_key(catalog, key)[0] != "null" for key in ("Names/EmbeddedFiles", "AF"))
 
@@ -58,7 +58,7 @@ class Pdf:
         return pages
 
     def page(self, number: int) -> "PdfPage":
-        with _parsing():
+        with parsing():
             try:
                 page = self._document[number - 1]
             except (IndexError, ValueError):  # The page tree promised more pages than it has.
@@ -104,7 +104,7 @@ class PdfPage:
         return max(math.sqrt(pixels / area) for area, pixels in self._large_images)
 
     def inspect(self) -> InspectedPage:
-        with _parsing():
+        with parsing():
             scale = self._scan_scale
             reading, in_outline = self._reading(), self._in_outline()
         dpi = round(72 * scale) if scale and reading is None else None
@@ -130,7 +130,7 @@ class PdfPage:
         return reading
 
     def ocr_scale(self) -> float:
-        with _parsing():
+        with parsing():
             scale = limits.OCR_DPI / 72
             if self._scan_scale and not text_layer.painted(self._page.get_texttrace()):
                 scale = min(scale, self._scan_scale)
@@ -141,7 +141,7 @@ class PdfPage:
     ) -> np.ndarray:
         pixmap = pymupdf.Pixmap(pymupdf.csRGB if colour else pymupdf.csGRAY, (0, 0, *pixels), False)
         pixmap.clear_with(255)
-        with _parsing():
+        with parsing():
             device = mupdf.fz_new_draw_device(mupdf.FzMatrix(), pixmap.this)
             if not text:
                 device.m_internal.fill_text = device.m_internal.stroke_text = None
