@@ -130,22 +130,20 @@ class Config(BaseSettings):
 
     def _amend(self, name: str, **changes: str | None) -> None:
         given = self.appliances.get(name, Appliance()).model_dump(exclude_unset=True)
-        self.appliances[name] = Appliance(**given | {key: value for key, value in changes.items() if value})
+        self.appliances[name] = Appliance.model_validate(given | {key: new for key, new in changes.items() if new})
 
     def watch_folders(self) -> list[WatchFolder]:
         """The home's `inbox` and those listed. Taking a file removes it, so none may hold docpipe's own."""
-        folders = {}
-        for folder in [WatchFolder(path=Path("inbox")), *self.watch]:
-            path = Path(os.path.realpath(self.home / folder.path.expanduser()))
-            folders[path] = folder.model_copy(update={"path": path})
-        home = self.home.resolve()
+        home, listed = self.home.resolve(), [WatchFolder(path=Path("inbox")), *self.watch]
+        try:
+            folders = {(home / folder.path.expanduser()).resolve(): folder for folder in listed}
+        except UnicodeEncodeError:
+            raise ConfigError("watch: a path is not ASCII, so docpipe needs a UTF-8 locale (LANG=C.UTF-8)") from None
+        own = [home / name for name in ("files", "scratch", "cache", "database", "schemas")]
         for path in folders:
-            own = [home / name for name in ("files", "scratch", "cache", "database", "schemas")]
-            if home.is_relative_to(path) or any(
-                path.is_relative_to(other) for other in {*own, *folders} - ({path} - {*own})
-            ):
+            if home.is_relative_to(path) or any(map(path.is_relative_to, [*own, *folders.keys() - {path}])):
                 raise ConfigError(f"watch: {path} overlaps docpipe's own data or another watch folder")
-        return list(folders.values())
+        return [folder.model_copy(update={"path": path}) for path, folder in folders.items()]
 
     def appliance_specs(self) -> dict[str, ApplianceSpec]:
         return {name: appliance.spec(name, self.home) for name, appliance in self.appliances.items()}

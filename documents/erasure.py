@@ -14,6 +14,7 @@ def delete_document(sha256: str, *, user: User | None = None) -> bool:
     with transaction.atomic():
         gone: list[str] = []
         containers = _lock_containers(sha256)
+        locks.hold_until_commit(sha256)  # Waits for an ingest of these bytes that has no row yet.
         _lock(sha256)
         found = _delete_arrivals(Arrival.objects.filter(sha256=sha256), user, gone)
         found |= _delete_rows(sha256, user, gone) or bool(gone)
@@ -36,7 +37,6 @@ def delete_filing(filing: Filing, *, user: User | None = None) -> None:
 
 
 def _lock(sha256: str) -> None:
-    locks.hold_until_commit(sha256)
     list(Document.objects.select_for_update().filter(pk=sha256))
 
 
@@ -59,9 +59,19 @@ def _delete_containers(containers: list[str], user: User | None, gone: list[str]
 
 def _release_parts(containers: QuerySet[Arrival]) -> None:
     """The parts that stay keep nothing of their container: neither its name nor its sender."""
-    for part in Arrival.objects.filter(parent__in=containers):
-        own_name = part.file_name.rpartition("/")[2].rpartition(" · ")[2]
-        Arrival.objects.filter(pk=part.pk).update(parent=None, sender="", file_name=own_name)
+    parts = list(Arrival.objects.filter(parent__in=containers).order_by("sha256"))
+    Arrival.objects.filter(parent__in=containers).update(parent=None, sender="")
+    for part in parts:
+        if (own_name := part.file_name.rpartition("/")[2].rpartition(" · ")[2]) != part.file_name:
+            _lock(part.sha256)
+            Arrival.objects.filter(pk=part.pk).update(file_name=own_name)
+            _announce([part])
+
+
+def _announce(changed: list[Arrival]) -> None:
+    """What is derived from a filing's file names, such as its search entry, follows its events."""
+    for filing in Filing.objects.filter(pk__in=[arrival.filing_id or 0 for arrival in changed]):
+        status.append_event(filing, filing.status)
 
 
 def _delete_arrivals(arrivals: QuerySet[Arrival], user: User | None, gone: list[str]) -> bool:
@@ -75,6 +85,7 @@ def _delete_arrivals(arrivals: QuerySet[Arrival], user: User | None, gone: list[
         _delete_filings(
             Filing.objects.filter(pk__in=[part.filing_id or 0 for part in parts], arrivals=None), user, gone
         )
+        _announce(parts)
     for arrival in doomed:
         set_aside.remove_source(arrival)
     arrivals.delete()

@@ -66,7 +66,8 @@ def _deliver(job: Job, filing: Filing, parent: Arrival, position: int, piece: Pi
         name,
         sender=piece.sender or parent.sender,
         user=parent.user,
-        schema="" if piece.is_enclosure else filing.schema,
+        # A collection's default applies by itself, and must not undo a clerk's choice for a part that is known.
+        schema="" if piece.is_enclosure or filing.schema == parent.collection.default_schema else filing.schema,
         priority=priority,
         parent=parent,
         position=position,

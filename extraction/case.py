@@ -95,8 +95,8 @@ class Case:
             ).values
         return Conclusion(extractor, extraction, values, list(dict.fromkeys(problems)))
 
-    def _read_alone(self, page: PageReading) -> Extraction:
-        return self._ask(BUILT_IN, Dossier(pages=[page], schemas=self.dossier.schemas))
+    def _read_alone(self, page: PageReading, schema_name: str | None) -> Extraction:
+        return self._ask(BUILT_IN, Dossier(pages=[page], schemas=self.dossier.schemas, schema_name=schema_name))
 
     def _proofread(self, schema: Schema, extraction: Extraction) -> dict[Place, SpotReading]:
         spots = spots_to_proofread(schema, extraction, self.dossier.pages)

@@ -38,6 +38,12 @@ def of_arrival(arrival: Arrival, *, markdown: bool = False) -> Json:
     return result | {"markdown": ""} if markdown else result
 
 
+def of_outcome(outcome: Arrival, arrival: Arrival, *, markdown: bool = False) -> Json:
+    """What an arrival led to. A part goes by its container's file name."""
+    result = of_arrival(outcome, markdown=markdown)
+    return result if outcome == arrival else result | {"file": arrival.file_name, "part": outcome.file_name}
+
+
 def of_filing(filing: Filing, file_name: str | None = None, *, markdown: bool = False) -> Json:
     found = of_filings([filing.pk])
     result = found[0] if found else _refused("", filing.document_id, filing.collection.name, "")

@@ -14,35 +14,49 @@ from prompts.fields import Kind
 SEVERAL = gettext_noop("the file seems to hold several documents")
 MOST_PAGES_TRIED = 12
 SURE_OF_PAGE = 0.8
+SURE_OF_VALUE = 0.9  # On a page that merely continues, the extractor guesses.
 DISTINCT_NUMBER = 5  # Characters. A shorter number turns up on any page by chance.
+
+ReadAlone = Callable[[PageReading, str | None], Extraction]  # With the schema to use, or None to detect it.
 
 _AMOUNT = re.compile(r"\d[.,]\d\d(?![.,]?\d)|[$€£¥₹]\s?\d|\d\s?€")
 
 
-def holds_several(whole: Extraction, pages: list[PageReading], read_alone: Callable[[PageReading], Extraction]) -> bool:
+def holds_several(whole: Extraction, pages: list[PageReading], read_alone: ReadAlone) -> bool:
     """Whether some page is a dated voucher by itself, with another number or total than the whole was given."""
-    if sum(bool(page.words) for page in pages) < 2:
+    written = [page for page in pages if page.words]
+    if len(written) < 2:
         return False
-    number = next(iter(_values(whole, Kind.IDENTIFIER)), "")
-    others = (page for page in pages[not number :] if _AMOUNT.search(page.markdown) and not _shows(page, number))
-    return any(_is_another(read_alone(page), whole) for page in islice(others, MOST_PAGES_TRIED))
+    if number := next(iter(_values(whole, Kind.IDENTIFIER)), ""):
+        others = (page for page in written if not _shows(page, number))
+    else:
+        others = (page for page in written[not _values(whole, Kind.AMOUNT) :] if _AMOUNT.search(page.markdown))
+    return any(_is_another(page, whole, read_alone) for page in islice(others, MOST_PAGES_TRIED))
 
 
-def _is_another(alone: Extraction, whole: Extraction) -> bool:
-    amounts, numbers = _values(alone, Kind.AMOUNT), _values(alone, Kind.IDENTIFIER)
-    if alone.schema_confidence < SURE_OF_PAGE or not _values(alone, Kind.DATE):
+def _is_another(page: PageReading, whole: Extraction, read_alone: ReadAlone) -> bool:
+    alone = read_alone(page, None)
+    is_sure = alone.schema_confidence >= SURE_OF_PAGE
+    if own := _values(whole, Kind.IDENTIFIER):
+        if is_sure and not alone.schema_name:
+            return False
+        as_whole = alone if alone.schema_name == whole.schema_name else read_alone(page, whole.schema_name)
+        if numbers := _values(as_whole, Kind.IDENTIFIER, SURE_OF_VALUE):
+            return bool(_values(as_whole, Kind.DATE)) and _squashed(numbers[0]) != _squashed(own[0])
+        if alone.schema_name == whole.schema_name:
+            return False
+    elif not is_sure and alone.schema_name != whole.schema_name:
         return False
-    if numbers and (own := _values(whole, Kind.IDENTIFIER)):
-        return _squashed(numbers[0]) != _squashed(own[0])
+    amounts = set(_values(alone, Kind.AMOUNT, SURE_OF_VALUE))
     # A card slip stapled to its invoice shows the same total.
-    return bool(amounts) and not set(amounts) & set(_values(whole, Kind.AMOUNT))
+    return bool(amounts and _values(alone, Kind.DATE)) and not amounts & set(_values(whole, Kind.AMOUNT))
 
 
-def _values(extraction: Extraction, kind: Kind) -> list[str]:
+def _values(extraction: Extraction, kind: Kind, least_probability: float = 0) -> list[str]:
     """In the schema's order. Of identifiers only the first field counts, which is the document's own number."""
     schema = schemas.named(extraction.schema_name)
     names = [name for name, spec in schema.fields.items() if spec.kind == kind and not spec.many] if schema else []
-    found = {finding.field: finding.value for finding in extraction.findings}
+    found = {f.field: f.value for f in extraction.findings if f.signals.get("ranker", 0) >= least_probability}
     return [value for name in (names[:1] if kind == Kind.IDENTIFIER else names) if (value := found.get(name))]
 
 

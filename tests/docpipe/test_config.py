@@ -11,6 +11,7 @@ def load(tmp_path, monkeypatch):
             monkeypatch.setenv(name, value)
         loaded = config.load()
         loaded.appliance_specs()
+        loaded.watch_folders()
         loaded.job_types({"transcribe": "", "extract": ""})
         return loaded
 
@@ -49,6 +50,11 @@ def test_two_variables_choose_the_ocr_server_and_one_the_llm(load):
         ("cores = 0", "cores: Input should be greater than 0"),
         ("port = 1".encode("utf-16"), "not UTF-8"),
         ("time_zone = 'Berlin'", "time_zone"),
+        ("[[watch]]\npath = '..'", "overlaps"),
+        ("[[watch]]\npath = 'files'", "overlaps"),
+        ("[[watch]]\npath = 'inbox/scans'", "overlaps"),
+        ("[mailboxes.a]\nhost = 'mail.example.org'\nuser = 'a'", "mailboxes.a: .*password or oauth"),
+        ("[mailboxes.a]\nhost = 'mail.example.org'\nuser = 'a'\npassword = 'b'\nsecurity = 'none'", "this machine"),
         ("database_url = 'mysql://x/y'", "database_url"),
         ("caps = {ocr = 1}", "no job type 'ocr'"),
         ("[appliances.gpu]\nkind = 'paddle'", "no appliance of the kind 'paddle'"),

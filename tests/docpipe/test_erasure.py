@@ -49,7 +49,7 @@ def test_a_deleted_document_is_in_no_table_file_or_log(docpipe, member, client, 
     for suffix, content in contents.items():
         (inputs / f"{MARKER}.{suffix}").write_bytes(content)
     (tmp_path / "tmp").mkdir()
-    printed = docpipe.run("process", inputs, "--json", status=1, TMPDIR=str(tmp_path / "tmp"))
+    printed = docpipe.run("process", inputs, "--json", "--schema=invoice", status=1, TMPDIR=str(tmp_path / "tmp"))
     (tmp_path / "stderr.log").write_text(printed.stderr)
 
     administrator = member("admin")

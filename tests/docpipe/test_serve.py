@@ -32,8 +32,9 @@ def test_the_first_serve_is_private_lets_the_administrator_in_once_and_works_the
         assert browser.get("/admin/documents/job/").url.path == "/admin/documents/job/"
     assert "new_password1" not in httpx.get(link, follow_redirects=True, trust_env=False).text
 
-    deliver(text_pdf("A note about the garden party."), inbox)
+    (docpipe.home / "inbox/note.pdf").write_bytes(text_pdf("A note about the garden party."))
     eventually(Filing.objects.filter(status="accepted").exists)
+    eventually(lambda: not (docpipe.home / "inbox/note.pdf").exists())
     assert Schedule.objects.filter(func="documents.housekeeping.tidy").exists()
 
     family = psutil.Process(process.pid).children(recursive=True)

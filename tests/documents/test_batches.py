@@ -71,6 +71,14 @@ def test_dust_leaves_a_page_blank_and_one_digit_does_not(tmp_path, text, is_blan
         assert sheets.is_blank(original.page(1)) is is_blank
 
 
+@pytest.mark.parametrize(("box", "is_blank"), [((0, 0, 6, 842), True), ((3, 3, 9, 9), False)])
+def test_a_shadow_leaves_a_page_blank_and_a_mark_near_its_edge_does_not(tmp_path, box, is_blank):
+    with pymupdf.open() as pdf:
+        pdf.new_page().draw_rect(box, fill=0)
+        with scanned(pdf.tobytes(), tmp_path) as original:
+            assert sheets.is_blank(original.page(1)) is is_blank
+
+
 def test_a_cut_is_the_same_every_time_and_carries_nothing_of_the_other_pages(tmp_path):
     with pymupdf.open(stream=text_pdf("Apples", "Secret pears")) as pdf:
         pdf[1].insert_image((0, 200, 240, 320), stream=picture("secret"))

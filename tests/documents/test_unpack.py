@@ -2,6 +2,7 @@
 
 import base64
 import io
+import json
 import zipfile
 
 import pytest
@@ -13,7 +14,18 @@ from documents import parts, unpack
 from documents.appliances.containers import unpacking
 from documents.appliances.protocol import Failure
 from documents.models import Arrival, Collection, Document, Filing, Job
-from tests.packing import blank_picture, locked, mail_of, text_of, unpacked, word_file, word_paragraph, zip_of
+from tests.packing import (
+    barcode_sheet,
+    blank_picture,
+    joined,
+    locked,
+    mail_of,
+    text_of,
+    unpacked,
+    word_file,
+    word_paragraph,
+    zip_of,
+)
 from tests.support import deliver, scan_of, sha256, text_pdf, work
 
 APPLES, PEARS = text_pdf("A letter about apples"), text_pdf("A letter about pears")
@@ -41,6 +53,14 @@ def test_a_container_that_arrives_again_shows_its_parts_to_the_new_uploader_and_
     other = Collection.objects.create(name="other")
     assert {part.filing.collection for part in unpacked(content, other).values()} == {other}
     assert Job.objects.filter(type="render").count() == 2
+
+
+def test_a_part_that_arrives_again_keeps_the_schema_that_a_clerk_chose(inbox):
+    inbox.default_schema = "invoice"
+    inbox.save()
+    assert unpacked(zip_of({"a": APPLES}), inbox)["a"].filing.schema == "invoice"
+    Filing.objects.filter(document=sha256(APPLES)).update(schema="contract")
+    assert unpacked(zip_of({"b": APPLES}), inbox)["b"].filing.schema == "contract"
 
 
 def test_unpacking_that_broke_off_goes_on_without_doubling(inbox, monkeypatch):
@@ -168,3 +188,17 @@ def test_a_damaged_container_is_opened_or_refused_and_never_crashes(tmp_path_fac
         assert unpacking.Unpacking(folder).run(folder / "damaged").model_dump_json()
     except Failure as failure:
         assert failure.kind == "input"
+
+
+def test_process_prints_a_line_for_each_part_under_the_containers_name(docpipe, tmp_path):
+    batch = joined(APPLES, barcode_sheet(), PEARS)
+    (tmp_path / "post.zip").write_bytes(zip_of({"scan.pdf": batch, "notes.txt": b"words"}))
+    lines = docpipe.process(tmp_path / "post.zip", status=1)
+    assert {line["file"] for line in lines} == {str(tmp_path / "post.zip")}
+    assert [(line["part"], line["pages"], line["status"] == "refused") for line in lines] == [
+        ("scan · page 1.pdf", 1, False),
+        ("scan · page 3.pdf", 1, False),
+        ("notes.txt", None, True),
+    ]
+    shown = docpipe.run("show", sha256((tmp_path / "post.zip").read_bytes()), "--json").stdout
+    assert list(map(json.loads, shown.splitlines())) == lines

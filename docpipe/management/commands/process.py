@@ -44,9 +44,7 @@ class Command(base.Command):
                 for path in work.track(paths, "Storing")
             ]
             for arrival, part in _when_read(work, arrivals):
-                result = results.of_arrival(part, markdown=options["markdown"])
-                if part.pk != arrival.pk:
-                    result |= {"file": arrival.file_name, "part": part.file_name}
+                result = results.of_outcome(part, arrival, markdown=options["markdown"])
                 all_read &= result["status"] in ("accepted", "review")
                 if options["json"]:
                     print(json.dumps(result), flush=True)

@@ -6,6 +6,8 @@ from rich.console import Console
 
 from docpipe import terminal
 from docpipe.management import base
+from documents import parts
+from documents.models import Filing
 from extraction import results
 
 
@@ -17,9 +19,16 @@ class Command(base.Command):
         base.add_output_arguments(parser)
 
     def handle(self, *args: Any, **options: Any) -> None:
-        for filing in base.document_by_hash(options["hash"]).filings.order_by("pk"):
-            result = results.of_filing(filing, markdown=options["markdown"])
+        filings = base.document_by_hash(options["hash"]).filings.order_by("pk")
+        for result in (result for filing in filings for result in _results(filing, options["markdown"])):
             if options["json"]:
                 print(json.dumps(result))
             else:
                 terminal.print_document(Console(), result)
+
+
+def _results(filing: Filing, markdown: bool) -> list[results.Json]:
+    """A container is shown as `process` showed it: part by part."""
+    if filing.status != Filing.Status.SPLIT or not (arrival := filing.arrivals.order_by("pk").first()):
+        return [results.of_filing(filing, markdown=markdown)]
+    return [results.of_outcome(part, arrival, markdown=markdown) for part in parts.outcomes(arrival)]

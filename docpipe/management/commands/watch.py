@@ -12,6 +12,7 @@ from documents.intake.folders import Watch
 from documents.worker import DATABASE_LOST
 
 ROUND_SECONDS = 1
+PAUSE_SECONDS = 5  # After a full disk or a lost database.
 
 log = logging.getLogger(__name__)
 
@@ -29,5 +30,6 @@ class Command(base.Command):
                     except (OSError, *DATABASE_LOST) as error:
                         cause = error.strerror if isinstance(error, OSError) else describe(error)
                         log.warning("A watch folder's file was not taken in (%s); trying again", cause)
+                        time.sleep(PAUSE_SECONDS)
                 connection.close()
                 time.sleep(ROUND_SECONDS)

@@ -1,6 +1,7 @@
 """Tells a mail's documents from what merely comes along: logos, standard terms and the cover note."""
 
 import re
+from contextlib import suppress
 from pathlib import Path
 
 import pymupdf
@@ -8,6 +9,7 @@ import pymupdf
 from documents.appliances import media
 from documents.appliances.containers.mail import Attachment, Mail
 from documents.appliances.originals import opened
+from documents.appliances.pdf import parsing
 from documents.appliances.protocol import Failure
 
 LEAST_EMBEDDED_PIXELS = 200_000
@@ -47,13 +49,14 @@ def is_standard_terms(path: Path) -> bool:
     """A PDF that opens with such a title, goes on as running text, and has no total on any page."""
     if media.of_file(path) != media.PDF:
         return False
-    with pymupdf.open(path, filetype="pdf") as pdf:
+    with suppress(Failure), parsing(), pymupdf.open(path, filetype="pdf") as pdf:
         if pdf.needs_pass or len((text := pdf[0].get_text()).split()) < LEAST_WORDS_OF_TERMS:
             return False
         opening = [line for line in text.splitlines() if line.strip()][:4]
         if not _TERMS.search("\n".join(opening)):
             return False
         return all((text := page.get_text()).strip() and not _TOTAL.search(text) for page in pdf)
+    return False  # It is damaged, which reading it will say.
 
 
 def shows_an_amount(mail: Mail) -> bool:

@@ -9,6 +9,7 @@ from documents.appliances import media, tiff
 from documents.appliances.containers import sheets
 from documents.appliances.containers.pieces import Piece
 from documents.appliances.originals import opened, page_of
+from documents.appliances.pdf import parsing
 from documents.appliances.protocol import Failure
 
 WRONG_PASSWORD = "The password is wrong."
@@ -28,7 +29,7 @@ def cut(path: Path, cuts: list[list[int]], folder: Path, *, drop_blanks: bool) -
 
 
 def unlock(path: Path, password: str, target: Path) -> None:
-    with pymupdf.open(path, filetype="pdf") as pdf:
+    with parsing(), pymupdf.open(path, filetype="pdf") as pdf:
         if not pdf.authenticate(password):
             raise Failure("input", WRONG_PASSWORD)
         pdf.save(target, encryption=pymupdf.PDF_ENCRYPT_NONE, no_new_id=True)
@@ -39,7 +40,7 @@ def _span(pages: list[int]) -> str:
 
 
 def _cut_pdf(path: Path, targets: dict[Path, list[int]]) -> None:
-    with pymupdf.open(path, filetype="pdf") as source:
+    with parsing(), pymupdf.open(path, filetype="pdf") as source:
         source.bake()  # Fields and notes become part of their page, since they can refer to other pages.
         for target, pages in targets.items():
             for number in pages:

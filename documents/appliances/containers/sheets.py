@@ -13,8 +13,8 @@ LONG_SIDE = 1400  # Pixels: A4 at 120 dpi.
 STRIP = 24  # Pixels. So narrow that a tilt does not blur the bars.
 LEAST_STRIPS = 8  # A patch code's bars are at least two inches long.
 PATCH_CODES = ("nwnw", "wnwn", "wnnw")  # Narrow and wide bars of patch T, either way up, and of patch 2.
-MARGIN = 0.04  # Where a scanner leaves shadows.
-LARGEST_SPECK = 12  # Pixels.
+LARGEST_SPECK, MOST_SPECKS = 12, 40  # Pixels, and their number.
+LARGEST_SHADOW = 0.03  # Of the page.
 
 _FORMATS = zxingcpp.barcode_formats_from_str("Code39, Code128, QRCode")
 
@@ -28,13 +28,13 @@ def is_separator(page: Page, barcodes: Collection[str]) -> bool:
 
 
 def is_blank(page: Page) -> bool:
-    """Dust and the front shining through do not count. In doubt a page is kept."""
+    """Dust, shadows at its edge and the front shining through do not count. In doubt a page is kept."""
     picture = _picture(page)
-    top, left = (round(side * MARGIN) for side in picture.shape)
-    inner = picture[top : len(picture) - top, left : picture.shape[1] - left]
-    marks = (cv2.absdiff(inner, np.full_like(inner, np.median(inner))) > 50).view(np.uint8)
-    areas = cv2.connectedComponentsWithStats(marks)[2][1:, cv2.CC_STAT_AREA]
-    return len(areas) < 40 and not (areas > LARGEST_SPECK).any()
+    marks = (cv2.absdiff(picture, np.full_like(picture, np.median(picture))) > 50).view(np.uint8)
+    left, top, width, height, area = cv2.connectedComponentsWithStats(marks)[2][1:].T
+    at_edge = (left == 0) | (top == 0) | (left + width == picture.shape[1]) | (top + height == len(picture))
+    is_shadow = at_edge & (area < LARGEST_SHADOW * picture.size)
+    return len(area[~is_shadow]) < MOST_SPECKS and not (area[~is_shadow] > LARGEST_SPECK).any()
 
 
 def _picture(page: Page) -> np.ndarray:

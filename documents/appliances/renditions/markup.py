@@ -11,6 +11,7 @@ from documents.appliances.protocol import Failure
 from documents.appliances.renditions.blocks import Block, Cell, Paragraph, Picture, Table
 
 MOST_REPEATS = 1000
+MOST_TAGS = 2_000_000
 MOST_CELLS = 500_000
 TOO_MANY_CELLS = f"The file has more than {MOST_CELLS:,} table cells. Send the sheet that matters as a PDF."
 HEADING_HALF_POINTS = 28
@@ -101,8 +102,14 @@ HTML = Dialect(
 
 def of_html(source: str) -> list[Block]:
     parser = html.HTMLParser(encoding="utf-8", no_network=True, huge_tree=True)
-    root = etree.fromstring(source.encode("utf-8", "replace") or b" ", parser)
+    root = parse(source.encode("utf-8", "replace") or b" ", parser)
     return [] if root is None else Walk(HTML).blocks(root)
+
+
+def parse(source: bytes, parser: Any) -> Element:
+    if source.count(b"<") > MOST_TAGS:
+        raise Failure("input", f"The file has more than {MOST_TAGS:,} tags. Save it as a PDF.")
+    return etree.fromstring(source, parser)
 
 
 class Walk:

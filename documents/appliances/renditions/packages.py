@@ -39,7 +39,7 @@ def blocks_of(package: ZipFile) -> Iterator[Block]:
 def _parse(package: ZipFile, name: str) -> Element:
     if package.getinfo(name).file_size > MAX_MARKUP_BYTES:
         raise Failure("input", archives.DAMAGED)
-    return etree.fromstring(package.read(name), etree.XMLParser(resolve_entities=False, no_network=True))
+    return markup.parse(package.read(name), etree.XMLParser(resolve_entities=False, no_network=True))
 
 
 def _packed(package: ZipFile, name: str) -> bytes | None:

@@ -82,7 +82,7 @@ def _tables(sheet: Any) -> Iterator[Block]:
 def shown(value: object, number_format: str) -> str:
     """Dates are written in ISO form and numbers with a point, whatever the locale, so that neither is ambiguous."""
     if isinstance(value, datetime.datetime):
-        return value.isoformat(" ", "minutes") if "h" in number_format.lower() else value.date().isoformat()
+        return value.isoformat(" ", "minutes") if value.hour or value.minute else value.date().isoformat()
     if isinstance(value, bool) or not isinstance(value, int | float):
         return str(value)
     number = Decimal(f"{value:.15g}")

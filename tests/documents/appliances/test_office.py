@@ -90,6 +90,11 @@ def test_small_files_that_describe_huge_tables_are_refused(rendition):
             rendition(content)
 
 
+def test_millions_of_tags_are_refused_unparsed(rendition):
+    with pytest.raises(Failure, match="2,000,000 tags"):
+        rendition(word_file("<w:p/>" * 2_000_000))
+
+
 def test_html_keeps_its_rows_and_fetches_nothing(rendition, tmp_path):
     (tmp_path / "local.txt").write_text("local")
     with socket.create_server(("127.0.0.1", 0)) as server:
