@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from psycopg import sql
 
+from extraction.booking import columns as booking
 from prompts.catalog import FieldSpec, Schema, SchemaError
 from prompts.fields import Kind
 
@@ -67,13 +68,14 @@ def _header(schema: Schema) -> Table:
             items = f"array_agg({typed} ORDER BY row_index) FILTER (WHERE {of_field} AND value IS NOT NULL)"
             columns[spec.name] = f"CASE WHEN {complete} THEN coalesce({items}, '{{}}') END"
         columns[f"{spec.name}_complete"] = complete
-    return Table(f"{schema.name}_rows", schema.name, columns)
+    return Table(f"{schema.name}_rows", schema.name, columns | booking.of_header(schema, columns))
 
 
 def _list(schema: Schema, spec: FieldSpec) -> Table:
     columns = {"position": "row_index + 1", "page": "min(page)"}
     for name, column in spec.columns.items():
         columns[name] = f"max({TYPED_COLUMN.get(column.kind, 'value')}) FILTER (WHERE column_name = {_literal(name)})"
+    columns |= booking.of_list(schema, spec.name, columns)
     return Table(f"{schema.name}_{spec.name}"[:63], schema.name, columns, rows_of=spec.name)
 
 

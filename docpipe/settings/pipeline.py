@@ -23,7 +23,12 @@ WATCH_FOLDERS = CONFIG.watch_folders()
 MAILBOXES = CONFIG.mailboxes
 SEPARATOR_BARCODES = CONFIG.separator_barcodes
 # Called with each filing and its new event, inside the transaction.
-EVENT_LISTENERS = ["review.outcomes.note", "extraction.search.index.on_event", "docpipe.webhooks.on_event"]
+EVENT_LISTENERS = [
+    "review.outcomes.note",
+    "extraction.search.index.on_event",
+    "docpipe.webhooks.on_event",
+    "extraction.booking.books.on_event",
+]
 SCHEMAS = find_schemas([HOME / "schemas", *(HOME / folder.expanduser() for folder in CONFIG.schema_folders)])
 CORES = CONFIG.cores
 MAX_ATTEMPTS = CONFIG.max_attempts

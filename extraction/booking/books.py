@@ -117,7 +117,7 @@ class Books:
     @cached_property
     def entry(self) -> Entry:
         """As the current values make it, which may not be as it is stored."""
-        date, total, vat_id = self._value("date"), self._value("total"), keys.of_code(self.text("seller_vat_id"))
+        date, total, vat_id = self.value("date"), self.value("total"), keys.of_code(self.text("seller_vat_id"))
         entry = Entry(
             filing_id=self.filing.pk,
             collection_id=self.filing.collection_id,
@@ -171,8 +171,12 @@ class Books:
         turned_down = found and snapshots.digest(found) in (c.subject for c in self._cleared(Clearance.Kind.READING))
         return [] if turned_down else found
 
+    def value(self, part: str) -> CurrentValue | None:
+        field = getattr(self.rules.parts, part) if self.rules else ""
+        return next((value for value in self.current if value.field == field and value.value is not None), None)
+
     def text(self, part: str) -> str | None:
-        return value.value if (value := self._value(part)) else None
+        return value.value if (value := self.value(part)) else None
 
     def _complete_entry(self, is_accepted: bool) -> None:
         entry, kept = self.entry, self._kept
@@ -218,9 +222,5 @@ class Books:
     def _snapshot(self) -> Snapshot:
         return snapshots.take(self.schema, [self.filing.pk]).get(self.filing.pk, Snapshot())
 
-    def _value(self, part: str) -> CurrentValue | None:
-        field = getattr(self.rules.parts, part) if self.rules else ""
-        return next((value for value in self.current if value.field == field and value.value is not None), None)
-
     def _is_sure(self, part: str) -> bool:
-        return bool((value := self._value(part)) and value.accepted)
+        return bool((value := self.value(part)) and value.accepted)

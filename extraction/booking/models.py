@@ -21,7 +21,7 @@ class Policy(models.Model):
     collection = models.OneToOneField(Collection, models.CASCADE, related_name="policy")
     own_names = ArrayField(models.TextField(), default=list, blank=True)
     own_vat_ids = ArrayField(models.TextField(), default=list, blank=True)
-    review_above = models.DecimalField(max_digits=15, decimal_places=2, null=True, blank=True)
+    review_above = models.BigIntegerField(null=True, blank=True)  # Whole, so that 10.000 cannot be taken for ten.
     schemas = ArrayField(models.CharField(max_length=30), default=list, blank=True)  # Empty: any document is welcome.
     supplier_count = models.IntegerField(default=0)
 

@@ -33,7 +33,7 @@ _FROZEN_HEADING = """<sheetViews><sheetView workbookViewId="0"><pane ySplit="1" 
 </sheetView></sheetViews><sheetFormatPr defaultColWidth="20" defaultRowHeight="15"/>"""
 
 
-class _Outlet(io.RawIOBase):
+class Outlet(io.RawIOBase):
     """A file that cannot seek, from which what was written can be taken."""
 
     def __init__(self) -> None:
@@ -49,7 +49,7 @@ class _Outlet(io.RawIOBase):
 
 
 def chunks(sheets: Iterable[Sheet]) -> Iterator[bytes]:
-    outlet, names = _Outlet(), list[str]()
+    outlet, names = Outlet(), list[str]()
     with zipfile.ZipFile(cast(IO[bytes], outlet), "w", zipfile.ZIP_DEFLATED, compresslevel=1) as package:
         for sheet in sheets:
             for rows in _sheetfuls(chain.from_iterable(sheet.batches)):

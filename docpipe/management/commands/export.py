@@ -50,7 +50,7 @@ class Command(base.Command):
         except sheets.NoSuchTable as error:
             raise CommandError(str(error)) from None
         if file:
-            _write(file, chunks)
+            write_whole(file, chunks)
         else:
             sys.stdout.buffer.writelines(chunks)
             sys.stdout.flush()
@@ -62,7 +62,7 @@ def day(text: str) -> datetime.date:
     return datetime.date.fromisoformat(text)
 
 
-def _write(file: Path, chunks: Iterable[bytes]) -> None:
+def write_whole(file: Path, chunks: Iterable[bytes]) -> None:
     """Whole or not at all: a program that watches for the file must not import half of it."""
     is_regular = file.is_file() or not file.exists()
     target = file.resolve() if is_regular else file

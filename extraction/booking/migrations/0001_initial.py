@@ -103,7 +103,7 @@ class Migration(migrations.Migration):
                         base_field=models.TextField(), blank=True, default=list, size=None
                     ),
                 ),
-                ("review_above", models.DecimalField(blank=True, decimal_places=2, max_digits=15, null=True)),
+                ("review_above", models.BigIntegerField(blank=True, null=True)),
                 (
                     "schemas",
                     django.contrib.postgres.fields.ArrayField(
@@ -187,7 +187,7 @@ class Migration(migrations.Migration):
                         base_field=models.TextField(), blank=True, default=list, size=None
                     ),
                 ),
-                ("review_above", models.DecimalField(blank=True, decimal_places=2, max_digits=15, null=True)),
+                ("review_above", models.BigIntegerField(blank=True, null=True)),
                 (
                     "schemas",
                     django.contrib.postgres.fields.ArrayField(

@@ -9,7 +9,7 @@ from statistics import median
 from documents.appliances import layout
 from documents.appliances.layout import Segment
 from documents.appliances.results import PageReading, Word
-from extraction.builtin.detection.headings import LABEL, Titles, ramp
+from extraction.builtin.detection.headings import LABEL, TITLE, Titles, ramp
 from extraction.builtin.detection.profiles import Profile, Shape, load_profile, tokens
 from extraction.findings import Dossier
 
@@ -21,6 +21,7 @@ DENIAL = -0.5  # Against the real thing: near enough for a clerk to look.
 
 _WORDS_PER_PAGE = 900
 _LONGEST_PHRASE = 6
+_OPENING_LINES = 3
 _AMOUNT = re.compile(r"\d[.,]\d\d(?![.,]?\d)|[$€£¥₹]\s?\d|\d\s?€")
 _TIME = re.compile(r"(?:[01]?\d|2[0-3]):[0-5]\d")
 
@@ -65,7 +66,9 @@ def _kinds(profiles: dict[str, Profile], pages: list[PageReading]) -> Iterator[_
     lines = layout.lines(pages[0].words[:_WORDS_PER_PAGE], pages[0].aspect)
     segments = [segment for line in lines for segment in line.segments]
     shapes = _shapes(pages, segments)
-    strengths = Titles(list(profiles.values())).strengths(segments)
+    known = Titles(list(profiles.values()))
+    strengths = known.strengths(segments)
+    uncited = set(known.uncited(segments, sum(len(line.segments) for line in lines[:_OPENING_LINES])))
 
     def heading(titles: frozenset[str]) -> float:
         return max((strength for title, strength in strengths.items() if title in titles), default=0)
@@ -73,10 +76,16 @@ def _kinds(profiles: dict[str, Profile], pages: list[PageReading]) -> Iterator[_
     for name, profile in profiles.items():
         wording = {key: cue.weight for key, cue in profile.cues.items() if cue.phrases & phrases}
         score = profile.bias + sum(wording.values()) + sum(weight * shapes[s] for s, weight in profile.shapes.items())
-        yield _Kind(name, score, heading(profile.titles))
+        titled = heading(profile.titles)
+        yield _Kind(name, score, titled)
+        if titled < TITLE and not all(shapes[shape] for shape in profile.needs):
+            yield _Kind(None, score + DENIAL, titled)
         for alike_name, alike in profile.look_alikes.items():
-            if alike.denials & phrases:
-                yield _Kind(None, score + DENIAL, heading(profile.titles), look_alike=True)
+            # Without a title of its own, a page is in doubt if it names a look-alike other than by citing one.
+            may_be_cited = alike.lacks and titled >= LABEL and not alike.titles & uncited
+            is_named_so = titled < TITLE and heading(alike.titles) >= LABEL and not may_be_cited
+            if alike.denials & phrases or is_named_so:
+                yield _Kind(None, score + DENIAL, titled, look_alike=True)
             given_away = bool(alike.phrases & phrases)
             if given_away or heading(alike.titles):
                 # With a schema for purchase orders, what gives a purchase order away speaks for that schema.

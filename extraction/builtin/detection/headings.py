@@ -12,9 +12,11 @@ from documents.appliances.layout import Segment
 from extraction.builtin.detection.profiles import Profile, tokens
 
 LABEL = 0.45  # The strength of a title in small print that labels a number.
+TITLE = 0.6  # Of one in small print that stands alone.
 _LONGEST_TITLE = 80  # Characters.
 _MISREADABLE = 10  # A title of this many letters is known with one of them wrong.
 _JOINER = re.compile(r"(?i)[/&+|]|\s[-–]\s|\b(?:and|und|et|en|y|e|cum|zugleich)\b")
+_HEADS_A_NUMBER = re.compile(r"^[^#:]{10,}# ?\w")  # A short "Order #" is too common in invoices.
 # What follows a title in a label such as "Invoice number" or "Rechnungsdatum".
 _LABEL_WORD = re.compile(r"s?(?:n|no|nr|num|number|nummer|numero|id|date|dated|datum|fecha|data)")
 
@@ -45,6 +47,15 @@ class Titles:
                 strengths[title] = max(strengths.get(title, 0), strength)
         return strengths
 
+    def uncited(self, segments: list[Segment], opening: int) -> Iterator[str]:
+        """Titles that label no reference: the first, if it is among the opening segments, and any before a "#"."""
+        for place, segment in enumerate(segments):
+            is_eligible = place < opening or _HEADS_A_NUMBER.search(segment.text)
+            found = self._read(segment.text) if is_eligible and len(segment.text) <= _LONGEST_TITLE else None
+            if found and found[1] >= LABEL:
+                opening = 0
+                yield found[0]
+
     def _read(self, line: str) -> tuple[str, float, float] | None:
         """The title that a line gives, and its strength in small and in large print."""
         words = tokens(line)
@@ -62,7 +73,7 @@ class Titles:
         if any(len(word) > 3 and not _LABEL_WORD.fullmatch(word) for word in others):
             return (title, 0.45, 0.85) if line.isupper() or line.istitle() else (title, 0.2, 0.7)
         is_label = ":" in line or end < len(parts) or any(map(_LABEL_WORD.fullmatch, others))
-        return title, LABEL if is_label else 0.6, 1.0
+        return title, LABEL if is_label else TITLE, 1.0
 
     def _decisive(self, titles: list[str], line: str) -> str:
         alike = next((title for title in titles if title in self._look_alikes), None)

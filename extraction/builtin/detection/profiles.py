@@ -51,6 +51,7 @@ class Profile(BaseModel, extra="forbid"):
     bias: float = -3.0
     titles: Phrases = frozenset()
     shapes: dict[Shape, float] = {}
+    needs: list[Shape] = []  # Without one of these and without its title, a clerk decides.
     cues: dict[str, Cue] = {}
     look_alikes: dict[str, LookAlike] = {}
 

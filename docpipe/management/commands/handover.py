@@ -1,0 +1,74 @@
+from argparse import ArgumentParser
+from pathlib import Path
+from typing import Any, get_args
+
+from django.core.management import CommandError
+from django.core.validators import slug_re
+
+from docpipe.management import base
+from docpipe.management.commands.export import write_whole
+from documents.models import Collection
+from documents.models.filings import INBOX
+from extraction.booking import handovers
+from extraction.booking.models import Handover
+from extraction.booking.package import Package, Unpackable
+from extraction.booking.statement import Statement
+from extraction.exports import delimited
+
+
+class Command(base.Command):
+    help = "Freeze the vouchers and amendments that a destination has not had yet, and write them as a ZIP."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        formats = get_args(Package.model_fields["format"].annotation)
+        parser.add_argument("folder", nargs="?", type=Path, default=Path(), metavar="FOLDER", help="default: this one")
+        parser.add_argument("--collection", default=INBOX, help="default: %(default)s")
+        parser.add_argument("--destination", default=handovers.DEFAULT_DESTINATION, help="default: %(default)s")
+        parser.add_argument("--format", choices=formats, default="xlsx", help="default: %(default)s")
+        parser.add_argument("--dialect", choices=delimited.DIALECTS, default="plain", help="of CSV, as in export")
+        parser.add_argument("--again", type=int, metavar="NUMBER", help="write an earlier one, and make none")
+        parser.add_argument("--list", action="store_true", help="list those made and what waits, and make none")
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        collection, destination = base.collection_named(options["collection"]), options["destination"]
+        if not slug_re.match(destination) or len(destination) > 50:
+            raise CommandError("Name the destination with up to 50 letters, digits and hyphens.")
+        if options["list"]:
+            self._list(collection, destination)
+        elif not options["folder"].is_dir():
+            raise CommandError(f"{options['folder']} is no folder. The ZIP is named after the hand-over.")
+        elif options["again"] is not None:
+            if not (earlier := collection.handovers.filter(destination=destination, number=options["again"]).first()):
+                raise CommandError("There is no such hand-over. --list shows those that there are.")
+            self._write(earlier, Package.model_validate(options), options["folder"])
+        elif made := handovers.hand_over(collection, destination):
+            self._write(made, Package.model_validate(options), options["folder"])
+        else:
+            self._say("There is nothing new to hand over.")
+
+    def _write(self, handover: Handover, package: Package, folder: Path) -> None:
+        statement, file = Statement(handover), folder / package.file_name(handover)
+        try:
+            write_whole(file, package.chunks(handover))
+        except (CommandError, Unpackable) as error:
+            raise CommandError(f"{error} The hand-over stands: write it with --again {handover.number}.") from None
+        self.stdout.write(str(file))
+        self._say(f"New vouchers: {len(statement.new)}. Amendments: {len(statement.amending)}.")
+        for total in statement.totals:
+            self._say(f"Total: {total['total_with_amendments']:f} {total['currency'] or '(no currency)'}")
+        if statement.left_out:
+            self._say(f"Left out, as still being read, in review, failed or refused: {len(statement.left_out)}.")
+        if statement.amending and package.format == "datev":
+            self._say(f"A DATEV package holds no amendments. Send them too: --again {handover.number} --format xlsx")
+
+    def _list(self, collection: Collection, destination: str) -> None:
+        for made in collection.handovers.filter(destination=destination).order_by("number"):
+            self.stdout.write(f"{made.number}\t{made.created_at:%Y-%m-%d}\t{made.size}")
+        new, amendments = (
+            handovers.unsent(collection, destination),
+            handovers.unsent_amendments(collection, destination),
+        )
+        self._say(f"Waiting: {new.count()} new vouchers, {amendments.count()} amendments.")
+
+    def _say(self, text: str) -> None:
+        self.stderr.write(text, style_func=str)
