@@ -4,12 +4,15 @@ import os
 import secrets
 from pathlib import Path
 
+from docpipe.postgres.cluster import unprivileged_account
+
 
 def create(home: Path) -> None:
     if not home.exists():
         home.mkdir(0o700, parents=True, exist_ok=True)
         if os.geteuid() == 0:
-            home.chmod(0o711)  # The database's account passes through; all that is inside stays private.
+            os.chown(home, -1, unprivileged_account().pw_gid)
+            home.chmod(0o710)  # The database's account, and no other, may pass through.
     for name in ("files", "scratch", "cache", "inbox"):
         (home / name).mkdir(0o700, exist_ok=True)
 

@@ -21,17 +21,15 @@ def run(*command: str | Path) -> None:
 def installer(python: Path) -> list[str | Path]:
     if uv := shutil.which("uv"):
         return [uv, "pip", "install", "--quiet", "--compile-bytecode", "--python", python]
-    if importlib.util.find_spec("ensurepip"):
-        run(python, "-m", "ensurepip", "--default-pip")
-        return [python, "-m", "pip", "install", "--quiet"]
-    if importlib.util.find_spec("pip"):  # Debian ships ensurepip and pip as separate packages.
-        return [sys.executable, "-m", "pip", "--python", python, "install", "--quiet"]
-    if os.geteuid() == 0 and shutil.which("apt-get"):
+    if not importlib.util.find_spec("ensurepip"):  # Debian ships it, and pip, as packages of their own.
+        if importlib.util.find_spec("pip"):
+            return [sys.executable, "-m", "pip", "--python", python, "install", "--quiet"]
+        if os.geteuid() != 0 or not shutil.which("apt-get"):
+            sys.exit("This Python has no pip. Install it, then run again: sudo apt-get install python3-venv")
         print("Installing python3-venv with apt…", flush=True)
         run("sh", "-c", "apt-get update -qq && apt-get install -qq -y python3-venv")
-        run(python, "-m", "ensurepip", "--default-pip")
-        return [python, "-m", "pip", "install", "--quiet"]
-    sys.exit("This Python has no pip. Install it, then run again: sudo apt-get install python3-venv")
+    subprocess.run([python, "-m", "ensurepip"], stdout=subprocess.DEVNULL, check=True)
+    return [python, "-m", "pip", "install", "--quiet"]
 
 
 def prepare(folder: Path, stamp: str) -> None:

@@ -45,7 +45,7 @@ class Cluster:
 
     def __init__(self, home: Path) -> None:
         self.home = home
-        self.account = _unprivileged_account() if os.geteuid() == 0 else None
+        self.account = unprivileged_account() if os.geteuid() == 0 else None
         self._server: subprocess.Popen[bytes] | None = None
 
     @cached_property
@@ -186,7 +186,7 @@ class Cluster:
         return options
 
 
-def _unprivileged_account() -> pwd.struct_passwd:
+def unprivileged_account() -> pwd.struct_passwd:
     """PostgreSQL refuses to run as root."""
     try:
         return pwd.getpwnam("postgres")
