@@ -16,12 +16,13 @@ def set_status(filing: Filing, status: Filing.Status, reason: str = "", *, user:
     append_event(filing, status, user=user)
 
 
-def append_event(filing: Filing, kind: str, *, user: User | None = None) -> None:
+def append_event(filing: Filing, kind: str, *, user: User | None = None) -> Event:
     event = Event.objects.create(
         filing_id=filing.pk, sha256=filing.document_id, collection_id=filing.collection_id, kind=kind, user=user
     )
     for listener in settings.EVENT_LISTENERS:
         import_string(listener)(filing, event)
+    return event
 
 
 def mark_failed(job: Job, error: str) -> None:

@@ -41,7 +41,8 @@ def describe(version: Version, replaced: Version) -> dict[str, Any]:
 def message_of(event: Event) -> dict[str, Any]:
     """As the feed and webhooks tell of it. An amendment's values are looked up now, so they go with their document."""
     message = event.message()
-    if event.kind == AMENDED and (versions := list(Version.objects.filter(filing=event.filing_id))):
+    in_use = Version.objects.filter(filing__is_restricted=False)
+    if event.kind == AMENDED and (versions := list(in_use.filter(filing=event.filing_id))):
         for replaced, version in pairwise(versions):
             if version.event_id == event.pk:
                 message["data"]["amendment"] = {"voucher_id": keys.voucher_id(event.sha256)} | describe(

@@ -141,8 +141,8 @@ class Books:
         return duplicates.twins_of(self.entry, distinct) if self.rules else []
 
     @cached_property
-    def supplier(self) -> Supplier | None:
-        return payees.supplier_of(self.entry) if self.policy.supplier_count else None
+    def suppliers(self) -> list[Supplier]:
+        return payees.suppliers_of(self.entry) if self.policy.supplier_count else []
 
     @cached_property
     def doubts_iban(self) -> bool:
@@ -181,8 +181,7 @@ class Books:
     def _complete_entry(self, is_accepted: bool) -> None:
         entry, kept = self.entry, self._kept
         entry.is_cleared |= is_accepted
-        listed = self.supplier.creditor_number if self.supplier else None
-        entry.creditor_number = kept.creditor_number if kept else listed
+        entry.creditor_number = kept.creditor_number if kept else payees.creditor_number(self.suppliers)
         if entry.iban:
             entry.iban_first_seen = (
                 kept.iban_first_seen if kept else not self._is_listed and payees.is_iban_unseen(entry)
@@ -195,7 +194,7 @@ class Books:
 
     @property
     def _is_listed(self) -> bool:
-        return bool(self.supplier and self.entry.iban in self.supplier.ibans)
+        return any(self.entry.iban in supplier.ibans for supplier in self.suppliers)
 
     @property
     def _kept(self) -> Entry | None:

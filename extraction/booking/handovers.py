@@ -49,13 +49,15 @@ def hand_over(
 def unsent(collection: Collection, destination: str) -> QuerySet[Filing]:
     vouchers = [schema.name for schema in schemas.every() if rules_of(schema)]
     sent = Item.objects.filter(destination=destination, version__filing=OuterRef("pk"))
-    accepted = collection.filings.filter(status=Status.ACCEPTED)
+    accepted = collection.filings.in_use().filter(status=Status.ACCEPTED)
     return accepted.filter(~Exists(sent), records__is_current=True, records__schema__in=vouchers)
 
 
 def unsent_amendments(collection: Collection, destination: str) -> QuerySet[Version]:
     sent = Item.objects.filter(destination=destination, version__filing=OuterRef("filing"))
-    amendments = Version.objects.filter(event_id__isnull=False, filing__collection=collection)
+    amendments = Version.objects.filter(
+        event_id__isnull=False, filing__collection=collection, filing__is_restricted=False
+    )
     return amendments.filter(Exists(sent), ~Exists(sent.filter(version__number__gte=OuterRef("number"))))
 
 

@@ -15,6 +15,7 @@ from django.utils.http import content_disposition_header
 from pydantic import BaseModel, Field
 
 from documents import files
+from documents.privacy import access_log
 from extraction.booking.models import Handover
 from extraction.booking.statement import Line, Statement
 from extraction.exports import delimited, workbook
@@ -34,6 +35,7 @@ class Package(BaseModel):
     def chunks(self, handover: Handover) -> Iterator[bytes]:
         """Raises `Unpackable` at once. From then on it needs no database."""
         statement = Statement(handover)
+        access_log.exported(line.item.version.filing for line in statement.lines)
         if self.format == "datev":
             return _zipped(handover, _datev(statement))
         originals = {line.sha256: (f"originals/{_file_name(line)}", _original(line)) for line in statement.lines}

@@ -34,20 +34,25 @@ def earlier_ibans(entry: Entry) -> list[str]:
     return sorted(set(accepted.values_list("iban", flat=True).distinct()) - {"", entry.iban})
 
 
-def supplier_of(entry: Entry) -> Supplier | None:
+def suppliers_of(entry: Entry) -> list[Supplier]:
     near = Q(vat_ids__contains=[entry.vat_id]) | Q(names__contains=[entry.name]) | Q(ibans__contains=[entry.iban])
-    return best_fit(entry, Supplier.objects.filter(near, collection=entry.collection_id))
+    return best_fits(entry, Supplier.objects.filter(near, collection=entry.collection_id))
 
 
-def best_fit(entry: Entry, suppliers: Iterable[Supplier]) -> Supplier | None:
-    """By VAT id, then name, then IBAN. None where two fit equally, since a wrong creditor is worse than none."""
+def best_fits(entry: Entry, suppliers: Iterable[Supplier]) -> list[Supplier]:
+    """By VAT id, then name, then IBAN."""
 
     def fit(supplier: Supplier) -> tuple[bool, bool, bool]:
         return entry.vat_id in supplier.vat_ids, entry.name in supplier.names, entry.iban in supplier.ibans
 
     possible = (s for s in suppliers if not (entry.vat_id and s.vat_ids) or entry.vat_id in s.vat_ids)
     ranked = sorted((s for s in possible if any(fit(s))), key=fit, reverse=True)
-    return ranked[0] if ranked and (len(ranked) == 1 or fit(ranked[0]) > fit(ranked[1])) else None
+    return [supplier for supplier in ranked if fit(supplier) == fit(ranked[0])]
+
+
+def creditor_number(fitting: list[Supplier]) -> str | None:
+    """None where two fit equally, since a wrong creditor is worse than none."""
+    return fitting[0].creditor_number if len(fitting) == 1 else None
 
 
 def is_for_another(policy: Policy, name: str | None, vat_id: str | None) -> bool:

@@ -37,8 +37,8 @@ def _renumber(collection: Collection, suppliers: list[Supplier]) -> None:
             by_key[key].append(supplier)
     changed: dict[str | None, list[int]] = defaultdict(list)
     for entry in Entry.objects.filter(collection=collection, filing__versions=None).iterator():
-        supplier = payees.best_fit(entry, {near for key in entry.seller for near in by_key.get(key, ())})
-        if (number := supplier.creditor_number if supplier else None) != entry.creditor_number:
+        fitting = payees.best_fits(entry, {near for key in entry.seller for near in by_key.get(key, ())})
+        if (number := payees.creditor_number(fitting)) != entry.creditor_number:
             changed[number].append(entry.pk)
     for number, entries in changed.items():
         Entry.objects.filter(pk__in=entries).update(creditor_number=number)

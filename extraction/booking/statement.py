@@ -7,6 +7,7 @@ from decimal import Decimal
 from functools import cached_property
 from typing import Any
 
+from documents.privacy import access_log
 from extraction.booking import amendments, keys
 from extraction.booking.models import Handover, Item
 from extraction.booking.snapshots import Change, Row, Snapshot, plain
@@ -49,9 +50,11 @@ class Statement:
     def __init__(self, handover: Handover) -> None:
         self.handover = handover
         items = handover.items.select_related("version__filing__document", "replaces").order_by("pk")
+        items = items.filter(version__filing__is_restricted=False)
         documents = ((item, item.version.filing.document) for item in items)
         self.lines = [Line(item, d.pk, d.media_type, Snapshot.loads(item.version.content)) for item, d in documents]
         self.new = [line for line in self.lines if not line.item.replaces]
+        access_log.viewed(*(line.item.version.filing for line in self.lines))
         self.amending = [line for line in self.lines if line.item.replaces]
         self.erased = handover.size - len(self.lines)
 
@@ -71,6 +74,7 @@ class Statement:
     @cached_property
     def left_out(self) -> list[Row]:
         omissions = self.handover.omissions.select_related("arrival").order_by("pk")
+        omissions = omissions.exclude(arrival__filing__is_restricted=True)
         return [
             {"file": o.arrival.file_name, "status": o.status, "reason": o.reason, "sha256": o.arrival.sha256}
             for o in omissions

@@ -75,7 +75,7 @@ def iban(request: HttpRequest, books: Books) -> HttpResponse | None:
     if not books.doubts_iban or not (value := books.value("iban")):
         return None
     has_list = books.policy.supplier_count
-    known = (books.supplier.ibans if books.supplier else []) if has_list else payees.earlier_ibans(books.entry)
+    known = [each for s in books.suppliers for each in s.ibans] if has_list else payees.earlier_ibans(books.entry)
     context = {"filing": books.filing, "books": books, "has_list": has_list, "known": known, "page": value.page or 1}
     return render(request, "booking/iban.html", context | {"seller": books.text("seller_name")})
 

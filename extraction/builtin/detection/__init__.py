@@ -9,7 +9,7 @@ from statistics import median
 from documents.appliances import layout
 from documents.appliances.layout import Segment
 from documents.appliances.results import PageReading, Word
-from extraction.builtin.detection.headings import LABEL, TITLE, Titles, ramp
+from extraction.builtin.detection.headings import HEADLINE, LABEL, TITLE, Titles, ramp
 from extraction.builtin.detection.profiles import Profile, Shape, load_profile, tokens
 from extraction.findings import Dossier
 
@@ -78,15 +78,15 @@ def _kinds(profiles: dict[str, Profile], pages: list[PageReading]) -> Iterator[_
         score = profile.bias + sum(wording.values()) + sum(weight * shapes[s] for s, weight in profile.shapes.items())
         titled = heading(profile.titles)
         yield _Kind(name, score, titled)
-        if titled < TITLE and not all(shapes[shape] for shape in profile.needs):
+        if titled < HEADLINE and not all(shapes[shape] for shape in profile.needs):
             yield _Kind(None, score + DENIAL, titled)
         for alike_name, alike in profile.look_alikes.items():
             # Without a title of its own, a page is in doubt if it names a look-alike other than by citing one.
             may_be_cited = alike.lacks and titled >= LABEL and not alike.titles & uncited
             is_named_so = titled < TITLE and heading(alike.titles) >= LABEL and not may_be_cited
-            if alike.denials & phrases or is_named_so:
-                yield _Kind(None, score + DENIAL, titled, look_alike=True)
             given_away = bool(alike.phrases & phrases)
+            if alike.denials & phrases or is_named_so or (given_away and titled < HEADLINE and not alike.combines):
+                yield _Kind(None, score + DENIAL, titled, look_alike=True)
             if given_away or heading(alike.titles):
                 # With a schema for purchase orders, what gives a purchase order away speaks for that schema.
                 owners = (n for n, p in profiles.items() if n != name and (n == alike_name or p.titles & alike.titles))

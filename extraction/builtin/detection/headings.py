@@ -13,6 +13,7 @@ from extraction.builtin.detection.profiles import Profile, tokens
 
 LABEL = 0.45  # The strength of a title in small print that labels a number.
 TITLE = 0.6  # Of one in small print that stands alone.
+HEADLINE = 0.9  # Of one in large print.
 _LONGEST_TITLE = 80  # Characters.
 _MISREADABLE = 10  # A title of this many letters is known with one of them wrong.
 _JOINER = re.compile(r"(?i)[/&+|]|\s[-–]\s|\b(?:and|und|et|en|y|e|cum|zugleich)\b")

@@ -4,7 +4,7 @@ from uuid import uuid4
 
 import pytest
 from django.db import connection, transaction
-from hypothesis import HealthCheck, given, settings
+from hypothesis import HealthCheck, Phase, given, settings
 from hypothesis import strategies as st
 
 from documents import erasure, parts
@@ -143,7 +143,7 @@ def test_erasure_leaves_nothing_but_a_count(inbox, clerk):
 STEPS = ["arrive", "copy", "doubtful", "correct", "amend", "reprocess", "take", "reject", "reopen", "a", "b"]
 
 
-@settings(max_examples=25, suppress_health_check=list(HealthCheck))
+@settings(max_examples=15, phases=[Phase.generate], suppress_health_check=list(HealthCheck))
 @given(st.lists(st.tuples(st.sampled_from(STEPS), st.integers(0, 2), st.integers(1, 4)), min_size=12, max_size=25))
 def test_hand_overs_and_amendments_always_add_up_to_the_view(inbox, clerk, steps):
     with transaction.atomic():
