@@ -6,11 +6,13 @@ from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
 
+from extraction.labels import LOOSE_KINDS
 from prompts.fields import Kind
 
 MODEL_FOLDER = Path(__file__).parent / "builtin" / "model"
 CALIBRATION_FILE = "calibration.json"
 CERTAIN = 0.9995  # No evidence makes a reading surer than this.
+MISREAD = 0.4  # The chance that a character is wrong, as a share of the OCR's doubt about it.
 
 Weights = Mapping[str, float]
 
@@ -56,11 +58,12 @@ def terms_of(kind: Kind, absent: bool, signals: Mapping[str, float]) -> dict[str
         f"bias.{family}": 1.0,
         "ranker": logit(signals["ranker"]),
         f"ranker.{family}": logit(signals["ranker"]) / 4,
-        "ocr": signals.get("ocr_page", 0.0),
-        "ranker.ocr": signals.get("ocr_page", 0.0) * logit(signals["ranker"]) / 4,
+        "faintness": signals.get("faintness", 0.0),
+        "ranker.faintness": signals.get("faintness", 0.0) * logit(signals["ranker"]) / 4,
         "unrivalled": -logit(signals.get("runner_up", 1 - signals["ranker"])) / 4,
         "label.absent" if absent else "label": signals.get("label", 0.0),
-        "ocr_doubt": min(10 * (1 - signals.get("ocr", 1.0)), 3),
+        **{f"{name}.{family}": 1.0 for name in signals if name.startswith("schema.")},
+        "ocr_doubt.loose" if kind in LOOSE_KINDS else "ocr_doubt": min(10 * (1 - signals.get("ocr", 1.0)), 3),
         "check_passed": signals.get("check_passed", 0.0),
         "check_digits": signals.get("check_digits", 0.0),
         "repeated": signals.get("repeated", 0.0),
@@ -74,7 +77,8 @@ def probability(kind: Kind, absent: bool, signals: Mapping[str, float], weights:
         return _of_language_model(absent, signals)
     if "ranker" in signals:
         weights = weights or shipped_weights()
-        return logistic(sum(weights.get(name, 0) * term for name, term in terms_of(kind, absent, signals).items()))
+        score = sum(weights.get(name, 0) * term for name, term in terms_of(kind, absent, signals).items())
+        return min(logistic(score), 1.0 if kind in LOOSE_KINDS else _legible(signals))
     return min(signals.get("probability", 0.5), CERTAIN)
 
 
@@ -84,5 +88,10 @@ def _of_language_model(absent: bool, signals: Mapping[str, float]) -> float:
     score += sum(math.log(odds) for name, odds in LLM_ODDS.items() if signals.get(name))
     score += max(logit(signals.get("agreed", 0.0)), 0) / 2
     own = signals.get("llm_confidence", 1.0)
-    legible = 1.0 if signals.get("check_passed") or signals.get("check_digits") else signals.get("ocr", 1.0) ** 0.5
-    return min(logistic(score), legible, own if own < 0.7 else 1.0)
+    return min(logistic(score), _legible(signals), own if own < 0.7 else 1.0)
+
+
+def _legible(signals: Mapping[str, float]) -> float:
+    """Being sure of the place does not make a smudged digit right. Only a second print of it or a check does."""
+    witnessed = any(signals.get(name) for name in ("repeated", "check_passed", "check_digits"))
+    return 1.0 if witnessed else 1 - MISREAD * (1 - signals.get("ocr", 1.0))

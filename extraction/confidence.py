@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from documents.appliances.results import PageReading, SpotReading, Word
 from extraction import doubts
@@ -76,7 +77,7 @@ class _Case:
         if not doubt and 1 - confidence > self.tolerances.get(finding.field, _default_tolerance(kind, finding)):
             faint = signals.get("ocr", 1.0) < LEGIBLE
             doubt = doubts.UNSURE_ABSENT if finding.value is None else doubts.HARD_TO_READ if faint else doubts.UNSURE
-        judged = dict(finding) | {"signals": signals, "doubt": doubt}
+        judged: dict[str, Any] = dict(finding) | {"signals": signals, "doubt": doubt}
         return JudgedValue(**judged, confidence=round(confidence, 4), accepted=not doubt)
 
     def _located(self, finding: Finding) -> bool:

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from decimal import Decimal, InvalidOperation
 from pathlib import Path
 from typing import Any
+from unicodedata import normalize
 
 from pydantic import BaseModel, Field, ValidationError
 from rapidfuzz.distance import Indel
@@ -46,6 +47,8 @@ def read_truth(folder: Path, schemas: Mapping[str, Schema] | None = None) -> lis
             labelled += [_read_line(folder, line, schemas)] if line.strip() else []
         except LabelError as error:
             raise LabelError(f"{path}, line {number}: {error}") from None
+    if not labelled:
+        raise LabelError(f"{path}: it is empty")
     return labelled
 
 
@@ -62,15 +65,14 @@ def _read_line(folder: Path, text: str, schemas: Mapping[str, Schema] | None) ->
     except ValidationError as error:
         first = error.errors()[0]
         raise LabelError(": ".join(map(str, [*first["loc"], first["msg"]]))) from None
-    if not (folder / line.file).is_file():
+    spellings = (folder / name for name in (line.file, normalize("NFC", line.file), normalize("NFD", line.file)))
+    if not (path := next(filter(Path.is_file, spellings), None)):  # macOS lists names in decomposed form.
         raise LabelError(f"there is no file {line.file}")
     if schemas is not None and line.schema_name:
         if line.schema_name not in schemas:
             raise LabelError(f"there is no schema {line.schema_name}")
         _check_labels(schemas[line.schema_name].fields, line.fields)
-    return Labelled(
-        path=folder / line.file, schema_name=line.schema_name, group=line.group or line.file, fields=line.fields
-    )
+    return Labelled(path=path, schema_name=line.schema_name, group=line.group or line.file, fields=line.fields)
 
 
 def _check_labels(specs: Mapping[str, FieldSpec], labels: Mapping[str, Any]) -> None:

@@ -3,9 +3,11 @@
 import hashlib
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from documents.appliances.layout import lines
 from documents.appliances.results import Box, PageReading
+from extraction.builtin.lexicon import common_words
 from extraction.builtin.questions import Entry, Examiner
 from extraction.builtin.recall import STEADY_KINDS, FieldKnowledge, Knowledge, find_text, spotting_of, wording_of
 from extraction.builtin.sheet import Sheet
@@ -32,7 +34,7 @@ def learn(schema: Schema, pages: Sequence[PageReading], settled: Sequence[Findin
     values = [one for one in settled if not schema.fields[one.field].many]
     day_first = _day_first(sheet, values)
     if day_first is not None:
-        sheet = Sheet(schema, pages, Conventions(**vars(sheet.conventions) | {"day_first": day_first}))
+        sheet = Sheet(schema, pages, replace(sheet.conventions, day_first=day_first))
     examiner = Examiner(sheet)
     specs = ((one, schema.fields[one.field]) for one in values)
     fields = {spec.name: _of_field(examiner, spec, one) for one, spec in specs if spec.kind is not Kind.CHOICE}
@@ -51,7 +53,8 @@ def _key(mark: str) -> str:
 def _marks(pages: Sequence[PageReading]) -> list[str]:
     page = next((page for page in pages if page.words), None)
     texts = [segment.text for line in lines(page.words, page.aspect) for segment in line.segments] if page else []
-    wordy = [mark for mark in map(squash, texts) if sum(map(str.isalpha, mark)) > 3]
+    titles = common_words()[0].phrases
+    wordy = [mark for mark in map(squash, texts) if sum(map(str.isalpha, mark)) > 3 and mark not in titles]
     marks = [*wordy[:TOP_LINES], *wordy[-2:], *(squash(mark) for text in texts for mark in _codes(text))]
     return list(dict.fromkeys(marks))[:MAX_KEYS]
 
@@ -65,7 +68,7 @@ def _codes(text: str) -> Iterator[str]:
 def _day_first(sheet: Sheet, values: list[Finding]) -> bool | None:
     """The order in which the issuer writes dates, where a settled date shows it."""
     dates = {one.value for one in values if sheet.schema.fields[one.field].kind is Kind.DATE}
-    orders = set()
+    orders: set[bool] = set()
     for cell in sheet.cells:
         for span in sheet.find(Kind.DATE, cell):
             quote = cell.text[span.start : span.end]

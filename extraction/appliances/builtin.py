@@ -19,8 +19,8 @@ class BuiltIn:
         return self.extract(Dossier.model_validate_json(request.paths[0].read_bytes()))
 
     def extract(self, dossier: Dossier) -> Extraction:
-        name, confidence = (dossier.schema_name, 1.0) if dossier.schema_name else detect(dossier)
         try:
+            name, confidence = (dossier.schema_name, 1.0) if dossier.schema_name else detect(dossier)
             findings = self._read(load_schema(dossier.schemas[name]), dossier) if name else []
         except SchemaError as error:
             raise Failure("input", str(error)) from error

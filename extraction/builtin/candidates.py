@@ -15,8 +15,8 @@ from prompts.fields import Kind
 _GROUPS = re.compile(r"(?:[A-Z]{1,5}[ -]{1,3})?[A-Z]{0,4}\d[\w/.-]*(?: (?:[/-] )?[A-Z]{0,3}\d[\w/-]*){0,4}(?<![/.-])")
 _TAX_CODE = re.compile(r"[ .:#-]*((?=(?:[A-Z ./-]*\d){5})[A-Z0-9]+(?:[ ./-][A-Z]?\d[A-Z0-9]*){0,5})(?![a-z])")
 _IBAN_START = re.compile(r"\b[A-Z]{2} ?\d\d[ A-Z0-9]*$")
-# A cell that holds one amount, where OCR saw a space or a colon at the point.
-_MISREAD_AMOUNT = re.compile(r"(?:^|(?<=RM)|(?<=RM )|(?<=[$€£]))(\d{1,4})(?: [.,] ?|[.,] |(?<=\D\d):)(\d\d)$")
+# A cell that holds one amount, where OCR saw a space, a dash or a colon at the point.
+_MISREAD_AMOUNT = re.compile(r"(?:^|(?<=RM)|(?<=RM )|(?<=[$€£]))(\d{1,4})(?: [.,] ?|[.,] |-|(?<=\D\d):)(\d\d)$")
 _CODE_AROUND = re.compile(r"[^\W\d_][-/#]?$")
 
 
@@ -94,7 +94,9 @@ def _numbers(sheet: Sheet, cell: Cell, kind: Kind) -> Iterator[Candidate]:
         value, before = span.values[0], cell.text[max(span.start - 2, 0) : span.start]
         in_a_code = _CODE_AROUND.search(before) or cell.text[span.end : span.end + 1] in ("-", "/")
         signed = any(sign.end == span.start for sign in sheet.find(Kind.CURRENCY, cell))
-        if "." in value or (len(value) < 10 and (signed or not in_a_code)):
+        beside_a_label = any(other and other.hits for other in (cell, cell.before, cell.after, cell.above))
+        stands_alone = span.end - span.start > len(cell.text) - 5 and not cell.after
+        if "." in value or (len(value) < 10 and (signed or ((beside_a_label or stands_alone) and not in_a_code))):
             yield _at(cell, span)
 
 

@@ -3,17 +3,21 @@
 import math
 
 from extraction.builtin.candidates import Candidate, Part
+from extraction.builtin.joint import Choices
 from extraction.builtin.lexicon import Hit, choice_lexicon
 from extraction.builtin.options import Option
 from extraction.builtin.sheet import Cell, Sheet
+from extraction.labels import same_value
 from prompts.catalog import FieldSpec
+from prompts.fields import Kind
 
 # Log-odds against "the document does not say".
 MENTIONED, STANDS_ALONE, TALL, LABELLED, OPENS_CELL = 2.0, 3.0, 3.0, 3.0, 1.5
 CLEAR = 5.0
 NONE_MENTIONED = 0.95
+IMPLIED = 0.8
 _NEGATIONS = frozenset(
-    {"not", "no", "nicht", "kein", "keine", "non", "pas", "niet", "geen", "be", "if", "when", "once"}
+    {"not", "no", "nicht", "kein", "keine", "non", "pas", "niet", "geen", "be", "if", "when", "once", "until", "tot"}
 )
 
 
@@ -43,6 +47,22 @@ def choice_options(sheet: Sheet, spec: FieldSpec) -> list[Option]:
     return [*options, Option(None, 1 / total)]
 
 
+def implied(sheet: Sheet, name: str, choices: Choices) -> list[Option]:
+    """The choice that another field's value amounts to: nothing left to pay outweighs any words about paying."""
+    entry, options = sheet.labels.fields[name], choices[name]
+    zeros = {
+        other: choice
+        for other, choice in entry.zero_means.items()
+        if same_value(Kind.AMOUNT, choices[other][0].value, 0)
+    }
+    for other, choice in (zeros or ({} if options[0].value else entry.presence_means)).items():
+        if (source := choices[other][0]).candidate and choice != options[0].value:
+            probability = source.probability * (1 if zeros else IMPLIED)
+            rest = [Option(option.candidate, option.probability * (1 - probability)) for option in options]
+            return [Option(Candidate(choice, source.candidate.parts, derived=True), probability), *rest]
+    return options
+
+
 def _prominence(sheet: Sheet, spec: FieldSpec, cell: Cell, hit: Hit) -> float:
     before = [word for at, _, word in cell.tokens if at < hit.start]
     if _NEGATIONS.intersection(before[-2:]) or _is_a_label(sheet, spec, cell, hit):
@@ -59,7 +79,7 @@ def _is_a_label(sheet: Sheet, spec: FieldSpec, cell: Cell, hit: Hit) -> bool:
     """As "paid" is in "amount paid", and "invoice" in "original invoice"."""
     longer = (h for h in cell.hits if h.start < hit.start < h.end or (h.start, h.end) == (hit.start, hit.end))
     fields = sheet.schema.fields
-    priced = any("cents" in other.traits for other in sheet.rows[cell.row])
+    priced = cell.letters < 25 and any("cents" in other.traits for other in sheet.rows[cell.row])
     return any(
         (h.start < hit.start or priced) and name in fields and name != spec.name and not fields[name].blocking
         for h in longer

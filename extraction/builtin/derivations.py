@@ -6,7 +6,7 @@ from decimal import Decimal
 from itertools import combinations, product
 
 from extraction.builtin.candidates import Candidate, Part
-from extraction.builtin.lexicon import AGAINST, OTHER, terms_lexicon
+from extraction.builtin.lexicon import AGAINST, HINT, LABEL, phrase_lexicon
 from extraction.builtin.options import Option
 from extraction.builtin.questions import Entry, Question
 from extraction.builtin.sheet import Cell, Sheet
@@ -17,12 +17,17 @@ MAX_PARTS = 7
 LARGEST_PART = 0.25  # Of the document's largest amount.
 SUM_PRIOR = 0.5
 TERMS_SURE = 0.99
+NO_DATE = 0.98  # Printed terms explain why a due date's label has no date beside it.
 
 
 def sums(question: Question, options: list[Option]) -> list[Option]:
     """Sums of amounts that each have the field's label, such as one tax for each rate."""
     name = question.spec.name
     labelled = [entry for entry in question.entries if _pull(entry, name) > 0.25 and float(entry.key)]
+    # Where a line has a base and its tax, the label is that of the last.
+    labelled = [
+        entry for entry in labelled if entry.features["ends_row"] or entry.surroundings.head.get(name, 0) > 0.25
+    ]
     labelled = [entry for entry in labelled if entry.features["of_largest"] < LARGEST_PART][:MAX_PARTS]
     found: dict[Decimal, Option] = {}
     for parts in (parts for count in (2, 3, 4) for parts in combinations(labelled, count)):
@@ -38,21 +43,22 @@ def _pull(entry: Entry, name: str) -> float:
     return max(pull.get(name, 0) for pull in (around.left, around.above, around.head))
 
 
-def adjusted(entries: list[Entry], options: list[Option]) -> list[Option]:
+def adjusted(sheet: Sheet, name: str, entries: list[Entry], options: list[Option]) -> list[Option]:
     """A subtotal with the discounts and charges on the lines right under it."""
+    lexicon = phrase_lexicon(sheet.schema, name, "adjusted_by")
+    absent = sum(option.probability for option in options if not option.candidate)
     found: list[Option] = []
-    for option in options[:2]:
-        if not (base := option.candidate):
+    for option in options[:3]:
+        if not (base := option.candidate) or not option.label:
             continue
-        under = {
-            entry.candidate.cell.row: entry for entry in entries if 0 < entry.candidate.cell.row - base.cell.row < 6
-        }
-        changes = [abs(Decimal(e.candidate.value)) for e in under.values() if e.surroundings.left.get(OTHER, 0) > 0.3]
-        for signs in product((1, -1, 0), repeat=len(changes := [change for change in changes if change][:3])):
+        under = {e.candidate.cell.row: e.candidate for e in entries if 0 < e.candidate.cell.row - base.cell.row < 6}
+        charges = (one for row, one in under.items() if any(lexicon.find(cell.tokens) for cell in sheet.rows[row]))
+        changes = [change for one in charges if (change := abs(Decimal(one.value)))][:3]
+        for signs in product((1, -1, 0), repeat=len(changes)):
             total = Decimal(base.value) + sum(sign * change for sign, change in zip(signs, changes, strict=True))
             if not any(same_value(Kind.AMOUNT, total, other.value) for other in options + found):
                 candidate = Candidate(str(total), base.parts, derived=True)
-                found.append(Option(candidate, max(option.probability, SUM_PRIOR), needs_check=True))
+                found.append(Option(candidate, (option.probability + absent) / (1 + signs.count(0)), needs_check=True))
     return found
 
 
@@ -61,22 +67,28 @@ def counted_date(sheet: Sheet, name: str, start: Option, absent: Option) -> list
     terms = {days: part for cell in sheet.cells for days, part in _terms(sheet, name, cell)}
     if not terms or not start.value or start.value > "9000":
         return None
-    days = max(terms)
+    days = max(terms)  # A shorter one is for a discount.
     value = datetime.date.fromisoformat(start.value) + datetime.timedelta(days)
-    probability = (TERMS_SURE if len(terms) == 1 else 0.6) * start.probability * max(absent.probability, 0.95)
+    probability = (
+        (TERMS_SURE if len(terms) == 1 or _has(terms[days].cell, name, AGAINST) else 0.6)
+        * start.probability
+        * max(absent.probability, NO_DATE)
+    )
     candidate = Candidate(value.isoformat(), [terms[days]], derived=True)
-    return [Option(candidate, probability), Option(None, 1 - probability)]
+    return [Option(candidate, probability, label=1), Option(None, 1 - probability)]
 
 
 def _terms(sheet: Sheet, name: str, cell: Cell) -> Iterator[tuple[int, Part]]:
     if not cell.has_digit:
         return
-    lexicon = terms_lexicon(sheet.schema, name)
+    lexicon = phrase_lexicon(sheet.schema, name, "terms")
     labelled = (other for other in (cell, cell.before, cell.above) if other)
-    if not any(lexicon.find(other.tokens) or (other is not cell and _has(other, name)) for other in labelled):
+    if not any(
+        lexicon.find(other.tokens) or (other is not cell and _has(other, name, HINT, LABEL)) for other in labelled
+    ):
         return
     spans = sheet.find(Kind.DURATION, cell)
-    discounted = any(hit.levels.get(name) == AGAINST for hit in cell.hits) or "%" in cell.text
+    discounted = _has(cell, name, AGAINST) or "%" in cell.text
     for start, end, (value,) in spans if len(spans) > 1 or not discounted else ():
         count, unit = value.split()
         if unit.startswith(("day", "week")) and count.isdecimal():
@@ -86,5 +98,5 @@ def _terms(sheet: Sheet, name: str, cell: Cell) -> Iterator[tuple[int, Part]]:
             yield int(days), Part(cell, start, end)
 
 
-def _has(cell: Cell, name: str) -> bool:
-    return any(hit.levels.get(name, 0) > 0 for hit in cell.hits)
+def _has(cell: Cell, name: str, *levels: int) -> bool:
+    return any(hit.levels.get(name) in levels for hit in cell.hits)

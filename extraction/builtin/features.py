@@ -295,6 +295,7 @@ def _names(sheet: Sheet, kind: Kind, candidates: list[Candidate]) -> list[Featur
                 "ends_in_legal_form": bool(forms) and forms[-1].end >= end - 1,
                 "last_line_is_legal_form": bool(forms) and forms[0].start - candidate.parts[-1].start < 2,
                 "first_line_has_legal_form": last is not cell and "legal_form" in cell.traits,
+                "last_line_in_brackets": last is not cell and last.text.startswith("("),
                 "first_line_is_open": last is not cell and cell.text.endswith(("&", "-", ",")),
                 "postcodes_before": sum(row < cell.row for row in postcodes),
                 "legal_forms_before": sum(row < cell.row for row in legal),

@@ -4,13 +4,13 @@ from collections.abc import Sequence
 
 from documents.appliances.results import PageReading
 from extraction.builtin import derivations
-from extraction.builtin.choices import choice_options
+from extraction.builtin.choices import choice_options, implied
 from extraction.builtin.joint import Choices, reconcile
 from extraction.builtin.network import Networks
 from extraction.builtin.options import Option, options_of
 from extraction.builtin.questions import Examiner
 from extraction.builtin.recall import Memory
-from extraction.builtin.sheet import FIRST_PAGES, Sheet
+from extraction.builtin.sheet import Sheet
 from extraction.builtin.tables import read_rows
 from extraction.findings import Finding, Lesson
 from extraction.labels import LOOSE_KINDS, same_value
@@ -19,6 +19,7 @@ from prompts.catalog import FieldSpec, Schema
 from prompts.fields import Kind
 
 NO_ROWS = 0.5  # Finding no table says little about whether there is one.
+UNLABELLED = 0.98
 WORTH_OFFERING = 0.02
 LIST_ITEM = 0.2  # Of the likeliest item's probability.
 
@@ -50,9 +51,14 @@ def _read(sheet: Sheet, networks: Networks, lessons: Sequence[Lesson]) -> list[F
     sheet.conventions = memory.settle(sheet.conventions)
     examiner = Examiner(sheet)
     specs = [spec for spec in sheet.schema.fields.values() if not spec.columns]
-    choices = {spec.name: _rank(examiner, spec, networks, memory) for spec in specs}
+    names = {spec.name: _rank(examiner, spec, networks, memory) for spec in specs if spec.kind is Kind.NAME}
+    reconcile(sheet, names)
+    examiner.parties = {name: best.value for name, (best, *_) in names.items() if best.value and best.probability > 0.5}
+    choices = {spec.name: _rank(examiner, spec, networks, memory) for spec in specs if spec.name not in names}
     reconcile(sheet, choices)
+    choices |= names
     _count_dates(sheet, choices)
+    choices |= {spec.name: implied(sheet, spec.name, choices) for spec in specs if spec.kind is Kind.CHOICE}
     findings = [finding for spec in specs for finding in _findings(sheet, spec, choices[spec.name])]
     return [memory.complete(finding) for finding in findings]
 
@@ -60,13 +66,15 @@ def _read(sheet: Sheet, networks: Networks, lessons: Sequence[Lesson]) -> list[F
 def _rank(examiner: Examiner, spec: FieldSpec, networks: Networks, memory: Memory) -> list[Option]:
     if spec.kind is Kind.CHOICE:
         return choice_options(examiner.sheet, spec)
+    if not examiner.is_worth_asking(spec) and not memory.taught(spec.name):
+        return [Option(None, UNLABELLED)]
     question = memory.question(examiner, spec)
     scores = networks[question.family].score(question.rows) + memory.bonuses(question)
     options = options_of(question, scores)
     if examiner.sheet.labels.fields[spec.name].summed:
         options += derivations.sums(question, options)
-    if examiner.sheet.labels.fields[spec.name].adjusted:
-        options += derivations.adjusted(examiner.entries(spec.kind), options)
+    if examiner.sheet.labels.fields[spec.name].adjusted_by:
+        options += derivations.adjusted(examiner.sheet, spec.name, examiner.entries(spec.kind), options)
     return options
 
 
@@ -99,14 +107,17 @@ def _finding(sheet: Sheet, spec: FieldSpec, best: Option, options: list[Option])
         signals={
             "ranker": round(sum(option.probability for option in alike), 5),
             "runner_up": round(max((o.probability for o in options if o not in alike), default=0), 5),
+            f"schema.{sheet.schema.name}": 1,
             "label": round(best.label, 2),
-            "ocr_page": float(any(page.source == "ocr" for page in sheet.pages[:FIRST_PAGES])),
+            "faintness": round(sheet.faintness, 2),
         },
         alternatives=[candidate.reading() for candidate in others[:3]],
     )
     if not (candidate := best.candidate):
         return finding
     reading = candidate.reading()
+    if sheet.labels.fields[spec.name].unsigned:
+        reading.value = candidate.value.removeprefix("-")
     finding.signals["repeated"] = float(best.places > 1)
     if sheet.pages[candidate.cell.page - 1].source == "ocr":
         finding.signals["ocr"] = candidate.confidence

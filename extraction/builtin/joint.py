@@ -2,8 +2,9 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from itertools import product
+from itertools import combinations, product
 from math import prod
+from typing import Any
 
 from extraction.builtin.options import Option
 from extraction.builtin.sheet import Sheet
@@ -27,24 +28,24 @@ class Constraint:
 
 
 def reconcile(sheet: Sheet, choices: Choices) -> None:
-    """Reweighs each field's options by how well they go with the others', one constraint after the other."""
-    for constraint in _constraints(sheet, choices):
-        if all(name in choices and not sheet.schema.fields[name].many for name in constraint.fields):
-            _apply(constraint, [choices[name] for name in constraint.fields])
+    """Reweighs these fields' options by how well they go together, one constraint after the other."""
+    single = {name for name in choices if not sheet.schema.fields[name].many}
+    for constraint in _constraints(sheet, single, choices):
+        _apply(constraint, [choices[name] for name in constraint.fields])
     for options in choices.values():
         options[:] = sorted((o for o in options if not o.needs_check), key=lambda option: -option.probability)
 
 
-def _constraints(sheet: Sheet, choices: Choices) -> Iterator[Constraint]:
-    pairs = {
-        tuple(sorted((name, other))) for name, entry in sheet.labels.fields.items() for other in entry.differs_from
-    }
-    yield from (Constraint(pair, _differ) for pair in sorted(pairs))
-    # A check of a field that holds nothing up warns of something, such as an old balance, that must not be argued away.
-    checks = (
-        check for check in sheet.schema.checks if all(sheet.schema.fields[name].blocking for name in check.fields)
-    )
-    yield from (Constraint(check.fields, _by_check(sheet.schema, check, choices)) for check in checks)
+def _constraints(sheet: Sheet, names: set[str], choices: Choices) -> Iterator[Constraint]:
+    fields = sheet.schema.fields
+    pairs = {tuple(sorted((name, other))) for name in names for other in sheet.labels.fields[name].differs_from}
+    yield from (Constraint(pair, _differ) for pair in sorted(pairs) if names.issuperset(pair))
+    dates = sorted(name for name in names if fields[name].kind is Kind.DATE and fields[name].blocking)
+    yield from (Constraint(pair, _stand_apart) for pair in combinations(dates, 2))
+    for check in sheet.schema.checks:
+        # On a field that holds nothing up, a check warns of something, such as an old balance, not to be argued away.
+        if check.fields and names.issuperset(check.fields) and all(fields[name].blocking for name in check.fields):
+            yield Constraint(check.fields, _by_check(sheet.schema, check, choices))
 
 
 def _differ(options: tuple[Option, ...]) -> float:
@@ -52,13 +53,20 @@ def _differ(options: tuple[Option, ...]) -> float:
     return SAME_TWICE if first and same_value(Kind.NAME, first, second) else 1
 
 
+def _stand_apart(options: tuple[Option, ...]) -> float:
+    """One printed date serves two fields only under the labels of both."""
+    first, second = options
+    shared = first.candidate and first.candidate is second.candidate
+    return SAME_TWICE if shared and min(first.label, second.label) < 0.5 else 1
+
+
 def _by_check(schema: Schema, check: Check, choices: Choices) -> Callable[[tuple[Option, ...]], float]:
     specs = [schema.fields[name] for name in check.fields]
-    document = schema.model.model_construct(**{name: [] if spec.many else None for name, spec in schema.fields.items()})
-    likeliest = {name: max(options, key=lambda option: option.probability) for name, options in choices.items()}
-    document.__dict__.update(
-        (n, typed(schema.fields[n], o.value)) for n, o in likeliest.items() if not schema.fields[n].many
-    )
+    likeliest = {name: max(options, key=lambda option: option.probability).value for name, options in choices.items()}
+    values: dict[str, Any] = {
+        n: [] if spec.many else typed(spec, likeliest.get(n)) for n, spec in schema.fields.items()
+    }
+    document = schema.model.model_construct(**values)
     is_a_sum = len(specs) > 2 and all(spec.kind is Kind.AMOUNT for spec in specs)  # Hardly true by chance.
 
     def weigh(options: tuple[Option, ...]) -> float:

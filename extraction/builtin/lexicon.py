@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 from rapidfuzz import process
@@ -34,8 +34,11 @@ class FieldLabels(BaseModel):
     differs_from: list[str] = []
     choices: dict[str, Phrases] = {}
     narrows: dict[str, str] = {}
+    zero_means: dict[str, str] = {}
+    presence_means: dict[str, str] = {}
+    unsigned: bool = False
     summed: bool = False
-    adjusted: bool = False
+    adjusted_by: Phrases = ""
     counted_from: str | None = None
     terms: Phrases = ""
 
@@ -74,7 +77,8 @@ class Lexicon:
 
     def find(self, tokens: list[tuple[int, int, str]]) -> list[Hit]:
         """The longest phrases, left to right, so that "due date" hides "date"."""
-        hits, first = [], 0
+        hits: list[Hit] = []
+        first = 0
         while first < len(tokens):
             key, found = "", None
             for last in range(first, len(tokens)):
@@ -123,13 +127,12 @@ def labels_of(schema: Schema) -> Labels:
         raise SchemaError(f"{path}: {error}") from error
     named = {*labels.fields, labels.issuer}
     for entry in labels.fields.values():
-        named.update(entry.like, entry.differs_from, [entry.counted_from])
+        named.update(entry.like, entry.differs_from, entry.zero_means, entry.presence_means, [entry.counted_from])
     if unknown := sorted(name for name in named if name and name not in schema.fields):
         raise SchemaError(f"{path}: the schema has no field {unknown[0]}")
     for name, entry in labels.fields.items():
-        if unknown := sorted(
-            {*entry.choices, *entry.narrows, *entry.narrows.values()} - set(schema.fields[name].choices)
-        ):
+        meant = (one for table in (entry.narrows, entry.zero_means, entry.presence_means) for one in table.values())
+        if unknown := sorted({*entry.choices, *entry.narrows, *meant} - set(schema.fields[name].choices)):
             raise SchemaError(f"{path}: {name} has no choice {unknown[0]}")
     labels.fields = {name: labels.fields.get(name, FieldLabels()) for name in schema.fields}
     return labels
@@ -164,9 +167,9 @@ def choice_lexicon(schema: Schema, name: str) -> Lexicon:
 
 
 @cache
-def terms_lexicon(schema: Schema, name: str) -> Lexicon:
+def phrase_lexicon(schema: Schema, name: str, key: Literal["terms", "adjusted_by"]) -> Lexicon:
     lexicon = Lexicon()
-    lexicon.add(labels_of(schema).fields[name].terms, name, LABEL)
+    lexicon.add(getattr(labels_of(schema).fields[name], key), name, LABEL)
     return lexicon
 
 

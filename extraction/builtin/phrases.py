@@ -72,14 +72,17 @@ def _whole_row(row: list[Cell]) -> list[Candidate]:
 
 
 def _is_bare(part: Part) -> bool:
-    """Nothing but a label, or a legal form."""
+    """Nothing but a label, a legal form, or the end of a name that begins on the line above."""
     cell, start, end = part
     labels = (hit for hit in cell.hits if LABEL in hit.levels.values())
     forms = [hit for hit in cell.classes if "legal_form" in hit.levels and hit.start >= start]
     words = [at for at, _, word in cell.tokens if start <= at < end and len(word) > 1]
     only_forms = bool(forms) and all(any(hit.start <= at < hit.end for hit in forms) for at in words)
+    is_a_tail = cell.text[start] == "(" or (len(forms) > 1 and forms[0].start == start)
     is_a_label = cell.text[end:].startswith(":") or (end == len(cell.text) and cell.after and cell.after.text[0] == ":")
-    return bool(only_forms or is_a_label or any(hit.start <= start and end <= hit.end + 1 for hit in labels))
+    return bool(
+        only_forms or is_a_tail or is_a_label or any(hit.start <= start and end <= hit.end + 1 for hit in labels)
+    )
 
 
 def _is_labelled(cell: Cell) -> bool:

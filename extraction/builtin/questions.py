@@ -10,8 +10,8 @@ from extraction.builtin.arithmetic import Features
 from extraction.builtin.candidates import Candidate, typed_candidates
 from extraction.builtin.features import describe
 from extraction.builtin.phrases import address_candidates, name_candidates, text_candidates
-from extraction.builtin.sheet import Sheet
-from extraction.builtin.surroundings import Pull, Surroundings, surroundings_of
+from extraction.builtin.sheet import Cell, Sheet
+from extraction.builtin.surroundings import Pull, Surroundings, block_over, surroundings_of
 from extraction.calibration import FAMILIES
 from extraction.parsing import squash
 from prompts.catalog import FieldSpec
@@ -22,7 +22,17 @@ SHORTLIST = {"number": 16, "date": 10, "code": 10, "currency": 6, "name": 45, "t
 _PHRASES = {Kind.NAME: name_candidates, Kind.ADDRESS: address_candidates, Kind.TEXT: text_candidates}
 _SHARED = (
     *("opens_address_line", "opens_block", "return_address_over", "of_tallest", "y", "block.web", "block.registration"),
-    *("block.bank", "under_issuer", "under_other_party", "left.rival", "above.rival", "left.against", "head.against"),
+    *(
+        "by_issuer",
+        "by_other_party",
+        "block.bank",
+        "under_issuer",
+        "under_other_party",
+        "left.rival",
+        "above.rival",
+        "left.against",
+        "head.against",
+    ),
 )
 _NOT_A_NAME = (
     "own.prose",
@@ -64,6 +74,7 @@ class Examiner:
 
     def __init__(self, sheet: Sheet) -> None:
         self.sheet = sheet
+        self.parties: dict[str, str] = {}  # The names that have been read so far, by field.
         self._entries: dict[Kind, list[Entry]] = {}
 
     def entries(self, kind: Kind) -> list[Entry]:
@@ -77,6 +88,10 @@ class Examiner:
     def examine(self, kind: Kind, candidates: list[Candidate]) -> list[Entry]:
         described = zip(candidates, describe(self.sheet, kind, candidates), strict=True)
         return [Entry(one, surroundings_of(self.sheet, one, kind), features) for one, features in described]
+
+    def is_worth_asking(self, spec: FieldSpec) -> bool:
+        """A field that holds nothing up is not looked for on a document without any of its labels."""
+        return spec.blocking or self.sheet.labelled.get(spec.name, 0) > 0 or spec.kind is Kind.VAT_ID
 
     def question(
         self, spec: FieldSpec, favour: Callable[[Entry], float] = lambda entry: 0, recalled: Sequence[Entry] = ()
@@ -93,7 +108,7 @@ class Examiner:
             f"field.{sheet.schema.name}.{name}": 1.0,
             "labelled": sheet.labelled.get(name, 0),
             "best_strength": max(strengths.values(), default=0),
-            "by_ocr": bool(sheet.pages) and sheet.pages[0].source == "ocr",
+            "faintness": sheet.faintness,
             "entries": min(len(entries), 3),
             "fields_labelled": min(sum(level > 1 for level in sheet.labelled.values()), 8),
             "rival_labelled": max(
@@ -103,8 +118,19 @@ class Examiner:
         }
         compared = _compared(entries, strengths)
         rows = [e.features | shared | self._labels(name, e.surroundings) | compared[e] for e in entries]
+        if spec.kind in (Kind.VAT_ID, Kind.IBAN):
+            rows = [row | self._owner(entry.candidate.cell) for entry, row in zip(entries, rows, strict=True)]
         _add_twins(entries, rows)
         return Question(spec, family, entries, [*rows, shared | {"absent": 1}, shared | {"missed": 1}])
+
+    def _owner(self, cell: Cell) -> Features:
+        """Whose name stands nearest over a number, or on its line."""
+        names = {squash(name): field == self.sheet.labels.issuer for field, name in self.parties.items()}
+        for depth, upper in enumerate([cell, *block_over(cell)]):
+            text = squash(upper.text)
+            if owners := [is_issuer for name, is_issuer in names.items() if len(name) > 2 and name in text]:
+                return {"by_issuer" if owners[0] else "by_other_party": 1 - depth / 16}
+        return {}
 
     def _labels(self, name: str, around: Surroundings) -> Features:
         features: Features = {"left_gap": math.log1p(max(around.left_gap, 0)), "head_depth": around.head_depth}

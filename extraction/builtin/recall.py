@@ -8,10 +8,12 @@ from dataclasses import replace
 import numpy as np
 from pydantic import BaseModel
 from rapidfuzz import fuzz
+from rapidfuzz.distance import Levenshtein
 
 from extraction.builtin.candidates import Candidate, Part
 from extraction.builtin.questions import Entry, Examiner, Question
 from extraction.builtin.sheet import MAY_BE_MISREAD, Cell, Sheet
+from extraction.builtin.surroundings import letters_of
 from extraction.findings import Finding, Lesson
 from extraction.labels import same_value
 from extraction.parsing import Conventions, squash
@@ -19,10 +21,11 @@ from prompts.catalog import FieldSpec
 from prompts.fields import Kind
 
 MAX_LESSONS = 5
-SAME_LAYOUT = 0.4  # The share of their words that two documents of one issuer have in common, at the least.
+SAME_LAYOUT, SAME_ISSUER = 0.45, 0.6  # The least share of their words that two such documents have in common.
+KNOWN_LABEL = 0.4
 SAME_SPELLING = 82  # Of 100: a remembered name, as OCR garbles it.
 # In log-odds, added to the ranker's scores.
-SAME_VALUE, SAME_LABEL, SAME_PLACE, WRONG_LABEL, WAS_ABSENT = 8.0, 5.0, 2.5, -2.0, 2.5
+SAME_VALUE, SAME_LABEL, SAME_PLACE, WRONG_LABEL, WAS_ABSENT = 8.0, 5.0, 2.5, -4.0, 2.5
 STEADY_KINDS = (Kind.NAME, Kind.ADDRESS, Kind.VAT_ID, Kind.IBAN, Kind.CURRENCY)
 
 
@@ -32,7 +35,7 @@ class Spotting(BaseModel):
     label: str
     x: float
     y: float
-    shape: str
+    shape: str  # Of its characters, or of its lines and what follows them.
 
 
 class FieldKnowledge(BaseModel):
@@ -47,6 +50,11 @@ class Knowledge(BaseModel):
     day_first: bool | None = None
     fields: dict[str, FieldKnowledge]
 
+    def of_layout(self) -> "Knowledge":
+        """What also holds for another issuer who uses the same software."""
+        placed = {name: known for name, known in self.fields.items() if known.spottings}
+        return Knowledge(wording=[], fields={name: k.model_copy(update={"value": None}) for name, k in placed.items()})
+
 
 def wording_of(sheet: Sheet) -> set[int]:
     """Of the top and the foot of the first page, where an issuer's documents are alike."""
@@ -60,6 +68,10 @@ def wording_of(sheet: Sheet) -> set[int]:
 def spotting_of(entry: Entry) -> Spotting:
     around, features = entry.surroundings, entry.features
     shape = re.sub(r"\d+", "9", re.sub(r"[^\W\d]+", "a", entry.candidate.quote))
+    if "lines" in features and (below := entry.candidate.parts[-1].cell.below):
+        shape = f"{features['lines']:.0f}{letters_of(below.text)[:12]}"
+    elif "words" in features:
+        shape = f"{len(entry.candidate.parts)}{features['cut_before']:.0f}{features['cut_after']:.0f}"
     label = around.left_text if len(around.left_text) > 1 else f"^{around.above_text}"
     return Spotting.model_construct(label=label, x=features["x"], y=entry.candidate.cell.box[1], shape=shape)
 
@@ -67,39 +79,39 @@ def spotting_of(entry: Entry) -> Spotting:
 class Memory:
     def __init__(self, sheet: Sheet, lessons: Sequence[Lesson]) -> None:
         self.sheet = sheet
-        known = (Knowledge.model_validate(one.knowledge) for one in lessons if one.schema_name == sheet.schema.name)
-        wording = wording_of(sheet) if lessons else set()
-        self.known = [one for one in known if self._is_about_this_issuer(one, wording)][:MAX_LESSONS]
-        self._recalled: set[Entry] = set()
+        known = [Knowledge.model_validate(one.knowledge) for one in lessons if one.schema_name == sheet.schema.name]
+        wording = wording_of(sheet) if known else set()
+        shared = [len(wording & set(one.wording)) / max(len(wording), len(one.wording), 1) for one in known]
+        own = [one for one, share in zip(known, shared, strict=True) if self._is_this_issuers(one, share)]
+        alike = [one.of_layout() for one, share in zip(known, shared, strict=True) if share >= SAME_LAYOUT]
+        self.known = (own or alike)[:MAX_LESSONS]
 
-    def _is_about_this_issuer(self, known: Knowledge, wording: set[int]) -> bool:
+    def _is_this_issuers(self, known: Knowledge, shared_wording: float) -> bool:
         """A shared key is not enough: the buyer's own numbers are on every supplier's invoice."""
-        shared = len(wording.intersection(known.wording)) / max(len(wording), len(known.wording), 1)
         issuer = known.fields.get(self.sheet.labels.issuer or "")
         if issuer and issuer.value and issuer.spottings:
-            return bool(find_text(self.sheet, issuer.value)) or shared > 2 * SAME_LAYOUT
-        return shared >= SAME_LAYOUT
+            return bool(find_text(self.sheet, issuer.value))
+        return shared_wording >= SAME_ISSUER
 
     def settle(self, conventions: Conventions) -> Conventions:
         taught = next((known.day_first for known in self.known if known.day_first is not None), None)
         return replace(conventions, day_first=taught) if conventions.day_first is None else conventions
 
-    def _of(self, name: str) -> list[FieldKnowledge]:
+    def taught(self, name: str) -> list[FieldKnowledge]:
         return [known.fields[name] for known in self.known if name in known.fields]
 
     def question(self, examiner: Examiner, spec: FieldSpec) -> Question:
-        taught = self._of(spec.name)
+        taught = self.taught(spec.name)
         if not taught:
             return examiner.question(spec)
         recalled = []
         if spec.kind in (Kind.NAME, Kind.ADDRESS):
             found = (find_text(self.sheet, value) for value in dict.fromkeys(known.value for known in taught) if value)
             recalled = examiner.examine(spec.kind, [candidate for candidate in found if candidate])
-            self._recalled.update(recalled)
         return examiner.question(spec, lambda entry: self._bonus(spec, entry), recalled)
 
     def bonuses(self, question: Question) -> np.ndarray:
-        taught = self._of(question.spec.name)
+        taught = self.taught(question.spec.name)
         if not taught:
             return np.zeros(len(question.rows))
         of_entries = [self._bonus(question.spec, entry) for entry in question.entries]
@@ -107,7 +119,7 @@ class Memory:
 
     def complete(self, finding: Finding) -> Finding:
         """Offers an issuer's name that only its logo shows. It is not located, so a person confirms it."""
-        taught = self._of(finding.field)
+        taught = self.taught(finding.field)
         if finding.field != self.sheet.labels.issuer or not taught or not taught[0].value or taught[0].spottings:
             return finding
         if same_value(Kind.NAME, finding.value, taught[0].value):
@@ -118,13 +130,14 @@ class Memory:
     def _bonus(self, spec: FieldSpec, entry: Entry) -> float:
         """The newest lesson that has anything to say about this candidate decides."""
         here, value = spotting_of(entry), squash(entry.candidate.value)
-        for age, known in enumerate(self._of(spec.name)):
-            bonus = max((_likeness(spec.kind, here, there) for there in known.spottings), default=0)
+        # A label that is known anyway needs little help, and must not outweigh a better one that is new.
+        need = KNOWN_LABEL if entry.surroundings.strength(spec.name) > 0.3 else 1
+        for age, known in enumerate(self.taught(spec.name)):
+            bonus = need * max((_likeness(spec.kind, here, there) for there in known.spottings), default=0)
             if known.value and squash(known.value) == value:
-                likeness = fuzz.ratio(value, squash(entry.candidate.quote)) if entry in self._recalled else 100
-                bonus += SAME_VALUE * (1 - age / 10) * (1 if likeness > 96 else 0.7)
-            elif here.label in known.wrong_labels and bonus < SAME_LABEL:
-                bonus = WRONG_LABEL
+                return bonus + SAME_VALUE * (1 - age / 10)
+            if here.label in known.wrong_labels:
+                return WRONG_LABEL
             if bonus:
                 return bonus
         return 0
@@ -140,9 +153,10 @@ def find_text(sheet: Sheet, value: str) -> Candidate | None:
     for cell, offset in places[match.dest_start : match.dest_end]:
         stretches[cell] = Part(cell, stretches[cell].start if cell in stretches else offset, offset + 1)
     found = Candidate(value, [_whole_words(part) for part in stretches.values()])
-    likeness = fuzz.ratio(wanted, squash(found.quote))
-    # Where the reader is sure of its letters, a similar name is another name.
-    fits = likeness == 100 or (likeness >= SAME_SPELLING and len(wanted) > 7 and found.confidence < MAY_BE_MISREAD)
+    slips = [edit.src_pos for edit in Levenshtein.editops(wanted, squash(found.quote))]
+    # Where the reader is sure of its letters, or many in a row differ, a similar name is another name.
+    scattered = all(later - slip > 8 for slip, later in zip(slips, slips[3:], strict=False))
+    fits = not slips or (scattered and len(slips) < len(wanted) / 5 and found.confidence < MAY_BE_MISREAD)
     return found if fits and found.cell.page == found.parts[-1].cell.page else None
 
 
@@ -158,6 +172,10 @@ def _whole_words(part: Part) -> Part:
 def _likeness(kind: Kind, here: Spotting, there: Spotting) -> float:
     same_label = len(here.label) > 1 and fuzz.ratio(here.label, there.label) >= 88
     near = abs(here.x - there.x) < 0.06 and abs(here.y - there.y) < 0.012
+    if kind in (Kind.NAME, Kind.ADDRESS):  # Many stretches begin at one place, so where they end matters too.
+        same_end = here.shape[:1] == there.shape[:1] and fuzz.ratio(here.shape, there.shape) >= 80
+        return (SAME_LABEL * same_label + SAME_PLACE * near) * (0.9 if same_end else 0.4)
     fits = kind not in (Kind.IDENTIFIER, Kind.VAT_ID) or here.shape == there.shape
-    weight = 0.4 if kind in (Kind.NAME, Kind.ADDRESS) else 1 if fits else 0.5  # Parts of one line share its label.
-    return weight * (SAME_LABEL * same_label + SAME_PLACE * (near and (same_label or kind is not Kind.AMOUNT)))
+    return (SAME_LABEL * same_label + SAME_PLACE * (near and (same_label or kind is not Kind.AMOUNT))) * (
+        1 if fits else 0.5
+    )

@@ -9,7 +9,7 @@ from itertools import pairwise
 
 from documents.appliances.layout import Segment, lines, union
 from documents.appliances.results import Box, PageReading, Word
-from extraction.builtin.lexicon import LABEL, Hit, common_words, field_lexicon, labels_of, tokens_of
+from extraction.builtin.lexicon import HINT, LABEL, Hit, common_words, field_lexicon, labels_of, tokens_of
 from extraction.evidence import PageText
 from extraction.parsing import Conventions, Span, find_all, squash
 from prompts.catalog import Schema
@@ -19,8 +19,9 @@ FIRST_PAGES, LAST_PAGES = 3, 2  # Between these, only lines near a field's label
 MAX_CELL = 400  # Characters. No label or value is longer, and what is done per cell need not be linear.
 MAX_ROW = 40  # Cells.
 REACH = 5  # Lines that are searched for the cell above or below.
-WIDE_TYPE_SPACE = 1.7  # In character widths.
-MAY_BE_MISREAD = 0.98
+WIDE_TYPE_SPACE = 1.85  # In character widths.
+MAY_BE_MISREAD, UNSURE = 0.98, 0.9  # Confidences of a word's weakest character.
+MANY_UNSURE = 0.12
 _BULLETS = frozenset("•·●▪♦■")
 _DIGIT = re.compile(r"\d")
 _LETTERS = re.compile(r"[^\W\d_]")
@@ -152,6 +153,13 @@ class Sheet:
         """Pages of general conditions often follow the totals."""
         return max((cell.page for cell in self.cells if "cents" in cell.traits), default=1)
 
+    @cached_property
+    def faintness(self) -> float:
+        """From 0 for a text layer or a clean scan, to 1 where OCR is unsure of many words."""
+        words = [word for cell in self.cells if self.is_near_an_end(cell.page) for word in cell.words]
+        unsure = sum(word.confidence is not None and word.confidence < UNSURE for word in words)
+        return min(unsure / max(len(words), 1) / MANY_UNSURE, 1)
+
     def is_near_an_end(self, page: int) -> bool:
         return page <= FIRST_PAGES or page > len(self.pages) - LAST_PAGES
 
@@ -166,7 +174,7 @@ class Sheet:
         lefts, tops, rights, bottoms = zip(*(cell.box for row in rows for cell in row), strict=True)
         self.extents[number] = min(lefts), min(tops), max(rights), max(bottoms)
         if not self.is_near_an_end(number):
-            marked = [any(self._names_a_field(cell) for cell in row) for row in rows]
+            marked = [self._may_hold_a_value(row) for row in rows]
             rows = [row for index, row in enumerate(rows) if any(marked[max(index - 1, 0) : index + 1])]
         for index, row in enumerate(rows):
             for left, right in pairwise(row):
@@ -177,8 +185,10 @@ class Sheet:
                 cell.below = _facing(cell, iter(rows[index + 1 : index + 1 + REACH]))
             self.rows.append(row)
 
-    def _names_a_field(self, cell: Cell) -> bool:
-        return any(level == LABEL and name in self.schema.fields for h in cell.hits for name, level in h.levels.items())
+    def _may_hold_a_value(self, row: list[Cell]) -> bool:
+        least = HINT if sum(cell.letters for cell in row) < 30 and row[-1].has_digit else LABEL
+        levels = (pair for cell in row for hit in cell.hits for pair in hit.levels.items())
+        return any(level >= least and name in self.schema.fields for name, level in levels)
 
     def _cell(self, number: int, page: PageReading, segment: Segment) -> Cell:
         text, lexicon = segment.text[:MAX_CELL], field_lexicon(self.schema)
@@ -201,10 +211,10 @@ def _rejoined(segments: list[Segment], aspect: float) -> list[Segment]:
     joined = segments[:1]
     for before, segment in pairwise(segments):
         gap, ends = segment.box[0] - before.box[2], (before.words[-1], segment.words[0])
-        pitch = min((word.box[2] - word.box[0]) / len(word.text) for word in ends)
-        wordy = all(_LETTERS.search(word.text) for word in ends)
+        pitch = max((word.box[2] - word.box[0]) / len(word.text) for word in ends)
+        is_a_figure = any(_SHAPES["cents"].search(word.text) for word in ends)
         bullet = any(word.text in _BULLETS for word in ends) and gap * aspect < 2.5 * (before.box[3] - before.box[1])
-        if bullet or (wordy and gap < WIDE_TYPE_SPACE * pitch):
+        if bullet or (not is_a_figure and gap < WIDE_TYPE_SPACE * pitch):
             joined[-1] = Segment(joined[-1].words + segment.words, union((joined[-1].box, segment.box)))
         else:
             joined.append(segment)

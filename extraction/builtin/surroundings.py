@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import takewhile
 
 from extraction.builtin.candidates import Candidate
 from extraction.builtin.lexicon import AGAINST, HINT, LABEL, Hit
@@ -39,23 +40,34 @@ def surroundings_of(sheet: Sheet, candidate: Candidate, kind: Kind) -> Surroundi
     middle = cell.x_at((start + candidate.parts[0].end) // 2)
     near = cell.above if cell.above and cell.gap_below(cell.above) < (3 if cell.above.has_digit else 4.5) else None
     head, depth = _head(sheet, cell, middle, kind)
+    if kind is Kind.NAME and start and _names_a_party(sheet, cell):  # It has its own label, and opens a new block.
+        head, depth, near = {}, 0, None
     right = _pull(last, [hit for hit in last.hits if end <= hit.start < end + 25][::-1], end, len(last.text))
     if not right and last.after and end >= len(last.text) - 2 and last.after.gap_after(last) < 4:
         right = _pull(last.after, last.after.hits[:1], 0, len(last.after.text), 0.7)
+    # A sentence may wrap between a label and its value.
+    if not left and not start and near and _is_prose(near) and near.hits and near.hits[-1].end > len(near.text) - 2:
+        left = _pull(near, near.hits[-1:], 0, len(near.text), 0.8)
+    if not right and end > len(last.text) - 3 and _is_prose(last) and last.below:
+        right = _pull(last.below, [hit for hit in last.below.hits if not hit.start], 0, len(last.below.text))
     return Surroundings(
         left=left,
         above=_over(near, middle) if near else {},
         head=head,
         right=right,
         beside={} if left else _beside(sheet, cell),
-        left_text=_letters(left_text)[-30:],
-        above_text=_letters(near.text)[:30] if near else "",
+        left_text=letters_of(left_text)[-30:],
+        above_text=letters_of(near.text)[:30] if near else "",
         left_gap=left_gap,
         head_depth=depth,
     )
 
 
-def _letters(text: str) -> str:
+def _is_prose(cell: Cell) -> bool:
+    return len(cell.words) > 5 and not cell.after
+
+
+def letters_of(text: str) -> str:
     return "".join(filter(str.isalpha, squash(text)))
 
 
@@ -101,7 +113,8 @@ def _left(sheet: Sheet, cell: Cell, start: int, kind: Kind) -> tuple[Pull, str, 
             return {name: 0.6 * v for name, v in _whole(source.before).items()}, source.text[:end], gap
         if kind is not Kind.AMOUNT and any(map(str.isdecimal, source.text[:end])):
             factor *= 0.6
-        source, end = source.before, len(source.before.text)
+        source = source.before
+        end = len(source.text)
     return {}, "", 0
 
 
@@ -133,9 +146,7 @@ def _head(sheet: Sheet, cell: Cell, x: float, kind: Kind) -> tuple[Pull, int]:
             (upper, depth) for depth, upper in enumerate(upwards(cell, 2.5), 1) if upper.letters > 3 or upper.hits
         )
         return next(((_over(upper, x), depth) for upper, depth in headings), ({}, 0))
-    for depth, upper in enumerate(upwards(cell, 2.6), 1):
-        if upper.text.isupper() and "heading" in upper.traits and not _names_a_party(sheet, upper):
-            break
+    for depth, upper in enumerate(block_over(cell), 1):
         if _names_a_party(sheet, upper):
             return _pull(upper, upper.hits[:1], 0, upper.text.find(":") % (len(upper.text) + 1)), depth
         if upper.before and _names_a_party(sheet, upper.before) and upper.before.letters < 20 and not upper.has_digit:
@@ -147,6 +158,15 @@ def _names_a_party(sheet: Sheet, cell: Cell) -> bool:
     fields = sheet.schema.fields
     opening = cell.hits[0].levels if cell.hits and cell.hits[0].start < 12 else ()
     return any(name in fields and fields[name].kind in (Kind.NAME, Kind.ADDRESS) for name in opening)
+
+
+def block_over(cell: Cell) -> Iterator[Cell]:
+    """The lines over a cell, up to a wide gap, a table or a title."""
+    return takewhile(lambda upper: not _is_priced(upper) and not _is_a_title(upper), upwards(cell, 2.6))
+
+
+def _is_a_title(cell: Cell) -> bool:
+    return "heading" in cell.traits and len(cell.words) == 1 and not cell.text.endswith(":")
 
 
 def upwards(cell: Cell, gap: float) -> Iterator[Cell]:

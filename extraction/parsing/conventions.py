@@ -14,7 +14,7 @@ from extraction.parsing.dates import IN_FIGURES, find_dates
 from extraction.parsing.spans import Conventions, fold
 
 SAMPLE = 12_000  # Characters from each end of a long document.
-_CENTS = re.compile(r"(?<![\d.,])\d{1,3}(?:[.,' ]?\d{3}){0,4}([.,])\d\d(?![.,/-]?\d)")
+_CENTS = re.compile(r"(?<![\d.,])\d{1,3}(?:[.,' ]?\d{3}){0,4}([.,])(?:\d\d|-)(?![.,/-]?\d)")
 _TERMS = re.compile(r"(?i)\bnet ([1-9]\d?)\b|\b([1-9]\d?) days\b")
 
 

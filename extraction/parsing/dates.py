@@ -1,15 +1,18 @@
-"""Dates in figures or with a month's name, in the languages of `LANGUAGES`."""
+"""Dates in figures or with a month's name, in the document's language or one of `LANGUAGES`."""
 
 import datetime
 import re
 from collections.abc import Iterator
 from functools import cache
+from typing import Final
 
-from babel import localedata
+from babel.dates import get_month_names
 
 from extraction.parsing.spans import Conventions, Span, fold
 
-LANGUAGES = ("en", "de", "fr", "nl", "es", "it", "pt", "pl", "cs", "sv", "da", "no", "fi", "hr", "ms", "id", "tr", "ro")
+LANGUAGES = ("en", "de", "fr", "nl", "es", "it")
+_WIDTHS: Final = ("abbreviated", "wide")
+_CONTEXTS: Final = ("format", "stand-alone")
 _OTHER_MONTHS = {"sept": 9, "janner": 1, "jaen": 1, "mrz": 3, "maerz": 3, "marz": 3, "set": 9, "0ct": 10, "n0v": 11}
 
 _ORDINAL = r"(?:st|nd|rd|th|er|º|°|ª)?"
@@ -17,7 +20,7 @@ _MONTH = r"(?P<month>(?:[^\W\d_]|0(?=ct))[^\W\d_]{2,12})"
 _YEAR = r"(?P<year>(?:19|20)\d\d(?!\d)|\d\d(?![.,:]?\d))"
 _TIME_FOLLOWS = r"(?=\d\d?:\d\d)"  # OCR often drops the space between a date and its time.
 IN_FIGURES = re.compile(
-    rf"""(?<!\d)(?<!\d[./])(?:(?<!\d-)|(?=\d\d?[./]))
+    rf"""(?<!\d)(?<!\d\.)(?:(?<!\d[/-])|(?=\d\d?\.)|(?<=-)(?=\d\d?/))
     (?P<a>(?:19|20)\d\d|\d\d?)\ ?(?P<mark>[./-])\ ?(?P<b>\d\d?)\ ?(?P=mark)\ ?
     (?P<c>(?:19|20)\d\d|\d\d?)(?:(?!\d|(?P=mark)\d{{3}}|\.\d\d?(?![\d.]))|{_TIME_FOLLOWS})""",
     re.VERBOSE,
@@ -82,18 +85,11 @@ def _month(name: str, language: str) -> int:
     if name.isdecimal():
         return int(name)
     key = fold(name)
-    others = (_months(other).get(key) for other in (language, *LANGUAGES[:7]))
+    others = (_months(other).get(key) for other in (language, *LANGUAGES))
     return _OTHER_MONTHS.get(key) or next(filter(None, others), 0)
 
 
 @cache
 def _months(language: str) -> dict[str, int]:
-    contexts = localedata.load(language, merge_inherited=False)["months"].values()
-    tables = [widths.get(width) for widths in contexts for width in ("abbreviated", "wide")]
-    return {
-        fold(name).rstrip("."): number
-        for table in tables
-        if isinstance(table, dict)
-        for number, name in table.items()
-        if isinstance(name, str)
-    }
+    tables = (get_month_names(width, context, language) for width in _WIDTHS for context in _CONTEXTS)
+    return {fold(name).rstrip("."): number for table in tables for number, name in table.items()}

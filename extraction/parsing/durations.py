@@ -24,17 +24,20 @@ _COUNTING = (
 _TENS = ("twenty", "thirty", "forty", "fifty", "sixty", "seventy", "eighty", "ninety")
 _WORDS = {word: n for words in _COUNTING for n, word in enumerate(words.split(), 1)}
 _WORDS |= {word: 10 * n for n, word in enumerate(_TENS, 2)} | {"einem": 1, "eines": 1, "eine": 1, "une": 1}
-_WORDS |= {
-    word: n
-    for n, words in {
-        1: "één", 14: "vierzehn quatorze veertien catorce quattordici", 15: "fünfzehn quinze vijftien quince quindici",
-        18: "achtzehn dix-huit achttien dieciocho diciotto", 20: "zwanzig vingt twintig veinte venti",
-        24: "vierundzwanzig vingt-quatre vierentwintig veinticuatro ventiquattro", 30: "dreißig trente dertig treinta trenta",
-        36: "sechsunddreißig trente-six zesendertig trentasei", 48: "achtundvierzig quarante-huit achtenveertig quarantotto",
-        60: "sechzig soixante zestig sesenta sessanta", 90: "neunzig negentig noventa novanta",
-    }.items()
-    for word in words.split()
-}  # fmt: skip
+_USUAL = {
+    1: "één",
+    14: "vierzehn quatorze veertien catorce quattordici",
+    15: "fünfzehn quinze vijftien quince quindici",
+    18: "achtzehn dix-huit achttien dieciocho diciotto",
+    20: "zwanzig vingt twintig veinte venti",
+    24: "vierundzwanzig vingt-quatre vierentwintig veinticuatro ventiquattro",
+    30: "dreißig trente dertig treinta trenta",
+    36: "sechsunddreißig trente-six zesendertig trentasei",
+    48: "achtundvierzig quarante-huit achtenveertig quarantotto",
+    60: "sechzig soixante zestig sesenta sessanta",
+    90: "neunzig negentig noventa novanta",
+}
+_WORDS |= {word: n for n, words in _USUAL.items() for word in words.split()}
 _LONGEST_FIRST = "|".join(sorted(_WORDS, key=len, reverse=True))
 _DURATION = re.compile(
     rf"""\b(?:(?P<words>(?:(?:{"|".join(_TENS)})[\ -]?)?(?:{_LONGEST_FIRST}))\b

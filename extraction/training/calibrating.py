@@ -7,7 +7,7 @@ import numpy as np
 Outcome = tuple[dict[str, float], bool]  # The terms of one value, and whether it was right.
 
 # What holds with no outcomes at all: the ranker is a little too sure, and checks count.
-PRIOR = {"ranker": 0.8, "check_passed": 1.0, "check_digits": 0.5, "ocr_doubt": -0.3}
+PRIOR = {"ranker": 0.8, "check_passed": 1.0, "check_digits": 0.5, "ocr_doubt": -0.8}
 STIFFNESS = 2.0
 
 

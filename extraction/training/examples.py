@@ -16,11 +16,12 @@ from extraction.builtin.sheet import Sheet
 from extraction.labels import LOOSE_KINDS, same_value
 from extraction.parsing import conventions_of, parse, squash
 from extraction.training.generator import generate
+from extraction.training.roughening import roughened
 from prompts.catalog import BUILT_IN, Schema, load_schema
 from prompts.fields import Kind
 
-# The generator's labels are mostly ones we know. Real ones are not, so a made-up document has such a share hidden.
-UNKNOWN_LABELS = (0, 0, 0, 0, 0, 0, 0.03, 0.03, 0.05, 0.3)
+PLAIN_EVERY = 9
+NAMES_READ = 0.8  # The share of parties whose names the ranker will have read when it looks for their numbers.
 
 
 @dataclass
@@ -36,7 +37,7 @@ def made_up(schema_name: str, seeds: Iterable[int]) -> Iterator[Example]:
     """A value that follows from others is not printed, which is all that the ranker is asked."""
     schema = load_schema(BUILT_IN / schema_name)
     for seed in seeds:
-        sample = generate(schema_name, seed)
+        sample = generate(schema_name, seed, plain=seed % PLAIN_EVERY == 0)
         derived = {finding.field: None for finding in sample.findings if finding.derived and finding.row is None}
         yield Example(schema, sample.pages, sample.fields | derived)
 
@@ -62,13 +63,15 @@ def tabulate(examples: Iterable[Example], tables: dict[str, Table]) -> None:
     random = Random(0)
     for example in examples:
         sheet = Sheet(example.schema, example.pages, conventions_of(example.pages))
-        unknown = 0 if example.group else random.choice(UNKNOWN_LABELS)
-        for cell in sheet.cells:
-            cell.hits = [hit for hit in cell.hits if random.random() >= unknown]
+        sheet = sheet if example.group else roughened(sheet, example.fields, random)
         examiner = Examiner(sheet)
+        parties = (name for name, spec in example.schema.fields.items() if spec.kind is Kind.NAME and not spec.many)
+        examiner.parties = {
+            n: example.fields[n] for n in parties if example.fields.get(n) and random.random() < NAMES_READ
+        }
         for name, label in example.fields.items():
             spec = example.schema.fields.get(name)
-            if spec and not spec.many and spec.kind is not Kind.CHOICE:
+            if spec and not spec.many and spec.kind is not Kind.CHOICE and examiner.is_worth_asking(spec):
                 question = examiner.question(spec)
                 right = _right_entries(sheet, question, label)
                 missed = label is not None and not any(right)
@@ -81,7 +84,8 @@ def _right_entries(sheet: Sheet, question: Question, label: object) -> list[bool
     kind, candidates = question.spec.kind, [entry.candidate for entry in question.entries]
     if kind is Kind.DATE:  # Whether day and month are settled is not the ranker's matter.
         return [label in (one.value, *parse(kind, one.quote, sheet.conventions)) for one in candidates]
-    right = [same_value(kind, one.value, label) for one in candidates]
+    sign = "-" * sheet.labels.fields[question.spec.name].unsigned
+    right = [same_value(kind, one.value.removeprefix(sign), label) for one in candidates]
     if kind not in LOOSE_KINDS or not any(right):
         return right
     likeness = [Indel.normalized_similarity(squash(one.value), squash(str(label))) for one in candidates]

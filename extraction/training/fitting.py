@@ -10,10 +10,10 @@ from extraction.builtin.network import Network
 from extraction.training.examples import Table
 
 MEMBERS, UNITS = 3, 32  # So many networks of so many hidden units are fitted, and their scores averaged.
-EPOCHS, BATCH, LEARNING_RATE, DECAY = 10, 32, 0.01, 0.12
-DROPOUT = 0.2  # Of a question's features, so that no one of them decides alone.
+EPOCHS, BATCH, LEARNING_RATE, DECAY = 10, 32, 0.01, 0.25
+DROPOUT = 0.28  # Of a question's features, so that no one of them decides alone.
 ANONYMOUS = 0.15  # Of the questions do not say which field they are for: that teaches the fields of other schemas.
-REAL_WEIGHT = 5.0  # Of a real document against a made-up one. An issuer's documents share some of it.
+REAL_WEIGHT = 12.0  # Of a real document against a made-up one. An issuer's documents share some of it.
 LEAST_SCALE = 0.35
 
 

@@ -80,3 +80,9 @@ class Invoice(BaseModel):
     def tax_lines_add_up(self) -> bool:
         taxes = [line.tax for line in self.tax_lines if line.tax is not None]
         return not taxes or self.tax_total is None or abs(abs(sum(taxes)) - abs(self.tax_total)) <= ROUNDING
+
+    @check("the tax lines do not add up to the net total", "tax_lines")
+    def tax_lines_cover_the_net_total(self) -> bool:
+        """An untaxed part, such as a deposit, often has no line."""
+        bases = [line.net for line in self.tax_lines if line.net is not None]
+        return self.net_total is None or abs(sum(bases)) <= abs(self.net_total) + ROUNDING

@@ -22,9 +22,10 @@ class Head:
         shown = has_vat_id and self.dice.chance(0.95 if story.deal.category in ("reverse_charge", "intra_eu") else 0.3)
         self.buyer_vat_id_place = self.dice.choice(["address", "address", "facts"]) if shown else ""
 
-    def bands(self) -> list[Block]:
+    def bands(self, plain: bool = False) -> list[Block]:
         arrangements = {self._letter: 36, self._modern: 32, self._form: 14, self._shuffled: 18}
         arrange = self._listing if self.story.is_listing else self.dice.weighted(arrangements)
+        arrange = self._plain if plain else arrange
         bands = arrange(self._facts(date_share=0.75 if arrange == self._letter else 0.985))
         story, width = self.story, self.paper.width
         if story.deal.trade == "software" and self.dice.chance(0.15):  # Printed from a browser.
@@ -114,6 +115,21 @@ class Head:
         parties = [self._band(*sections)] if dice.chance(0.4) else sections
         facts_block = [paper.columns(facts)] if facts else []
         return [self._heading(), *(facts_block + parties if dice.chance(0.7) else parties + facts_block)]
+
+    def _plain(self, facts: list[Pair]) -> list[Block]:
+        """One column, with each party's name behind its label and often nothing more about them."""
+        story, paper, dice = self.story, self.paper, self.dice
+        seller = [(self.say("seller") if dice.chance(0.4) else "", story.seller_name)]
+        seller += [("", line) for line in story.address(story.seller)] * dice.chance(0.55)
+        seller += [pair for pair in self.seller_facts if dice.chance(0.5)]
+        buyer = [(self.say("bill_to"), story.buyer_name)]
+        buyer += [("", line) for line in story.address(story.buyer)] * dice.chance(0.4)
+        groups = dice.choice([[seller, facts, buyer], [seller, buyer, facts], [facts, seller, buyer]])
+        if not seller[0][0]:
+            groups.sort(key=lambda group: group is not seller)
+        blocks = [text("\n".join(paper.inline(group)), paper.body) for group in groups if group]
+        blocks.insert(dice.choice([0, 0, 1]), self._heading())
+        return [stack(blocks, dice.choice([0, 0, 4, 12]))]
 
     def _shuffled(self, facts: list[Pair]) -> list[Block]:
         """Any order at all, so that a model cannot lean on position alone."""

@@ -64,9 +64,9 @@ class Pages:
         return self.sheets
 
 
-def typeset_invoice(story: Story) -> list[Sheet]:
+def typeset_invoice(story: Story, plain: bool = False) -> list[Sheet]:
     dice, paper = story.dice, story.paper
-    has_footer = dice.chance(0.65 if story.seller.iban else 0.3)
+    has_footer = dice.chance(0.65 if story.seller.iban else 0.3) and not plain
     places: dict[str, list[list[Pair]]] = {"head": [], "body": [], "footer": [], "": []}
     for group, weights in (
         (story.contacts(), {"head": 5, "footer": 5 * has_footer, "": 1}),
@@ -75,7 +75,7 @@ def typeset_invoice(story: Story) -> list[Sheet]:
     ):
         places[dice.weighted(weights)] += [group] if group else []
     pages = Pages(story, _footer(story, places["footer"]) if has_footer else Block())
-    for band in Head(story, [pair for group in places["head"] for pair in group]).bands():
+    for band in Head(story, [pair for group in places["head"] for pair in group]).bands(plain):
         pages.add(band)
     pages.add(_paragraph(story, _opening(story)))
     aside = stack([paper.pairs(group, 260) for group in places["body"]], paper.gap)
