@@ -25,6 +25,8 @@ SMALLEST_PART = 300
 OPENING = 1500  # How much of a document shows its type.
 
 PARTS_AT_ONCE = 32
+# Only for a loop longer than any string. One inside a string ends at its limit, and costs that value alone.
+LOOP_BRAKE = {"min_pattern_size": 16, "max_pattern_size": 256, "min_count": 64}
 
 Result = TypeVar("Result")
 
@@ -34,6 +36,7 @@ def _body(instructions: str, question: str, json_schema: Json) -> Json:
     return {
         "messages": [{"role": "system", "content": instructions}, {"role": "user", "content": question}],
         "response_format": {"type": "json_schema", "json_schema": form_format},
+        "repetition_detection": LOOP_BRAKE,
         "chat_template_kwargs": {"enable_thinking": False},
     }
 

@@ -66,6 +66,14 @@ def test_then_it_fails_without_quoting_the_document(replies, kind, server, extra
     assert "47.40" not in raised.value.message
 
 
+def test_a_loop_inside_one_string_costs_only_that_value(server, extract):
+    server.reply = form(gross_total="47.40", invoice_number="0" * 80)
+    found = by_field(extract(PAGE))
+    assert (found["invoice_number"].doubt, found["gross_total"].doubt) == (doubts.NOT_LOCATED, "")
+    brake = server.requests[0]["repetition_detection"]
+    assert brake["min_pattern_size"] * brake["min_count"] > 1000
+
+
 def test_a_value_that_stays_ill_formed_is_doubted_alone(server, extract):
     server.reply = form(gross_total="47.40", issue_date=("28 February 2026", "2026-02-30"))
     found = by_field(extract(PAGE))
