@@ -1,0 +1,57 @@
+"""How busy one worker keeps a model server: `python -m benchmarks.slots`. See docs/models.md.
+
+A stand-in server has 32 slots and takes 1 s for each request. One `docpipe process` feeds it the A4 pages of a PDF.
+The share is taken from the start of the first request to the start of the last, while there is work to give.
+"""
+
+import argparse
+import os
+import resource
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import pymupdf
+
+from tests import scans
+from tests.standin import StandIn, ocr
+
+SLOTS, GOAL = 32, 0.9
+
+
+def write_book(path: Path, pages: int) -> None:
+    with pymupdf.open() as book:
+        for _ in range(pages):
+            scans.draw(book)
+        book.save(path)
+
+
+def busy_share(spells: list[tuple[float, float]]) -> float:
+    first, last = min(spells)[0], max(spells)[0]
+    return sum(min(end, last) - start for start, end in spells) / (SLOTS * (last - first))
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--pages", type=int, default=960)
+    parser.add_argument("--seconds", type=float, default=1, help="for each request")
+    arguments = parser.parse_args()
+    pages, seconds = arguments.pages, arguments.seconds
+    with tempfile.TemporaryDirectory() as name, StandIn(ocr(*scans.blocks()), slots=SLOTS, delay=seconds) as server:
+        home = Path(name)
+        write_book(home / "book.pdf", pages)
+        (home / "docpipe.toml").write_text('routes = [{name = "all", text_layer = false}]')
+        variables = {"DOCPIPE_HOME": name, "DOCPIPE_OCR": "granite_docling", "DOCPIPE_OCR_URL": server.url}
+        command = [sys.executable, "-P", "-m", "docpipe", "process", str(home / "book.pdf"), "--json"]
+        subprocess.run(command, env=os.environ | variables, stdout=subprocess.DEVNULL, check=True)
+    share, used = busy_share(server.busy), resource.getrusage(resource.RUSAGE_CHILDREN)
+    print(f"{len(server.busy)} requests kept {share:.1%} of {SLOTS} slots busy")
+    print(
+        f"{(used.ru_utime + used.ru_stime) / pages * 1000:.0f} ms of CPU a page for both passes, without the database's"
+    )
+    sys.exit(share < GOAL or len(server.busy) != pages)
+
+
+if __name__ == "__main__":
+    main()
