@@ -107,6 +107,10 @@ class Config(BaseSettings):
     tolerated_error: dict[str, Share] = {}
     audit_share: Share = 0.02
 
+    controller: str = ""
+    erasure_ledger: Path = Path("erasures.jsonl")
+    access_log_days: int = Field(365, ge=1, le=36500)
+
     @classmethod
     def settings_customise_sources(  # type: ignore[override]
         cls, _: type[BaseSettings], **sources: PydanticBaseSettingsSource

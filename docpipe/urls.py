@@ -38,6 +38,7 @@ urlpatterns = [
     path("search/", search.search, name="search"),
     path("export/", search.export, name="export"),
     path("documents/<int:pk>/pdf/", search.pdf, name="searchable-pdf"),
+    path("privacy/", include("docpipe.privacy.urls")),
     path("", include("review.urls")),
     path("", include("review.intake.urls")),
     path("", include("review.booking.urls")),

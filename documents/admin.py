@@ -52,13 +52,19 @@ class DocumentAdmin(ScopedAdmin):
     def visible(self, filings: QuerySet[Filing]) -> Q:
         return Q(pk__in=filings.values("document"))
 
-    @admin.action(description=_("Delete with everything read from them"), permissions=["operate"])
+    @admin.action(description=_("Erase with everything read from them"), permissions=["operate"])
     def delete_documents(self, request: HttpRequest, documents: QuerySet[Document]) -> TemplateResponse | None:
         if not request.POST.get("confirmed"):
-            context = {**self.admin_site.each_context(request), "title": _("Delete for good?"), "documents": documents}
+            previews = {document.pk: erasure.preview(document.pk) for document in documents}
+            context = {**self.admin_site.each_context(request), "title": _("Erase for good?"), "previews": previews}
             return TemplateResponse(request, "admin/documents/confirm_delete.html", context)
-        deleted = sum(erasure.delete_document(document.pk, user=cast(User, request.user)) for document in documents)
-        self.message_user(request, _("Deleted: %d") % deleted)
+        reason, erased = request.POST.get("reason", "").strip()[:500] or "asked for in the admin", 0
+        for document in documents:
+            try:
+                erased += bool(erasure.erase(document.pk, reason, user=cast(User, request.user)))
+            except erasure.Blocked as blocked:
+                self.message_user(request, str(blocked), "error")
+        self.message_user(request, _("Erased: %d") % erased)
         return None
 
 
@@ -158,6 +164,7 @@ class FetchedMailAdmin(ScopedAdmin):
     needs = Action.OPERATE
     list_display = ["sha256", "mailbox"]
     list_filter = ["mailbox"]
+    has_content = False
     hash_path = "sha256"
 
 
@@ -182,6 +189,7 @@ class JobAdmin(ScopedAdmin):
     list_filter = ["status", one_of("type", [*settings.JOB_TYPES, HUMAN_REVIEW])]
     list_select_related = ["document"]
     hash_path = "document"
+    has_content = False
     exclude = ["lease"]
     actions = ["retry"]
 

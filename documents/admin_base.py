@@ -13,6 +13,7 @@ from django.utils.translation import gettext_lazy as _
 
 from documents.appliances.results import storable
 from documents.models import Document, Filing
+from documents.privacy import access_log
 from documents.roles import Action, Role, may, roles_of
 
 MOST_LISTED = 10_000
@@ -71,6 +72,7 @@ class ScopedAdmin(ReadOnly, admin.ModelAdmin):
 
     hash_path = "filing__document"
     file_name_path = ""
+    has_content = True  # Or it may list rows that go with no filing, and those of restricted ones.
     search_fields = ["pk"]  # Only so that the search box is drawn.
     search_help_text = _("A document’s hash, or its first six or more characters.")
     show_full_result_count = False
@@ -84,9 +86,15 @@ class ScopedAdmin(ReadOnly, admin.ModelAdmin):
 
     def get_queryset(self, request: HttpRequest) -> QuerySet:
         rows = super().get_queryset(request)
-        if Role.ADMIN in roles_of(request.user):
+        if Role.ADMIN in roles_of(request.user) and not (self.has_content and Filing.objects.restricted().exists()):
             return rows
         return rows.filter(self.visible(Filing.objects.visible_to(request.user)))
+
+    def get_object(self, request: HttpRequest, object_id: str, from_field: str | None = None) -> Any:
+        if (found := super().get_object(request, object_id, from_field)) and self.has_content:
+            hashes = self.model._default_manager.filter(pk=found.pk).values(self.hash_path)
+            access_log.viewed(*Filing.objects.visible_to(request.user).filter(document__in=hashes))
+        return found
 
     def get_search_results(self, request: HttpRequest, queryset: QuerySet, search_term: str) -> tuple[QuerySet, bool]:
         if not (term := storable(search_term).strip()):

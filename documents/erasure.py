@@ -1,123 +1,153 @@
-"""Deletes a document: its rows by cascade from the hash, then its files, and every container that holds its bytes."""
+"""Erases a document, for pages, admin, API, commands and retention alike. See docs/privacy.md."""
 
 from django.contrib.auth.models import User
 from django.db import transaction
-from django.db.models import QuerySet
+from django.utils import timezone
+from django.utils.translation import gettext, gettext_noop
 
-from documents import files, locks, queue, status
+from documents import files, locks, queue
+from documents.appliances.results import storable
+from documents.cascade import Cascade, Loss, forget_containers, lock_containers
 from documents.intake import set_aside
-from documents.models import Arrival, Document, Filing, Job, Part
+from documents.models import Arrival, Collection, Document, Filing, Job, Part
+from documents.privacy import access_log, ledger
+from documents.privacy.models import Access, Receipt
+
+HOLDS_ERASED = gettext_noop("it holds a document that was erased, so only its other parts were kept")
+LOCK = "erasure"
 
 
-def delete_document(sha256: str, *, user: User | None = None) -> bool:
-    """With the parts that came only in it. Its containers' other parts stay. Says whether there was anything."""
+class Blocked(Exception):
+    """A hold or a retention period stands in the way, and nothing was erased."""
+
+    def __init__(self, loss: Loss) -> None:
+        facts = {"hash": loss.sha256[:12], "collection": loss.collection, "why": loss.obstacle}
+        super().__init__(gettext("%(hash)s in %(collection)s cannot be erased: %(why)s.") % facts)
+        self.obstacle = loss.obstacle
+
+
+def preview(sha256: str, collection: Collection | None = None) -> Cascade:
+    """What would go. It is the erasure itself, rolled back, so the two cannot differ."""
     with transaction.atomic():
-        gone: list[str] = []
-        containers = _lock_containers(sha256)
-        locks.hold_until_commit(sha256)  # Waits for an ingest of these bytes that has no row yet.
-        _lock(sha256)
-        found = _delete_arrivals(Arrival.objects.filter(sha256=sha256), user, gone)
-        found |= _delete_rows(sha256, user, gone) or bool(gone)
-        _delete_containers(containers, user, gone)
-    _shred_all(gone)
-    return found or bool(containers)
+        locks.hold_until_commit(LOCK)
+        (cascade := Cascade()).delete(sha256, collection)
+        transaction.set_rollback(True)
+    return cascade
 
 
-def delete_filing(filing: Filing, *, user: User | None = None) -> None:
-    """Removes a document from one collection, with that collection's containers of it. It goes with its last filing."""
+def erase(
+    sha256: str,
+    reason: str,
+    collection: Collection | None = None,
+    *,
+    user: User | None = None,
+    actor: str = "",
+    bars_return: bool = True,
+) -> Receipt | None:
+    """From one collection, or from all. None: there was nothing. Raises `Blocked`."""
     with transaction.atomic():
-        gone: list[str] = []
-        containers = _lock_containers(filing.document_id)
-        _lock(filing.document_id)
-        _delete_arrivals(Arrival.objects.filter(filing=filing.pk), user, gone)
-        _delete_filings(Filing.objects.filter(pk=filing.pk), user, gone)
-        _release_parts(Arrival.objects.filter(sha256__in=containers, collection=filing.collection_id))
-        _delete_filings(Filing.objects.filter(document__in=containers, collection=filing.collection_id), user, gone)
-    _shred_all(gone)
-
-
-def _lock(sha256: str) -> None:
-    list(Document.objects.select_for_update().filter(pk=sha256))
-
-
-def _lock_containers(sha256: str) -> list[str]:
-    """Those at any depth, outermost first, which is the order in which unpacking takes its locks."""
-    found: list[str] = []
-    inner = [sha256]
-    while inner := sorted(set(Part.objects.filter(sha256__in=inner).values_list("container", flat=True)) - {*found}):
-        found = inner + found
-    for container in found:
-        _lock(container)
-    return found
-
-
-def _delete_containers(containers: list[str], user: User | None, gone: list[str]) -> None:
-    _release_parts(Arrival.objects.filter(sha256__in=containers))
-    for container in containers:
-        _delete_rows(container, user, gone)
-
-
-def _release_parts(containers: QuerySet[Arrival]) -> None:
-    """The parts that stay keep nothing of their container: neither its name nor its sender."""
-    parts = list(Arrival.objects.filter(parent__in=containers).order_by("sha256"))
-    Arrival.objects.filter(parent__in=containers).update(parent=None, sender="")
-    for part in parts:
-        if (own_name := part.file_name.rpartition("/")[2].rpartition(" · ")[2]) != part.file_name:
-            _lock(part.sha256)
-            Arrival.objects.filter(pk=part.pk).update(file_name=own_name)
-            _announce([part])
-
-
-def _announce(changed: list[Arrival]) -> None:
-    """What is derived from a filing's file names, such as its search entry, follows its events."""
-    for filing in Filing.objects.filter(pk__in=[arrival.filing_id or 0 for arrival in changed]):
-        status.append_event(filing, filing.status)
-
-
-def _delete_arrivals(arrivals: QuerySet[Arrival], user: User | None, gone: list[str]) -> bool:
-    """Their parts' arrivals go too, and so does each part that arrived in no other way."""
-    doomed = list(arrivals)
-    parts = list(Arrival.objects.filter(parent__in=doomed).order_by("sha256")) if doomed else []
-    for sha256 in dict.fromkeys(part.sha256 for part in parts):
-        _lock(sha256)
-    if parts:
-        _delete_arrivals(Arrival.objects.filter(parent__in=doomed), user, gone)
-        _delete_filings(
-            Filing.objects.filter(pk__in=[part.filing_id or 0 for part in parts], arrivals=None), user, gone
+        locks.hold_until_commit(LOCK)
+        (cascade := Cascade(user)).delete(sha256, collection)
+        refuse_if_blocked(cascade)
+        if not cascade.losses and not cascade.arrivals:
+            return None
+        facts = {"actor": actor or access_log.actor(user), "reason": storable(reason), "bars_return": bars_return}
+        facts |= {"collection": collection.name, "scope": collection.pk} if collection else {}
+        receipts = [Receipt(sha256=each, **facts) for each in _erased_for_good(sha256, cascade, collection)]
+        Receipt.objects.bulk_create(receipts)
+        places = [(loss.sha256, loss.collection) for loss in cascade.losses] or [(sha256, receipts[0].collection)]
+        Access.objects.bulk_create(
+            Access(sha256=each, collection=name, actor=receipts[0].actor, kind=Access.Kind.ERASED)
+            for each, name in places
         )
-        _announce(parts)
-    for arrival in doomed:
-        set_aside.remove_source(arrival)
-    arrivals.delete()
-    return bool(doomed)
+        if bars_return:  # What retention took falls due again by itself after a restore.
+            ledger.append(map(ledger.Entry.model_validate, receipts))
+        remove_files(cascade)
+    return receipts[0]
 
 
-def _delete_filings(filings: QuerySet[Filing], user: User | None, gone: list[str]) -> None:
-    for filing in filings:
-        if Filing.objects.filter(document=filing.document_id).exclude(pk=filing.pk).exists():
-            _delete_arrivals(filing.arrivals.all(), user, gone)
-            status.append_event(filing, "deleted", user=user)
-            filing.delete()
-        else:
-            _delete_rows(filing.document_id, user, gone)
+def refuse_if_blocked(cascade: Cascade) -> None:
+    if cascade.blocker:
+        raise Blocked(cascade.blocker)
 
 
-def _delete_rows(sha256: str, user: User | None, gone: list[str]) -> bool:
-    if not (document := Document.objects.filter(pk=sha256).first()):
+def _erased_for_good(sha256: str, cascade: Cascade, collection: Collection | None) -> list[str]:
+    """The document and those of its parts that are left nowhere within reach of this erasure."""
+    parts = {loss.sha256 for loss in cascade.losses if not loss.is_container} - {sha256}
+    return [sha256, *sorted(parts if collection else parts & set(cascade.hashes))]
+
+
+@transaction.atomic
+def allow(receipt: Receipt, *, user: User | None = None) -> None:
+    """Lets the erased bytes arrive again."""
+    locks.hold_until_commit(LOCK)
+    receipts = list(Receipt.objects.filter(sha256=receipt.sha256, scope=receipt.scope, bars_return=True))
+    for each in receipts:
+        each.bars_return, each.allowed_by, each.allowed_at = False, access_log.actor(user), timezone.now()
+        each.save()
+        Access.objects.create(
+            sha256=each.sha256, collection=each.collection, actor=each.allowed_by, kind=Access.Kind.ALLOWED
+        )
+    ledger.append(map(ledger.Entry.model_validate, receipts))
+
+
+def replay_ledger() -> int:
+    """Repeats each erasure that the database does not know of, after a restore or a crash. Returns how many.
+
+    No hold counts: one that a backup brings back had been lifted by the time of the erasure.
+    """
+    latest: dict[object, ledger.Entry] = {}
+    for entry in ledger.entries(ledger.content()):
+        if entry.allowed_at or entry.token not in latest:
+            latest[entry.token] = entry
+    known = dict(Receipt.objects.filter(token__in=list(latest)).values_list("token", "bars_return"))
+    for entry in latest.values():
+        if known.get(entry.token) and entry.allowed_at:
+            Receipt.objects.filter(token=entry.token).update(bars_return=False, **entry.model_dump())
+    return sum(_repeat(entry) for entry in latest.values() if entry.token not in known)
+
+
+@transaction.atomic
+def _repeat(entry: ledger.Entry) -> bool:
+    locks.hold_until_commit(LOCK)
+    if Receipt.objects.filter(token=entry.token).exists():  # It was about to commit.
         return False
-    _delete_arrivals(Arrival.objects.filter(sha256=sha256), user, gone)
-    for filing in document.filings.all():
-        status.append_event(filing, "deleted", user=user)
-    document.delete()
-    # Should this process die before the files are gone, a worker finishes the work.
-    queue.enqueue(Job(type="shred", payload={"sha256": sha256}, priority=queue.URGENT))
-    gone.append(sha256)
-    return True
+    Receipt.objects.create(bars_return=not entry.allowed_at, **entry.model_dump())
+    cascade, collection = Cascade(), Collection.objects.filter(pk=entry.scope or 0).first()
+    if collection or not entry.scope:
+        cascade.delete(entry.sha256, collection)
+        remove_files(cascade)
+    return bool(cascade.losses or cascade.arrivals)
 
 
-def _shred_all(hashes: list[str]) -> None:
-    for sha256 in hashes:
-        shred(sha256)
+def drop_if_it_holds_erased(container: Filing) -> None:
+    """For a container that has just been opened. Its arrivals stay, nameless, to lead to its other parts."""
+    held = Part.objects.filter(container=container.document_id).values("sha256")
+    if not (receipt := Receipt.barring(container.collection_id).filter(sha256__in=held).first()):
+        return
+    outer = lock_containers(container.document_id)
+    # One that is still being opened goes when it comes here itself.
+    Part.objects.bulk_create([Part(container_id=each, sha256=receipt.sha256) for each in outer], ignore_conflicts=True)
+    opened = Filing.objects.filter(document__in=[*outer, container.document_id], status=Filing.Status.SPLIT)
+    opened = opened.filter(collection=container.collection_id, legal_hold=None)
+    arrivals = Arrival.objects.filter(filing__in=opened)
+    cascade = Cascade(arrivals=list(arrivals))
+    forget_containers(arrivals)
+    arrivals.update(filing=None, sha256="", file_name="", sender="", source=None, refusal=HOLDS_ERASED)
+    cascade.delete_filings(opened)
+    remove_files(cascade)
+
+
+def remove_files(cascade: Cascade) -> None:
+    """A watch folder's copy goes before the commit, since only a row knows where it lies. The rest goes after."""
+    for arrival in cascade.arrivals:
+        set_aside.remove_source(arrival)
+
+    def shred_all() -> None:
+        for sha256 in cascade.hashes:
+            shred(sha256)
+
+    transaction.on_commit(shred_all)
 
 
 def shred(sha256: str) -> None:
@@ -132,3 +162,11 @@ def shred_job(job: Job) -> None:
     shred(job.payload["sha256"])
     with queue.completing(job):
         pass
+
+
+def delete_document(sha256: str, *, user: User | None = None) -> bool:
+    return bool(erase(sha256, "deleted", user=user, bars_return=False))
+
+
+def delete_filing(filing: Filing, *, user: User | None = None) -> None:
+    erase(filing.document_id, "deleted", filing.collection, user=user, bars_return=False)

@@ -84,10 +84,21 @@ def scratch(sha256: str) -> Iterator[Path]:
         yield Path(folder)
 
 
-def delete_all(sha256: str) -> None:
+def names_in(sha256: str) -> list[str]:
     with suppress(FileNotFoundError):
-        for name in default_storage.listdir(folder_of(sha256))[1]:
-            default_storage.delete(name_of(sha256, name))
+        return default_storage.listdir(folder_of(sha256))[1]
+    return []
+
+
+def stored_hashes() -> Iterator[str]:
+    for beginning in default_storage.listdir("")[0]:
+        if len(beginning) == 2:
+            yield from (name for name in default_storage.listdir(beginning)[0] if len(name) == 64)
+
+
+def delete_all(sha256: str) -> None:
+    for name in names_in(sha256):
+        default_storage.delete(name_of(sha256, name))
     default_storage.delete(folder_of(sha256))
     for folder in settings.SCRATCH.glob(f"{sha256}-*"):
         shutil.rmtree(folder, ignore_errors=True)

@@ -3,7 +3,7 @@
 import hashlib
 import os
 import tempfile
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import IO
 
@@ -16,10 +16,12 @@ from documents import files, locks, pipeline, queue, status
 from documents.appliances import media
 from documents.appliances.results import storable
 from documents.models import Arrival, Collection, Document, Filing
+from documents.privacy.models import Receipt
 
 CHUNK_BYTES = 2**20
 MAIL_CHANNEL = "mail"
 EMPTY = gettext_noop("the file is empty")
+ERASED = gettext_noop("it was erased, and is not stored again unless a privacy officer allows it")
 UNSUPPORTED = gettext_noop(
     "it is not a PDF, an image (PNG, JPEG, TIFF, WebP, HEIC), an e-invoice in XML, an office file, a mail or a ZIP"
 )
@@ -71,11 +73,13 @@ def ingest(source: IO[bytes], delivery: Delivery, *, refusal: str = "") -> Arriv
         sha256, size = digest.hexdigest(), copy.tell()
         copy.seek(0)
         kind = media.media_type(head := copy.read(media.HEAD_BYTES))
-        if refusal or not kind:
-            unknown = OLD_OFFICE if head.startswith(media.OLD_OFFICE_START) else UNSUPPORTED
-            return delivery.arrival(sha256=sha256, refusal=refusal or (unknown if size else EMPTY))
         with transaction.atomic():
             locks.hold_until_commit(sha256)
+            if Receipt.barring(delivery.collection.pk).filter(sha256=sha256).exists():
+                return _refuse_as_erased(sha256, delivery)
+            if refusal or not kind:
+                unknown = OLD_OFFICE if head.startswith(media.OLD_OFFICE_START) else UNSUPPORTED
+                return delivery.arrival(sha256=sha256, refusal=refusal or (unknown if size else EMPTY))
             document = Document.lock(sha256)
             if not document:
                 files.store(sha256, files.ORIGINAL, copy)
@@ -100,6 +104,13 @@ def ingest_path(path: Path, delivery: Delivery, *, refusal: str = "", follow: bo
 
 def too_large(limit: int) -> str:
     return f"it is larger than the limit of {limit // 2**20} MB"
+
+
+def _refuse_as_erased(sha256: str, delivery: Delivery) -> Arrival:
+    """Its name and sender may be what had to go, so only the caller's copy of the arrival has the name."""
+    arrival = replace(delivery, file_name=sha256[:12], sender="").arrival(sha256=sha256, refusal=ERASED)
+    arrival.file_name = storable(delivery.file_name)
+    return arrival
 
 
 def _file(document: Document, delivery: Delivery) -> Filing:

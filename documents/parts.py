@@ -33,7 +33,7 @@ def outcomes(arrival: Arrival) -> list[Arrival]:
 
 
 def _leaves(arrival: Arrival) -> list[Arrival]:
-    if not (arrival.is_unpacked and arrival.filing and arrival.filing.status == Status.SPLIT):
+    if not arrival.is_unpacked or (arrival.filing and arrival.filing.status != Status.SPLIT):
         return [arrival]
     parts = arrival.parts.select_related("filing").order_by("position")
     return [leaf for part in parts for leaf in _leaves(part)]

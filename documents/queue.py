@@ -102,6 +102,14 @@ def sweep() -> None:
             fail(job, "its worker died or stopped answering", back_off=False)
 
 
+def has_live_workers() -> bool:
+    with connection.cursor() as cursor:
+        cursor.execute(
+            f"{_LIVE_WORKERS} AND database = (SELECT oid FROM pg_database WHERE datname = current_database())"
+        )
+        return bool(cursor.rowcount)
+
+
 def retry(job: Job) -> bool:
     """Give a dead letter a new set of attempts."""
     with transaction.atomic():

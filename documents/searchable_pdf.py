@@ -8,6 +8,7 @@ from documents import children, files
 from documents.appliances.protocol import Failure
 from documents.appliances.results import Written
 from documents.models import Filing, Transcript
+from documents.privacy import access_log
 
 
 def download(filing: Filing) -> FileResponse:
@@ -20,5 +21,6 @@ def download(filing: Filing) -> FileResponse:
             readings.writelines(f"{page.reading().model_dump_json()}\n" for page in transcripts.iterator(50))
         written = children.ask("searchable", Written, [pages, Path(readings.name)], folder=str(folder))
         content = Path(written.paths[0]).open("rb")  # noqa: SIM115 (the response closes it, after its folder has gone)
+    access_log.exported([filing])
     name = f"{document.pk[:12]}-searchable.pdf"
     return FileResponse(content, as_attachment=True, filename=name, content_type="application/pdf")

@@ -4,7 +4,7 @@ from pathlib import Path, PurePosixPath
 
 from django.db import transaction
 
-from documents import children, files, pipeline, queue
+from documents import children, erasure, files, pipeline, queue
 from documents.appliances import media
 from documents.appliances.containers.pieces import Piece, Unpacked
 from documents.appliances.protocol import Failure
@@ -39,6 +39,7 @@ def unpack(job: Job) -> None:
             queue.enqueue(pipeline.unpack_job(filing, priority=job.priority))
         else:
             _conclude(filing, Status.SPLIT)
+            erasure.drop_if_it_holds_erased(filing)
     return None
 
 

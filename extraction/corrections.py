@@ -6,6 +6,7 @@ from django.contrib.auth.models import User
 from django.db import transaction
 
 from documents.models import Document, Filing, Transcript
+from documents.privacy import access_log
 from extraction import records, schemas
 from extraction.case import fits
 from extraction.findings import Finding
@@ -37,6 +38,7 @@ def lay_over(filing: Filing, values: Sequence[Finding], *, user: User, withdrawi
     if not record or not schema:
         raise CorrectionError(NO_FIELDS)
     _refuse_misfits(schema, values)
+    access_log.note(access_log.Kind.CORRECTED, [filing], user)
     shown = {(v.field, v.row, v.column): v.value for v in record.current_values.all()}
     fields = {*withdrawing, *(value.field for value in values)}
     earlier = {(c.field, c.row, c.column): c for c in filing.corrections.filter(schema=schema.name, field__in=fields)}

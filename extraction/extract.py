@@ -63,6 +63,7 @@ def _hand_on(job: Job, filing: Filing, extractor: str, *, fallback: bool) -> Non
 def _lessons(filing: Filing, pages: list[PageReading]) -> list[Lesson]:
     """From other documents only: the filing's own corrections are laid over its record anyway."""
     taught = StoredLesson.objects.filter(filing__collection=filing.collection_id).exclude(filing=filing)
+    taught = taught.filter(filing__is_restricted=False)
     if not taught.exists():
         return []
     keys = issuer_keys(pages)

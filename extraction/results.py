@@ -16,6 +16,7 @@ from prompts.catalog import Schema
 Json = dict[str, Any]
 Cell = tuple[str, int | None, str, Json]  # Field, row, column and leaf.
 LEAF = ("value", "confidence", "accepted", "quote", "page", "box")
+RESTRICTED = "its use is restricted"
 HEADING = ("file", "sha256", "collection", "status", "schema")
 
 # As SQL, since lists and exports read thousands of values at a time. One statement sees one state of a filing.
@@ -24,7 +25,7 @@ _FILINGS = f"""
            {FILE_NAME},
            (SELECT json_agg(json_build_array(field, row_index, column_name, value, confidence, accepted, quote, page,
                                              box)) FROM current_values WHERE record_id = r.id)
-    FROM {FILINGS} JOIN documents d USING (sha256) WHERE f.id = ANY(%s)"""
+    FROM {FILINGS} JOIN documents d USING (sha256) WHERE f.id = ANY(%s) AND (%s OR NOT f.is_restricted)"""
 _HEADINGS = (
     f"SELECT f.id, {FILE_NAME}, sha256, c.name, status, nullif(r.schema, '') FROM {FILINGS} WHERE f.id = ANY(%s)"
 )
@@ -40,13 +41,14 @@ def of_arrival(arrival: Arrival, *, markdown: bool = False) -> Json:
 
 def of_outcome(outcome: Arrival, arrival: Arrival, *, markdown: bool = False) -> Json:
     """What an arrival led to. A part goes by its container's file name."""
-    result = of_arrival(outcome, markdown=markdown)
-    return result if outcome == arrival else result | {"file": arrival.file_name, "part": outcome.file_name}
+    result = of_arrival(outcome, markdown=markdown) | {"file": arrival.file_name}
+    return result if outcome == arrival else result | {"part": outcome.file_name}
 
 
 def of_filing(filing: Filing, file_name: str | None = None, *, markdown: bool = False) -> Json:
     found = of_filings([filing.pk])
-    result = found[0] if found else _refused("", filing.document_id, filing.collection.name, "")
+    reason = RESTRICTED if not found and Filing.objects.restricted().filter(pk=filing.pk).exists() else ""
+    result = found[0] if found else _refused("", filing.document_id, filing.collection.name, reason)
     if file_name is not None:
         result["file"] = file_name
     if markdown:
@@ -54,10 +56,10 @@ def of_filing(filing: Filing, file_name: str | None = None, *, markdown: bool = 
     return result
 
 
-def of_filings(ids: Sequence[int]) -> list[Json]:
+def of_filings(ids: Sequence[int], *, restricted_too: bool = False) -> list[Json]:
     """In the order given, without those that have been deleted."""
     with connection.cursor() as cursor:
-        cursor.execute(_FILINGS, [list(ids)])
+        cursor.execute(_FILINGS, [list(ids), restricted_too])
         rows = {pk: row for pk, *row in cursor.fetchall()}
     return [_result(*rows[pk]) for pk in ids if pk in rows]
 

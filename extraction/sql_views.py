@@ -14,6 +14,7 @@ from prompts.catalog import SchemaError
 
 MARK = "docpipe "  # A view's comment: this, then a digest of every definition.
 
+_IN_VIEWS = "f.status = 'accepted' AND NOT f.is_restricted"
 _CELL = "field, row_index, column_name, value, number, date, quote, page, box"
 _CURRENT_VALUES = f"""
     SELECT v.id, v.record_id, {_CELL}, v.confidence, accepted, derived, doubt, alternatives, false AS corrected
@@ -114,7 +115,7 @@ def _definitions() -> dict[str, str]:
             if table.name in views:
                 raise SchemaError(f"{schema.folder}: rename it or its list; another view is named {table.name} too")
             after = {} if table.rows_of else PROVENANCE
-            views[table.name] = table.query("f.status = 'accepted'", before=IDENTITY, after=after)
+            views[table.name] = table.query(_IN_VIEWS, before=IDENTITY, after=after)
     return views
 
 

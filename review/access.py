@@ -12,6 +12,7 @@ from django.http import HttpRequest, HttpResponseBase
 from django.shortcuts import get_object_or_404
 
 from documents.models import Collection, Filing
+from documents.privacy import access_log
 from documents.roles import Action, may
 
 View = Callable[..., HttpResponseBase]
@@ -38,12 +39,15 @@ def user_of(request: HttpRequest) -> User:
 
 
 def filing_or_404(request: HttpRequest, pk: int) -> Filing:
-    return get_object_or_404(Filing.objects.visible_to(request.user).select_related("document", "collection"), pk=pk)
+    filing = get_object_or_404(Filing.objects.visible_to(request.user).select_related("document", "collection"), pk=pk)
+    access_log.viewed(filing)
+    return filing
 
 
 def of_visible_filings(user: User) -> Q:
     """For rows with a filing. Whoever may read sees whole collections, so long lists need only one join."""
-    return Q(filing__collection__in=list(Collection.objects.open_to(user)) if may(user, Action.READ) else [])
+    collections = list(Collection.objects.open_to(user)) if may(user, Action.READ) else []
+    return Q(filing__collection__in=collections, filing__is_restricted=False)
 
 
 def permissions(request: HttpRequest) -> dict[str, Any]:

@@ -12,6 +12,7 @@ from django.utils.translation import gettext_lazy as _
 
 from documents.appliances.results import storable
 from documents.models import Arrival, Filing, Job
+from documents.privacy import access_log
 from extraction import schemas
 from extraction.case import NO_TEXT, UNSURE_OF_SCHEMA
 from extraction.headline import Headline, headline_of
@@ -65,8 +66,9 @@ def page_of(rows: QuerySet, request: HttpRequest) -> Page:
     return Page(items[:PER_PAGE], number - 1 or None, number + 1 if len(items) > PER_PAGE else None)
 
 
-def summaries(filings: Sequence[Filing], notation: Notation) -> list[Summary]:
-    by_filing = {filing.pk: Summary(filing) for filing in filings}
+def summaries(filings: Sequence[Filing], notation: Notation, *, restricted_too: bool = False) -> list[Summary]:
+    by_filing = {filing.pk: Summary(filing) for filing in filings if restricted_too or not filing.is_restricted}
+    access_log.viewed(*(summary.filing for summary in by_filing.values()))
     for pk, name in Arrival.objects.filter(filing__in=by_filing).order_by("-pk").values_list("filing", "file_name"):
         by_filing[pk].file_name = name.rpartition("/")[2]
     records = list(Record.objects.filter(filing__in=by_filing, is_current=True).values_list("pk", "filing", "schema"))

@@ -1,6 +1,7 @@
 """What docpipe's commands share."""
 
 import re
+import sys
 from argparse import ArgumentParser
 
 from django.conf import settings
@@ -21,6 +22,11 @@ def add_output_arguments(parser: ArgumentParser) -> None:
 
 def add_schema_argument(parser: ArgumentParser, help_text: str) -> None:
     parser.add_argument("--schema", choices=sorted(settings.SCHEMAS), help=help_text)
+
+
+def confirm(question: str, *, already: bool) -> None:
+    if not already and not (sys.stdin.isatty() and input(f"{question} Type yes: ").strip().lower() == "yes"):
+        raise CommandError("Nothing was changed. Add --yes to go ahead without being asked.")
 
 
 def collection_named(name: str) -> Collection:

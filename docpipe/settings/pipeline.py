@@ -38,8 +38,13 @@ MAX_FILE_BYTES = CONFIG.max_file_mb * 2**20
 TOLERATED_ERROR = CONFIG.tolerated_error
 AUDIT_SHARE = CONFIG.audit_share
 SCRATCH = HOME / "scratch"
+ERASURE_LEDGER = CONFIG.erasure_ledger.expanduser()
+ACCESS_LOG_DAYS = CONFIG.access_log_days
+LATEST_DATE, WAS_HANDED_OVER = "extraction.keeping.latest_date", "extraction.keeping.was_handed_over"
 
 SCHEDULES = {"documents.housekeeping.tidy": 60, "docpipe.webhooks.prune": 24 * 60}  # Minutes between runs.
+SCHEDULES |= {"documents.erasure.replay_ledger": 10, "documents.privacy.retention.enforce": 60}
+SCHEDULES |= {"documents.privacy.access_log.prune": 24 * 60}
 if MAILBOXES:
     SCHEDULES["documents.intake.mailboxes.poll_all"] = 1
 Q_CLUSTER = {"name": "docpipe", "orm": "default", "workers": 1, "poll": 2, "timeout": 3000, "retry": 3600}

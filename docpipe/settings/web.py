@@ -23,6 +23,7 @@ INSTALLED_APPS = [
     "extraction.search",
     "extraction.booking",
     "documents",
+    "documents.privacy",
     "django.contrib.admin",
     "django.contrib.auth",
     "django.contrib.contenttypes",

@@ -16,7 +16,7 @@ from documents import children
 from documents.appliances import media
 from documents.appliances.containers.pieces import Probe
 from documents.appliances.protocol import Failure
-from documents.ingest import Delivery, ingest_path
+from documents.ingest import ERASED, Delivery, ingest_path
 from documents.intake import set_aside
 from documents.intake.sources import WatchFolder
 from documents.models import Arrival, Collection
@@ -117,7 +117,7 @@ class Watch:
 
     def _release(self, arrival: Arrival, path: Path) -> None:
         filing = arrival.filing
-        if not filing or filing.status == Status.REFUSED:
+        if (not filing and arrival.refusal != ERASED) or (filing and filing.status == Status.REFUSED):
             set_aside.move_aside(arrival, path, self._root, filing.reason if filing else arrival.refusal)
         else:
             path.unlink(missing_ok=True)

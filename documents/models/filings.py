@@ -56,9 +56,16 @@ class Collection(models.Model):
 
 
 class FilingQuerySet(models.QuerySet["Filing"]):
+    def in_use(self) -> Self:
+        """A restricted one is only stored (Article 18)."""
+        return self.filter(is_restricted=False)
+
+    def restricted(self) -> Self:
+        return self.filter(is_restricted=True)
+
     def visible_to(self, user: User | AnonymousUser) -> Self:
         """Every read of a document on behalf of a user starts here."""
-        filings = self.filter(collection__in=Collection.objects.open_to(user))
+        filings = self.in_use().filter(collection__in=Collection.objects.open_to(user))
         if roles_of(user) == {Role.UPLOADER}:
             return filings.filter(pk__in=Arrival.objects.filter(user=user.pk).values("filing"))
         return filings
@@ -84,6 +91,7 @@ class Filing(models.Model):
     cuts = models.JSONField(default=list, blank=True)  # The pages of each part, where a clerk has split it.
     is_unlocked = models.BooleanField(default=False)  # A clerk of this collection has given its password.
     is_enclosure = models.BooleanField(default=False)  # Standard terms that came along in a mail. It gets no schema.
+    is_restricted = models.BooleanField(default=False, db_default=False)
     created_at = models.DateTimeField(db_default=Now(), db_index=True)
     updated_at = models.DateTimeField(auto_now=True)
 
@@ -92,6 +100,7 @@ class Filing(models.Model):
     class Meta:
         db_table = "filings"
         constraints = [models.UniqueConstraint(fields=["document", "collection"], name="one_filing_per_collection")]
+        indexes = [models.Index(fields=["id"], condition=models.Q(is_restricted=True), name="filings_restricted")]
 
     def __str__(self) -> str:
         return self.document_id[:12]
@@ -100,6 +109,7 @@ class Filing(models.Model):
 class ArrivalQuerySet(models.QuerySet["Arrival"]):
     def visible_to(self, user: User | AnonymousUser) -> Self:
         arrivals = self.filter(collection__in=Collection.objects.open_to(user))
+        arrivals = arrivals.exclude(filing__in=Filing.objects.restricted())
         return arrivals.filter(user=user.pk) if roles_of(user) == {Role.UPLOADER} else arrivals
 
 

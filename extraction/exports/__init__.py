@@ -12,6 +12,7 @@ from django.utils.http import content_disposition_header
 from pydantic import Field
 
 from documents.models import Filing
+from documents.privacy import access_log
 from extraction import results
 from extraction.exports import delimited, sheets, workbook
 from extraction.selection import Name, Selection, StatusName
@@ -34,6 +35,7 @@ class Export(Selection):
     def chunks(self, filings: QuerySet[Filing]) -> Iterator[bytes]:
         """Raises `sheets.NoSuchTable` at once, before anything is sent."""
         batches = sheets.Batches(self.of(filings))
+        access_log.exported(self.of(filings))
         if self.format == "jsonl":
             return (b"".join(map(_line, results.of_filings(ids))) for ids in batches)
         if self.format == "xlsx":

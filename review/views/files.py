@@ -8,6 +8,7 @@ from django.templatetags.static import static
 from documents import files, page_images
 from documents.appliances.protocol import Failure
 from documents.models import Filing, Transcript
+from documents.privacy import access_log
 from documents.roles import Action
 from extraction.ground_truth import file_name_of
 from review import retyping
@@ -40,7 +41,9 @@ def page_text(request: HttpRequest, pk: int, number: int) -> JsonResponse:
 @needs(Action.READ)
 def original(request: HttpRequest, pk: int) -> FileResponse:
     """Always a download, of no type that a browser would run, and sandboxed should one open it all the same."""
-    document = filing_or_404(request, pk).document
+    filing = filing_or_404(request, pk)
+    document = filing.document
+    access_log.exported([filing])
     try:
         content = default_storage.open(files.name_of(document.pk, files.ORIGINAL))
     except FileNotFoundError:

@@ -62,7 +62,7 @@ def _from_folder(folder: Path) -> list[Labelled]:
 
 
 def _from_corrections(stack: ExitStack, collection: str | None, limit: int) -> list[Labelled]:
-    filings = Filing.objects.filter(corrections__in_force=True).distinct().order_by("-updated_at")
+    filings = Filing.objects.in_use().filter(corrections__in_force=True).distinct().order_by("-updated_at")
     return [
         Labelled(
             path=stack.enter_context(files.local(filing.document_id)),

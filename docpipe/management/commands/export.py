@@ -44,7 +44,7 @@ class Command(base.Command):
             raise CommandError("Name a file for the workbook.")
         try:
             export = Export.model_validate({name: value for name, value in options.items() if value})
-            chunks = export.chunks(Filing.objects.all())
+            chunks = export.chunks(Filing.objects.in_use())
         except ValidationError:
             raise CommandError(f"A search has up to {LONGEST_QUERY} letters, and a name up to 100.") from None
         except sheets.NoSuchTable as error:
@@ -54,7 +54,7 @@ class Command(base.Command):
         else:
             sys.stdout.buffer.writelines(chunks)
             sys.stdout.flush()
-        if left_out := export.left_out(Filing.objects.all()):
+        if left_out := export.left_out(Filing.objects.in_use()):
             self.stderr.write(f"Left out {left_out} not accepted yet. --status all takes them too.", style_func=str)
 
 

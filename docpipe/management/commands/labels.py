@@ -18,7 +18,7 @@ class Command(base.Command):
 
     def handle(self, *args: Any, **options: Any) -> None:
         folder, collection = options["folder"], options["collection"]
-        filings = base.collection_named(collection).filings.all() if collection else Filing.objects.all()
+        filings = base.collection_named(collection).filings.in_use() if collection else Filing.objects.in_use()
         try:
             folder.mkdir(mode=0o700, parents=True)
             count = ground_truth.write_folder(filings, folder)

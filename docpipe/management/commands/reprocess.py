@@ -31,7 +31,7 @@ class Command(base.Command):
         parser.add_argument("--json", action="store_true", help="print one JSON line per document")
 
     def handle(self, *args: Any, **options: Any) -> None:
-        filings = list(Filing.objects.filter(_selection(options)).distinct().order_by("pk"))
+        filings = list(Filing.objects.in_use().filter(_selection(options)).distinct().order_by("pk"))
         if not filings:
             raise CommandError("No document matches.")
         for filing in filings:

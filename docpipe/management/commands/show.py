@@ -8,6 +8,7 @@ from docpipe import terminal
 from docpipe.management import base
 from documents import parts
 from documents.models import Filing
+from documents.privacy import access_log
 from extraction import results
 
 
@@ -20,6 +21,7 @@ class Command(base.Command):
 
     def handle(self, *args: Any, **options: Any) -> None:
         filings = base.document_by_hash(options["hash"]).filings.order_by("pk")
+        access_log.note(access_log.Kind.VIEWED, filings)
         for result in (result for filing in filings for result in _results(filing, options["markdown"])):
             if options["json"]:
                 print(json.dumps(result))

@@ -1,0 +1,1 @@
+"""One ZIP with the database, the files, the erasure ledger and the operator's settings. See docs/backup.md."""

@@ -1,0 +1,1 @@
+"""Receipts, holds, retention, the access log and requests from people. See docs/privacy.md."""
