@@ -46,7 +46,11 @@ def on_event(filing: Filing, event: Event) -> None:
     if event.kind != Status.REFUSED and not is_being_split:
         return
     lock(filing.collection_id)
-    Entry.objects.filter(filing=filing).delete()
+    entry = Entry.objects.filter(filing=filing)
+    if is_being_split:
+        entry.delete()
+    else:  # Its seller stays known, or keeping a "corrected copy" would let that copy's account in unasked.
+        entry.update(number="", date=None, is_cleared=False)
     if (latest := filing.versions.last()) and latest.content:
         note = filing.rulings.filter(kind=Ruling.Kind.REJECTED, in_force=True).values_list("note", flat=True).last()
         reason = SPLIT if is_being_split else ": ".join(filter(None, [filing.reason, note]))

@@ -52,7 +52,7 @@ class Supplier(models.Model):
 
 
 class Entry(models.Model):
-    """The keys by which later documents are compared with this one. A rejected document has none."""
+    """The keys by which later documents are compared with this one."""
 
     filing = models.OneToOneField(Filing, models.CASCADE, primary_key=True, related_name="entry")
     collection = models.ForeignKey(Collection, models.CASCADE, "+", db_index=False)

@@ -10,10 +10,11 @@ from extraction.booking.models import Entry, Policy, Supplier
 
 _IN_COLLECTION = "SELECT FROM booking_entries WHERE collection_id = %(collection_id)s"
 _OTHERS = f"{_IN_COLLECTION} AND filing_id <> %(filing_id)s"
+_COUNTS = "(is_cleared OR is_iban_sure)"  # A misread IBAN that waits in review says nothing about its seller.
 # Name and VAT id are asked apart: an account known under one seller's id is still new under another's name.
 _IS_NEW = "SELECT " + " OR ".join(
-    f"""EXISTS ({_OTHERS} AND {key} = nullif(%({key})s, '') AND iban <> %(iban)s AND (is_cleared OR is_iban_sure))
-        AND NOT EXISTS ({_IN_COLLECTION} AND {key} = %({key})s AND iban = %(iban)s AND is_cleared)"""
+    f"""NOT EXISTS ({_IN_COLLECTION} AND {key} = %({key})s AND iban = %(iban)s AND is_cleared)
+        AND EXISTS ({_OTHERS} AND {key} = nullif(%({key})s, '') AND iban <> %(iban)s AND {_COUNTS})"""
     for key in ("name", "vat_id")
 )
 _IS_UNSEEN = f"SELECT NOT EXISTS ({_OTHERS} AND iban = %(iban)s AND is_cleared)"

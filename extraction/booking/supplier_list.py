@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+import unicodedata
 import zipfile
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -104,7 +105,7 @@ def _suppliers(rows: Iterator[tuple[int, list[str]]], columns: dict[str, list[in
             continue  # An empty row, a footnote, or the headings again.
         if len(suppliers) >= MOST_ROWS:
             raise ListError(_("The limit for a supplier list is %d suppliers.") % MOST_ROWS)
-        if not (creditor := "".join(filter(str.isprintable, "".join(cells["creditor"][:1]))).lstrip("'")):
+        if not (creditor := _creditor("".join(cells["creditor"][:1]))):
             if ibans or vat_ids:
                 raise ListError(_("Row %d has no creditor number.") % number)
             continue
@@ -120,7 +121,14 @@ def _suppliers(rows: Iterator[tuple[int, list[str]]], columns: dict[str, list[in
     return suppliers
 
 
+def _creditor(cell: str) -> str:
+    """Without what a spreadsheet adds to it. Empty if it has been rounded, or stands for none."""
+    text = "".join(filter(str.isprintable, unicodedata.normalize("NFKC", cell))).lstrip("'")
+    is_lost = keys.of_code(text) in _NOTHING or re.fullmatch(r"\d[.,]\d+[eE]\+?\d+", text)
+    return "" if is_lost else re.sub(r"^(\d+)[.,]00?$", r"\1", text)
+
+
 def _codes(cells: list[str]) -> set[str]:
     """Several in a cell are parted by a comma or the like, or by nothing but the start of the next IBAN."""
-    parting = r"[,;|\n]|\s/\s|(?<=\S{4})[\s/]+(?=[A-Za-z]{2}\d\d\s?\w{4}\s?\w{4})"
+    parting = r"[,;|\n]|\s/\s|(?<=\w)[\s/]+(?=[A-Za-z]{2}\d\d(?:\s?\w){11})"
     return {keys.of_code(part) for cell in cells for part in re.split(parting, cell)} - _NOTHING

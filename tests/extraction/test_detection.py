@@ -95,6 +95,12 @@ def test_an_invoice_that_says_it_is_none_goes_to_a_clerk(sentence):
     assert detected(ENGLISH.format(title="Invoice") + sentence)[1] < SURE
 
 
+@pytest.mark.parametrize("title", ["Purchase Order number 2016 347", "Statement No. 118", "Presupuesto #8449"])
+def test_a_look_alike_with_its_title_in_small_print_is_no_sure_invoice(title):
+    name, probability = detected(title + "\n" + ENGLISH.replace("# {title}", "Invoice amount | 120.00"))
+    assert name is None or probability < SURE
+
+
 def test_a_till_slip_headed_tax_invoice_is_a_receipt():
     assert detected(SLIP, width=40)[0] == "receipt"
 

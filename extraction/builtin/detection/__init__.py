@@ -83,7 +83,9 @@ def _kinds(profiles: dict[str, Profile], pages: list[PageReading]) -> Iterator[_
         for alike_name, alike in profile.look_alikes.items():
             # Without a title of its own, a page is in doubt if it names a look-alike other than by citing one.
             may_be_cited = alike.lacks and titled >= LABEL and not alike.titles & uncited
-            is_named_so = titled < TITLE and heading(alike.titles) >= LABEL and not may_be_cited
+            is_named_so = (
+                titled < (TITLE if alike.lacks else HEADLINE) and heading(alike.titles) >= LABEL and not may_be_cited
+            )
             given_away = bool(alike.phrases & phrases)
             if alike.denials & phrases or is_named_so or (given_away and titled < HEADLINE and not alike.combines):
                 yield _Kind(None, score + DENIAL, titled, look_alike=True)

@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 
 from documents import erasure, parts
 from documents.models import Event, Job
+from documents.privacy.models import Retention
 from extraction import corrections
 from extraction.booking import actions, amendments, handovers, keys, snapshots
 from extraction.booking.books import CHANGED, DISPUTED, DUPLICATE, SPLIT, Books
@@ -131,6 +132,7 @@ def test_erasure_leaves_nothing_but_a_count(inbox, clerk):
     correct(filing, clerk, order_number="markerzq")
     actions.amend(filing, "markerzq", user=clerk)
     sent(inbox)
+    Retention.objects.create(collection=inbox)
     erasure.delete_document(filing.document_id)
     with connection.cursor() as cursor:
         for table in connection.introspection.table_names():

@@ -63,7 +63,7 @@ def test_the_collections_settings(inbox, language):
         ("en", "Self-billing invoice", None, "self_billed", "119.00"),
         ("de", "Anzahlungsrechnung", None, "prepayment", "119.00"),
         ("en", "Prepayment invoice", None, "prepayment", "119.00"),
-        ("de", "Korrigierte Rechnung", "Ersetzt die Rechnung Nr. 2026-0099.", "corrective", "119.00"),
+        ("de", "Korrigierte Rechnung", "Korrektur zur Rechnung Nr. 2026-0099.", "corrective", "119.00"),
         ("en", "Corrected invoice", "Replaces invoice no. 2026-0099.", "corrective", "119.00"),
         ("de", "Rechnung/Lieferschein", None, "invoice", "119.00"),
         ("en", "Invoice / Delivery note", None, "invoice", "119.00"),

@@ -9,7 +9,7 @@ from extraction.booking.models import Policy
 from extraction.booking.supplier_list import Listed
 from extraction.findings import Finding
 from review import decisions
-from tests.extraction.booking.vouchers import IBAN, OTHER_IBAN, THIRD_IBAN, another, read_again, rows, state
+from tests.extraction.booking.vouchers import IBAN, OTHER_IBAN, THIRD_IBAN, another, invoice, read_again, rows, state
 from tests.filed import filed
 
 
@@ -113,3 +113,9 @@ def test_a_collection_that_limits_its_schemas(inbox):
     Policy.objects.create(collection=inbox, schemas=["invoice"])
     assert state(another(inbox)) == "accepted"
     assert state(filed(inbox, "a", schema="")) == state(filed(inbox, "b", schema="receipt", total="1.00")) == UNWANTED
+
+
+def test_keeping_a_copy_with_another_account_does_not_confirm_that(inbox, clerk):
+    first, corrected_copy = invoice(inbox), invoice(inbox, iban=OTHER_IBAN)
+    actions.keep(corrected_copy, first, keep_twin=False, user=clerk)
+    assert state(corrected_copy) == NEW_IBAN
