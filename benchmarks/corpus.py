@@ -31,10 +31,13 @@ from documents import children, files, queue
 from documents.ingest import Delivery, ingest
 from documents.models import Collection, Document, Filing
 from extraction import doubts, records
+from extraction.booking.keys import of_name
+from extraction.checks import failed_checks
 from extraction.findings import Finding
-from extraction.models import Value
+from extraction.models import Record, Value
 from extraction.search.words import words_of
 from extraction.training.generator import generate
+from prompts.catalog import load_schema
 from review import decisions
 
 SEEDS = ["invoice"] * 9 + ["receipt"]
@@ -43,7 +46,8 @@ IDS = {"id", "history_id", "filing_id", "record_id", "page_id", "transcript_id"}
 TIMES = {"created_at", "updated_at", "started_at", "finished_at", "run_after", "history_date"}
 HASH = "encode(sha256((t.sha256 || n)::bytea), 'hex')"
 NUMBER = "'RE-2026-' || lpad((n * 100 + mod({}, 100))::text, 7, '0')"
-SELLER = "(SELECT {} FROM sellers WHERE place = mod(n * 7919 + {} * 131, " + str(SELLERS) + "))"
+# A seller keeps to one of the seeds, and so to one IBAN.
+SELLER = f"(SELECT {{}} FROM sellers WHERE place = mod(n * {len(SEEDS)} + {{}}, {SELLERS}))"
 ITS_FILING = "(SELECT filing_id FROM seeds WHERE id = t.record_id)"
 TABLES = {  # Each table that is copied, with the columns that differ by more than ids, hashes and times.
     "documents": {},
@@ -61,6 +65,12 @@ TABLES = {  # Each table that is copied, with the columns that differ by more th
     },
     "corrections": {},
     "correction_history": {},
+    "booking_entries": {
+        "number": f"replace({NUMBER.format('t.filing_id')}, '-', '')",
+        "name": SELLER.format("key", "t.filing_id"),
+        "vat_id": "''",
+        "date": "t.date + n",
+    },
     "lessons": {"keys": "ARRAY[md5(n::text)]"},
     "decisions": {"token": "gen_random_uuid()"},
     "outcomes": {"day": "at::date", "source": "(ARRAY['folder', 'upload', 'api', 'mail'])[1 + mod(n, 4)]"},
@@ -90,6 +100,11 @@ def process_seeds() -> list[str]:
         while job := queue.claim(list(settings.JOB_TYPES), worker=0):
             import_string(settings.JOB_TYPES[job.type].handler)(job)
     Value.objects.update(accepted=True, doubt="")
+    for record in Record.objects.all():  # Whatever the extractor made of them, only the doubt below is left.
+        values = [value.judged() for value in record.values.all()]
+        for check in failed_checks(load_schema(settings.SCHEMAS[record.schema]), values):
+            record.values.filter(field=check.fields[-1]).delete()
+    Record.objects.update(problems=[])
     filings = list(Filing.objects.order_by("pk"))
     doubtful = Value.objects.filter(record__filing__in=filings[:2], field="issue_date")
     doubtful.update(accepted=False, doubt=doubts.UNSURE)
@@ -105,14 +120,15 @@ def process_seeds() -> list[str]:
 def copy_rows(copies: int) -> None:
     fake = Faker("de_DE")
     fake.seed_instance(1)
-    names = [fake.company() for _ in range(SELLERS)]
+    names = list({of_name(name): name for name in (fake.company() for _ in range(5 * SELLERS))}.values())
     with transaction.atomic(), connection.cursor() as cursor:
         cursor.execute("SET LOCAL session_replication_role = replica")  # No foreign key is checked.
         cursor.execute("SET LOCAL maintenance_work_mem = '512MB'")
         cursor.execute("CREATE TEMP TABLE seeds AS SELECT id, filing_id FROM records")
-        cursor.execute("CREATE TEMP TABLE sellers (place int PRIMARY KEY, name text, words text)")
+        cursor.execute("CREATE TEMP TABLE sellers (place int PRIMARY KEY, name text, words text, key text)")
         cursor.executemany(
-            "INSERT INTO sellers VALUES (%s, %s, %s)", [(n, s, words_of(s)) for n, s in enumerate(names)]
+            "INSERT INTO sellers VALUES (%s, %s, %s, %s)",
+            [(n, s, words_of(s), of_name(s)) for n, s in enumerate(names)],
         )
         cursor.execute("SELECT pg_get_indexdef('search_words'::regclass)")
         (search_index,) = cursor.fetchone()

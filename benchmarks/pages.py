@@ -41,6 +41,7 @@ LOOKING_MS = 1500  # What a very quick clerk spends on a document.
 # From the key to the frame after the one in which the next document has its page and its focus.
 STOPWATCH = """() => { window.lap = new Promise((resolve) => addEventListener("keydown", ({ timeStamp }) => {
     const former = document.querySelector(".case");
+    setTimeout(() => resolve(10000), 10000);
     const look = () => {
       const shown = document.activeElement.closest(".case");
       const isUsable = shown && shown !== former && shown.querySelector(".leaf:has(.mark) img")?.complete;

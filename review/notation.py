@@ -68,6 +68,9 @@ class Notation:
             return parse(spec.kind, text.upper(), Conventions(country=self.locale.territory))
         if spec.kind not in _EXAMPLES:
             return [text]
+        if spec.kind is Kind.AMOUNT and len(terms := text.lstrip("+").split("+")) > 1:
+            amounts = [self.meanings(spec, term) for term in terms]
+            return [str(sum(Decimal(one[0]) for one in amounts))] if all(len(one) == 1 for one in amounts) else []
         conventions = self._conventions(text)
         spans = find_all(spec.kind, text, conventions)
         return spans[0].values if len(spans) == 1 and _is_all(spans[0], text, conventions) else []

@@ -24,10 +24,8 @@ def queue(request: HttpRequest) -> HttpResponse:
     count, choices = listing.facets(reviews, filters)
     waiting = listing.narrowed(reviews, filters).prefetch_related("filing__document").order_by("-priority", "pk")
     page = listing.page_of(waiting, request)
-    summaries, holders = (
-        listing.summaries([job.filing for job in page.items], Notation.of(request)),
-        claims.holders(page.items),
-    )
+    summaries = listing.summaries([job.filing for job in page.items], Notation.of(request))
+    holders = claims.holders(page.items)
     rows = [
         {"summary": summary, "since": job.created_at, "is_audit": "audit" in job.payload, "holder": holders.get(job.pk)}
         for job, summary in zip(page.items, summaries, strict=True)

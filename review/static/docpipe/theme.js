@@ -3,6 +3,9 @@
   const root = document.documentElement;
   root.dataset.theme = localStorage.getItem("theme") ?? "auto";
 
+  // The desk keeps unsaved entries in the tab, and the next person to use it must not find them.
+  addEventListener("submit", ({ target }) => target.matches('[action="/logout/"]') && sessionStorage.clear());
+
   addEventListener("click", ({ target }) => {
     for (const menu of document.querySelectorAll("details.menu[open]")) menu.open = menu.contains(target);
     if (!target.closest("[data-switch-theme]")) return;

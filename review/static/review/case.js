@@ -13,8 +13,7 @@ export class Case {
     this.viewer = new Viewer(this.root.querySelector(".viewer"));
     this.form = new Form(this.root.querySelector(".panel"), this.viewer, this.url);
     this.form.addEventListener("changed", () => this.#keep());
-    const first = this.form.open[0]?.cells[0]?.reading.page;
-    this.loaded = Promise.all([1, first].map((page) => this.viewer.preload(page)));
+    this.loaded = this.viewer.preload(this.form.open[0]?.cells[0]?.reading.page ?? 1);
   }
 
   showIn(stage) {

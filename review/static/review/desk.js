@@ -2,7 +2,7 @@
 
 import { Case } from "./case.js";
 import { listenForKeys } from "./keys.js";
-import { insist, kept, Outbox, pause, post, setup, words } from "./server.js";
+import { DRAWING_MS, insist, kept, Outbox, pause, post, setup, words } from "./server.js";
 import { element } from "./stops.js";
 
 const RENEW_MS = 30_000;
@@ -209,7 +209,7 @@ class Desk {
     if (next) {
       this.closeDialog();
       next.showIn(byId("stage"));
-      this.upcoming ??= next.loaded.then(() => this.#take()); // This document's page comes first.
+      this.upcoming ??= Promise.all([next.loaded, pause(DRAWING_MS)]).then(() => this.#take());
     } else if (!wasFinished) {
       byId("stage").replaceChildren();
       byId("waiting").textContent = this.skipped.length;

@@ -8,6 +8,7 @@ const WITH_ALT = {
   KeyX: ({ form }) => form.remove(),
   KeyA: ({ form }) => form.add(),
   KeyO: ({ viewer }) => viewer.rotate(),
+  Digit0: ({ viewer }) => viewer.fit(),
   KeyG: ({ viewer }) => (viewer.pageInput.focus(), viewer.pageInput.select()),
 };
 
@@ -34,8 +35,8 @@ function actionFor(event) {
   if (key === "PageDown" || key === "PageUp") return ({ viewer }) => viewer.scroll(key === "PageUp" ? -1 : 1);
   if (!target.matches(".cell")) return;
   if (key === "Escape") return ({ form }) => form.revert();
-  // In a list of choices the arrows choose.
-  if (isTextBox(target) && (key === "ArrowDown" || key === "ArrowUp")) return ({ form }) => form.step(key === "ArrowUp" ? -1 : 1);
+  // In a list of choices too, where a clerk who is only passing through would else change the value.
+  if (key === "ArrowDown" || key === "ArrowUp") return ({ form }) => form.step(key === "ArrowUp" ? -1 : 1);
 }
 
 function inDialog(event, dialog) {

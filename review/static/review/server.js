@@ -3,6 +3,7 @@
 export const setup = JSON.parse(document.getElementById("setup").textContent);
 export const words = document.getElementById("words").dataset;
 
+export const DRAWING_MS = 120; // What can wait lets the next document be drawn first.
 const RETRY_MS = 2000;
 const [offline, loggedOut] = ["offline", "logged-out"].map((id) => document.getElementById(id));
 
@@ -62,6 +63,7 @@ export class Outbox {
     this.letters.push(letter);
     kept.set("outbox", this.letters);
     this.emptied = this.emptied.then(async () => {
+      await pause(DRAWING_MS);
       await insist(`${letter.url}decide/`, letter.body).then(
         (answer) => this.answered(letter, answer),
         (error) => this.refused(letter, error),

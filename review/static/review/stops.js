@@ -99,6 +99,9 @@ export class Stop {
     const wantsLook = isActive && cell && (this.is("open") || this.is("doubted") || cell.reading !== cell.original);
     if (!message && !wantsLook) return;
     const remark = element("div", { className: "remark" }, element("p", { textContent: message }));
+    if (wantsLook && cell.reading === cell.original && "derived" in cell.input.dataset) {
+      remark.append(element("span", { className: "muted" }, words.derived));
+    }
     remark.classList.toggle("error", Boolean(this.error));
     if (wantsLook) remark.append(element("canvas", { ariaHidden: "true" }));
     if (isActive) remark.firstChild.id = "remark";

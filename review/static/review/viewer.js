@@ -1,7 +1,7 @@
 // A document's pages in one scrolling column. Boxes are fractions of the upright page, and turn with it.
 
 const GUTTER = 32;
-const WIDEST_FIT = 1050;
+const WIDEST_FIT = 950;
 const SLIP_ASPECT = 0.6; // A narrower page is a till slip, which at full width would be huge.
 const LEGIBLE = 11; // Pixels of line height.
 const CROP_LINE = 19;
@@ -26,6 +26,7 @@ export class Viewer {
   turns = 0;
   mark = overlay("mark");
   #texts = new Map();
+  #decoded;
 
   constructor(root) {
     this.scroller = root.querySelector(".sheets");
@@ -64,7 +65,10 @@ export class Viewer {
   /** Resolves when the page can be drawn at once, or has failed to load. */
   async preload(page) {
     const image = this.image(page);
-    if (image) await Object.assign(image, { loading: "eager" }).decode().catch(() => {});
+    if (!image) return;
+    image.loading = "eager";
+    // A canvas would decode the image once more, at the moment when the clerk is waiting.
+    await image.decode().then(async () => (this.#decoded = { page, bitmap: await createImageBitmap(image) })).catch(() => {});
   }
 
   /** A page's word boxes and editable text. */
@@ -95,7 +99,7 @@ export class Viewer {
     if (height < LEGIBLE - 2) this.zoomTo(Math.max(this.zoom, Math.min((this.zoom * LEGIBLE) / height, 2)));
     const [mark, view] = [this.mark, this.scroller].map((element) => element.getBoundingClientRect());
     // The page stays still while the mark is well inside the view.
-    if (mark.top < view.top + 30 || mark.bottom > view.bottom - 70) {
+    if (mark.top < view.top + 30 || mark.bottom > view.bottom - 30) {
       this.scroller.scrollTop += mark.top - view.top - Math.max((view.height - mark.height) / 2, 30);
     }
     if (mark.left < view.left || mark.right > view.right - 16) {
@@ -116,7 +120,7 @@ export class Viewer {
     const x = Math.max(Math.min(0.85 * width - right * scale, 0), 0.03 * width - left * scale);
     const context = canvas.getContext("2d");
     context.setTransform(scale, 0, 0, scale, x, height / 2 - ((top + bottom) / 2) * scale);
-    context.drawImage(image, 0, 0);
+    context.drawImage(this.#decoded?.page === page ? this.#decoded.bitmap : image, 0, 0, ...size);
     Object.assign(context, { globalCompositeOperation: "multiply", fillStyle: "#ffeaa6" });
     context.fillRect(left - 4, top - 3, right - left + 8, bottom - top + 6);
     return true;
@@ -177,6 +181,15 @@ export class Viewer {
     this.scroller.scrollLeft = ((scrollLeft + clientWidth / 2) / scrollWidth) * this.scroller.scrollWidth - clientWidth / 2;
   }
 
+  /** Switches between the page's full width and the whole page. */
+  fit() {
+    if (!this.sheets.length) return;
+    const page = this.page;
+    const whole = (this.scroller.clientHeight - 24) / this.sheets[page - 1].offsetHeight;
+    this.zoomTo(this.zoom === 1 ? whole : 1);
+    this.goTo(page);
+  }
+
   rotate() {
     const page = this.page;
     this.turns = (this.turns + 1) % 4;
@@ -186,7 +199,6 @@ export class Viewer {
 
   zoomIn() { this.zoomTo(this.zoom * ZOOM_STEP); }
   zoomOut() { this.zoomTo(this.zoom / ZOOM_STEP); }
-  fit() { this.zoomTo(1); }
   previous() { this.goTo(this.page - 1); }
   next() { this.goTo(this.page + 1); }
 }
