@@ -11,7 +11,7 @@ from django.template.response import TemplateResponse
 from django.utils.translation import gettext_lazy as _
 
 from docpipe import tokens, webhooks
-from docpipe.models import Token, Webhook, WebhookAttempt
+from docpipe.models import Token, Webhook, WebhookAttempt, default_kinds
 from documents.admin_base import ReadOnly
 from documents.models import Filing
 from documents.roles import Action, Role, may
@@ -69,14 +69,19 @@ class TokenAdmin(ForOperators):
 class WebhookForm(forms.ModelForm):
     kinds = forms.MultipleChoiceField(
         label=_("Events"),
-        choices=[*Filing.Status.choices, ("deleted", _("deleted"))],
+        choices=[
+            *Filing.Status.choices,
+            ("deleted", _("deleted")),
+            ("amended", _("amended, with the old and new values")),
+        ],
         widget=forms.CheckboxSelectMultiple,
+        initial=default_kinds,
     )
 
     class Meta:
         model = Webhook
         fields = ["name", "url", "collections", "kinds", "is_active"]
-        widgets = {"collections": forms.CheckboxSelectMultiple}
+        widgets = {"collections": forms.CheckboxSelectMultiple, "url": forms.TextInput({"size": 70})}
 
 
 @admin.register(Webhook)

@@ -15,6 +15,7 @@ from django.utils import timezone
 from docpipe.models import SECRET_PREFIX, Webhook, WebhookAttempt
 from documents import queue
 from documents.models import Event, Filing, Job
+from extraction.booking.amendments import message_of
 
 TIMEOUT = 10  # Seconds.
 PAUSES = (5, 60, 300, 1800, 2 * 3600, 5 * 3600, 10 * 3600, 24 * 3600, 24 * 3600)  # Seconds. They outlast a weekend.
@@ -77,7 +78,7 @@ def _key(webhook: int, event: int) -> str:
 def _post(webhook: Webhook, event: Event) -> tuple[bool, str]:
     import httpx  # Here, so that commands which send nothing start sooner.
 
-    body = json.dumps(event.message(), separators=(",", ":"))
+    body = json.dumps(message_of(event), separators=(",", ":"))
     # With the time, because a database restored from a backup gives out its ids again.
     headers = _signed(f"msg_{event.pk}_{int(event.created_at.timestamp())}", body, webhook.secret)
     try:

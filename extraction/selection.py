@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, BeforeValidator, Field
 
 from documents.appliances.results import Text
 from documents.models import Filing
@@ -16,6 +16,8 @@ from prompts.fields import Kind
 
 StatusName = Literal["processing", "accepted", "review", "refused", "failed"]
 Name = Annotated[Text, Field(max_length=100)]
+# Left to itself, pydantic would take a number for seconds since 1970.
+Day = Annotated[datetime.date, BeforeValidator(lambda day: datetime.datetime.strptime(str(day), "%Y-%m-%d").date())]
 LONGEST_QUERY = 200
 
 
@@ -24,10 +26,10 @@ class Selection(BaseModel, validate_by_name=True):
     collection: Name = ""
     schema_name: Name = Field("", alias="schema")
     status: Literal[StatusName, "all"] = "all"
-    arrived_from: datetime.date | None = Field(None, description="The first day of arrival")
-    arrived_to: datetime.date | None = Field(None, description="The last day of arrival")
-    dated_from: datetime.date | None = Field(None, description="The earliest date on it, such as an invoice's date")
-    dated_to: datetime.date | None = Field(None, description="The latest date on it")
+    arrived_from: Day | None = Field(None, description="The first day of arrival")
+    arrived_to: Day | None = Field(None, description="The last day of arrival")
+    dated_from: Day | None = Field(None, description="The earliest date on it, such as an invoice's date")
+    dated_to: Day | None = Field(None, description="The latest date on it")
 
     def of(self, filings: QuerySet[Filing]) -> QuerySet[Filing]:
         return finding.matching(self._narrowed(filings), self.q) if self.q.strip() else self._narrowed(filings)
@@ -36,6 +38,10 @@ class Selection(BaseModel, validate_by_name=True):
         if self.q.strip():
             return finding.newest(self._narrowed(filings), self.q, count, before=before)
         older = filings.filter(pk__lt=before) if before else filings
+        if self.dated_from or self.dated_to:  # Gathering a wide range is slow, but the latest few then fill the page.
+            latest = older.filter(pk__in=list(older.order_by("-pk").values_list("pk", flat=True)[: 8 * count]))
+            if len(found := list(self._narrowed(latest).order_by("-pk")[:count])) == count:
+                return found
         return list(self._narrowed(older).order_by("-pk")[:count])
 
     def _narrowed(self, filings: QuerySet[Filing]) -> QuerySet[Filing]:
@@ -53,7 +59,7 @@ class Selection(BaseModel, validate_by_name=True):
         if self.dated_from or self.dated_to:
             days = (self.dated_from or datetime.date.min, self.dated_to or datetime.date.max)
             dated = CurrentValue.objects.filter(_is_own_date(), date__range=days)
-            filings = filings.filter(pk__in=dated.values("record__filing"))
+            filings = filings.filter(Exists(dated.filter(record__filing=OuterRef("pk"))))
         return filings
 
 

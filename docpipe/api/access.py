@@ -4,6 +4,7 @@ from typing import Annotated
 
 from django.conf import settings
 from django.contrib.auth.models import User
+from django.db import connection
 from django.db.models import QuerySet
 from django.http import HttpRequest
 from ninja import Path, Query, Router
@@ -14,6 +15,7 @@ from docpipe import tokens
 from docpipe.api import errors
 from documents.appliances.results import Text
 from documents.models import Arrival, Filing
+from documents.privacy import access_log
 from documents.roles import Action, may
 
 FORM_BYTES = 2**16  # Room for what a request holds besides its file.
@@ -35,8 +37,11 @@ class Needs(HttpBearer):
         if not any(may(user, action) for action in self.actions):
             raise HttpError(403, f"This token's role may not {' or '.join(self.actions) or 'do this'}.")
         length = request.headers.get("Content-Length", "")
-        if length.isdecimal() and int(length) > settings.MAX_FILE_BYTES + FORM_BYTES:
+        size = int(length) if length.isdecimal() else 0
+        if size > settings.MAX_FILE_BYTES + FORM_BYTES:
             raise HttpError(413, f"The limit for a file is {settings.MAX_FILE_BYTES // 2**20} MB.")
+        if size > FORM_BYTES:
+            connection.close()  # It serves other requests while a slow client sends its file.
         request.user = user
         return user
 
@@ -63,10 +68,15 @@ def filing_of(request: HttpRequest, sha256: str, collection: str) -> Filing:
 def filing_if_any(request: HttpRequest, sha256: str, collection: str) -> Filing | None:
     filings = visible(request).filter(document=sha256.lower()).select_related("document", "collection")
     found = list(filings.filter(collection__name=collection) if collection else filings)
-    if len(found) > 1:
-        names = ", ".join(sorted(filing.collection.name for filing in found))
-        raise HttpError(409, f"This document is in several collections. Name one as `collection`: {names}.")
+    refuse_several([filing.collection.name for filing in found])
+    access_log.viewed(*found)
     return found[0] if found else None
+
+
+def refuse_several(collections: list[str]) -> None:
+    if len(collections) > 1:
+        names = ", ".join(sorted(collections))
+        raise HttpError(409, f"This document is in several collections. Name one as `collection`: {names}.")
 
 
 def refusals_of(request: HttpRequest, sha256: str, collection: str) -> QuerySet[Arrival]:

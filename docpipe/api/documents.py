@@ -3,20 +3,32 @@
 from typing import Annotated, Literal
 
 from django.conf import settings
-from django.db import transaction
+from django.db import connection
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase, JsonResponse
 from ninja import File, Form, Path, Query, UploadedFile
 from ninja.errors import HttpError
 from pydantic import BaseModel, Field
 
 from docpipe.api import correcting, shapes, uploading
-from docpipe.api.access import ANY_ROLE, READ, Hash, In, Needs, filing_if_any, filing_of, not_found, refusals_of, router
+from docpipe.api.access import (
+    ANY_ROLE,
+    READ,
+    Hash,
+    In,
+    Needs,
+    filing_if_any,
+    filing_of,
+    not_found,
+    refusals_of,
+    refuse_several,
+    router,
+)
 from docpipe.api.shapes import answers, as_file
 from documents import erasure, pipeline, queue, searchable_pdf
 from documents.appliances.protocol import Failure
+from documents.appliances.results import Text
 from documents.ingest import Delivery, ingest
-from documents.intake import set_aside
-from documents.models import Arrival, Filing
+from documents.models import Arrival, Collection, Filing
 from documents.roles import Action
 from extraction import results
 from extraction.selection import Name
@@ -24,6 +36,7 @@ from review.access import user_of
 from review.views import files
 
 LONGEST_WAIT = 300
+BY_API = "asked for through the API"
 ONE = "/documents/{sha256}"
 RESULT = {200: shapes.Document}
 FILE = answers({200: None}, 404, 409)
@@ -70,16 +83,23 @@ def get(request: HttpRequest, sha256: Hash, collection: In, markdown: bool = Fal
 
 
 @router.delete(ONE, auth=Needs(Action.ERASE), response=answers({204: None}, 404, 409))
-def delete(request: HttpRequest, sha256: Hash, collection: In) -> HttpResponse:
-    """Erases the document from one collection. Its bytes and text go with the last collection that holds it."""
-    if filing := filing_if_any(request, sha256, collection):
-        erasure.delete_filing(filing, user=user_of(request))
-    elif refusals := refusals_of(request, sha256, collection):
-        with transaction.atomic():
-            for arrival in refusals:
-                set_aside.remove_source(arrival)
-            refusals.delete()
-    else:
+def delete(
+    request: HttpRequest,
+    sha256: Hash,
+    collection: In,
+    reason: Annotated[Text, Query("", max_length=500, description="For the receipt. It should name nobody.")],
+) -> HttpResponse:
+    """Erases the document from one collection, which refuses its bytes from then on. 409 if it must be kept."""
+    holders = Collection.objects.open_to(request.user).filter(arrivals__sha256=sha256.lower()).distinct()
+    holders = holders.filter(name=collection) if collection else holders
+    # A filing counts before a mere refusal.
+    found = list(holders.filter(filings__document=sha256.lower())) or list(holders)
+    refuse_several([holder.name for holder in found])
+    try:
+        receipt = found and erasure.erase(sha256.lower(), reason.strip() or BY_API, found[0], user=user_of(request))
+    except erasure.Blocked as blocked:
+        raise HttpError(409, str(blocked)) from None
+    if not receipt:
         raise not_found()
     return HttpResponse(status=204)
 
@@ -108,7 +128,9 @@ def reprocess(
 @router.get(f"{ONE}/original", auth=READ, response=FILE, openapi_extra=as_file("application/octet-stream"))
 def original(request: HttpRequest, sha256: Hash, collection: In) -> HttpResponseBase:
     """The bytes as they arrived."""
-    return files.original(request, filing_of(request, sha256, collection).pk)
+    response = files.original(request, filing_of(request, sha256, collection).pk)
+    connection.close()  # It serves other requests while a slow client takes the file.
+    return response
 
 
 @router.get(f"{ONE}/markdown", auth=READ, response=FILE, openapi_extra=as_file("text/markdown"))

@@ -13,9 +13,11 @@ from docpipe.api.access import ANY_ROLE, READ, router, visible
 from docpipe.api.shapes import answers, as_file
 from documents.appliances.results import Text
 from documents.models import Collection, Event, Filing, Job
+from documents.privacy import access_log
 from extraction import results, schemas
+from extraction.booking.amendments import message_of
 from extraction.exports import MEDIA_TYPES, Export, sheets
-from extraction.search.snippets import snippet_of
+from extraction.search.snippets import snippets_of
 from extraction.selection import LONGEST_QUERY, Selection
 from prompts.catalog import FieldSpec
 
@@ -27,8 +29,9 @@ class Paging(BaseModel):
     cursor: Cursor = ""
     limit: int = Field(25, ge=1, le=200)
 
-    def page(self, filings: list[Filing], items: list[Any]) -> JsonResponse:
+    def page(self, filings: list[Any], items: list[Any]) -> JsonResponse:
         """`filings` has one more than the limit if there is a further page."""
+        access_log.viewed(*filings[: self.limit])
         further = str(filings[self.limit - 1].pk) if len(filings) > self.limit else None
         return JsonResponse({"items": items, "next": further})
 
@@ -61,11 +64,11 @@ def documents(request: HttpRequest, listing: Query[Listing]) -> JsonResponse:
 def search(request: HttpRequest, listing: Query[Searching]) -> JsonResponse:
     """The newest documents whose text, values or file name hold every word."""
     filings = listing.filings(request)
-    shown = {filing.pk: filing for filing in filings[: listing.limit]}
-    hits = []
-    for pk, heading in results.headings(list(shown)).items():
-        snippet = snippet_of(shown[pk], listing.q)
-        hits.append(heading | {"page": snippet.page, "snippet": [vars(part) for part in snippet.parts]})
+    snippets = snippets_of(filings[: listing.limit], listing.q)
+    hits = [
+        heading | {"page": snippets[pk].page, "snippet": [vars(part) for part in snippets[pk].parts]}
+        for pk, heading in results.headings(list(snippets)).items()
+    ]
     return listing.page(filings, hits)
 
 
@@ -82,7 +85,7 @@ def events(request: HttpRequest, polling: Query[Polling]) -> JsonResponse:
     after = int(polling.cursor or 0)
     found, more = Event.objects.visible_to(request.user).feed(after, polling.limit)
     cursor = str(found[-1].position if found else after)
-    return JsonResponse({"items": [event.message() for event in found], "cursor": cursor, "more": more})
+    return JsonResponse({"items": [message_of(event) for event in found], "cursor": cursor, "more": more})
 
 
 @router.get(

@@ -65,11 +65,12 @@ class Hits(BaseModel):
 class Subject(BaseModel):
     sha256: str
     collection: str
+    amendment: dict[str, Any] = Field({}, description="Only in `document.amended`: the old and new values")
 
 
 class Event(BaseModel):
     id: int
-    type: str = Field(description="`document.`, then the new status or `deleted`. More types may come.")
+    type: str = Field(description="`document.`, then the new status, `amended` or `deleted`. More types may come.")
     timestamp: datetime
     data: Subject
 

@@ -50,11 +50,13 @@ def wait_for(arrival: Arrival, seconds: float) -> None:
 
 def result_of(arrival: Arrival, *, markdown: bool = False) -> results.Json:
     result = results.of_arrival(arrival, markdown=markdown)
-    if result["status"] != Status.SPLIT:
+    if result["status"] not in (Status.SPLIT, Status.REFUSED):
         return result
     outcomes = [part for part in parts.outcomes(arrival) if part != arrival]
-    inside = [results.of_arrival(part, markdown=markdown) for part in outcomes]
-    inside = [part | {"file": result["file"], "part": part["file"]} for part in inside if part["status"] in WORST_FIRST]
+    if result["status"] == Status.REFUSED and not outcomes:  # A container that held an erased document has some.
+        return result
+    inside = [results.of_outcome(part, arrival, markdown=markdown) for part in outcomes]
+    inside = [part for part in inside if part["status"] != Status.SPLIT]
     worst = min(inside, key=lambda part: WORST_FIRST.index(part["status"]), default=None)
     verdict = worst or {"status": Status.REFUSED, "reason": "none of its parts is left"}
     return result | {"status": verdict["status"], "reason": verdict["reason"], "parts": inside}

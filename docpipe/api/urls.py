@@ -3,7 +3,7 @@ from django.shortcuts import render
 from django.urls import path
 from ninja import NinjaAPI
 
-from docpipe.api import documents, errors, lists  # noqa: F401 (they add their operations to the router)
+from docpipe.api import booking, documents, errors, lists  # noqa: F401 (they add their operations to the router)
 from docpipe.api.access import router
 from docpipe.security import POLICY
 

@@ -12,7 +12,7 @@ from xml.sax.saxutils import escape
 
 from extraction.exports.sheets import Row, Sheet
 
-MOST_ROWS = 2**20 - 1  # Below the heading. Further ones go on in another sheet.
+MOST_ROWS = 500_000  # Further ones go on in another sheet, before this one needs ZIP64, which Excel mistrusts.
 MOST_LETTERS = 32_767
 _DAY_ZERO, _FIRST_DAY = datetime.datetime(1899, 12, 30), datetime.date(1900, 3, 1)
 _NEEDS_CODE = re.compile("[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")

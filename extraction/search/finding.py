@@ -1,19 +1,23 @@
 """Finds the newest filings that hold every term."""
 
+import re
 from functools import reduce
 from operator import or_
 
 from django.contrib.postgres.expressions import ArraySubquery
 from django.db.models import BooleanField, F, Func, Q, QuerySet
 
-from documents.models import Filing
+from documents.models import Document, Filing
 from extraction.search.models import Entry
 from extraction.search.words import terms_of
 
 RECENT = 1500  # How many of the newest entries are read before the index is asked.
+_BY_HASH = re.compile("dp-([0-9a-f]{12})|[0-9a-f]{64}")  # A voucher id, or a whole hash.
 
 
 def matching(filings: QuerySet[Filing], query: str) -> QuerySet[Filing]:
+    if named := _BY_HASH.fullmatch(query.strip().lower()):
+        return filings.filter(document__in=Document.objects.filter(pk__startswith=named[1] or named[0]))
     return filings.filter(pk__in=_entries(query).values("pk"))
 
 
@@ -22,6 +26,8 @@ def newest(filings: QuerySet[Filing], query: str, count: int, *, before: int | N
 
     Such a word fills the page from the most recent entries alone. PostgreSQL cannot tell the two cases apart.
     """
+    if _BY_HASH.fullmatch(query.strip().lower()):
+        return list(matching(filings.filter(pk__lt=before) if before else filings, query).order_by("-pk")[:count])
     older = Entry.objects.filter(pk__lt=before) if before else Entry.objects.all()
     edge = older.order_by("-pk").values_list("pk", flat=True)[RECENT : RECENT + 1].first() or 0
     # Behind a function, so that the planner leaves the trigram index alone.

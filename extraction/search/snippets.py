@@ -1,13 +1,14 @@
 """The piece of a filing's text that shows why it was found."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import groupby
 
 from documents.models import Filing
 from extraction.search.index import texts_of
-from extraction.search.words import UMLAUTS, key_of, plain, terms_of
+from extraction.search.words import UMLAUTS, Term, key_of, plain, terms_of
 
 BEFORE, LENGTH = 60, 200  # Characters.
 _CHUNK = 400  # Texts are looked through in pieces, since mapping keys back to characters is slow.
@@ -26,11 +27,15 @@ class Snippet:
     parts: list[Part]
 
 
-def snippet_of(filing: Filing, query: str) -> Snippet:
+def snippets_of(filings: Sequence[Filing], query: str) -> dict[int, Snippet]:
+    terms, texts = terms_of(query), texts_of(filings)
+    return {filing.pk: _snippet(texts[filing.pk], terms) for filing in filings}
+
+
+def _snippet(texts: list[tuple[int | None, str]], terms: list[Term]) -> Snippet:
     """Around the first place of the longest term, which is likely the most telling one."""
-    terms = terms_of(query)
     longest = max(terms, key=lambda term: len(term[0]), default=())
-    for page, markdown in texts_of(filing):
+    for page, markdown in texts:
         text = " ".join(plain(markdown).split())
         if (place := _first(text, longest)) is not None:
             return Snippet(page, _around(text, place, tuple(key for term in terms for key in term)))

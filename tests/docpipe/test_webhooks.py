@@ -140,6 +140,7 @@ def test_only_an_administrator_sets_an_address(inbox, listen, member, client):
         client.force_login(member(role))
         assert {client.get(url).status_code, client.post(f"{url}add/", form).status_code} == {403}
     client.force_login(member("admin"))
+    assert client.get(f"{url}add/").context["adminform"].form["kinds"].value()[0] == "accepted"
     for address in ("file:///tmp/x", "http://", "http://[", "http://a:b/", "erp/hook"):
         assert "Enter an address" in client.post(f"{url}add/", form | {"url": address}).text
     page = client.post(f"{url}add/", form, follow=True)

@@ -1,3 +1,6 @@
+import io
+import zipfile
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -5,6 +8,7 @@ from hypothesis import strategies as st
 from documents import erasure, status
 from documents.appliances.results import PageReading
 from documents.models import Collection, Filing, Transcript
+from extraction.booking.keys import voucher_id
 from extraction.corrections import correct
 from extraction.findings import Finding
 from extraction.search import finding, snippets
@@ -12,7 +16,7 @@ from extraction.search.models import Entry
 from extraction.search.words import plain, terms_of, words_of
 from extraction.selection import Selection
 from tests.filed import filed
-from tests.support import deliver
+from tests.support import deliver, processed, sha256, text_pdf
 
 PAGES = (
     "# Rechnung RE-2026/004711\n\nBäckerei Müller, Hauptstraße 5\n\n| Haftpflichtversicherungsbeitrag | 1.234,56 € |",
@@ -41,6 +45,10 @@ FOUND = {
 }
 
 
+def snippet_of(filing, query):
+    return snippets.snippets_of([filing], query)[filing.pk]
+
+
 def search(query, count=10, before=None, **filters):
     return Selection(q=query, **filters).newest(Filing.objects.all(), count, before=before)
 
@@ -50,12 +58,17 @@ def test_words_are_found_in_part_and_in_any_spelling_and_the_snippet_marks_them(
     filed(inbox, "Another paper, from 上海.")
     for query, marked in FOUND.items():
         assert search(query) == [filing], query
-        parts = snippets.snippet_of(filing, query).parts
+        parts = snippet_of(filing, query).parts
         shown = "".join(part.text for part in parts if part.match)
         assert set(marked.replace(" ", "").replace("/", "")) <= set(shown) <= set(marked) | set("-/"), (query, shown)
-    assert [snippets.snippet_of(filing, query).page for query in ("4711", "发票", "DE8937")] == [1, 2, None]
+    assert [snippet_of(filing, query).page for query in ("4711", "发票", "DE8937")] == [1, 2, None]
     for query in ("müller 上海", "票发", "4712", "%", "_ %%", "ch", "\x00", "'; --"):
         assert search(query) == [], query
+
+
+def test_a_voucher_id_or_a_hash_finds_its_document(inbox):
+    filing, _ = filed(inbox, "one"), filed(inbox, "two")
+    assert search(voucher_id(filing.document_id)) == search(filing.document_id) == [filing]
 
 
 def test_a_query_with_an_umlaut_finds_it_spelt_out(inbox):
@@ -65,7 +78,7 @@ def test_a_query_with_an_umlaut_finds_it_spelt_out(inbox):
 
 def test_a_snippet_from_deep_in_a_page_is_short_and_whole_words(inbox):
     filing = filed(inbox, "filler " * 300 + "needle " + "filler " * 300)
-    text = "".join(part.text for part in snippets.snippet_of(filing, "eedl").parts)
+    text = "".join(part.text for part in snippet_of(filing, "eedl").parts)
     assert (set(text.split()), len(text) < 210) == ({"…", "filler", "needle"}, True)
 
 
@@ -101,6 +114,15 @@ def test_corrections_and_typed_text_are_found_in_their_collection_only_and_go_wi
     assert (search("quixot"), search("typed"), search("misread"), search("shared")) == ([ours], [ours], [], [theirs])
     erasure.delete_document(ours.document_id)
     assert not Entry.objects.exists()
+
+
+def test_a_part_keeps_nothing_of_an_erased_container(inbox):
+    with zipfile.ZipFile(packed := io.BytesIO(), "w") as archive:
+        archive.writestr("Quixotzebra folder/note.pdf", text_pdf("A note about the garden party."))
+        archive.writestr("other.pdf", other := text_pdf("Another note."))
+    processed(packed.getvalue(), inbox, "Quixotzebra.zip")
+    erasure.delete_document(sha256(other))
+    assert (len(search("garden note.pdf")), search("quixot")) == (1, [])
 
 
 @pytest.mark.parametrize("path", ["/search/?q=needle", "/export/?download=1&kind=csv"])

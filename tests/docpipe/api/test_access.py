@@ -1,3 +1,5 @@
+import json
+
 import pytest
 from django.core.management import CommandError, call_command
 from django.test import Client
@@ -13,6 +15,8 @@ from tests.filed import filed
 from tests.support import processed, text_pdf, work
 
 SECRET = "Quixotzebra"
+BODIES = {"corrections": {"fields": {"currency": "EUR"}}}
+BODIES["amendments"] = BODIES["corrections"] | {"reason": "a typing error"}
 OPERATIONS = [
     (operation.methods[0], path, operation)
     for path, view in router.path_operations.items()
@@ -21,8 +25,8 @@ OPERATIONS = [
 
 
 def call(client, method, path, filing):
-    url = path.format(sha256=filing.document_id, number=1)
-    body = '{"fields": {"currency": "EUR"}}' if "corrections" in path else ""
+    url = path.format(sha256=filing.document_id, number=1, id=1)
+    body = json.dumps(BODIES.get(path.rpartition("/")[2], {}))
     return client.generic(method, f"{url}?q=Quixot" if path == "/search" else url, body, "application/json")
 
 

@@ -136,6 +136,7 @@ def test_a_list_is_filtered_and_paged_without_gaps_while_documents_arrive(caller
         ("get", "/documents/1", 422),
         ("post", "/documents", 422),
         ("get", "/export?colection=inbox", 422),
+        ("get", "/documents?dated_to=0", 422),
     ],
 )
 def test_errors_have_one_shape(caller, method, path, status):
