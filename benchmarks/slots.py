@@ -40,6 +40,7 @@ def main() -> None:
     pages, seconds = arguments.pages, arguments.seconds
     with tempfile.TemporaryDirectory() as name, StandIn(ocr(*scans.blocks()), slots=SLOTS, delay=seconds) as server:
         home = Path(name)
+        home.chmod(0o711)  # Under root, the database would otherwise move to a system folder and stay there.
         write_book(home / "book.pdf", pages)
         (home / "docpipe.toml").write_text('routes = [{name = "all", text_layer = false}]')
         variables = {"DOCPIPE_HOME": name, "DOCPIPE_OCR": "granite_docling", "DOCPIPE_OCR_URL": server.url}

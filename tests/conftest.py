@@ -18,6 +18,11 @@ hypothesis_settings.load_profile("seeded")
 @pytest.fixture(scope="session")
 def django_db_modify_db_settings():
     with django_settings.CLUSTER.in_use():
+        with connection.cursor() as cursor:
+            cursor.execute("ALTER SYSTEM SET fsync = off")  # Emptying the tables after each test is slow with it.
+            cursor.execute("SELECT pg_reload_conf()")
+        connection.close()
+        connection.close_pool()
         yield
 
 
