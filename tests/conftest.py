@@ -1,6 +1,7 @@
 import os
 from urllib.parse import quote
 
+import psycopg
 import pytest
 from django.conf import settings as django_settings
 from django.contrib.auth.models import Group
@@ -18,11 +19,9 @@ hypothesis_settings.load_profile("seeded")
 @pytest.fixture(scope="session")
 def django_db_modify_db_settings():
     with django_settings.CLUSTER.in_use():
-        with connection.cursor() as cursor:
-            cursor.execute("ALTER SYSTEM SET fsync = off")  # Emptying the tables after each test is slow with it.
-            cursor.execute("SELECT pg_reload_conf()")
-        connection.close()
-        connection.close_pool()
+        with psycopg.connect(**connection.get_connection_params(), autocommit=True) as session:
+            session.execute("ALTER SYSTEM SET fsync = off")  # Emptying the tables after each test is slow with it.
+            session.execute("SELECT pg_reload_conf()")
         yield
 
 
