@@ -43,10 +43,10 @@ def keeps_its_record(filing: Filing) -> bool:
 def on_event(filing: Filing, event: Event) -> None:
     """A rejected or split document is no voucher any more. If it was handed over, it is withdrawn."""
     is_being_split = event.kind == Status.PROCESSING and bool(filing.cuts)
-    if event.kind != Status.REFUSED and not is_being_split:
+    entry = Entry.objects.filter(filing=filing)
+    if not (event.kind == Status.REFUSED or is_being_split) or not entry.exists():
         return
     lock(filing.collection_id)
-    entry = Entry.objects.filter(filing=filing)
     if is_being_split:
         entry.delete()
     else:  # Its seller stays known, or keeping a "corrected copy" would let that copy's account in unasked.

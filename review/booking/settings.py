@@ -75,8 +75,8 @@ class PolicyForm(forms.ModelForm):
 @needs(Action.OPERATE)
 def edit(request: HttpRequest, name: str) -> HttpResponse:
     collection = get_object_or_404(Collection.objects.open_to(request.user), name=name)
-    policy, posted = policies.policy_of(collection), (request.POST, request.FILES) if request.method == "POST" else ()
-    form = PolicyForm(*posted, instance=policy, label_suffix="")
+    policy = policies.policy_of(collection)
+    form = PolicyForm(request.POST or None, request.FILES or None, instance=policy, label_suffix="")
     if not policy.supplier_count:
         del form.fields["forget_suppliers"]
     if form.is_valid():

@@ -133,7 +133,7 @@ def test_erasure_leaves_nothing_but_a_count(inbox, clerk):
     actions.amend(filing, "markerzq", user=clerk)
     sent(inbox)
     Retention.objects.create(collection=inbox)
-    erasure.delete_document(filing.document_id)
+    erasure.erase(filing.document_id, "asked")
     with connection.cursor() as cursor:
         for table in connection.introspection.table_names():
             cursor.execute(f"SELECT count(*) FROM {table} t WHERE t::text LIKE '%markerzq%'")
