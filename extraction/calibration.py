@@ -55,14 +55,11 @@ def terms_of(kind: Kind, absent: bool, signals: Mapping[str, float]) -> dict[str
     family = "absent" if absent else FAMILIES[kind]
     return {
         "bias": 1.0,
-        f"bias.{family}": 1.0,
         "ranker": logit(signals["ranker"]),
         f"ranker.{family}": logit(signals["ranker"]) / 4,
         "faintness": signals.get("faintness", 0.0),
         "ranker.faintness": signals.get("faintness", 0.0) * logit(signals["ranker"]) / 4,
-        "unrivalled": -logit(signals.get("runner_up", 1 - signals["ranker"])) / 4,
-        "label.absent" if absent else "label": signals.get("label", 0.0),
-        **{f"{name}.{family}": 1.0 for name in signals if name.startswith("schema.")},
+        "label_without_value": absent * signals.get("label", 0.0),
         "ocr_doubt.loose" if kind in LOOSE_KINDS else "ocr_doubt": min(10 * (1 - signals.get("ocr", 1.0)), 3),
         "check_passed": signals.get("check_passed", 0.0),
         "check_digits": signals.get("check_digits", 0.0),

@@ -1,7 +1,7 @@
 """Decides which values are accepted unseen, with the same rules for every route. See docs/accuracy.md."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from documents.appliances.results import PageReading, SpotReading, Word
@@ -50,6 +50,7 @@ def judge(
         tolerances=tolerances or {},
         weights=weights,
     )
+    case.compare_with_pixels(extraction.findings)
     problems = [check.message for check, holds in outcomes if not holds]
     return Verdict(values=[case.judge(finding) for finding in extraction.findings], problems=problems)
 
@@ -66,6 +67,17 @@ class _Case:
     incomplete: bool
     tolerances: Mapping[str, float]
     weights: Weights | None
+    differing: set[Place] = field(default_factory=set)
+    false_pages: set[int | None] = field(default_factory=set)
+
+    def compare_with_pixels(self, findings: Sequence[Finding]) -> None:
+        """A page that is caught in one falsehood is believed in nothing else that was not seen."""
+        for finding in findings:
+            kind, proof = self.schema.spec(finding.field, finding.column).kind, self.proofs.get(finding.place)
+            if proof and not pixels_agree(kind, finding.quote or "", proof.text, self.conventions):
+                self.differing.add(finding.place)
+                if self.schema.fields[finding.field].blocking:
+                    self.false_pages.add(finding.page)
 
     def judge(self, finding: Finding) -> JudgedValue:
         kind = self.schema.spec(finding.field, finding.column).kind
@@ -118,14 +130,14 @@ class _Case:
             return doubts.PAGE_UNREADABLE if self.incomplete and not finding.signals.get("xml") else ""
         if not self._located(finding):
             return doubts.NOT_LOCATED
-        proof = self.proofs.get(finding.place)
-        if proof and not pixels_agree(kind, finding.quote or "", proof.text, self.conventions):
+        if finding.place in self.differing:
             return doubts.SECOND_READING if is_generated(self.pages[(finding.page or 1) - 1]) else doubts.PIXELS_DIFFER
         if check_digits_hold(kind, finding.value) is False:
             return doubts.CHECK_DIGITS
         if objection := self._misreading(kind, finding) or self.failed.get(finding.field):
             return objection
-        unseen = kind in MUST_BE_SEEN and not proof and is_unwitnessed(finding, self.pages)
+        must_be_seen = kind in MUST_BE_SEEN or finding.page in self.false_pages
+        unseen = must_be_seen and finding.place not in self.proofs and is_unwitnessed(finding, self.pages)
         return doubts.NOT_PROOFREAD if unseen else ""
 
     def _misreading(self, kind: Kind, finding: Finding) -> str:

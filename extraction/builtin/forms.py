@@ -106,8 +106,6 @@ def _finding(sheet: Sheet, spec: FieldSpec, best: Option, options: list[Option])
         field=spec.name,
         signals={
             "ranker": round(sum(option.probability for option in alike), 5),
-            "runner_up": round(max((o.probability for o in options if o not in alike), default=0), 5),
-            f"schema.{sheet.schema.name}": 1,
             "label": round(best.label, 2),
             "faintness": round(sheet.faintness, 2),
         },

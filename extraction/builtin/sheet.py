@@ -191,7 +191,9 @@ class Sheet:
         return any(level >= least and name in self.schema.fields for name, level in levels)
 
     def _cell(self, number: int, page: PageReading, segment: Segment) -> Cell:
-        text, lexicon = segment.text[:MAX_CELL], field_lexicon(self.schema)
+        text, lexicon = segment.text, field_lexicon(self.schema)
+        if len(text) > MAX_CELL:
+            text = text[:MAX_CELL].rpartition(" ")[0] or "…"  # Never a part of a number.
         tokens = tokens_of(text)
         classes = [hit for hit in common_words()[0].find(tokens) if not _is_a_unit_or_state(text, hit)]
         misread = any(word.confidence is not None and word.confidence < MAY_BE_MISREAD for word in segment.words)

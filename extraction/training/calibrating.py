@@ -8,10 +8,9 @@ Outcome = tuple[dict[str, float], bool]  # The terms of one value, and whether i
 
 # What holds with no outcomes at all: the ranker is a little too sure, and checks count.
 PRIOR = {"ranker": 0.8, "check_passed": 1.0, "check_digits": 0.5, "ocr_doubt": -0.8}
-STIFFNESS = 2.0
 
 
-def calibrate(outcomes: Sequence[Outcome]) -> dict[str, float]:
+def calibrate(outcomes: Sequence[Outcome], stiffness: float = 2.0) -> dict[str, float]:
     """Logistic regression by Newton's method, drawn towards the prior."""
     names = sorted({name for terms, _ in outcomes for name in terms} or PRIOR)
     terms = np.array([[row.get(name, 0) for name in names] for row, _ in outcomes]).reshape(-1, len(names))
@@ -20,7 +19,7 @@ def calibrate(outcomes: Sequence[Outcome]) -> dict[str, float]:
     weights = np.zeros(len(names))
     for _ in range(25):
         chance = 1 / (1 + np.exp(-terms @ weights))
-        gradient = terms.T @ (chance - right) + STIFFNESS * (weights - prior)
-        curvature = (terms.T * (chance * (1 - chance))) @ terms + STIFFNESS * np.eye(len(names))
+        gradient = terms.T @ (chance - right) + stiffness * (weights - prior)
+        curvature = (terms.T * (chance * (1 - chance))) @ terms + stiffness * np.eye(len(names))
         weights -= np.linalg.solve(curvature, gradient)
     return {name: round(weight, 3) for name, weight in zip(names, weights.tolist(), strict=True)}

@@ -7,7 +7,7 @@ from random import Random
 from typing import Any
 
 import numpy as np
-from rapidfuzz.distance import Indel
+from rapidfuzz.distance import Indel, Levenshtein
 
 from documents.appliances.results import PageReading
 from extraction.builtin.network import matrix
@@ -84,6 +84,8 @@ def _right_entries(sheet: Sheet, question: Question, label: object) -> list[bool
     kind, candidates = question.spec.kind, [entry.candidate for entry in question.entries]
     if kind is Kind.DATE:  # Whether day and month are settled is not the ranker's matter.
         return [label in (one.value, *parse(kind, one.quote, sheet.conventions)) for one in candidates]
+    if kind in (Kind.IBAN, Kind.VAT_ID) and label:  # A misread one must be found too, to fail its check in the open.
+        return [Levenshtein.distance(one.value, squash(str(label)).upper()) <= 2 for one in candidates]
     sign = "-" * sheet.labels.fields[question.spec.name].unsigned
     right = [same_value(kind, one.value.removeprefix(sign), label) for one in candidates]
     if kind not in LOOSE_KINDS or not any(right):

@@ -22,6 +22,7 @@ from prompts.catalog import find_schemas, load_schema
 
 MADE_UP = {"invoice": 3000, "receipt": 1000}
 FOLDS = 5
+STIFFNESS = 6.0  # A corpus has few wrong answers to calibrate on.
 
 
 def train(
@@ -52,11 +53,13 @@ def train(
     networks = {family: fit(table) for family, table in tables.items()}
     outcomes = [(fold_of(one.example), outcome) for one in answers for outcome in one.outcomes()]
     network.save(networks, folder)
-    weights = calibrate([outcome for _, outcome in outcomes])
+    weights = calibrate([outcome for _, outcome in outcomes], STIFFNESS)
     (folder / CALIBRATION_FILE).write_text(json.dumps(weights, indent=1) + "\n", "utf-8")
     for schema in {example.schema for example in examples if is_prose(example.schema.folder)}:
         prose.train([example for example in examples if example.schema is schema], schema.folder)
-    by_fold = [calibrate([outcome for its_fold, outcome in outcomes if its_fold != fold]) for fold in range(FOLDS)]
+    by_fold = [
+        calibrate([outcome for its_fold, outcome in outcomes if its_fold != fold], STIFFNESS) for fold in range(FOLDS)
+    ]
     return [one.line(by_fold[fold_of(one.example)]) for one in answers]
 
 

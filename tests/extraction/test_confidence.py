@@ -61,6 +61,7 @@ def test_a_text_layer_that_lies_about_the_total_is_caught_by_the_real_proofreade
     values = {value.field: value for value in judge(INVOICE, extraction, pages, proofs=proofs).values}
     assert (values["gross_total"].value, values["gross_total"].doubt) == ("120.00", doubts.PIXELS_DIFFER)
     assert values["invoice_number"].doubt != doubts.PIXELS_DIFFER
+    assert (values["currency"].value, values["currency"].doubt) == ("EUR", doubts.NOT_PROOFREAD)
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,192 @@
+"""Describes names and addresses to the ranker: their wording, and the lines around them."""
+
+import math
+import re
+from collections.abc import Iterable
+from functools import lru_cache
+from itertools import pairwise, takewhile
+
+from extraction.builtin.arithmetic import Features
+from extraction.builtin.candidates import Candidate
+from extraction.builtin.lexicon import field_lexicon
+from extraction.builtin.phrases import ADDRESS_CUES
+from extraction.builtin.sheet import Cell, Sheet
+from extraction.builtin.surroundings import downwards, upwards
+from extraction.parsing import find_all, squash
+from prompts.fields import Kind
+
+_DOMAIN = re.compile(r"(?:@|www\.|//)(?:[\w-]{1,30}\.)??([\w-]{3,40})\.[a-z]{2,4}\b", re.IGNORECASE)
+_NEIGHBOUR_TRAITS = ADDRESS_CUES | {"legal_form", "contact", "phone", "web", "registration", "heading", "house"}
+_BLOCK_TRAITS = frozenset({"contact", "phone", "web", "registration", "bank", "postcode", "legal_form", "cents"})
+
+
+def flags(prefix: str, names: Iterable[str]) -> Features:
+    return {prefix + name: 1 for name in names}
+
+
+def block_traits(cell: Cell) -> frozenset[str]:
+    return _BLOCK_TRAITS & frozenset().union(*(one.traits for one in (*upwards(cell, 1.2), *downwards(cell, 1.2))))
+
+
+def _neighbour(prefix: str, cell: Cell | None, gap: float) -> Features:
+    if not cell:
+        return {prefix + "gap": 10}
+    shape = {prefix + "gap": min(gap, 10), prefix + "letter_share": cell.letters / len(cell.text)}
+    return shape | {prefix + "labelled": bool(cell.hits)} | flags(prefix, cell.traits & _NEIGHBOUR_TRAITS)
+
+
+def _is_plain(cell: Cell) -> bool:
+    """Words alone, and none that gives the line another purpose."""
+    labelled = cell.hits and (cell.hits[0].end - cell.hits[0].start) > 0.6 * cell.letters
+    return not (cell.has_digit or labelled or ":" in cell.text or cell.traits & {"heading", "prose", "web"})
+
+
+def _around(first: Cell, last: Cell) -> Features:
+    """The lines over and under a phrase: a name stands over an address, and an address under a name."""
+    above, below = first.above, last.below
+    higher, lower = list(upwards(first, 1.2)), list(downwards(last, 1.8))
+    return (
+        _neighbour("above.", above, first.gap_below(above) if above else 0)
+        | _neighbour("below.", below, below.gap_below(last) if below else 0)
+        | flags("block.", block_traits(first))
+        | {
+            "lines_over": len(higher),
+            "lines_under": len(lower),
+            "to_address": next((n for n, cell in enumerate(lower) if cell.traits & {"street", "postcode", "house"}), 9),
+            "address_follows": any(cell.traits & {"street", "postcode", "house"} for cell in lower[:2]),
+            "to_postcode": next((n for n, cell in enumerate(lower) if "postcode" in cell.traits), 9),
+            "from_address": next((n for n, cell in enumerate(higher) if cell.traits & {"street", "postcode"}), 9),
+            "legal_form_over": any("legal_form" in cell.traits for cell in higher[:3]),
+            "legal_form_under": any("legal_form" in cell.traits for cell in lower[:3]),
+            "number_under": bool(below and "company_number" in below.traits),
+            "height_over": above.height / first.height if above else 1,
+            "height_under": below.height / last.height if below else 1,
+            "indent_under": min(abs(below.box[0] - last.box[0]) * last.aspect / last.height, 5) if below else 5,
+            "names_over": sum(
+                _is_plain(cell) for cell in takewhile(lambda cell: "postcode" not in cell.traits, higher)
+            ),
+            "names_under": sum(1 for _ in takewhile(_is_plain, lower)),
+            "aligned_over": bool(above and abs(above.box[0] - first.box[0]) < 0.005),
+            "return_address_over": bool(above and {"street", "postcode"} <= above.traits),
+        }
+    )
+
+
+def _wording(sheet: Sheet, candidate: Candidate) -> Features:
+    text, (cell, start, _), (last, _, end) = candidate.value, candidate.parts[0], candidate.parts[-1]
+    words, letters = text.split(), max(sum(map(str.isalpha, text)), 1)
+    tokens = [word for p in candidate.parts for at, _, word in p.cell.tokens if p.start <= at < p.end]
+    inside = [(p, hit) for p in candidate.parts for hit in p.cell.hits if p.start <= hit.start and hit.end <= p.end]
+    classed = (h for p in candidate.parts for h in p.cell.classes if p.start <= h.start and h.end <= p.end)
+    return (
+        {
+            "words": len(words),
+            "length": len(text),
+            "parts": len(candidate.parts),
+            "digit_share": sum(map(str.isdecimal, text)) / len(text),
+            "upper_share": sum(map(str.isupper, text)) / letters,
+            "capitalised": sum(word[0].isupper() for word in words) / len(words),
+            "commas": text.count(","),
+            "colon": ":" in text or last.text[end : end + 1] == ":",
+            "open_bracket": text.count("(") != text.count(")"),
+            "label_share": sum(hit.end - hit.start for _, hit in inside) / len(text),
+            "class_share": sum(hit.end - hit.start for hit in classed) / len(text),
+            "vocabulary_share": len(field_lexicon(sheet.schema).words.intersection(tokens)) / max(len(tokens), 1),
+            "starts_lower": text[0].islower(),
+            "cut_before": min(start, 10),
+            "cut_after": min(len(last.text) - end, 10),
+            "cut_in_a_phrase": bool(re.match(r"\.? [^\W\d]", last.text[end:])),
+        }
+        | flags("own.", frozenset().union(*(one.traits_between(a, b) for one, a, b in candidate.parts)))
+        | flags("rest.", last.traits_between(end, len(last.text)) if end < len(last.text) else ())
+        | flags("lead.", cell.traits_between(0, start) if start else ())
+    )
+
+
+def _opens_address_line(candidate: Candidate) -> bool:
+    """As a sender's name does, over the recipient's address or at the foot."""
+    cell, start, end = candidate.parts[0]
+    return start == 0 and "postcode" in cell.traits_between(end, len(cell.text)) and not cell.text[0].isdecimal()
+
+
+def _opens_block(first: Cell, around: Features) -> bool:
+    return not first.traits & {"postcode", "house"} and around["names_over"] == 0 and around["to_postcode"] < 4
+
+
+def name_features(sheet: Sheet, kind: Kind, candidates: list[Candidate]) -> list[Features]:
+    around = lru_cache(maxsize=None)(_around)
+    domains = {squash(name) for cell in sheet.cells if "web" in cell.traits for name in _DOMAIN.findall(cell.text)}
+    postcodes = [cell.row for cell in sheet.cells if "postcode" in cell.traits][:8]
+    legal = [cell.row for cell in sheet.cells if "legal_form" in cell.traits][:8]
+    tallest = max((c.cell.height for c in candidates if c.cell.page == 1 and "heading" not in c.cell.traits), default=1)
+    blocks = list({c.cell: None for c in candidates if _opens_block(c.cell, around(c.cell, c.cell))})[:12]
+    with_forms = list({squash(c.value): None for c in candidates if "legal_form" in c.parts[-1].cell.traits})[:20]
+    first_seen: dict[str, int] = {}
+    described = []
+    for candidate in candidates:
+        cell, (last, _, end) = candidate.cell, candidate.parts[-1]
+        name, first_word = squash(candidate.value), squash(candidate.value.split()[0])
+        forms = [h for h in last.classes if "legal_form" in h.levels and candidate.parts[-1].start <= h.start < end]
+        described.append(
+            _wording(sheet, candidate)
+            | around(cell, last)
+            | {
+                "count": min(sheet.squashed.count(name), 5) if len(name) > 2 else 0,
+                "first_word_count": min(sheet.squashed.count(first_word), 6) if len(first_word) > 3 else 0,
+                "first_row": math.log1p(first_seen.setdefault(name, cell.row)),
+                "is_first_to_open_block": bool(blocks) and cell is blocks[0],
+                "is_first_with_form": bool(legal) and last.row == legal[0],
+                "in_domain": any(d in name or (len(first_word) > 3 and d.startswith(first_word)) for d in domains),
+                "domains": min(len(domains), 2),
+                "ends_in_legal_form": bool(forms) and forms[-1].end >= end - 1,
+                "last_line_is_legal_form": bool(forms) and forms[0].start - candidate.parts[-1].start < 2,
+                "first_line_has_legal_form": last is not cell and "legal_form" in cell.traits,
+                "last_line_in_brackets": last is not cell and last.text.startswith("("),
+                "first_line_is_open": last is not cell and cell.text.endswith(("&", "-", ",")),
+                "postcodes_before": sum(row < cell.row for row in postcodes),
+                "legal_forms_before": sum(row < cell.row for row in legal),
+                "legal_forms": len(legal),
+                "opens_address_line": _opens_address_line(candidate),
+                "opens_block": _opens_block(cell, around(cell, last)),
+                "blocks_before": min(sum(other.row < cell.row - 1 for other in blocks), 3),
+                "blocks_beside": sum(abs(o.row - cell.row) < 4 and o.box[0] > cell.box[2] for o in blocks)
+                - sum(abs(o.row - cell.row) < 4 and o.box[2] < cell.box[0] for o in blocks),
+                "form_in_twin": sum(other.startswith(name) and other != name for other in with_forms) > 0,
+                "of_tallest": cell.height / tallest,
+                "row_has_cents": any("cents" in other.traits for other in sheet.rows[cell.row]),
+            }
+        )
+    return described
+
+
+def address_features(sheet: Sheet, kind: Kind, candidates: list[Candidate]) -> list[Features]:
+    around = lru_cache(maxsize=None)(_around)
+    cued = [cell.row for cell in sheet.cells if cell.traits & ADDRESS_CUES][:12]
+    described = []
+    for candidate in candidates:
+        first, last = candidate.parts[0], candidate.parts[-1]
+        cells = [part.cell for part in candidate.parts]
+        dated = any(find_all(Kind.DATE, cell.text, sheet.conventions) for cell in (first.cell, last.cell))
+        described.append(
+            _wording(sheet, candidate)
+            | around(first.cell, last.cell)
+            | flags("first.", first.cell.traits_between(first.start, first.end))
+            | flags("last.", last.cell.traits_between(last.start, last.end))
+            | {
+                "lines": len({cell.row for cell in cells}),
+                "lines_without_cue": sum(not cell.traits & (ADDRESS_CUES | {"house"}) for cell in cells),
+                "lines_after_postcode": next((n for n, c in enumerate(reversed(cells)) if "postcode" in c.traits), -1),
+                "cues_before": sum(row < first.cell.row for row in cued),
+                "widest_gap": max((b.gap_below(a) for a, b in pairwise(cells)), default=0),
+                "ends_in_comma": last.cell.text.endswith(","),
+                "ends_in_point": last.cell.text.endswith("."),
+                "comma_over": bool(first.cell.above and first.cell.above.text.endswith(",")),
+                "last_length": len(last.text),
+                "last_letter_share": last.cell.letters / len(last.cell.text),
+                "first_has_digit": first.cell.has_digit,
+                "first_in_brackets": first.text.startswith("("),
+                "last_in_brackets": last.text.startswith("("),
+                "dated": dated,
+            }
+        )
+    return described
