@@ -41,8 +41,7 @@ def new_secret() -> str:
 
 
 def default_kinds() -> list[str]:
-    """Not amendments, the one kind that tells of a document's values."""
-    return ["accepted", "review", "refused", "failed", "deleted"]
+    return ["accepted", "review", "refused", "failed", "deleted", "amended"]
 
 
 def validate_address(url: str) -> None:
