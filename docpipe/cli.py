@@ -6,11 +6,13 @@ import sys
 from contextlib import ExitStack
 
 NEEDS_NO_DATABASE = {"help", "version", "check", "makemessages", "compilemessages", "models", "train", "sample"}
+NEEDS_NO_LOGINS = {"process", "show", "worker", "watch", "erase", "export", "token", "reprocess", "dbshell"}
 
 
 def main() -> None:
     os.environ["DJANGO_SETTINGS_MODULE"] = "docpipe.settings"
     arguments = sys.argv[1:] or ["help"]
+    os.environ["DOCPIPE_LOGINS"] = "no" if arguments[0] in NEEDS_NO_LOGINS else "yes"
     if arguments[0] == "qcluster":
         os.environ["DOCPIPE_FORKS"] = "1"
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(128 + signal.SIGTERM))  # Unwind, so that the database stops.

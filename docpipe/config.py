@@ -9,7 +9,16 @@ from typing import Annotated, Any, Self
 from zoneinfo import ZoneInfo
 
 import platformdirs
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, PositiveFloat, PositiveInt, ValidationError
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    PositiveFloat,
+    PositiveInt,
+    SecretStr,
+    ValidationError,
+)
 from pydantic import model_validator as validator
 from pydantic_settings import BaseSettings, PydanticBaseSettingsSource, SettingsConfigDict, SettingsError
 
@@ -73,6 +82,15 @@ class Appliance(BaseModel):
         return ApplianceSpec(command, timeout + GRACE, settings, remote=True)
 
 
+class OpenIDConnect(BaseModel):
+    model_config = ConfigDict(extra="forbid", coerce_numbers_to_str=True)
+
+    name: str = "OpenID Connect"
+    url: str = Field(pattern=r"^(https://[^/\s]+|http://(localhost|127\.0\.0\.1)(:\d+)?(/|$))")
+    client_id: str
+    client_secret: SecretStr = SecretStr("")
+
+
 class Config(BaseSettings):
     """Every setting is described in docs/configuration.md."""
 
@@ -84,6 +102,7 @@ class Config(BaseSettings):
     host: str = "127.0.0.1"
     port: int = Field(8000, ge=1, le=65535)
     public_url: Url | None = None
+    oidc: OpenIDConnect | None = None
     time_zone: ZoneInfo = ZoneInfo("UTC")
 
     cores: PositiveInt = Field(default_factory=_cores)

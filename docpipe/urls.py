@@ -27,8 +27,7 @@ password_change = auth.PasswordChangeView.as_view(template_name="registration/pa
 
 urlpatterns = [
     path("healthz", healthz),
-    path("login/", auth.LoginView.as_view(template_name="registration/login.html"), name="login"),
-    path("logout/", auth.LogoutView.as_view(), name="logout"),
+    path("", include("docpipe.logins")),
     path("password/", password_change, name="password_change"),
     path("welcome/<uidb64>/<token>/", first_login, name="first-login"),
     path("language/", set_language, name="set_language"),

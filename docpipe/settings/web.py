@@ -6,6 +6,7 @@ from urllib.parse import urlsplit
 
 from docpipe import config, home
 from docpipe.settings.base import CONFIG, HOME
+from docpipe.settings.logins import LOGIN_APPS
 
 DEBUG = False
 SECRET_KEY = CONFIG.secret_key or home.secret_key(HOME)
@@ -33,6 +34,7 @@ INSTALLED_APPS = [
     "django.contrib.postgres",
     "django_q",
     "simple_history",
+    *LOGIN_APPS,
 ]
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
@@ -46,6 +48,7 @@ MIDDLEWARE = [
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "allauth.account.middleware.AccountMiddleware",
     "simple_history.middleware.HistoryRequestMiddleware",
 ]
 ROOT_URLCONF = "docpipe.urls"

@@ -2,6 +2,7 @@ from argparse import ArgumentParser
 from typing import Any
 
 from django.conf import settings
+from django.core.management import call_command
 from django.core.wsgi import get_wsgi_application
 from django.db import connection
 from gunicorn.app.base import BaseApplication
@@ -16,6 +17,7 @@ class Command(base.Command):
         parser.add_argument("descriptor", type=int)
 
     def handle(self, *args: Any, **options: Any) -> None:
+        call_command("createcachetable")
         connection.close()
         connection.close_pool()  # type: ignore[attr-defined]  # Each forked process opens its own.
         Server(options["descriptor"]).run()

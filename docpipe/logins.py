@@ -1,0 +1,60 @@
+"""Logging in, through django-allauth: throttled, with a second factor or OpenID Connect. See docs/logins.md."""
+
+from typing import Any
+
+from allauth.account import forms
+from allauth.account import views as account
+from allauth.mfa.totp import views as totp
+from django.conf import settings
+from django.contrib.auth.views import LogoutView
+from django.http import HttpRequest, HttpResponse
+from django.urls import include, path
+
+from docpipe.security import POLICY
+
+
+class LoginForm(forms.LoginForm):
+    def __init__(self, *args: Any, **options: Any) -> None:
+        super().__init__(*args, **options)
+        self.fields["login"].widget.attrs["autofocus"] = True
+        for field in self.fields.values():
+            field.widget.attrs.pop("placeholder", None)
+
+    def add_prefix(self, name: str) -> str:
+        """Under the name that Django's own form has, and that password managers and scripts know."""
+        return "username" if name == "login" else name
+
+
+class LoginView(account.LoginView):
+    template_name = "registration/login.html"
+    extra_context = {"provider": settings.CONFIG.oidc and settings.CONFIG.oidc.name}
+
+    def get_form_class(self) -> type[LoginForm]:
+        return LoginForm
+
+
+def activate_totp(request: HttpRequest) -> HttpResponse:
+    response = totp.activate_totp(request)
+    response["Content-Security-Policy"] = POLICY.replace("img-src 'self'", "img-src 'self' data:")  # Its QR code.
+    return response
+
+
+# Only these of allauth's pages: nobody signs up, and docpipe sends no mail.
+urlpatterns = [
+    *(path("login/", LoginView.as_view(), name=name) for name in ("login", "account_login")),
+    *(path("logout/", LogoutView.as_view(), name=name) for name in ("logout", "account_logout")),
+    path("account/inactive/", account.account_inactive, name="account_inactive"),
+    path("account/reauthenticate/", account.reauthenticate, name="account_reauthenticate"),
+    path("account/2fa/totp/activate/", activate_totp),
+    path("account/2fa/", include("allauth.mfa.urls")),
+]
+if settings.CONFIG.oidc:
+    from allauth.socialaccount import views as social
+    from allauth.socialaccount.providers.openid_connect import views as oidc
+
+    provider = {"provider_id": "oidc"}
+    urlpatterns += [
+        path("account/oidc/login/", oidc.login, provider, "openid_connect_login"),
+        path("account/oidc/callback/", oidc.callback, provider, "openid_connect_callback"),
+        path("account/oidc/cancelled/", social.login_cancelled, name="socialaccount_login_cancelled"),
+    ]
