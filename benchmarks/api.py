@@ -130,7 +130,7 @@ def time_uploads(client: httpx.Client, meter: Meter) -> None:
     rate = UPLOADS / (time.monotonic() - started)
     print(f"{'upload':26} {rate:5.0f} a second from {UPLOADERS} clients; {meter.since(before, UPLOADS)}", flush=True)
     for sha256 in hashes:
-        erasure.delete_document(sha256)
+        erasure.erase(sha256, "asked")
     Job.objects.filter(type="shred", payload__sha256__in=hashes).delete()
 
 

@@ -21,7 +21,7 @@ def opened(command: str) -> Iterator[None]:
     with settings.CLUSTER.in_use() if settings.CLUSTER else nullcontext():
         try:
             if command not in MANAGES_MIGRATIONS:
-                _bring_up_to_date(may_migrate=bool(settings.CLUSTER) or command == "serve")
+                _bring_up_to_date(may_migrate=bool(settings.CLUSTER) or command in ("serve", "restore"))
             yield
         finally:
             connection.close()

@@ -12,7 +12,7 @@ from django.http import HttpRequest
 from django.utils.translation import gettext_lazy as _
 
 from documents.appliances.results import storable
-from documents.models import Document, Filing
+from documents.models import Collection, Document, Filing
 from documents.privacy import access_log
 from documents.roles import Action, Role, may, roles_of
 
@@ -41,6 +41,13 @@ def one_of(field: str, values: Iterable[str]) -> type[admin.SimpleListFilter]:
             return rows.filter(**{field: self.value()}) if self.value() else rows
 
     return OneOf
+
+
+class OwnCollections(admin.RelatedFieldListFilter):
+    """Django's filter would name those that are closed to the user too."""
+
+    def field_choices(self, field: Any, request: HttpRequest, model_admin: Any) -> list[Any]:
+        return list(Collection.objects.open_to(request.user).order_by("name").values_list("pk", "name"))
 
 
 class ReadOnly:
@@ -89,6 +96,9 @@ class ScopedAdmin(ReadOnly, admin.ModelAdmin):
         if Role.ADMIN in roles_of(request.user) and not (self.has_content and Filing.objects.restricted().exists()):
             return rows
         return rows.filter(self.visible(Filing.objects.visible_to(request.user)))
+
+    def get_list_filter(self, request: HttpRequest) -> list[Any]:
+        return [(each, OwnCollections) if each == "collection" else each for each in super().get_list_filter(request)]
 
     def get_object(self, request: HttpRequest, object_id: str, from_field: str | None = None) -> Any:
         if (found := super().get_object(request, object_id, from_field)) and self.has_content:

@@ -7,7 +7,7 @@ from django.db.models import QuerySet
 
 from documents import locks, queue, status
 from documents.models import Arrival, Collection, Document, Filing, Job, Part
-from documents.privacy.keeping import Obstacle, obstacle_to_erasing
+from documents.privacy.keeping import Obstacle, obstacle_to_dropping, obstacle_to_erasing
 
 
 @dataclass(frozen=True)
@@ -46,15 +46,17 @@ class Cascade:
         theirs = Arrival.objects.filter(sha256__in=self.containers, **scope)
         forget_containers(theirs)
         Arrival.objects.filter(parent__in=theirs).update(parent=None)
-        self._delete_arrivals(theirs)
+        self.arrivals += theirs
         self.delete_filings(Filing.objects.filter(document__in=self.containers, **scope))
+        theirs.delete()
 
     def delete_filings(self, filings: QuerySet[Filing]) -> None:
         """A document goes with its last."""
         for filing in filings.select_related("collection", "document").order_by("pk"):
             sha256 = filing.document_id
             is_container = sha256 in self.containers
-            self.losses.append(Loss(sha256, filing.collection.name, is_container, obstacle_to_erasing(filing)))
+            obstacle = obstacle_to_dropping(filing) if is_container else obstacle_to_erasing(filing)
+            self.losses.append(Loss(sha256, filing.collection.name, is_container, obstacle))
             status.append_event(filing, "deleted", user=self.user)
             if Filing.objects.filter(document=sha256).exclude(pk=filing.pk).exists():
                 filing.delete()

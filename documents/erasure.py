@@ -1,5 +1,7 @@
 """Erases a document, for pages, admin, API, commands and retention alike. See docs/privacy.md."""
 
+from uuid import UUID
+
 from django.contrib.auth.models import User
 from django.db import transaction
 from django.utils import timezone
@@ -96,7 +98,7 @@ def replay_ledger() -> int:
 
     No hold counts: one that a backup brings back had been lifted by the time of the erasure.
     """
-    latest: dict[object, ledger.Entry] = {}
+    latest: dict[UUID, ledger.Entry] = {}
     for entry in ledger.entries(ledger.content()):
         if entry.allowed_at or entry.token not in latest:
             latest[entry.token] = entry
@@ -162,11 +164,3 @@ def shred_job(job: Job) -> None:
     shred(job.payload["sha256"])
     with queue.completing(job):
         pass
-
-
-def delete_document(sha256: str, *, user: User | None = None) -> bool:
-    return bool(erase(sha256, "deleted", user=user, bars_return=False))
-
-
-def delete_filing(filing: Filing, *, user: User | None = None) -> None:
-    erase(filing.document_id, "deleted", filing.collection, user=user, bars_return=False)

@@ -45,16 +45,19 @@ def restore(backup: zipfile.ZipFile, manifest: Manifest, newer_ledger: bytes = b
     _refuse_if_unfit(manifest)
     entries = ledger.entries(backup.read(archive.LEDGER)) + ledger.entries(newer_ledger)
     home_files = {name: backup.read(name) for name in backup.namelist() if name.startswith(archive.HOME)}
+    stored_before = set(files.stored_hashes())
     try:
         _store_files(backup)
         _replace_database(backup, manifest.database_schema)
-        ledger.merge(entries)
-        call_command("migrate", verbosity=0, skip_checks=True)
-        erased = erasure.replay_ledger()
-        for sha256 in manifest.deleted_meanwhile:
-            _delete(sha256)
-    finally:
-        _shred_orphans()
+    except BaseException:
+        _shred_orphans(sparing=stored_before)  # If the database has been lost, they are the only copies.
+        raise
+    ledger.merge(entries)
+    call_command("migrate", verbosity=0, skip_checks=True)
+    erased = erasure.replay_ledger()
+    for sha256 in manifest.deleted_meanwhile:
+        _delete(sha256)
+    _shred_orphans(sparing=set())
     for name, content in home_files.items():
         _put_in_home(PurePosixPath(name.removeprefix(archive.HOME)), content)
     return erased
@@ -76,7 +79,7 @@ def _store_files(backup: zipfile.ZipFile) -> None:
     for member in backup.infolist():
         if named := _STORED_FILE.fullmatch(member.filename):
             with backup.open(member) as content:
-                if named[2] == files.ORIGINAL and hashlib.file_digest(content, "sha256").hexdigest() != named[1]:  # type: ignore[arg-type]
+                if named[2] == files.ORIGINAL and hashlib.file_digest(content, "sha256").hexdigest() != named[1]:  # type: ignore[call-overload]
                     raise BackupError(f"The backup's original of {named[1]} has other bytes. Nothing was restored.")
                 files.store(named[1], named[2], content)
 
@@ -108,8 +111,8 @@ def _delete(sha256: str) -> None:
     erasure.remove_files(cascade)
 
 
-def _shred_orphans() -> None:
-    for sha256 in set(files.stored_hashes()).difference(Document.objects.values_list("pk", flat=True)):
+def _shred_orphans(sparing: set[str]) -> None:
+    for sha256 in set(files.stored_hashes()).difference(sparing, Document.objects.values_list("pk", flat=True)):
         erasure.shred(sha256)
 
 

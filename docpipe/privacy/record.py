@@ -24,6 +24,7 @@ def record(request: HttpRequest) -> HttpResponse:
         "controller": settings.CONFIG.controller,
         "activities": [_activity(collection) for collection in collections],
         "database_host": "" if settings.CLUSTER else settings.DATABASES["default"]["HOST"],
+        "identity_provider": settings.CONFIG.oidc and urlsplit(settings.CONFIG.oidc.url).hostname,
         "access_log_days": settings.ACCESS_LOG_DAYS,
     }
     return render(request, "privacy/record.html", context)

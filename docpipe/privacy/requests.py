@@ -8,7 +8,6 @@ from typing import Any
 from django import forms
 from django.conf import settings
 from django.contrib import messages
-from django.core.files.storage import default_storage
 from django.db.models import F, QuerySet
 from django.http import FileResponse, HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
@@ -123,7 +122,10 @@ def _erase(request: HttpRequest, case: Request, filing: Filing) -> None:
     try:
         erasure.erase(filing.document_id, f"request {case.pk}", filing.collection, user=user_of(request))
     except erasure.Blocked as blocked:
-        _note(case, filing, Kind.KEPT, blocked.obstacle)
+        if blocked.obstacle == keeping.Obstacle(keeping.Cause.OPENING):  # It passes, so it is no answer.
+            messages.error(request, str(blocked))
+        else:
+            _note(case, filing, Kind.KEPT, blocked.obstacle)
     else:
         case.measures.filter(sha256=filing.document_id, collection=filing.collection, kind=Kind.KEPT).delete()
         _note(case, filing, Kind.ERASED)
@@ -132,7 +134,7 @@ def _erase(request: HttpRequest, case: Request, filing: Filing) -> None:
 def _export(case: Request, filings: list[Filing]) -> FileResponse:
     """Each original, with what was read from it as JSON (Articles 15 and 20)."""
     output = tempfile.TemporaryFile(dir=settings.SCRATCH)  # noqa: SIM115 (the response closes it)
-    with zipfile.ZipFile(output, "w", zipfile.ZIP_DEFLATED) as package:
+    with zipfile.ZipFile(output, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as package:
         for filing in filings:
             for result in results.of_filings([filing.pk], restricted_too=True):
                 name, collection = f"{filing.collection.name}/{file_name_of(filing.document)}", filing.collection
@@ -140,8 +142,8 @@ def _export(case: Request, filings: list[Filing]) -> FileResponse:
                 result |= {"legal_basis": collection.legal_basis}
                 result["arrivals"] = list(filing.arrivals.values("channel", "sender", "file_name", "created_at"))
                 package.writestr(f"{name}.json", json.dumps(result, indent=1, ensure_ascii=False, default=str))
-                with default_storage.open(files.name_of(filing.document_id, files.ORIGINAL)) as original:
-                    package.writestr(name, original.read())
+                with files.local(filing.document_id) as original:
+                    package.write(original, name)
                 _note(case, filing, Kind.EXPORTED)
     access_log.exported(filings)
     output.seek(0)

@@ -48,7 +48,7 @@ class RetentionForm(forms.ModelForm):
         fields = ["months", "date_fields", "from_year_end", "is_minimum"]
 
     def __init__(self, *args: Any, **options: Any) -> None:
-        super().__init__(*args, label_suffix="", **options)
+        super().__init__(*args, **options)
         specs = (spec for schema in schemas.every() for spec in schema.fields.values())
         dates = {spec.name: label(spec.name) for spec in specs if spec.kind is Kind.DATE}
         self.fields["date_fields"].choices = dates  # type: ignore[attr-defined]
@@ -70,7 +70,8 @@ def edit(request: HttpRequest, name: str) -> HttpResponse:
     retention = Retention.objects.filter(collection=collection).first() or Retention(collection=collection)
     preset = PRESETS.get(request.GET.get("preset", ""), ("", {}))[1]
     context = {"collection": collection, "presets": PRESETS, "effect": _effect(request, retention)}
-    form = RetentionForm(request.POST if request.method == "POST" else None, instance=retention, initial=preset)
+    posted = request.POST if request.method == "POST" else None
+    form = RetentionForm(posted, instance=retention, initial=preset, label_suffix="")
     if form.is_valid():
         # What is confirmed is the effect that was shown, so a form that was edited since asks again.
         context["proposal"] = proposal = repr(form.cleaned_data)

@@ -23,6 +23,7 @@ class Cause(StrEnum):
     HOLD = "hold"
     MINIMUM = "minimum"
     UNDECIDED = "undecided"
+    OPENING = "opening"
 
 
 @dataclass(frozen=True)
@@ -33,6 +34,8 @@ class Obstacle:
     def __str__(self) -> str:
         if self.cause == Cause.HOLD:
             return gettext("it is under a legal hold")
+        if self.cause == Cause.OPENING:
+            return gettext("a worker is still taking out its other parts, so try again in a moment")
         if self.cause == Cause.MINIMUM:
             return gettext("it is kept until %(date)s, as the law demands") % {"date": self.until}
         return gettext("it was handed to accounting, and its collection has no retention decision yet")
@@ -49,6 +52,12 @@ def obstacle_to_erasing(filing: Filing) -> Obstacle | None:
         until = with_last_day(Filing.objects.filter(pk=filing.pk), retention).values_list("last_day", flat=True).get()
         return Obstacle(Cause.MINIMUM, until) if until >= timezone.localdate() else None
     return None
+
+
+def obstacle_to_dropping(container: Filing) -> Obstacle | None:
+    """For a container that would go only because of one part. The parts that are still inside would be lost."""
+    is_opening = container.jobs.open().filter(type="unpack") and not container.arrivals.filter(is_unpacked=True)
+    return Obstacle(Cause.OPENING) if is_opening else obstacle_to_erasing(container)
 
 
 def with_last_day(rows: QuerySet, retention: Retention) -> QuerySet[Any]:
@@ -76,6 +85,15 @@ def set_restricted(filing: Filing, is_restricted: bool, *, user: User | None) ->
     if _lock(filing):
         Filing.objects.filter(pk=filing.pk).update(is_restricted=is_restricted)
         access_log.note(Access.Kind.RESTRICTED if is_restricted else Access.Kind.UNRESTRICTED, [filing], user)
+        _pass_on_to_containers(filing)
+
+
+def _pass_on_to_containers(part: Filing) -> None:
+    """A container's original shows its parts, so it is restricted while any of them is."""
+    for container in Filing.objects.filter(arrivals__parts__filing=part).distinct():
+        holds_one = Filing.objects.restricted().filter(arrivals__parent__filing=container).exists()
+        if Filing.objects.filter(pk=container.pk, is_restricted=not holds_one).update(is_restricted=holds_one):
+            _pass_on_to_containers(container)
 
 
 def _lock(filing: Filing) -> bool:

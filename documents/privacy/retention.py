@@ -3,6 +3,7 @@
 import datetime
 import time
 from contextlib import suppress
+from typing import Any
 
 from django.db import transaction
 from django.db.models import Exists, OuterRef, Q, QuerySet
@@ -20,7 +21,7 @@ REASON = gettext_noop("its retention period ended")
 LONGEST_RUN = 1800  # Seconds, within the schedule's timeout. The next run goes on.
 
 
-def due_filings(retention: Retention, day: datetime.date) -> QuerySet[Filing]:
+def due_filings(retention: Retention, day: datetime.date) -> QuerySet[Any]:
     """A mail, ZIP or batch goes with the first of its parts. A restricted document must stay (Article 18)."""
     if not retention.months:
         return Filing.objects.none()
@@ -47,7 +48,7 @@ def enforce() -> None:
                 return
             # Asked again, since the period or the document's date may have been changed during a long run.
             if filing := due_filings(decision.get(), today).filter(pk=pk).first():
-                with suppress(erasure.Blocked):  # Its container is on hold.
+                with suppress(erasure.Blocked):  # Its container is on hold, or still being opened.
                     erasure.erase(filing.document_id, REASON, filing.collection, actor=ACTOR, bars_return=False)
 
 

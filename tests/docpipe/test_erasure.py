@@ -66,7 +66,7 @@ def test_a_deleted_document_is_in_no_table_file_or_log(docpipe, member, client, 
 
     selection = {"action": "delete_documents", "_selected_action": [sha256(contents["pdf"])], "confirmed": "yes"}
     client.post("/admin/documents/document/", selection)
-    assert [erasure.delete_document(sha256(content)) for content in contents.values()] == [False, True, True, True]
+    assert [not erasure.erase(sha256(content), "asked") for content in contents.values()] == [True, False, False, False]
 
     assert places_with(MARKER, [tmp_path]) == set()
     assert MARKER not in (settings.CLUSTER.folder / "server.log").read_text()
@@ -78,7 +78,7 @@ def test_files_go_even_if_the_deleting_process_dies_after_the_commit(inbox, home
     arrival = deliver(text_pdf(INVOICE), inbox)
     with monkeypatch.context() as patch, pytest.raises(SystemExit):
         patch.setattr(erasure, "shred", lambda _: exit())
-        erasure.delete_document(arrival.sha256)
+        erasure.erase(arrival.sha256, "asked")
     assert not Document.objects.exists()
     assert list(home.rglob("original"))
     work()
@@ -87,7 +87,7 @@ def test_files_go_even_if_the_deleting_process_dies_after_the_commit(inbox, home
 
 def test_a_late_shredding_spares_bytes_that_arrived_again(inbox, home):
     content = text_pdf(INVOICE)
-    erasure.delete_document(deliver(content, inbox).sha256)
+    erasure.erase(deliver(content, inbox).sha256, "expired", bars_return=False)
     deliver(content, inbox)
     work()
     assert [path.read_bytes() for path in home.rglob("original")] == [content]
@@ -107,7 +107,7 @@ def test_every_container_of_a_deleted_document_goes_and_its_other_parts_stay(inb
     unpacked(zip_of({"a": mail.as_bytes()}), Collection.objects.create(name="other"))
     assert {"arrivals", "transcripts"} <= everything_of_the_marker(home)
 
-    assert erasure.delete_document(invoice.sha256)
+    assert erasure.erase(invoice.sha256, "asked")
     assert everything_of_the_marker(home) == set()
     assert set(Document.objects.values_list("pk", flat=True)) == {other.sha256 for other in others}
     assert sorted(Arrival.objects.values_list("file_name", flat=True)) == ["page 3.pdf"] * 2 + ["pears.pdf"] * 2
@@ -117,7 +117,7 @@ def test_a_deleted_container_takes_the_parts_that_came_only_in_it(inbox, home):
     content = zip_of({MARKER: word_file(word_paragraph(MARKER)), f"{MARKER}.txt": MARKER, f"{MARKER}.pdf": PEARS})
     unpacked(content, inbox)
     deliver(PEARS, inbox)
-    assert erasure.delete_document(sha256(content))
+    assert erasure.erase(sha256(content), "asked")
     assert everything_of_the_marker(home) == set()
     assert Document.objects.get().pk == Arrival.objects.get().sha256 == sha256(PEARS)
 
@@ -128,7 +128,7 @@ def test_a_password_is_stored_nowhere_and_the_unlocked_copy_goes_with_the_locked
     work()
     assert not places_with("Xylophonist", [home])
     assert "Xylophonist" not in caplog.text
-    erasure.delete_document(parts.filings_in(filing).get().document_id)
+    erasure.erase(parts.filings_in(filing).get().document_id, "asked")
     assert (everything_of_the_marker(home), Document.objects.count()) == (set(), 0)
 
 
@@ -141,7 +141,7 @@ def test_the_copies_in_a_watch_folder_go_too(inbox, home):
     eventually(lambda: watch.look() or (home / "inbox/_refused").exists())
     work()
     for content in (MARKER.encode() * 2, PEARS, contents["b.pdf"]):
-        erasure.delete_document(sha256(content))
+        erasure.erase(sha256(content), "asked")
     assert everything_of_the_marker(home) == set()
     assert not [path for path in (home / "inbox").rglob("*") if path.is_file()]
 
@@ -149,7 +149,7 @@ def test_the_copies_in_a_watch_folder_go_too(inbox, home):
 def test_deleting_from_one_collection_leaves_the_other_whole(inbox, home):
     content = zip_of({"a": text_pdf(INVOICE), "b": PEARS})
     first, second = (unpacked(content, each)["a"].filing for each in (inbox, Collection.objects.create(name="other")))
-    erasure.delete_filing(first)
+    erasure.erase(first.document_id, "asked", first.collection)
     assert [Filing.objects.filter(collection=each.collection).count() for each in (first, second)] == [1, 3]
-    erasure.delete_filing(second)
+    erasure.erase(second.document_id, "asked", second.collection)
     assert (everything_of_the_marker(home), Document.objects.get().pk) == (set(), sha256(PEARS))

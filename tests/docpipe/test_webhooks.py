@@ -64,7 +64,7 @@ def test_a_receiver_can_verify_what_it_is_told_and_learns_no_content(inbox, list
     webhook = hook(receiver.url, inbox)
     filing = filed(inbox, "Quixotzebra", file_name="Quixotzebra.pdf", seller_name="Quixotzebra")
     filed(Collection.objects.create(name="elsewhere"))
-    erasure.delete_document(filing.document_id)
+    erasure.erase(filing.document_id, "asked")
     work()
     told = [standardwebhooks.Webhook(webhook.secret).verify(*request) for request in receiver.received]
     assert [message["type"] for message in told] == ["document.accepted", "document.deleted"]

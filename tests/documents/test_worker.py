@@ -126,7 +126,7 @@ def test_a_worker_outlives_its_database_connections(docpipe, inbox):
 
 def test_deleting_a_document_wins_against_its_worker(docpipe, inbox):
     _, gate = held_in_mid_job(docpipe, inbox)
-    erasure.delete_document(sha256(picture(1)))
+    erasure.erase(sha256(picture(1)), "asked")
     gate.unlink()
     deliver(picture(2), inbox)
     eventually(idle)

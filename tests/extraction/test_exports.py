@@ -114,7 +114,7 @@ def test_a_document_that_is_erased_during_an_export_is_not_in_its_rest(inbox, mo
     _, second, third = (filed(inbox, f"page {number}") for number in range(3))
     chunks = Export(format="jsonl").chunks(Filing.objects.all())
     next(chunks)
-    erasure.delete_document(second.document_id)
+    erasure.erase(second.document_id, "asked")
     assert [json.loads(chunk)["sha256"] for chunk in chunks if chunk] == [third.document_id]
 
 

@@ -112,7 +112,7 @@ def test_corrections_and_typed_text_are_found_in_their_collection_only_and_go_wi
     correct(ours, [Finding(field="seller_name", value="Quixotzebra")], user=member("reviewer"))
     status.set_status(theirs, "failed")
     assert (search("quixot"), search("typed"), search("misread"), search("shared")) == ([ours], [ours], [], [theirs])
-    erasure.delete_document(ours.document_id)
+    erasure.erase(ours.document_id, "asked")
     assert not Entry.objects.exists()
 
 
@@ -121,7 +121,7 @@ def test_a_part_keeps_nothing_of_an_erased_container(inbox):
         archive.writestr("Quixotzebra folder/note.pdf", text_pdf("A note about the garden party."))
         archive.writestr("other.pdf", other := text_pdf("Another note."))
     processed(packed.getvalue(), inbox, "Quixotzebra.zip")
-    erasure.delete_document(sha256(other))
+    erasure.erase(sha256(other), "asked")
     assert (len(search("garden note.pdf")), search("quixot")) == (1, [])
 
 

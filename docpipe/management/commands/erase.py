@@ -35,6 +35,8 @@ class Command(base.Command):
             receipt = erasure.erase(sha256, reason, collection)
         except erasure.Blocked as blocked:
             raise CommandError(f"{blocked} Nothing was erased.") from None
+        except OSError as error:
+            raise CommandError(f"{error.filename}: {error.strerror}.") from None
         if not receipt:
             raise CommandError(f"No document has the hash {sha256}.")
         return print(f"Erased {sha256} at {receipt.erased_at:%Y-%m-%d %H:%M:%S %Z} by {receipt.actor}.")

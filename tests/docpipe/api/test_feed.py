@@ -46,7 +46,7 @@ def test_a_late_commit_and_a_deletion_reach_a_poller_that_has_moved_on(caller, i
     with ThreadPoolExecutor() as threads:
         threads.submit(in_thread, commit_late)
         written.wait(PATIENCE)
-        erasure.delete_document(quick.document_id)
+        erasure.erase(quick.document_id, "asked")
         seen_meanwhile = poller.poll()
         may_commit.set()
     [deletion], [late] = seen_meanwhile, poller.poll()

@@ -95,7 +95,7 @@ def test_a_changed_uidvalidity_loses_nothing_doubles_nothing_and_revives_nothing
         send(client, subject, "Belege")
     mailboxes.poll_all()
     work()
-    erasure.delete_document(sha256(PAPERS["pears"]))
+    erasure.erase(sha256(PAPERS["pears"]), "asked")
     before = Mailbox.objects.get().numbering
 
     client.delete("Belege")
