@@ -47,3 +47,4 @@ def _run(arguments: list[str]) -> None:
         if command in get_commands().keys() - NEEDS_NO_DATABASE and not {"-h", "--help"} & set(arguments[1:2]):
             stack.enter_context(database.opened(command))
         execute_from_command_line(["docpipe", *arguments])
+        sys.stdout.flush()  # Here, where a closed pipe is handled.

@@ -130,7 +130,7 @@ class Child:
             future.set_result(result)
 
     def _failure(self, error: Json) -> Failure:
-        kind = error["kind"] if error["kind"] in get_args(FailureKind) else "crash"
+        kind: FailureKind = error["kind"] if error["kind"] in get_args(FailureKind) else "crash"
         return Failure(kind, storable(str(error["message"]))[:500])
 
     def _drain(self, errors: IO[bytes]) -> None:

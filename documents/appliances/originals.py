@@ -27,7 +27,9 @@ class Page(Protocol):
 
 class Original(Protocol):
     page_count: int
-    has_attachments: bool
+
+    @property
+    def has_attachments(self) -> bool: ...
 
     def page(self, number: int) -> Page: ...
 

@@ -30,6 +30,7 @@ class Mailbox(models.Model):
 
     class Meta:
         db_table = "mailboxes"
+        verbose_name_plural = "mailboxes"
 
     def __str__(self) -> str:
         return self.name

@@ -5,6 +5,7 @@ from pydantic import BaseModel, Field
 
 from prompts.fields import Amount, Currency, Date, Iban, Identifier, Name, NonBlocking, Number, VatId, check
 
+ZERO = Decimal(0)
 ROUNDING = Decimal("0.02")
 HALF = Decimal("0.5")
 ROUNDED_TO_WHOLE_UNITS = ("INR", "SEK", "NOK", "CZK", "HUF")
@@ -64,9 +65,11 @@ class Invoice(BaseModel):
 
     @check("net and tax do not add up to the gross total", "net_total", "tax_total", "gross_total")
     def totals_add_up(self) -> bool:
-        gross = self.gross_total or 0
+        gross = self.gross_total or ZERO
         in_whole_units = self.currency in ROUNDED_TO_WHOLE_UNITS and gross % 1 == 0
-        return abs((self.net_total or 0) + (self.tax_total or 0) - gross) <= (HALF if in_whole_units else ROUNDING)
+        return abs((self.net_total or ZERO) + (self.tax_total or ZERO) - gross) <= (
+            HALF if in_whole_units else ROUNDING
+        )
 
     @check("the due date is before the issue date", "issue_date", "due_date")
     def dates_are_in_order(self) -> bool:
@@ -74,15 +77,15 @@ class Invoice(BaseModel):
 
     @check("the amount due is more than the total, and may include an old balance", "amount_due")
     def nothing_old_is_due(self) -> bool:
-        return self.gross_total is None or abs(self.amount_due or 0) <= abs(self.gross_total) + HALF
+        return self.gross_total is None or abs(self.amount_due or ZERO) <= abs(self.gross_total) + HALF
 
     @check("the tax lines do not add up to the tax total", "tax_lines")
     def tax_lines_add_up(self) -> bool:
         taxes = [line.tax for line in self.tax_lines if line.tax is not None]
-        return not taxes or self.tax_total is None or abs(abs(sum(taxes)) - abs(self.tax_total)) <= ROUNDING
+        return not taxes or self.tax_total is None or abs(abs(sum(taxes, ZERO)) - abs(self.tax_total)) <= ROUNDING
 
     @check("the tax lines do not add up to the net total", "tax_lines")
     def tax_lines_cover_the_net_total(self) -> bool:
         """An untaxed part, such as a deposit, often has no line."""
         bases = [line.net for line in self.tax_lines if line.net is not None]
-        return self.net_total is None or abs(sum(bases)) <= abs(self.net_total) + ROUNDING
+        return self.net_total is None or abs(sum(bases, ZERO)) <= abs(self.net_total) + ROUNDING

@@ -22,6 +22,7 @@ def test_a_folder_becomes_rows_and_a_second_run_reads_nothing(docpipe, folder):
     inputs = {"a.pdf": invoice, "notes.txt": b"call Monday", "scans/b.png": scan_of(invoice, dpi=200), ".hidden": b""}
     for name, content in inputs.items():
         (folder / name).write_bytes(content)
+    docpipe.process(folder / "a.pdf")  # First, so that its scan is the one that waits as a duplicate.
     digital, note, scan = first_run = docpipe.process(folder, "--markdown", status=1)
 
     assert (note["status"], note["file"]) == ("refused", str(folder / "notes.txt"))
@@ -43,7 +44,7 @@ def test_a_folder_becomes_rows_and_a_second_run_reads_nothing(docpipe, folder):
     counts = [model.objects.count() for model in (Job, Transcript, Record)]
     assert docpipe.process(folder, "--markdown", status=1) == first_run
     assert [model.objects.count() for model in (Job, Transcript, Record)] == counts
-    assert Arrival.objects.count() == 6
+    assert Arrival.objects.count() == 7
     assert {name: (folder / name).read_bytes() for name in inputs} == inputs
 
     assert json.loads(docpipe.run("show", digital["sha256"], "--json", "--markdown").stdout) == digital

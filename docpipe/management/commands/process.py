@@ -43,13 +43,15 @@ class Command(base.Command):
                 ingest_path(path, Delivery(collection, "command", str(path), schema=schema, priority=priority))
                 for path in work.track(paths, "Storing")
             ]
-            for arrival, part in _when_read(work, arrivals):
-                result = results.of_outcome(part, arrival, markdown=options["markdown"])
-                all_read &= result["status"] in ("accepted", "review")
-                if options["json"]:
-                    print(json.dumps(result), flush=True)
-                else:
-                    shown.append(result)
+            # Nothing is printed before all is read: a later document, such as a duplicate, can change an earlier one.
+            outcomes = list(_when_read(work, arrivals))
+        for arrival, part in outcomes:
+            result = results.of_outcome(part, arrival, markdown=options["markdown"])
+            all_read &= result["status"] in ("accepted", "review")
+            if options["json"]:
+                print(json.dumps(result))
+            else:
+                shown.append(result)
         if len(shown) > FEW and not options["markdown"]:
             terminal.print_summary(Console(), shown)
         else:

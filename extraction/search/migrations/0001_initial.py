@@ -10,7 +10,7 @@ class Migration(migrations.Migration):
     initial = True
 
     dependencies = [
-        ("documents", "0002_event_position"),
+        ("documents", "0001_initial"),
     ]
 
     operations = [
