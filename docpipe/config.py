@@ -202,9 +202,9 @@ class Config(BaseSettings):
             for stage, names in stages.items():
                 for name in filter(None, names):
                     if self.appliances[name].url:
-                        # A quarter more jobs than requests, so that the next page is ready when a slot frees.
+                        # More jobs than requests, so that the next page is ready when a slot frees.
                         cap = self.caps.get(f"{stage}.{name}") or self.caps.get(stage)
-                        cap = cap or self.appliances[name].in_flight * 5 // 4 + 1
+                        cap = cap or self.appliances[name].in_flight * 3 // 2 + 1
                         types[f"{stage}.{name}"] = JobType(handlers[stage], cap, remote=True)
         if unknown := self.caps.keys() - types.keys():
             raise ConfigError(f"caps: there is no job type {min(unknown)!r}; there are {', '.join(types)}")

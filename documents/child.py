@@ -25,6 +25,10 @@ ENVIRONMENT = {
     # The worker starts one process per core.
     "OMP_NUM_THREADS": "1",
     "OPENBLAS_NUM_THREADS": "1",
+    # Otherwise glibc gives each page image back to the kernel, and pays for every page of the next one again.
+    "MALLOC_MMAP_THRESHOLD_": str(32 * 2**20),
+    "MALLOC_TRIM_THRESHOLD_": str(128 * 2**20),
+    "MALLOC_ARENA_MAX": "2",
 }
 SECRETS = ("DATABASE_URL", "DOCPIPE_", "PGPASSWORD")
 

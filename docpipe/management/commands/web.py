@@ -17,7 +17,7 @@ class Command(base.Command):
         parser.add_argument("descriptor", type=int)
 
     def handle(self, *args: Any, **options: Any) -> None:
-        call_command("createcachetable")
+        call_command("createcachetable", verbosity=0)
         connection.close()
         connection.close_pool()  # type: ignore[attr-defined]  # Each forked process opens its own.
         Server(options["descriptor"]).run()

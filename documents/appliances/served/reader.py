@@ -44,9 +44,8 @@ class ServedReader(ABC):
         self._fleet = Fleet(own, harmless=self._body([Sheet(np.full((64, 64), 255, np.uint8))]))
         fitting = self._fleet.context // (self.shared_image_tokens + USUAL_OUTPUT) if self.shared_image_tokens else 1
         max_pages = max(min(own.max_pages, fitting), 1)
-        self.hello = Hello(
-            model=self._fleet.model, max_in_flight=own.max_in_flight, max_pages=max_pages, page_edge=self.edge
-        )
+        held = own.max_in_flight * 5 // 4  # Those beyond the servers' slots are being prepared or checked.
+        self.hello = Hello(model=self._fleet.model, max_in_flight=held, max_pages=max_pages, page_edge=self.edge)
 
     def __call__(self, request: Request) -> Transcription:
         model, pages, step = self.hello.model, [], self.hello.max_pages
