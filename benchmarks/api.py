@@ -79,6 +79,7 @@ def main() -> None:
 def web_server() -> Iterator[tuple[httpx.Client, Meter]]:
     token, secret = tokens.issue("benchmark", Role.REVIEWER)
     with socket.create_server(("127.0.0.1", 0)) as listener:
+        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # For connections made before the server does.
         server = subprocess.Popen([*DOCPIPE, "web", str(listener.fileno())], pass_fds=[listener.fileno()])
         url, headers = f"http://127.0.0.1:{listener.getsockname()[1]}/api/v1", {"Authorization": f"Bearer {secret}"}
         try:

@@ -32,6 +32,10 @@ SERVER_SETTINGS = {
     "unix_socket_permissions": "0700",
     "max_connections": "200",
     "jit": "off",
+    "shared_buffers": "512MB",
+    "work_mem": "32MB",
+    "random_page_cost": "1.1",  # The default assumes a spinning disk, and shuns indexes.
+    "max_parallel_workers_per_gather": "0",  # Starting them costs more than they save on busy cores.
     "idle_in_transaction_session_timeout": "120s",  # A frozen process must not keep its locks for ever.
     "log_min_messages": "log",  # Errors and their statements can quote a document.
     "log_min_error_statement": "panic",
