@@ -48,9 +48,7 @@ def main() -> None:
         subprocess.run(command, env=os.environ | variables, stdout=subprocess.DEVNULL, check=True)
     share, used = busy_share(server.busy), resource.getrusage(resource.RUSAGE_CHILDREN)
     print(f"{len(server.busy)} requests kept {share:.1%} of {SLOTS} slots busy")
-    print(
-        f"{(used.ru_utime + used.ru_stime) / pages * 1000:.0f} ms of CPU a page for both passes and the database"
-    )
+    print(f"{(used.ru_utime + used.ru_stime) / pages * 1000:.0f} ms of CPU a page for both passes and the database")
     sys.exit(share < GOAL or len(server.busy) != pages)
 
 

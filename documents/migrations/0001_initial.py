@@ -2,10 +2,11 @@
 
 import django.db.models.deletion
 import django.db.models.functions.datetime
-import documents.models.filings
 import simple_history.models
 from django.conf import settings
 from django.db import migrations, models
+
+import documents.models.filings
 
 
 class Migration(migrations.Migration):

@@ -4,10 +4,11 @@ import django.contrib.postgres.fields
 import django.contrib.postgres.indexes
 import django.db.models.deletion
 import django.db.models.functions.datetime
-import extraction.models
 import simple_history.models
 from django.conf import settings
 from django.db import migrations, models
+
+import extraction.models
 
 
 class Migration(migrations.Migration):
