@@ -25,6 +25,7 @@ from pydantic_settings import BaseSettings, PydanticBaseSettingsSource, Settings
 from docpipe.serving import Serving
 from documents.intake.sources import MailAccount, WatchFolder
 from documents.specs import ApplianceSpec, JobType, Route
+from documents.stores.settings import Store
 
 ROOT = Path(__file__).resolve().parent.parent
 ALWAYS_THERE = ("parser", "searchable", "rapid", "proofreader", "builtin", "einvoice", "unpacker", "office")
@@ -98,6 +99,7 @@ class Config(BaseSettings):
 
     home: Path
     database_url: str | None = Field(None, pattern=r"^postgres(ql)?://")
+    store: Store = Store()
     secret_key: str | None = None
     host: str = "127.0.0.1"
     port: int = Field(8000, ge=1, le=65535)
@@ -163,8 +165,10 @@ class Config(BaseSettings):
         except UnicodeEncodeError:
             raise ConfigError("watch: a path is not ASCII, so docpipe needs a UTF-8 locale (LANG=C.UTF-8)") from None
         own = [home / name for name in ("files", "scratch", "cache", "database", "schemas")]
+        own.append(store := self.store.location(home).resolve())
         for path in folders:
-            if home.is_relative_to(path) or any(map(path.is_relative_to, [*own, *folders.keys() - {path}])):
+            others = [*own, *folders.keys() - {path}]
+            if home.is_relative_to(path) or store.is_relative_to(path) or any(map(path.is_relative_to, others)):
                 raise ConfigError(f"watch: {path} overlaps docpipe's own data or another watch folder")
         return [folder.model_copy(update={"path": path}) for path, folder in folders.items()]
 

@@ -6,6 +6,7 @@ from django.urls import include, path
 from django.views.generic import RedirectView
 from django.views.i18n import set_language
 
+from docpipe import outages
 from review.views import search
 
 admin.site.site_header = admin.site.site_title = "docpipe"
@@ -24,6 +25,7 @@ first_login = auth.PasswordResetConfirmView.as_view(
     template_name="registration/welcome.html", post_reset_login=True, success_url="/"
 )
 password_change = auth.PasswordChangeView.as_view(template_name="registration/password.html", success_url="/")
+handler500 = outages.server_error
 
 urlpatterns = [
     path("healthz", healthz),

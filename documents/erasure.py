@@ -1,5 +1,6 @@
 """Erases a document, for pages, admin, API, commands and retention alike. See docs/privacy.md."""
 
+import logging
 from uuid import UUID
 
 from django.contrib.auth.models import User
@@ -17,6 +18,8 @@ from documents.privacy.models import Access, Receipt
 
 HOLDS_ERASED = gettext_noop("it holds a document that was erased, so only its other parts were kept")
 LOCK = "erasure"
+
+log = logging.getLogger(__name__)
 
 
 class Blocked(Exception):
@@ -93,11 +96,20 @@ def allow(receipt: Receipt, *, user: User | None = None) -> None:
     ledger.append(map(ledger.Entry.model_validate, receipts))
 
 
+def complete_ledger() -> None:
+    """Adds the erasures that were made on other machines, and so written to their ledgers."""
+    written = {(entry.token, bool(entry.allowed_at)) for entry in ledger.entries(ledger.content())}
+    receipts = Receipt.objects.exclude(bars_return=False, allowed_at=None).order_by("pk").iterator()
+    if lacking := [receipt for receipt in receipts if (receipt.token, bool(receipt.allowed_at)) not in written]:
+        ledger.append(map(ledger.Entry.model_validate, lacking))
+
+
 def replay_ledger() -> int:
     """Repeats each erasure that the database does not know of, after a restore or a crash. Returns how many.
 
     No hold counts: one that a backup brings back had been lifted by the time of the erasure.
     """
+    complete_ledger()
     latest: dict[UUID, ledger.Entry] = {}
     for entry in ledger.entries(ledger.content()):
         if entry.allowed_at or entry.token not in latest:
@@ -146,8 +158,11 @@ def remove_files(cascade: Cascade) -> None:
         set_aside.remove_source(arrival)
 
     def shred_all() -> None:
-        for sha256 in cascade.hashes:
-            shred(sha256)
+        try:
+            for sha256 in cascade.hashes:
+                shred(sha256)
+        except files.Unavailable as error:
+            log.warning("The rows are deleted, but %s. A worker removes the files once it can.", error.message)
 
     transaction.on_commit(shred_all)
 

@@ -19,6 +19,7 @@ CODES = {
     409: "conflict",
     413: "too_large",
     422: "invalid",
+    503: "unavailable",
 }
 View = Callable[[HttpRequest], HttpResponseBase]
 

@@ -1,6 +1,5 @@
 """Replaces the database and the files by a backup's, and erases again what the ledger names."""
 
-import hashlib
 import re
 import shutil
 import subprocess
@@ -20,7 +19,7 @@ from pydantic import ValidationError
 
 from docpipe.backup import archive
 from docpipe.backup.archive import BackupError, Manifest
-from documents import erasure, files, queue
+from documents import erasure, files, integrity, queue
 from documents.cascade import Cascade
 from documents.models import Document, Filing
 from documents.privacy import ledger
@@ -45,6 +44,7 @@ def restore(backup: zipfile.ZipFile, manifest: Manifest, newer_ledger: bytes = b
     _refuse_if_unfit(manifest)
     entries = ledger.entries(backup.read(archive.LEDGER)) + ledger.entries(newer_ledger)
     home_files = {name: backup.read(name) for name in backup.namelist() if name.startswith(archive.HOME)}
+    erasure.complete_ledger()
     stored_before = set(files.stored_hashes())
     try:
         _store_files(backup)
@@ -79,7 +79,7 @@ def _store_files(backup: zipfile.ZipFile) -> None:
     for member in backup.infolist():
         if named := _STORED_FILE.fullmatch(member.filename):
             with backup.open(member) as content:
-                if named[2] == files.ORIGINAL and hashlib.file_digest(content, "sha256").hexdigest() != named[1]:  # type: ignore[call-overload]
+                if named[2] == files.ORIGINAL and integrity.hash_of(content) != named[1]:
                     raise BackupError(f"The backup's original of {named[1]} has other bytes. Nothing was restored.")
                 files.store(named[1], named[2], content)
 

@@ -10,14 +10,13 @@ from pathlib import Path
 from typing import IO
 
 from django.conf import settings
-from django.core.files.storage import default_storage
 from django.db import connection, transaction
 from django.db.migrations.recorder import MigrationRecorder
 from django.utils import timezone
 
 from docpipe.backup import archive
 from docpipe.backup.archive import BackupError, Manifest
-from documents import files
+from documents import erasure, files
 from documents.models import Document
 from documents.privacy import ledger
 
@@ -46,6 +45,7 @@ def _fill(backup: zipfile.ZipFile) -> Manifest:
     for path in [settings.HOME / "docpipe.toml", *(settings.HOME / "schemas").rglob("*")]:
         if path.is_file() and path.suffix != ".pyc":
             backup.write(path, archive.HOME + path.relative_to(settings.HOME).as_posix())
+    erasure.complete_ledger()
     backup.writestr(archive.LEDGER, ledger.content())  # Last, so that it has what was erased in the meantime.
     backup.writestr(archive.MANIFEST, manifest.model_dump_json(indent=1))
     return manifest
@@ -74,8 +74,8 @@ def _add_files(backup: zipfile.ZipFile, sha256: str) -> bool:
     """Says whether its original was there."""
     added = []
     for name in files.names_in(sha256):
-        with suppress(FileNotFoundError), default_storage.open(stored := files.name_of(sha256, name)) as content:
-            member = zipfile.ZipInfo(archive.FILES + stored)  # Not packed again, which would gain little.
+        with suppress(FileNotFoundError), files.opened(sha256, name) as content:
+            member = zipfile.ZipInfo(archive.FILES + files.name_of(sha256, name))  # Packing would gain little.
             _add(backup, member, content)
             added.append(name)
     return files.ORIGINAL in added

@@ -24,7 +24,7 @@ if not os.environ.get("DOCPIPE_FORKS"):  # django-q2 forks, and a pool's connect
     DATABASES["default"]["OPTIONS"] = {**_database.get("OPTIONS", {}), "pool": _pool}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 STORAGES = {
-    "default": {"BACKEND": "documents.files.DurableStorage", "OPTIONS": {"location": HOME / "files"}},
+    "default": CONFIG.store.for_django(HOME),
     "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
 }
 

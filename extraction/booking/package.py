@@ -8,7 +8,6 @@ from collections.abc import Iterable, Iterator
 from typing import IO, Literal, cast
 from xml.etree import ElementTree
 
-from django.core.files.storage import default_storage
 from django.http import StreamingHttpResponse
 from django.utils import timezone
 from django.utils.http import content_disposition_header
@@ -34,6 +33,8 @@ class Package(BaseModel):
 
     def chunks(self, handover: Handover) -> Iterator[bytes]:
         """Raises `Unpackable` at once. From then on it needs no database."""
+        with files.reaching() as store:
+            store.reach()  # Once the answer has begun, it can only break off.
         statement = Statement(handover)
         access_log.exported(line.item.version.filing for line in statement.lines)
         if self.format == "datev":
@@ -86,7 +87,7 @@ def _file_name(line: Line) -> str:
 
 
 def _original(line: Line) -> Iterator[bytes]:
-    with default_storage.open(files.name_of(line.sha256, files.ORIGINAL)) as original:
+    with files.opened(line.sha256) as original:
         yield from original.chunks()
 
 

@@ -1,6 +1,5 @@
 """A document's pages and its original."""
 
-from django.core.files.storage import default_storage
 from django.http import FileResponse, Http404, HttpRequest, HttpResponseBase, JsonResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.templatetags.static import static
@@ -25,6 +24,8 @@ def page_image(request: HttpRequest, pk: int, number: int) -> HttpResponseBase:
     rotation = Transcript.objects.current(filing).filter(page__number=number).values_list("rotation", flat=True).first()
     try:
         image = page_images.open_image(filing.document, number, rotation=rotation or 0, width=width)
+    except files.Unavailable:
+        raise
     except (Failure, FileNotFoundError):
         return redirect(static("docpipe/no-page.svg"))
     return FileResponse(image, content_type="image/jpeg")
@@ -45,7 +46,7 @@ def original(request: HttpRequest, pk: int) -> FileResponse:
     document = filing.document
     access_log.exported([filing])
     try:
-        content = default_storage.open(files.name_of(document.pk, files.ORIGINAL))
+        content = files.opened(document.pk)
     except FileNotFoundError:
         raise Http404 from None
     # The name that it arrived under could end in .html.
