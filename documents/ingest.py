@@ -9,17 +9,19 @@ from typing import IO
 
 from django.conf import settings
 from django.contrib.auth.models import User
-from django.db import transaction
+from django.db import connection, transaction
 from django.utils.translation import gettext_noop
 
 from documents import files, locks, pipeline, queue, status
 from documents.appliances import media
 from documents.appliances.results import storable
-from documents.models import Arrival, Collection, Document, Filing
+from documents.models import Arrival, Collection, Document, Filing, Job
 from documents.privacy.models import Receipt
 
 CHUNK_BYTES = 2**20
 MAIL_CHANNEL = "mail"
+ONE_BY_ONE = ("api", "folder", MAIL_CHANNEL)  # These channels cannot say whether a file is one of many.
+FEW_A_MINUTE = 3
 EMPTY = gettext_noop("the file is empty")
 ERASED = gettext_noop("it was erased, and is not stored again unless a privacy officer allows it")
 UNSUPPORTED = gettext_noop(
@@ -28,6 +30,11 @@ UNSUPPORTED = gettext_noop(
 OLD_OFFICE = gettext_noop(
     "it is an office file in an older format or with a password: save it as .docx, .xlsx, .eml or PDF, with none"
 )
+
+# It looks only at the newest arrivals, which a bulk import fills.
+_LATELY = """SELECT count(*) FROM (SELECT * FROM arrivals ORDER BY id DESC LIMIT 200) newest
+             WHERE channel = %s AND user_id IS NOT DISTINCT FROM %s AND parent_id IS NULL
+             AND created_at > now() - interval '1 minute'"""
 
 
 @dataclass(frozen=True)
@@ -81,12 +88,13 @@ def ingest(source: IO[bytes], delivery: Delivery, *, refusal: str = "") -> Arriv
                 unknown = OLD_OFFICE if head.startswith(media.OLD_OFFICE_START) else UNSUPPORTED
                 return delivery.arrival(sha256=sha256, refusal=refusal or (unknown if size else EMPTY))
             document = Document.lock(sha256)
+            is_new = not document
             if not document:
                 files.store(sha256, files.ORIGINAL, copy)
                 document = Document.objects.create(
                     sha256=sha256, media_type=kind, size=size, is_container=kind in media.PACKED
                 )
-            return delivery.arrival(sha256=sha256, filing=_file(document, delivery))
+            return delivery.arrival(sha256=sha256, filing=_file(document, delivery, is_new=is_new))
 
 
 def ingest_path(path: Path, delivery: Delivery, *, refusal: str = "", follow: bool = True) -> Arrival:
@@ -113,8 +121,9 @@ def _refuse_as_erased(sha256: str, delivery: Delivery) -> Arrival:
     return arrival
 
 
-def _file(document: Document, delivery: Delivery) -> Filing:
-    filing = document.filings.filter(collection=delivery.collection).first()
+def _file(document: Document, delivery: Delivery, *, is_new: bool) -> Filing:
+    priority = _priority(delivery)
+    filing = None if is_new else document.filings.filter(collection=delivery.collection).first()
     if not filing:
         schema = "" if delivery.is_enclosure else delivery.schema or delivery.collection.default_schema
         filing = document.filings.create(
@@ -123,8 +132,25 @@ def _file(document: Document, delivery: Delivery) -> Filing:
         status.append_event(filing, filing.status, user=delivery.user)
     elif filing.status == status.Status.SPLIT or (delivery.schema and delivery.schema != filing.schema):
         pipeline.restart(filing, schema=delivery.schema or filing.schema, user=delivery.user)
-    for job in document.jobs.dead().filter(trial=""):  # Sending it again is how most people ask for a retry.
+    if not is_new:
+        _take_up_again(document, priority)
+    pipeline.advance(document, priority=priority)
+    return filing
+
+
+def _take_up_again(document: Document, priority: int) -> None:
+    jobs = document.jobs.for_machines().filter(trial="")
+    for job in jobs.dead():  # Sending it again is how most people ask for a retry.
         queue.retry(job)
         pipeline.adopt_stranded_jobs()
-    pipeline.advance(document, priority=delivery.priority)
-    return filing
+    if priority > queue.NORMAL:  # It may be waiting deep in a bulk import.
+        jobs.filter(status=Job.Status.QUEUED, priority__lt=priority).update(priority=priority)
+
+
+def _priority(delivery: Delivery) -> int:
+    """A sender's first few files in a minute go before bulk work. The rest are bulk work."""
+    if delivery.channel not in ONE_BY_ONE or delivery.parent:
+        return delivery.priority
+    with connection.cursor() as cursor:
+        cursor.execute(_LATELY, [delivery.channel, delivery.user.pk if delivery.user else None])
+        return queue.URGENT if cursor.fetchone()[0] < FEW_A_MINUTE else min(delivery.priority, queue.AWAITED)

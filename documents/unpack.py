@@ -2,8 +2,6 @@
 
 from pathlib import Path, PurePosixPath
 
-from django.db import transaction
-
 from documents import children, erasure, files, pipeline, queue
 from documents.appliances import media
 from documents.appliances.containers.pieces import Piece, Unpacked
@@ -27,7 +25,7 @@ def unpack(job: Job) -> None:
         _describe_mail(filing, unpacked)
         if not unpacked.pieces:
             return _read_as_it_is(job, filing.document, unpacked.media_type)
-        priority = job.priority - (len(unpacked.pieces) > LARGE_CONTAINER)
+        priority = min(job.priority, queue.NORMAL) - 1 if len(unpacked.pieces) > LARGE_CONTAINER else job.priority
         for arrival in filing.arrivals.filter(is_unpacked=False).select_related("collection", "user"):
             for position, piece in enumerate(unpacked.pieces):
                 _deliver(job, filing, arrival, position, piece, priority)
@@ -74,9 +72,7 @@ def _deliver(job: Job, filing: Filing, parent: Arrival, position: int, piece: Pi
         position=position,
         is_enclosure=piece.is_enclosure,
     )
-    with transaction.atomic():
-        if not Document.lock(filing.document_id) or not Job.objects.filter(pk=job.pk, lease=job.lease).exists():
-            raise queue.LeaseLost
+    with queue.holding(job):
         if not parent.parts.filter(position=position).exists():
             part = ingest_path(piece.path, delivery) if piece.path else delivery.arrival(refusal=piece.refusal)
             _note_parts(filing.document_id, [part.sha256])

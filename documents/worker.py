@@ -6,8 +6,9 @@ import select
 import socket
 import threading
 import time
+from collections.abc import Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import closing, contextmanager, suppress
 
 import psycopg
 from django.conf import settings
@@ -21,6 +22,11 @@ from documents.models import Job
 TICK = 1  # Seconds between sweeps, and between looks for jobs whose back-off has ended.
 SERVER_PAUSE = 3  # Seconds for which a type rests after its model server did not answer.
 DATABASE_LOST = (OperationalError, InterfaceError, psycopg.OperationalError, psycopg.InterfaceError)
+# A claim that a crash undoes is simply made again, so it need not wait for the disk. Plans are made once, perhaps
+# while the table is empty, so they must keep to the indexes; and only plain index scans prune finished jobs' entries.
+SESSION = f"""SET synchronous_commit = off; SET plan_cache_mode = force_generic_plan; SET jit = off;
+              SET enable_seqscan = off; SET enable_bitmapscan = off;
+              SELECT pg_advisory_lock(%s, %s); LISTEN {queue.CHANNEL}"""
 
 log = logging.getLogger(__name__)
 
@@ -33,7 +39,7 @@ class Worker:
         self._running: dict[Future[None], Job] = {}
         self._paused_until: dict[str, float] = {}
         self._renewed = 0.0
-        self._stopping = False
+        self._stopping = self._was_notified = False
         self._alarm, self._bell = socket.socketpair()
         self._bell.setblocking(False)
 
@@ -53,19 +59,20 @@ class Worker:
                         log.warning("No connection to the database (%s); trying again", type(error).__name__)
                         connection.close()
                         time.sleep(TICK)
+                        if pool := connection.pool:  # type: ignore[attr-defined]
+                            pool.check()  # Else each dead connection in it costs its finder a longer pause.
             finally:
                 self._stopping = True
                 children.close()
         connection.close()
 
     def _work_while_connected(self, threads: ThreadPoolExecutor) -> None:
-        with psycopg.connect(**connection.get_connection_params(), autocommit=True) as session:
-            identity = secrets.randbelow(2**31)
-            session.execute("SELECT pg_advisory_lock(%s, %s)", [queue.WORKER_LOCKS, identity])
-            session.execute(f"LISTEN {queue.CHANNEL}")
-            pipeline.adopt_stranded_jobs()
+        pipeline.adopt_stranded_jobs()
+        identity = secrets.randbelow(2**31)
+        with self._session(identity) as session:
             swept = float("-inf")
             while not self._stopping:
+                self._was_notified = False
                 self._running = {future: job for future, job in self._running.items() if not future.done()}
                 if time.monotonic() - swept >= TICK:
                     self._renew()
@@ -79,6 +86,16 @@ class Worker:
             for job in self._running.values():
                 with suppress(queue.LeaseLost):
                     queue.hand_back(job, "its worker was stopped")
+
+    @contextmanager
+    def _session(self, identity: int) -> Iterator[psycopg.Connection]:
+        """This thread's connection, which shows that the worker lives, hears of new jobs and claims them."""
+        connection.ensure_connection()
+        with closing(connection.connection) as session:  # Closed, so that the pool hands it to nobody else.
+            session.execute(SESSION, [queue.WORKER_LOCKS, identity])
+            session.prepare_threshold = 0
+            session.add_notify_handler(lambda _: setattr(self, "_was_notified", True))
+            yield session
 
     def _renew(self) -> None:
         if self._running and time.monotonic() - self._renewed >= settings.LEASE_SECONDS / 6:
@@ -96,11 +113,16 @@ class Worker:
         ]
 
     def _wait(self, session: psycopg.Connection) -> None:
-        readable, _, _ = select.select([session.fileno(), self._alarm.fileno()], [], [], TICK)
+        while session.pgconn.notifies():
+            self._was_notified = True
+        seconds = 0 if self._was_notified else TICK
+        readable, _, _ = select.select([session.fileno(), self._alarm.fileno()], [], [], seconds)
         if self._alarm.fileno() in readable:
             self._alarm.recv(4096)
         if session.fileno() in readable:
-            list(session.notifies(timeout=0))
+            session.pgconn.consume_input()
+            while session.pgconn.notifies():
+                pass
 
     def _wake(self) -> None:
         self.job_ended.set()
@@ -108,26 +130,36 @@ class Worker:
             self._bell.send(b".")
 
     def _perform(self, job: Job) -> None:
+        started, outcome = time.monotonic(), "done"
         try:
             try:
                 import_string(self.types[job.type].handler)(job)
             except queue.LeaseLost:
-                pass
+                raise
             except Exception as error:
-                if not self._stopping:  # Otherwise it failed because its appliance was ended, and is handed back.
-                    self._record(job, error)
-        except (queue.LeaseLost, *DATABASE_LOST):
-            pass  # No longer renewed, so a sweep takes it back.
+                # While stopping, it failed because its appliance was ended, and is handed back.
+                outcome = "stopped" if self._stopping else self._record(job, error)
+        except queue.LeaseLost:
+            outcome = "lease_lost"
+        except DATABASE_LOST:
+            outcome = "interrupted"  # No longer renewed, so a sweep takes it back.
         finally:
             connection.close()
+        facts = {"job": job.pk, "type": job.type, "sha256": job.document_id, "attempt": job.attempts}
+        facts |= {"seconds": round(time.monotonic() - started, 3), "outcome": outcome}
+        log.info("%s ended: %s", job, outcome, extra=facts)
 
-    def _record(self, job: Job, error: Exception) -> None:
+    def _record(self, job: Job, error: Exception) -> str:
         connection.close()
         if isinstance(error, Failure) and error.kind == "unavailable":
             if time.monotonic() >= self._paused_until.get(job.type, 0):
                 log.warning("%s is waiting: %s", job.type, error.message)
                 self._paused_until[job.type] = time.monotonic() + SERVER_PAUSE
             queue.hand_back(job, error.message, seconds=SERVER_PAUSE)
-        else:
-            queue.fail(job, describe(error))
-            log.warning("%s, attempt %s: %s", job, job.attempts, describe(error))
+            return "waiting"
+        log.warning("%s, attempt %s: %s", job, job.attempts, describe(error))
+        if isinstance(error, DATABASE_LOST):
+            queue.interrupt(job, describe(error), seconds=settings.RETRY_SECONDS * (job.interruptions + 1))
+            return "interrupted"
+        queue.fail(job, describe(error))
+        return "dead" if queue.is_last_attempt(job) else "failed"

@@ -295,6 +295,7 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("attempts", models.IntegerField(default=0)),
+                ("interruptions", models.IntegerField(db_default=0, default=0)),
                 ("locked_at", models.DateTimeField(blank=True, null=True)),
                 ("last_error", models.TextField(blank=True)),
                 ("trial", models.CharField(blank=True, max_length=100)),
@@ -479,7 +480,9 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name="job",
             index=models.Index(
-                condition=models.Q(("status", "queued")), fields=["type", "-priority", "id"], name="jobs_queued"
+                condition=models.Q(("status", "queued")),
+                fields=["type", "-priority", "id", "run_after"],
+                name="jobs_queued",
             ),
         ),
         migrations.AddIndex(
@@ -517,5 +520,10 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name="part",
             constraint=models.UniqueConstraint(fields=("container", "sha256"), name="one_part_per_hash"),
+        ),
+        # Claims walk over the index entries of finished jobs until a vacuum. By default that waits for a fifth of the table.
+        migrations.RunSQL(
+            "ALTER TABLE jobs SET (autovacuum_vacuum_scale_factor = 0, autovacuum_vacuum_threshold = 50000)",
+            migrations.RunSQL.noop,
         ),
     ]

@@ -45,6 +45,7 @@ class Job(models.Model):
     payload = models.JSONField(default=dict, blank=True)
     status = models.CharField(max_length=10, choices=Status, default=Status.QUEUED)
     attempts = models.IntegerField(default=0)
+    interruptions = models.IntegerField(default=0, db_default=0)  # Attempts that lost their worker or the database.
     locked_at = models.DateTimeField(null=True, blank=True)
     last_error = models.TextField(blank=True)
     document = models.ForeignKey(Document, models.CASCADE, "jobs", null=True, blank=True, db_column="sha256")
@@ -67,7 +68,10 @@ class Job(models.Model):
             models.UniqueConstraint(fields=["key"], condition=OPEN & ~Q(key=""), name="one_open_job_per_key")
         ]
         indexes = [
-            models.Index(fields=["type", "-priority", "id"], condition=Q(status="queued"), name="jobs_queued"),
+            # With `run_after`, a claim passes the jobs that are backing off without reading their rows.
+            models.Index(
+                fields=["type", "-priority", "id", "run_after"], condition=Q(status="queued"), name="jobs_queued"
+            ),
             models.Index(fields=["type"], condition=Q(status="running"), name="jobs_running"),
             models.Index(fields=["id"], condition=Q(status="dead"), name="jobs_dead"),
             models.Index(fields=["-priority", "id"], condition=OPEN & Q(type=HUMAN_REVIEW), name="jobs_open_reviews"),

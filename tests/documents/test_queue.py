@@ -1,11 +1,12 @@
 import psycopg
 import pytest
-from django.db import connection, transaction
+from django.db import DatabaseError, connection, transaction
 from django.db.models.functions import Now
 from django.utils import timezone
 
-from documents import housekeeping, queue
+from documents import housekeeping, queue, worker
 from documents.models import Job
+from tests.support import deliver, eventually, picture
 
 pytestmark = pytest.mark.django_db(transaction=True)
 
@@ -55,6 +56,63 @@ def test_a_swept_job_cannot_be_completed_by_its_old_worker():
     assert claim().lease != old.lease
     with pytest.raises(queue.LeaseLost), queue.completing(old):
         pass
+
+
+def test_losing_its_worker_spends_none_of_a_jobs_attempts_yet_cannot_go_on_for_ever(settings):
+    settings.MAX_ATTEMPTS = 2
+    queue.enqueue(Job(type="shred"))
+    for _ in range(2 * queue.INTERRUPTIONS_PER_ATTEMPT):
+        assert not queue.is_last_attempt(claim())
+        queue.sweep()
+    assert queue.retry(Job.objects.dead().get())
+    assert (claim().attempts, Job.objects.get().interruptions) == (1, 0)
+
+
+def test_a_sweep_does_not_wait_for_a_locked_document(inbox):
+    for number in range(2):
+        deliver(picture(number), inbox)
+    held, free = claim("render"), claim("render")
+    with psycopg.connect(**connection.get_connection_params()) as frozen:
+        frozen.execute("SELECT FROM documents WHERE sha256 = %s FOR UPDATE", [held.document_id])
+        queue.sweep()
+        assert Job.objects.get(status="queued") == free
+    queue.sweep()
+    assert Job.objects.filter(status="queued").count() == 2
+
+
+def test_a_worker_that_freezes_while_it_completes_loses_its_locks(settings):
+    settings.LEASE_SECONDS = 0.2
+    queue.enqueue(Job(type="shred"))
+    with (
+        psycopg.connect(**connection.get_connection_params(), autocommit=True) as other,
+        pytest.raises(DatabaseError),
+        queue.completing(claim()),
+    ):
+        eventually(lambda: other.execute("SELECT FROM jobs FOR UPDATE SKIP LOCKED").rowcount)
+    connection.close()
+    assert Job.objects.get().status == "running"
+
+
+def test_claims_and_sweeps_read_no_more_with_many_jobs_waiting_and_finished():
+    def pages_read():
+        fetched = "SELECT sum(pg_stat_get_xact_blocks_fetched(oid)) FROM pg_class WHERE relname LIKE 'jobs%'"
+        with transaction.atomic():
+            before = session.execute(fetched).fetchone()[0]
+            assert claim("extract", "render")
+            queue.sweep()
+            return session.execute(fetched).fetchone()[0] - before
+
+    with worker.Worker()._session(identity=1) as session:
+        queue.enqueue(Job(type="render"))
+        session.execute("ANALYZE jobs")  # The plans are made for a table of one row.
+        few = pages_read()
+        for status in ("done", "queued"):
+            queue.enqueue(*(Job(type="render") for _ in range(5000)))
+            Job.objects.filter(status="queued").exclude(status=status).update(status=status)
+        pages_read()  # It marks the finished jobs' index entries as dead.
+        many = pages_read()
+    connection.close()
+    assert 0 < many < few + 60  # The table alone has over 200 pages.
 
 
 def test_listeners_hear_of_a_job_when_it_commits():

@@ -202,3 +202,17 @@ def is_running(pid):
         return psutil.Process(pid).status() != psutil.STATUS_ZOMBIE
     except psutil.NoSuchProcess:
         return False
+
+
+def test_process_that_is_killed_again_and_again_finishes_without_waiting_for_a_lease(docpipe, tmp_path):
+    (gate := tmp_path / "gate").touch()
+    (scan := tmp_path / "a.png").write_bytes(picture(1))
+    scripts.use(docpipe, "lease_seconds = 3600\nmax_attempts = 1", gate=str(gate))
+    for run in (1, 2):
+        process = docpipe.start("process", scan)
+        eventually(lambda run=run: len(scripts.diary(docpipe, "start")) == run)
+        process.kill()
+        process.wait()
+    gate.unlink()
+    assert docpipe.process(scan)[0]["ocr_model"] == "scripted"
+    assert (reading_job().attempts, Record.objects.count()) == (3, 1)
