@@ -1,0 +1,1 @@
+"""Feeds documents to a real `serve` while things break, then checks that nothing was lost. See docs/survival.md."""
