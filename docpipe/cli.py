@@ -6,7 +6,9 @@ import sys
 from contextlib import ExitStack
 
 NEEDS_NO_DATABASE = {"help", "version", "check", "makemessages", "compilemessages", "models", "train", "sample"}
+NEEDS_NO_DATABASE |= {"doctor", "upgradedb"}  # They start it themselves.
 NEEDS_NO_LOGINS = {"process", "show", "worker", "watch", "erase", "export", "token", "reprocess", "dbshell"}
+NEEDS_NO_LOGINS |= {"verify"}
 
 
 def main() -> None:

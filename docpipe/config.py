@@ -5,7 +5,7 @@ import shlex
 import sys
 import tomllib
 from pathlib import Path
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Literal, Self
 from zoneinfo import ZoneInfo
 
 import platformdirs
@@ -22,6 +22,7 @@ from pydantic import (
 from pydantic import model_validator as validator
 from pydantic_settings import BaseSettings, PydanticBaseSettingsSource, SettingsConfigDict, SettingsError
 
+from docpipe.monitoring.settings import Alerts
 from docpipe.serving import Serving
 from documents.intake.sources import MailAccount, WatchFolder
 from documents.specs import ApplianceSpec, JobType, Route
@@ -127,6 +128,11 @@ class Config(BaseSettings):
     schema_folders: list[Path] = []
     tolerated_error: dict[str, Share] = {}
     audit_share: Share = 0.02
+
+    log_format: Literal["text", "json"] = "text"
+    log_level: Literal["info", "warning", "error"] = "warning"
+    metrics_token: SecretStr | None = Field(None, min_length=16)
+    alerts: Alerts = Alerts()
 
     controller: str = ""
     erasure_ledger: Path = Path("erasures.jsonl")

@@ -7,6 +7,7 @@ from django.views.generic import RedirectView
 from django.views.i18n import set_language
 
 from docpipe import outages
+from docpipe.monitoring.metrics import metrics
 from review.views import search
 
 admin.site.site_header = admin.site.site_title = "docpipe"
@@ -29,6 +30,7 @@ handler500 = outages.server_error
 
 urlpatterns = [
     path("healthz", healthz),
+    path("metrics", metrics),
     path("", include("docpipe.logins")),
     path("password/", password_change, name="password_change"),
     path("welcome/<uidb64>/<token>/", first_login, name="first-login"),

@@ -180,8 +180,13 @@ def names_in(sha256: str) -> list[str]:
     return listing(folder_of(sha256)).get(sha256, [])
 
 
+def beginnings_in_use() -> list[str]:
+    with reaching() as storage:
+        return sorted(set(storage.listdir("")[0]).intersection(BEGINNINGS))
+
+
 def stored_hashes() -> Iterator[str]:
-    for beginning in BEGINNINGS:
+    for beginning in beginnings_in_use():
         yield from listing(beginning)
 
 

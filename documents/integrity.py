@@ -36,9 +36,11 @@ class Finding:
 
 def findings(*, hashes: bool = True) -> Iterator[Finding]:
     """What looks wrong is looked at again while nobody can write it, so work in flight is never reported."""
+    in_use = files.beginnings_in_use()
     for beginning in files.BEGINNINGS:
         documents = Document.objects.filter(pk__startswith=beginning).only("media_type", "page_count")
-        needed, stored = {each.pk: _needed(each) for each in documents.iterator()}, files.listing(beginning)
+        needed = {each.pk: _needed(each) for each in documents.iterator()}
+        stored = files.listing(beginning) if beginning in in_use else {}
         for sha256 in sorted({*needed, *stored}):
             if sha256 not in needed or not needed[sha256] <= set(stored.get(sha256, [])):
                 yield from _confirmed(sha256)
@@ -69,11 +71,11 @@ def put_back(content: IO[bytes]) -> str | None:
     with _undisturbed(sha256 := hash_of(content)) as document:
         if document:
             files.store(sha256, files.ORIGINAL, content)
-        return document and sha256
+        return sha256 if document else None
 
 
 def hash_of(content: IO[bytes]) -> str:
-    return hashlib.file_digest(content, "sha256").hexdigest()  # type: ignore[arg-type]
+    return hashlib.file_digest(content, "sha256").hexdigest()  # type: ignore[call-overload]
 
 
 def _needed(document: Document) -> set[str]:

@@ -26,6 +26,8 @@ USER = "docpipe"
 DATABASE = "postgres"  # The one that initdb makes; copying it to another name would only slow the first start.
 SYSTEM_FOLDER = Path("/var/db/docpipe" if sys.platform == "darwin" else "/var/lib/docpipe")
 LONGEST_SOCKET_FOLDER = 85  # A socket's whole path must fit about 100 bytes.
+UNFINISHED = "unfinished"
+UPGRADED = "upgraded"  # A whole cluster of a newer version, which is about to become `data`.
 PATIENCE = 300  # Seconds; recovery after a crash can be slow.
 SERVER_SETTINGS = {
     "listen_addresses": "",
@@ -78,10 +80,14 @@ class Cluster:
             return self.data
         return Path("/tmp") / f"docpipe-{hashlib.sha256(path).hexdigest()[:16]}"
 
+    @property
+    def major(self) -> int | None:
+        version = self.data / "PG_VERSION"
+        return int(version.read_text()) if version.exists() else None
+
     @cached_property
     def programs(self) -> Path:
-        version = self.data / "PG_VERSION"
-        return programs.find(int(version.read_text()) if version.exists() else None)
+        return programs.find(self.major)
 
     @contextmanager
     def in_use(self) -> Iterator[None]:
@@ -102,10 +108,21 @@ class Cluster:
         with _locked(self.folder / "control"):
             yield
 
+    @contextmanager
+    def stopped(self) -> Iterator[None]:
+        """Shut down cleanly, and kept so."""
+        with self.in_use():
+            pass
+        with self.alone():
+            if self._ping() != pq.Ping.NO_RESPONSE:
+                raise PostgresError("The database is in use. Stop `serve` and every other docpipe command first.")
+            yield
+
     def ensure_running(self) -> None:
         with self.alone():
+            self.finish_swap()
             if not self.data.exists():
-                self._create()
+                self.initialise(self.programs).rename(self.data)
             deadline, launches = time.monotonic() + PATIENCE, 0
             while (state := self._ping()) != pq.Ping.OK:
                 if state == pq.Ping.NO_RESPONSE and (self._server is None or self._server.poll() is not None):
@@ -122,25 +139,40 @@ class Cluster:
             make_conninfo(host=str(self.socket_folder), port=5432, user=USER, dbname=DATABASE).encode()
         )
 
-    def _create(self) -> None:
-        unfinished = self.folder / "unfinished"
-        shutil.rmtree(unfinished, ignore_errors=True)
+    def finish_swap(self) -> None:
+        """Puts an upgraded cluster in the old one's place. After a kill at any step, the next command goes on."""
+        upgraded, retired = self.folder / UPGRADED, self.folder / "retired"
+        if upgraded.exists():
+            if self.data.exists():
+                self.data.rename(retired)
+            upgraded.rename(self.data)
+            vars(self).pop("programs", None)
+        for copy in (retired, self.folder / UNFINISHED):
+            shutil.rmtree(copy, ignore_errors=True)  # No erasure would reach it.
+
+    def initialise(self, programs: Path, *more_options: str) -> Path:
+        """A new cluster beside `data`."""
+        unfinished = self.folder / UNFINISHED
         self._make_private(unfinished)
         letters = "en_US.UTF-8" if sys.platform == "darwin" else "C.UTF-8"  # So that upper() knows umlauts.
         options = [f"--username={USER}", "--auth=trust", "--encoding=UTF8", "--locale=C", f"--lc-ctype={letters}"]
-        result = subprocess.run(
-            [self.programs / "initdb", *options, unfinished], capture_output=True, check=False, **self._as_account()
-        )
+        self.run(programs / "initdb", *options, *more_options, unfinished)
+        return unfinished
+
+    def run(self, program: Path, *arguments: str | Path, cwd: Path = Path("/")) -> str:
+        options: dict[str, Any] = self._as_account() | {"cwd": cwd, "text": True, "errors": "replace"}
+        result = subprocess.run([program, *arguments], capture_output=True, check=False, **options)
         if result.returncode:
-            raise PostgresError(f"initdb failed: {result.stderr.decode(errors='replace').strip()}")
-        unfinished.rename(self.data)
+            raise PostgresError(f"{program.name} failed: {(result.stderr or result.stdout).strip()[-600:]}")
+        return result.stdout
 
     def _launch(self) -> None:
+        server = self.programs / "postgres"
         self._make_private(self.socket_folder)
         settings = {**SERVER_SETTINGS, "port": "5432", "unix_socket_directories": f'"{self.socket_folder}"'}
         with (self.folder / "server.log").open("wb") as log:
             self._server = subprocess.Popen(
-                [self.programs / "postgres", "-D", self.data, *(f"--{name}={v}" for name, v in settings.items())],
+                [server, "-D", self.data, *(f"--{name}={v}" for name, v in settings.items())],
                 stdin=subprocess.DEVNULL,
                 stdout=log,
                 stderr=log,

@@ -37,7 +37,8 @@ class PostgresError(Exception):
 def installed() -> dict[int, Path]:
     """The folder of programs for each usable major version."""
     on_path = [Path(found).resolve().parent for found in [shutil.which("initdb")] if found]
-    folders = [*(folder for place in PLACES for folder in Path("/").glob(place)), CONDA_PREFIX / "bin", *on_path]
+    from_conda = CONDA_PREFIX.parent.glob(f"{CONDA_PREFIX.name}*/bin")
+    folders = [*(folder for place in PLACES for folder in Path("/").glob(place)), *from_conda, *on_path]
     versions = {_major(folder): folder for folder in folders if os.access(folder / "postgres", os.X_OK)}
     return {major: folder for major, folder in versions.items() if major >= OLDEST}
 
@@ -46,13 +47,23 @@ def find(major: int | None = None) -> Path:
     """The programs of one major version, or of the newest."""
     versions = installed()
     if major and major not in versions:
-        raise PostgresError(
-            f"The database was made by PostgreSQL {major}, which is no longer installed. "
-            f"Install it beside any newer one: {install_hint(major)}"
-        )
+        raise PostgresError(_way_back(major, newest=max(versions, default=0)))
     if not versions:
         raise PostgresError(f"PostgreSQL {OLDEST} or later is not installed. Run: {install_hint()}")
     return versions[major or max(versions)]
+
+
+def _way_back(major: int, newest: int) -> str:
+    """A distribution drops the old version from its packages, while conda-forge keeps them all."""
+    ways = dict.fromkeys([install_hint(major), shlex.join(_conda_command("micromamba", major))])
+    lines = [
+        f"The database was made by PostgreSQL {major}, which is no longer installed. Nothing is lost.",
+        "Install that version beside any other, with" + (" either of:" if len(ways) > 1 else ":"),
+        *(f"    {way}" for way in ways),
+    ]
+    if newest > major:
+        lines += [f"docpipe then works as before. To move to PostgreSQL {newest}, run: docpipe upgradedb"]
+    return "\n".join(lines)
 
 
 def install_hint(major: int | None = None) -> str:
@@ -70,7 +81,8 @@ def _major(folder: Path) -> int:
 
 def _conda_command(conda: str, major: int | None = None) -> list[str]:
     package = f"postgresql={major}" if major else f"postgresql>={OLDEST}"
-    return [conda, "create", "-qy", "-p", str(CONDA_PREFIX), "--override-channels", "-c", "conda-forge", package]
+    prefix = f"{CONDA_PREFIX}-{major}" if major else str(CONDA_PREFIX)
+    return [conda, "create", "-qy", "-p", prefix, "--override-channels", "-c", "conda-forge", package]
 
 
 def _install() -> None:

@@ -13,11 +13,16 @@ HOME = CONFIG.home
 home.create(HOME)
 
 CLUSTER = None if CONFIG.database_url else cluster.Cluster(HOME)
-_database: dict[str, Any] = (
-    {"HOST": str(CLUSTER.socket_folder), "PORT": 5432, "NAME": cluster.DATABASE, "USER": cluster.USER}
-    if CLUSTER
-    else dict(dj_database_url.parse(CONFIG.database_url or ""))
-)
+_database: dict[str, Any]
+if CLUSTER:
+    _database = {"HOST": str(CLUSTER.socket_folder), "PORT": 5432, "NAME": cluster.DATABASE, "USER": cluster.USER}
+else:
+    try:
+        _database = dict(dj_database_url.parse(CONFIG.database_url or ""))
+    except ValueError:
+        raise config.ConfigError(
+            "database_url is no valid URL. Percent-encode any @, /, # or ? in its password."
+        ) from None
 DATABASES = {"default": _database | {"ENGINE": "django.db.backends.postgresql", "CONN_HEALTH_CHECKS": True}}
 if not os.environ.get("DOCPIPE_FORKS"):  # django-q2 forks, and a pool's connections must not be inherited.
     _pool = {"min_size": 1, "max_size": CONFIG.cores + 8, "timeout": 20}
@@ -28,11 +33,20 @@ STORAGES = {
     "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
 }
 
+_level = CONFIG.log_level.upper()
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"plain": {"()": "docpipe.logs.ContentFreeFormatter", "fmt": "%(asctime)s %(name)s: %(message)s"}},
-    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "formatters": {
+        "text": {"()": "docpipe.logs.ContentFreeFormatter", "fmt": "%(asctime)s %(name)s: %(message)s"},
+        "json": {"()": "docpipe.logs.JsonFormatter"},
+    },
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": CONFIG.log_format, "level": _level}},
     "root": {"handlers": ["stderr"], "level": "WARNING"},
-    "loggers": {"psycopg": {"level": "CRITICAL"}},  # The worker reports a lost database once, not per connection.
+    "loggers": {
+        # Only docpipe's own say more than warnings: a library's chatter holds addresses, keys and documents.
+        **{name: {"level": _level} for name in ("docpipe", "review", "extraction", "documents")},
+        "psycopg": {"level": "CRITICAL"},  # The worker reports a lost database once, not per connection.
+        "urllib3": {"level": "ERROR"},  # Its warnings quote a server's answer.
+    },
 }

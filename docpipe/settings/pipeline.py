@@ -45,6 +45,8 @@ LATEST_DATE, WAS_HANDED_OVER = "extraction.keeping.latest_date", "extraction.kee
 SCHEDULES = {"documents.housekeeping.tidy": 60, "docpipe.webhooks.prune": 24 * 60}  # Minutes between runs.
 SCHEDULES |= {"documents.erasure.replay_ledger": 10, "documents.privacy.retention.enforce": 60}
 SCHEDULES |= {"documents.privacy.access_log.prune": 24 * 60}
+if CONFIG.alerts.mail or CONFIG.alerts.webhook_url:
+    SCHEDULES["docpipe.monitoring.alerts.check"] = 1
 if MAILBOXES:
     SCHEDULES["documents.intake.mailboxes.poll_all"] = 1
 Q_CLUSTER = {"name": "docpipe", "orm": "default", "workers": 1, "poll": 2, "timeout": 3000, "retry": 3600}

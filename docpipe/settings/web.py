@@ -19,6 +19,7 @@ if CONFIG.public_url:
 
 INSTALLED_APPS = [
     "docpipe",
+    "docpipe.monitoring",
     "review",
     "extraction",
     "extraction.search",

@@ -10,11 +10,11 @@ class Store(BaseModel):
     model_config = ConfigDict(extra="forbid", coerce_numbers_to_str=True)
 
     folder: Path | None = None
-    url: str | None = Field(None, pattern=r"^https?://([\w.-]+|\[[0-9a-fA-F:]+\])(:\d+)?/?$")
-    bucket: str | None = Field(None, pattern=r"^[\w.-]{3,63}$")
-    prefix: str = Field("", pattern=r"^([\w-][\w.-]*/?)*$")
-    region: str = Field("us-east-1", pattern=r"^[A-Za-z0-9-]+$")
-    access_key: str = Field("", pattern=r"^[!-~]*$")
+    url: str | None = Field(default=None, pattern=r"^https?://([\w.-]+|\[[0-9a-fA-F:]+\])(:\d+)?/?$")
+    bucket: str | None = Field(default=None, pattern=r"^[\w.-]{3,63}$")
+    prefix: str = Field(default="", pattern=r"^([\w-]+/)*[\w-]*$")
+    region: str = Field(default="us-east-1", pattern=r"^[A-Za-z0-9-]+$")
+    access_key: str = Field(default="", pattern=r"^[!-~]*$")
     secret_key: SecretStr = SecretStr("")
     instance_role: bool = False
     ca_file: Path | None = None

@@ -47,6 +47,9 @@ def test_two_variables_choose_the_ocr_server_and_one_the_llm(load):
     [
         ("prot = 1", "prot: there is no such setting"),
         ("port = \n", "line 1"),
+        ("[store]\nurl = 'http://127.0.0.1:1'", "either a folder, or a url and a bucket"),
+        ("[store]\nfolder = 'inbox/store'", "overlaps"),
+        ("metrics_token = 'short'", "metrics_token"),
         ("cores = 0", "cores: Input should be greater than 0"),
         ("port = 1".encode("utf-16"), "not UTF-8"),
         ("time_zone = 'Berlin'", "time_zone"),

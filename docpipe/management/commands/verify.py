@@ -21,6 +21,12 @@ class Command(base.Command):
         )
 
     def handle(self, *args: Any, **options: Any) -> None:
+        try:
+            self._verify(options)
+        except files.Unavailable as error:
+            raise CommandError(f"The check stopped, because {error.message}. See `docpipe doctor`.") from None
+
+    def _verify(self, options: dict[str, Any]) -> None:
         for path in options["put_back"]:
             _put_back(path)
         found = []

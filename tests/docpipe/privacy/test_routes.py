@@ -28,6 +28,7 @@ SECRET = "Quixotzebra"
 OPEN = re.compile(
     r"healthz|login/|logout/|password/|welcome/.*|language/|account/.*|admin/login/|api/v1/(docs|openapi.json|)|"
 )
+METRICS = "metrics"  # Only for its own token, which is no account's.
 pytestmark = pytest.mark.usefixtures("refusals_unlogged")
 BODY = {"q": "Quixot", "download": "yes"}
 
@@ -40,7 +41,7 @@ def routes(patterns=None, prefix=""):
             yield prefix + str(pattern.pattern), pattern.callback
 
 
-PAGES = {route: view for route, view in routes() if not route.startswith(("admin/", "api/v1/"))}
+PAGES = {route: view for route, view in routes() if not route.startswith(("admin/", "api/v1/", METRICS))}
 OPERATIONS = [(op.methods[0], path, op) for path, view in router.path_operations.items() for op in view.operations]
 
 
@@ -111,6 +112,7 @@ def test_every_route_declares_its_rule():
         route
         for route, view in routes()
         if not (OPEN.fullmatch(route) or hasattr(view, "needs") or re.sub("<.*?>", "<>", route) in operations)
+        if route != METRICS
         if not (route.startswith("admin/") and {"admin_site", "model_admin"} & vars(view).keys())
         if not re.match("admin/.*(/password/|/history/.+)", route)  # Django's and simple-history's own, but unmarked.
     ]
@@ -134,6 +136,12 @@ def test_each_role_gets_what_the_rule_says_and_no_stranger_gets_in(payroll, memb
         for role, api in callers.items():
             is_forbidden = call(api, method, url).status_code == 403
             assert is_forbidden == ALLOWED[role].isdisjoint(operation.auth_callbacks[0].actions), (path, role)
+    for client in (
+        Client(),
+        clients[Role.ADMIN],
+        Client(headers={"Authorization": f"Bearer {callers[Role.ADMIN].secret}"}),
+    ):
+        assert client.get(f"/{METRICS}").status_code == 401
     for url in payroll.admin_urls():
         assert (url, Client().get(url).status_code) == (url, 302)
         assert SECRET not in told(clients[Role.UPLOADER].get(url)), url

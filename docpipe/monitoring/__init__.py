@@ -1,0 +1,1 @@
+"""Metrics and alerts. See docs/monitoring.md."""
