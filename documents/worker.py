@@ -6,7 +6,7 @@ import select
 import socket
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import closing, contextmanager, suppress
 
@@ -32,7 +32,8 @@ log = logging.getLogger(__name__)
 
 
 class Worker:
-    def __init__(self, types: list[str] | None = None) -> None:
+    def __init__(self, types: list[str] | None = None, *, revive_database: Callable[[], None] = lambda: None) -> None:
+        self._revive_database = revive_database
         self.types = {name: spec for name, spec in settings.JOB_TYPES.items() if types is None or name in types}
         self.local_slots = settings.CORES + 1  # One more, so that no core rests while a job commits.
         self.job_ended = threading.Event()
@@ -59,6 +60,7 @@ class Worker:
                         log.warning("No connection to the database (%s); trying again", type(error).__name__)
                         connection.close()
                         time.sleep(TICK)
+                        self._revive_database()
                         if pool := connection.pool:  # type: ignore[attr-defined]
                             pool.check()  # Else each dead connection in it costs its finder a longer pause.
             finally:
@@ -151,6 +153,8 @@ class Worker:
 
     def _record(self, job: Job, error: Exception) -> str:
         connection.close()
+        if isinstance(error.__cause__, psycopg.errors.DiskFull):
+            error = Failure("unavailable", "the database's disk is full")
         if isinstance(error, Failure) and error.kind == "unavailable":
             if time.monotonic() >= self._paused_until.get(job.type, 0):
                 log.warning("%s is waiting: %s", job.type, error.message)

@@ -15,7 +15,7 @@ from django.db import transaction
 from django.utils import timezone
 from imap_tools import BaseMailBox, ImapToolsError, MailBox, MailboxLoginError, MailBoxStartTls, MailBoxUnencrypted
 
-from documents import locks
+from documents import files, locks
 from documents.appliances.containers.pieces import MAX_MAIL_BYTES
 from documents.ingest import MAIL_CHANNEL, Delivery, ingest, too_large
 from documents.intake.sources import MailAccount, OAuth
@@ -50,7 +50,7 @@ def poll_all() -> dict[str, str]:
 def _cause(error: Exception) -> str:
     if isinstance(error, MailboxLoginError):
         return "the server refused the login"
-    if isinstance(error, MailError):
+    if isinstance(error, MailError | files.Outage):
         return str(error)
     if isinstance(error, OSError):
         return f"no connection: {error}"

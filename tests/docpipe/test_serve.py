@@ -1,11 +1,13 @@
+import os
 import re
 
 import httpx
 import psutil
 from django_q.models import Schedule
 
+from benchmarks.usage import temporary_folder
 from documents.models import Filing
-from tests.support import deliver, eventually, text_pdf
+from tests.support import Docpipe, deliver, eventually, text_pdf
 
 
 def serve(docpipe):
@@ -53,3 +55,17 @@ def test_serve_restarts_its_worker_and_takes_its_processes_along_when_killed(doc
     family = psutil.Process(process.pid).children(recursive=True)
     process.kill()
     eventually(lambda: not alive(family))
+
+
+def test_a_worker_that_started_the_private_cluster_starts_it_again_after_kill_9():
+    def servers():
+        return alive(child for child in psutil.Process(worker.pid).children() if child.name() == "postgres")
+
+    with temporary_folder() as folder, Docpipe(folder / "home", os.environ) as docpipe:
+        worker = docpipe.start("worker")
+        eventually(servers)
+        eventually(lambda: docpipe.run("dbshell", "--", "-Atc", "SELECT objsubid FROM pg_locks").stdout.count("2"))
+        [first] = servers()
+        first.kill()
+        eventually(lambda: set(servers()) - {first})
+        docpipe.run("dbshell", "--", "-c", "SELECT 1")

@@ -8,6 +8,7 @@ from django.db import connection
 from django_q.models import Schedule
 
 from docpipe import first_login, supervisor
+from docpipe.keeper import ClusterKeeper
 from docpipe.management import base
 
 
@@ -33,7 +34,7 @@ class Command(base.Command):
         with listener:
             supervisor.supervise(
                 [["web", str(listener.fileno())], ["worker", "--warm"], ["watch"], ["qcluster"]],
-                each_second=settings.CLUSTER.ensure_running if settings.CLUSTER else lambda: None,
+                each_second=ClusterKeeper().look,
                 pass_fds=[listener.fileno()],
             )
 

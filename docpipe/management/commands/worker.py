@@ -5,6 +5,7 @@ from typing import Any
 from django.conf import settings
 from django.core.management import CommandError
 
+from docpipe.keeper import ClusterKeeper
 from docpipe.management import base
 from documents import children
 from documents.worker import Worker
@@ -18,7 +19,8 @@ class Command(base.Command):
         parser.add_argument("--warm", action="store_true", help="load the default models before the first job")
 
     def handle(self, *args: Any, **options: Any) -> None:
-        worker = Worker(_types(options["types"]) if options["types"] else None)
+        # If this process started the cluster, no other can start it again until this one has seen it end.
+        worker = Worker(_types(options["types"]) if options["types"] else None, revive_database=ClusterKeeper().look)
         for number in (signal.SIGTERM, signal.SIGINT):
             signal.signal(number, lambda *_: worker.stop())
         if options["warm"]:
