@@ -1,5 +1,6 @@
 """Labelled folders, and whether a value is the same as its label."""
 
+import os
 from collections.abc import Mapping
 from decimal import Decimal, InvalidOperation
 from pathlib import Path
@@ -66,7 +67,7 @@ def _read_line(folder: Path, text: str, schemas: Mapping[str, Schema] | None) ->
         first = error.errors()[0]
         raise LabelError(": ".join(map(str, [*first["loc"], first["msg"]]))) from None
     spellings = (folder / name for name in (line.file, normalize("NFC", line.file), normalize("NFD", line.file)))
-    if not (path := next(filter(Path.is_file, spellings), None)):  # macOS lists names in decomposed form.
+    if not (path := next(filter(os.path.isfile, spellings), None)):  # macOS lists names in decomposed form.
         raise LabelError(f"there is no file {line.file}")
     if schemas is not None and line.schema_name:
         if line.schema_name not in schemas:

@@ -9,6 +9,8 @@ from PIL import ExifTags, TiffImagePlugin
 
 from documents.appliances import limits
 
+FARTHEST = 2**40
+
 
 def page_offsets(path: Path) -> list[int]:
     status = path.stat()
@@ -18,7 +20,7 @@ def page_offsets(path: Path) -> list[int]:
 @lru_cache(maxsize=8)
 def _page_offsets(path: Path, *version: int) -> list[int]:
     offsets: list[int] = []
-    with TiffImagePlugin.TiffImageFile(path) as image:
+    with _Bounded(path) as file, TiffImagePlugin.TiffImageFile(file) as image:
         for frame in range(2 * limits.MAX_PAGES + 2):
             try:
                 image.seek(frame)
@@ -30,7 +32,16 @@ def _page_offsets(path: Path, *version: int) -> list[int]:
     return offsets
 
 
-class StartingAt(io.FileIO):
+class _Bounded(io.FileIO):
+    """An offset that no file can have is the file's fault, and must not look like the disk's."""
+
+    def seek(self, offset: int, whence: int = io.SEEK_SET) -> int:
+        if not -FARTHEST < offset < FARTHEST:
+            raise ValueError("offset out of range")
+        return super().seek(offset, whence)
+
+
+class StartingAt(_Bounded):
     """The file, with a header that names the page at `offset` as its first."""
 
     def __init__(self, path: Path, offset: int) -> None:

@@ -58,7 +58,9 @@ def read(file: IO[bytes]) -> dict[str, Listed]:
             rows = enumerate(table, 1)
             if columns := next(filter(None, (_columns(row) for _n, row in islice(rows, ROWS_ABOVE_HEADING))), None):
                 return _suppliers(rows, columns)
-    except (csv.Error, zipfile.BadZipFile, KeyError, OSError, SyntaxError, ValueError):
+    except ListError:
+        raise
+    except Exception:  # Over a damaged workbook, openpyxl and zipfile raise errors of a dozen families.
         raise ListError(_("This file cannot be read. Save the list as CSV or XLSX.")) from None
     raise ListError(_("No row has the headings “Creditor number” and “IBAN”. Save the list with them as CSV or XLSX."))
 

@@ -13,6 +13,7 @@ from documents.appliances.pdf import parsing
 from documents.appliances.protocol import Failure
 
 WRONG_PASSWORD = "The password is wrong."
+MOST_DPI = 100_000  # Beyond it the tag is damaged, and libtiff may refuse to write it.
 
 
 def cut(path: Path, cuts: list[list[int]], folder: Path, *, drop_blanks: bool) -> list[Piece]:
@@ -64,6 +65,7 @@ def _cut_tiff(path: Path, targets: dict[Path, list[int]]) -> None:
 def _write_frame(frame: Image.Image, part: TiffImagePlugin.AppendingTiffWriter) -> None:
     upright = ImageOps.exif_transpose(frame)
     upright.info = {}  # Tags may describe the whole batch.
-    options = {"dpi": frame.info["dpi"]} if "dpi" in frame.info else {}
+    dpi = frame.info.get("dpi", (0, 0))
+    options = {"dpi": dpi} if all(1 <= each <= MOST_DPI for each in dpi) else {}
     upright.save(part, "TIFF", compression="group4" if frame.mode == "1" else "tiff_adobe_deflate", **options)
     part.newFrame()

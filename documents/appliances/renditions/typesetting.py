@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pymupdf
 
+from documents.appliances.containers.archives import DAMAGED
 from documents.appliances.protocol import Failure
 from documents.appliances.renditions.blocks import Block, Cell, Paragraph, Picture, Table
 
@@ -144,7 +145,12 @@ class _Pages:
         if pixels and min(pixels) >= LEAST_PICTURE:
             self._turn()
             page = self._pdf.new_page(width=WIDTH, height=WIDTH * pixels[1] / pixels[0])
-            page.insert_image(page.rect, stream=picture.content)
+            try:
+                page.insert_image(page.rect, stream=picture.content)
+            except pymupdf.mupdf.FzErrorSystem:
+                raise
+            except pymupdf.mupdf.FzErrorBase:  # It may be the scan that matters, so it cannot be left out.
+                raise Failure("input", DAMAGED) from None
 
     def _turn(self) -> None:
         if self._texts:

@@ -30,7 +30,7 @@ def blocks_of(package: ZipFile) -> Iterator[Block]:
             warnings.simplefilter("ignore")
             _count_cells(package)
             workbook = openpyxl.load_workbook(file, data_only=True, keep_links=False)
-    except (TypeError, IndexError, AttributeError, SyntaxError, OSError):
+    except (TypeError, IndexError, AttributeError, SyntaxError, OSError, OverflowError):
         raise Failure("input", DAMAGED) from None
     for sheet in workbook.worksheets:
         if sheet.sheet_state == "visible":

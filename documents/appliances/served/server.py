@@ -62,9 +62,10 @@ class Server:
         """Learn the model and its context. This path is behind the key, unlike /health."""
         try:
             served = self._choose(self._call(f"{self.url}/models", None, PROBE_SECONDS)["data"])
-            self.model, self.flavour = served["id"], served.get("owned_by", "")
+            self.model, self.flavour = storable(served["id"]), served.get("owned_by", "")
             told = served.get("max_model_len") or (served.get("meta") or {}).get("n_ctx") or self._ollama_context()
-            self.context = min(filter(None, (told, self._settings.context)), default=ASSUMED_CONTEXT)
+            sizes = [size for size in (told, self._settings.context) if isinstance(size, int) and size > 0]
+            self.context = min(sizes, default=ASSUMED_CONTEXT)
         except (LookupError, TypeError, AttributeError):
             raise Failure("unavailable", f"{self.name} lists no model at /v1/models") from None
 
@@ -75,12 +76,13 @@ class Server:
         try:
             choice, usage = answer["choices"][0], answer.get("usage") or {}
             text = storable(choice["message"]["content"] or "")
-            reply = Reply(answer.get("model") or self.model, text, choice["finish_reason"])
-        except (LookupError, TypeError):
+            reply = Reply(storable(answer.get("model") or self.model), text, choice["finish_reason"])
+            is_full = self.flavour == "ollama" and usage.get("total_tokens", 0) >= self.context
+        except (LookupError, TypeError, AttributeError):
             raise Mishap(f"{self.name} did not answer with a chat completion") from None
         if reply.finish in ("abort", "error"):
             raise Mishap(f"{self.name} broke its answer off")
-        if self.flavour == "ollama" and usage.get("total_tokens", 0) >= self.context:
+        if is_full:
             raise Failure("too_long", f"{self.name} dropped part of the prompt to fit {self.context} tokens")
         return reply
 
@@ -129,7 +131,7 @@ class Server:
             raise self._refusal(response, about_a_document=body is not None)
         try:
             return response.json()
-        except ValueError:
+        except (ValueError, RecursionError):
             raise Mishap(f"{self.name} did not answer in JSON") from None
 
     def _refusal(self, response: httpx.Response, about_a_document: bool) -> Failure:
