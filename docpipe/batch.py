@@ -1,6 +1,7 @@
 """Works the queue inside a command until its documents are done."""
 
 import threading
+import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
@@ -43,6 +44,7 @@ class Batch:
             busy = set(jobs.values_list("document", flat=True))
             self._progress.update(task, completed=total - len(pending) + sum(sha not in busy for sha in window))
             if window[0] in busy:
+                time.sleep(min(len(busy) - 1, 50) / 200)  # Asking after every job would take time from them.
                 self._worker.job_ended.wait(0.2)  # Other workers' jobs end unannounced.
             for sha256 in window:
                 if sha256 in busy:

@@ -1,5 +1,6 @@
 """The `docpipe` command: Django's own, with the private database started around it."""
 
+import gc
 import os
 import signal
 import sys
@@ -18,6 +19,10 @@ def main() -> None:
     if arguments[0] == "qcluster":
         os.environ["DOCPIPE_FORKS"] = "1"
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(128 + signal.SIGTERM))  # Unwind, so that the database stops.
+
+    from documents.appliances.protocol import collect_seldom
+
+    collect_seldom()
 
     from django.db import OperationalError
 
@@ -44,6 +49,7 @@ def _run(arguments: list[str]) -> None:
 
     supervisor.end_with_supervisor()
     django.setup()
+    gc.freeze()  # What is loaded by now stays, so no collection need look at it, not even the one at exit.
     command = arguments[0]
     with ExitStack() as stack:
         if command in get_commands().keys() - NEEDS_NO_DATABASE and not {"-h", "--help"} & set(arguments[1:2]):

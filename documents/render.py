@@ -40,15 +40,18 @@ def render(job: Job) -> None:
         document.page_count, document.has_attachments = inspection.page_count, inspection.has_attachments
         document.save(update_fields=["page_count", "has_attachments"])
         route = _route(document)
-        _store_pages(document, inspection, route, separators)
+        pages = _store_pages(document, inspection, route, separators)
         if first == 1 and inspection.page_count > LONG_DOCUMENT:
             job.priority -= 1
         if (rest := first + PAGES_PER_JOB) <= inspection.page_count:
             queue.enqueue(pipeline.render_job(document, first=rest, priority=job.priority))
-        elif document.pages.filter(is_separator=True).exists():
-            _declare_a_batch(document)
+            return
+        if first > 1:
+            pages = list(document.pages.order_by("number"))
+        if any(page.is_separator for page in pages):
+            _declare_a_batch(document, pages)
             pipeline.advance(document, priority=job.priority)
-        elif unread := list(document.pages.filter(needs_ocr=True).order_by("number").values_list("number", flat=True)):
+        elif unread := [page.number for page in pages if page.needs_ocr]:
             queue.enqueue(pipeline.transcribe_job(job, route, unread))
         else:
             pipeline.advance(document, priority=job.priority)
@@ -86,20 +89,22 @@ def _may_separate(page: InspectedPage) -> bool:
     )
 
 
-def _declare_a_batch(document: Document) -> None:
-    runs = groupby(document.pages.order_by("number"), lambda page: page.is_separator)
-    document.cuts = [[page.number for page in pages] for is_separator, pages in runs if not is_separator] or [[]]
+def _declare_a_batch(document: Document, pages: list[Page]) -> None:
+    runs = groupby(pages, lambda page: page.is_separator)
+    document.cuts = [[page.number for page in run] for is_separator, run in runs if not is_separator] or [[]]
     document.is_container = True
     document.save(update_fields=["cuts", "is_container"])
 
 
 def _route(document: Document) -> Route:
     """Pages are read once for all collections, by the route of the first filing that waits for them."""
+    if len(settings.ROUTES) == 1:
+        return settings.ROUTES["default"]
     filing = document.filings.select_related("collection").order_by("-awaits_record", "pk")[0]
     return routing.route_for(routing.Traits(filing.collection.name, document.page_count or 0, filing.schema))
 
 
-def _store_pages(document: Document, inspection: Inspection, route: Route, separators: list[int]) -> None:
+def _store_pages(document: Document, inspection: Inspection, route: Route, separators: list[int]) -> list[Page]:
     use_text_layer = route.text_layer or document.media_type in settings.CONVERTERS
     traits = {"dpi", "starts_section", "continues_table"}
     pages = Page.objects.bulk_create(
@@ -122,3 +127,4 @@ def _store_pages(document: Document, inspection: Inspection, route: Route, separ
         for page, inspected in zip(pages, inspection.pages, strict=True)
         if inspected.reading and not page.needs_ocr
     )
+    return pages

@@ -39,7 +39,7 @@ def extract(job: Job) -> None:
     if extractors[1] and not is_fallback and records.is_doubtful(conclusion, filing.collection):
         return _hand_on(job, filing, extractors[1], fallback=True)
     with queue.completing(job):
-        filing.refresh_from_db()
+        filing.refresh_from_db(from_queryset=Filing.objects.select_related("collection"))
         records.store(filing, conclusion, transcripts, route=route, is_trial=bool(job.trial), started_at=started_at)
         if not job.trial:
             records.settle(filing)

@@ -1,20 +1,30 @@
 """What was extracted from a filing, and what people made of it."""
 
 import datetime
+from collections.abc import Iterable
 from decimal import Decimal
-from typing import Any, Self
+from typing import Any
 
 from django.conf import settings
 from django.contrib.postgres.fields import ArrayField
 from django.contrib.postgres.indexes import GinIndex
-from django.db import models
+from django.db import connection, models
 from django.db.models.functions import Now
 from django.utils.translation import gettext_lazy as _
+from pydantic_core import to_json
 from simple_history.models import HistoricalRecords
 
 from documents.models import Filing, Transcript
-from extraction.findings import Finding, JudgedValue, Reading
+from extraction.findings import Finding, JudgedValue
+from prompts.catalog import Schema
 from prompts.fields import Kind
+
+_INSERT_VALUES = """
+    INSERT INTO record_values (record_id, field, row_index, column_name, value, number, date, quote, page, box,
+                               confidence, accepted, derived, doubt, alternatives)
+    SELECT %s, * FROM json_to_recordset(%s) AS given(field text, "row" int, "column" text, value text, number numeric,
+        date date, quote text, page int, box float8[], confidence float8, accepted bool, derived bool, doubt text,
+        alternatives jsonb)"""
 
 
 class NumericField(models.Field):
@@ -75,7 +85,8 @@ class Cell(models.Model):
     @staticmethod
     def columns_for(finding: Finding, kind: Kind) -> dict[str, Any]:
         value = finding.value
-        return finding.model_dump(mode="json", include={"field", "row", "column", *Reading.model_fields}) | {
+        return {name: getattr(finding, name) for name in ("field", "row", "column", "value", "quote", "page")} | {
+            "box": list(finding.box) if finding.box else None,
             "number": Decimal(value) if value and kind in (Kind.AMOUNT, Kind.NUMBER) else None,
             "date": datetime.date.fromisoformat(value) if value and kind == Kind.DATE else None,
         }
@@ -109,9 +120,11 @@ class Value(JudgedCell):
         ]
 
     @classmethod
-    def of(cls, value: JudgedValue, kind: Kind, record: Record) -> Self:
-        verdict = value.model_dump(mode="json", include={"confidence", "accepted", "derived", "doubt", "alternatives"})
-        return cls(record=record, **cls.columns_for(value, kind), **verdict)
+    def insert(cls, record: Record, schema: Schema, values: Iterable[JudgedValue]) -> None:
+        """As one JSON text: building the statement in the ORM would take as long as reading the values did."""
+        rows = [dict(value) | cls.columns_for(value, schema.spec(value.field, value.column).kind) for value in values]
+        with connection.cursor() as cursor:
+            cursor.execute(_INSERT_VALUES, [record.pk, to_json(rows).decode()])
 
 
 class Correction(Cell):

@@ -57,15 +57,14 @@ def store(
     )
     record.transcripts.add(*transcripts)
     if schema:
-        rows = (Value.of(value, schema.spec(value.field, value.column).kind, record) for value in conclusion.values)
-        Value.objects.bulk_create(rows, batch_size=2000)
+        Value.insert(record, schema, conclusion.values)
     return record
 
 
 def settle(filing: Filing, *, user: User | None = None) -> None:
     """Accepts the filing, or opens its review, by its current record with the corrections laid over it."""
-    reviews = filing.jobs.for_people()
-    if rejection := ruling_on(filing, Ruling.Kind.REJECTED):
+    reviews, rulings = filing.jobs.for_people(), _rulings(filing)
+    if rejection := next((ruling for ruling in rulings if ruling.kind == Ruling.Kind.REJECTED), None):
         set_status(filing, Status.REFUSED, rejection.subject, user=user)
         _close(reviews)
         return
@@ -75,7 +74,7 @@ def settle(filing: Filing, *, user: User | None = None) -> None:
     vouched_for = {value.field for value in current if value.corrected}
     values = [value.judged() for value in current]
     books = Books.locked(filing, record, current)
-    problems = [*books.holds(), *open_problems(filing, record, books)]
+    problems = [*books.holds(), *_not_waived(books, rulings)]
     reasons = reasons_for_review(schema, values, problems, filing.collection, vouched_for)
     status = Status.REVIEW if reasons else Status.ACCEPTED
     reasons += books.remarks(user)
@@ -98,12 +97,19 @@ def ruling_on(filing: Filing, kind: Ruling.Kind) -> Ruling | None:
     return filing.rulings.filter(kind=kind, in_force=True).last()
 
 
-def open_problems(filing: Filing, record: Record, books: Books | None = None) -> list[str]:
+def _rulings(filing: Filing) -> list[Ruling]:
+    return list(filing.rulings.filter(in_force=True).order_by("-pk"))
+
+
+def open_problems(filing: Filing, record: Record) -> list[str]:
     """What holds the filing as a whole in review, until a person at the desk waives it."""
-    rulings = list(filing.rulings.filter(in_force=True))
-    waived = {r.subject for r in rulings if r.kind == Ruling.Kind.WAIVED and r.schema == record.schema}
-    reopened = [ruling.subject for ruling in rulings if ruling.kind == Ruling.Kind.REOPENED]
-    problems = [*record.problems, *(books or Books(filing, record)).problems()]
+    return _not_waived(Books(filing, record), _rulings(filing))
+
+
+def _not_waived(books: Books, rulings: list[Ruling]) -> list[str]:
+    waived = {r.subject for r in rulings if r.kind == Ruling.Kind.WAIVED and r.schema == books.record.schema}
+    reopened = [ruling.subject for ruling in reversed(rulings) if ruling.kind == Ruling.Kind.REOPENED]
+    problems = [*books.record.problems, *books.problems()]
     return [*reopened, *(problem for problem in problems if problem not in waived)]
 
 

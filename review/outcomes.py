@@ -2,41 +2,47 @@
 
 from email.utils import parseaddr
 
-from django.db.models import Min
+from django.db import connection
 from django.utils import timezone
 
-from documents.models import Arrival, Event, Filing
+from documents.models import Event, Filing
 from review.models import Outcome
 
 CLEAR_FROM, FAIR_FROM = 0.97, 0.9  # The mean word confidence of a document's worst page.
 
+_UNNOTED = """
+    SELECT ocr_model, extraction_model, last_page - first_page + 1,
+           (SELECT min(quality) FROM record_transcripts JOIN transcripts t ON t.id = transcript_id
+            WHERE record_id = r.id), arrival.*
+    FROM records r LEFT JOIN LATERAL (
+        SELECT channel, sender, (SELECT username FROM auth_user WHERE id = user_id) FROM arrivals
+        WHERE filing_id = r.filing_id ORDER BY id LIMIT 1) arrival ON true
+    WHERE filing_id = %s AND is_current AND NOT EXISTS (SELECT FROM outcomes WHERE filing_id = r.filing_id)"""
+
 
 def note(filing: Filing, event: Event) -> None:
     """An event listener."""
-    if (
-        event.kind not in (Filing.Status.ACCEPTED, Filing.Status.REVIEW)
-        or Outcome.objects.filter(filing=filing).exists()
-    ):
+    if event.kind not in (Filing.Status.ACCEPTED, Filing.Status.REVIEW):
         return
-    if record := filing.records.filter(is_current=True).first():
-        Outcome.objects.create(
-            filing=filing,
-            collection_id=filing.collection_id,
-            day=timezone.localdate(),
-            source=_source(filing.arrivals.select_related("user").order_by("pk").first()),
-            quality=_quality(record.transcripts.aggregate(worst=Min("quality"))["worst"]),
-            ocr_model=record.ocr_model,
-            extraction_model=record.extraction_model,
-            pages=record.last_page - record.first_page + 1,
-            doubted=event.kind == Filing.Status.REVIEW,
-        )
+    with connection.cursor() as cursor:
+        cursor.execute(_UNNOTED, [filing.pk])
+        for ocr_model, extraction_model, pages, confidence, *arrival in cursor.fetchall():
+            Outcome.objects.create(
+                filing=filing,
+                collection_id=filing.collection_id,
+                day=timezone.localdate(),
+                source=_source(*(part or "" for part in arrival)),
+                quality=_quality(confidence),
+                ocr_model=ocr_model,
+                extraction_model=extraction_model,
+                pages=pages,
+                doubted=event.kind == Filing.Status.REVIEW,
+            )
 
 
-def _source(arrival: Arrival | None) -> str:
-    if not arrival:
-        return ""
-    sender = parseaddr(arrival.sender)[1].rpartition("@")[2].lower() if "@" in arrival.sender else arrival.sender
-    return " · ".join(filter(None, [arrival.channel, sender or (arrival.user.username if arrival.user else "")]))
+def _source(channel: str, sender: str, username: str) -> str:
+    origin = parseaddr(sender)[1].rpartition("@")[2].lower() if "@" in sender else sender
+    return " · ".join(filter(None, [channel, origin or username]))
 
 
 def _quality(confidence: float | None) -> str:

@@ -34,7 +34,7 @@ def filed(collection, *pages, file_name="a.pdf", schema="invoice", doubted=(), u
             verdict = {"confidence": 0.5, "accepted": False, "doubt": "faint"} if field in doubted else {}
             place = {"field": field, "row": row, "column": column, "page": 1, "box": (0.1, 0.1, 0.2, 0.2)}
             judged = JudgedValue(value=value, quote=value, **place, **{"confidence": 1, "accepted": True} | verdict)
-            Value.of(judged, schemas.named(schema).spec(field, column).kind, record).save()
+            Value.insert(record, schemas.named(schema), [judged])
         records.settle(filing)
     filing.document.refresh_from_db()
     return filing

@@ -91,7 +91,13 @@ class PdfPage:
     @cached_property
     def _large_images(self) -> list[tuple[float, int]]:
         """The area in square points, and the pixels, of each image that is larger than a logo."""
-        images = [(abs(pymupdf.Rect(i["bbox"])), i["width"] * i["height"]) for i in self._page.get_image_info()]
+        found = mupdf.FzStextPage(mupdf.FzRect(0, 0, *self.size))
+        device = mupdf.fz_new_stext_device(found, mupdf.FzStextOptions(pymupdf.TEXT_PRESERVE_IMAGES))
+        for call in ("fill_text", "stroke_text", "clip_text", "clip_stroke_text", "ignore_text"):
+            setattr(device.m_internal, call, None)  # Laying the text out would take most of the time.
+        self._play(device, mupdf.FzMatrix(), self.size)
+        infos = pymupdf.TextPage(found).extractIMGINFO()
+        images = [(abs(pymupdf.Rect(info["bbox"])), info["width"] * info["height"]) for info in infos]
         if any(pixels > limits.MAX_PDF_IMAGE_PIXELS for _, pixels in images):
             raise Failure("input", "The PDF holds an image of more than a gigapixel. Scan it at a lower resolution.")
         return [(area, pixels) for area, pixels in images if area > 0.03 * self.size[0] * self.size[1]]
@@ -145,7 +151,10 @@ class PdfPage:
             device = mupdf.fz_new_draw_device(mupdf.FzMatrix(), pixmap.this)
             if not text:
                 device.m_internal.fill_text = device.m_internal.stroke_text = None
-            transform, area = mupdf.FzMatrix(*matrix.T.ravel().tolist()), mupdf.FzRect(0, 0, *pixels)
-            mupdf.fz_run_display_list(self._display_list.this, device, transform, area, mupdf.FzCookie())
-            mupdf.fz_close_device(device)
+            self._play(device, mupdf.FzMatrix(*matrix.T.ravel().tolist()), pixels)
         return np.frombuffer(pixmap.samples, np.uint8).reshape(pixels[::-1] + ((3,) if colour else ()))
+
+    def _play(self, device: mupdf.FzDevice, transform: mupdf.FzMatrix, size: geometry.Size) -> None:
+        area = mupdf.FzRect(0, 0, *size)
+        mupdf.fz_run_display_list(self._display_list.this, device, transform, area, mupdf.FzCookie())
+        mupdf.fz_close_device(device)

@@ -1,6 +1,7 @@
 """The appliance that reads single places of an original again, from their pixels. See docs/reading.md."""
 
 from itertools import groupby, islice, pairwise
+from operator import attrgetter
 from pathlib import Path
 
 import cv2
@@ -17,6 +18,7 @@ from documents.appliances.protocol import Hello, Json, Request, serve
 from documents.appliances.results import Proofreading, Spot, SpotReading
 
 _SPOTS = TypeAdapter(list[Spot])
+_PAGE = attrgetter("page")
 _STYLE = Style(32, 0.8, 1)  # Framed by the ink and not by the detector, so unlike the first reading.
 _ROOM = 1.75  # A strip's height over that of its letters' bodies.
 _MARGIN = 0.15  # In font sizes, above and below the spot.
@@ -32,15 +34,15 @@ class Proofreader:
         return Proofreading(readings=self.read(request.paths[0], _SPOTS.validate_python(request.options["spots"])))
 
     def read(self, path: Path, spots: list[Spot]) -> list[SpotReading]:
-        pictures: list[list[np.ndarray]] = [[] for _ in spots]
-        by_page = sorted(enumerate(spots), key=lambda entry: entry[1].page)
+        pictures: dict[Spot, list[np.ndarray]] = {}  # Two fields often share a place.
         with opened(path) as original:
-            for number, entries in groupby(by_page, lambda entry: entry[1].page):
+            for number, on_page in groupby(sorted(dict.fromkeys(spots), key=_PAGE), _PAGE):
                 page = page_of(original, number)
-                for index, spot in entries:
-                    pictures[index] = [self._recogniser.picture(*line, _STYLE) for line in _lines_at(page, spot)]
-        spellings = iter(self._recogniser.read([line for lines in pictures for line in lines]))
-        return [_joined(list(islice(spellings, len(lines)))) for lines in pictures]
+                for spot in on_page:
+                    pictures[spot] = [self._recogniser.picture(*line, _STYLE) for line in _lines_at(page, spot)]
+        spellings = iter(self._recogniser.read([line for lines in pictures.values() for line in lines]))
+        readings = {spot: _joined(list(islice(spellings, len(lines)))) for spot, lines in pictures.items()}
+        return [readings[spot] for spot in spots]
 
 
 def _joined(lines: list[Spelling]) -> SpotReading:

@@ -1,6 +1,7 @@
 """The contract between the worker and an appliance, and the loop that keeps it. See docs/appliances.md."""
 
 import argparse
+import gc
 import json
 import os
 import sys
@@ -10,9 +11,10 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from queue import SimpleQueue
-from typing import Any, Literal, Protocol, TextIO
+from typing import Any, Literal, Protocol
 
 from pydantic import BaseModel
+from pydantic_core import to_json
 
 PROTOCOL = 1
 SETTINGS_VARIABLE = "APPLIANCE_SETTINGS"  # Not an argument: settings may hold a key, and `ps` shows arguments.
@@ -62,6 +64,11 @@ def describe(error: BaseException) -> str:
     return f"{type(error).__name__}{text} ({place})"
 
 
+def collect_seldom() -> None:
+    """By default Python looks for cycles after every 700 new objects, and a page's words are tens of thousands."""
+    gc.set_threshold(100_000)
+
+
 def serve(load: Callable[[Json], Appliance]) -> None:
     """Run an appliance's entry file. `load` gets the appliance's settings and is called once."""
     parser = argparse.ArgumentParser()
@@ -70,6 +77,7 @@ def serve(load: Callable[[Json], Appliance]) -> None:
     parser.add_argument("--lines", action="store_true", help="answer JSON lines from stdin until it closes")
     arguments = parser.parse_args()
     replies = _Replies()
+    collect_seldom()
     try:
         appliance = load(json.loads(os.environ.get(SETTINGS_VARIABLE, "{}")))
     except Exception as error:
@@ -87,13 +95,18 @@ class _Replies:
     """The real stdout. Whatever a library prints goes to stderr instead."""
 
     def __init__(self) -> None:
-        self._stream: TextIO = os.fdopen(os.dup(1), "w")
+        self._stream = os.fdopen(os.dup(1), "wb")
         self._lock = threading.Lock()
         os.dup2(2, 1)
 
     def send(self, message: Json) -> None:
+        try:
+            line = to_json(message)
+        except ValueError as error:  # Text with a lone surrogate.
+            line = to_json({"id": message.get("id"), **_failure(error)})
         with self._lock:
-            print(json.dumps(message, separators=(",", ":")), file=self._stream, flush=True)
+            self._stream.write(line + b"\n")
+            self._stream.flush()
 
 
 def _failure(error: Exception) -> Json:
@@ -102,7 +115,7 @@ def _failure(error: Exception) -> Json:
 
 def _answer(appliance: Appliance, request: Request) -> Json:
     try:
-        return {"result": appliance(request).model_dump(mode="json")}
+        return {"result": appliance(request)}
     except Exception as error:
         return _failure(error)
 
@@ -120,10 +133,12 @@ def _answer_lines(appliance: Appliance, replies: _Replies) -> None:
         replies.send({"id": request.id, **_answer(appliance, request)})
 
     replies.send(appliance.hello.model_dump())
+    gc.freeze()
     threading.Thread(target=listen, daemon=True).start()
     if appliance.hello.max_in_flight == 1:
         while True:
             respond(requests.get())  # On the thread that loaded the model: PyMuPDF, for one, needs that.
+            gc.collect(0)  # A cycle may hold a page's picture.
     pool = ThreadPoolExecutor(appliance.hello.max_in_flight)
     while True:
         pool.submit(respond, requests.get())

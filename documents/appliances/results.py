@@ -3,7 +3,7 @@
 import re
 from typing import Annotated, Literal, NamedTuple
 
-from pydantic import BaseModel, BeforeValidator
+from pydantic import BaseModel, BeforeValidator, field_validator
 
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 
@@ -18,7 +18,7 @@ Box = tuple[float, float, float, float]
 
 
 class Word(NamedTuple):
-    text: Text
+    text: str
     box: Box
     confidence: float | None = None  # None where the reader gives none.
 
@@ -33,6 +33,13 @@ class PageReading(BaseModel):
     words: list[Word] = []  # In reading order.
     aspect: float = 0.707  # Width over height of the upright page.
     rotation: float = 0  # Degrees counter-clockwise that turn the rendered page upright, on a canvas grown to fit.
+
+    @field_validator("words")
+    @classmethod
+    def _storable(cls, words: list[Word]) -> list[Word]:
+        """One look at the whole page, since a look at each word would take longer than validating it."""
+        is_storable = not _UNSTORABLE.search("".join([word[0] for word in words]))
+        return words if is_storable else [word._replace(text=storable(word.text)) for word in words]
 
 
 class Transcription(BaseModel):
@@ -65,7 +72,7 @@ class Written(BaseModel):
     paths: list[str]
 
 
-class Spot(BaseModel):
+class Spot(BaseModel, frozen=True):
     """A place on a page to read again."""
 
     page: int

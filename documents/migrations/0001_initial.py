@@ -6,6 +6,7 @@ import simple_history.models
 from django.conf import settings
 from django.db import migrations, models
 
+import documents.models.documents
 import documents.models.filings
 
 
@@ -408,7 +409,7 @@ class Migration(migrations.Migration):
                 ("reason", models.TextField(blank=True)),
                 ("quality", models.FloatField(blank=True, null=True)),
                 ("markdown", models.TextField(blank=True)),
-                ("words", models.JSONField(default=list)),
+                ("words", documents.models.documents.WordsField(default=list)),
                 ("aspect", models.FloatField()),
                 ("rotation", models.FloatField()),
                 ("created_at", models.DateTimeField(db_default=django.db.models.functions.datetime.Now())),
@@ -520,6 +521,13 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name="part",
             constraint=models.UniqueConstraint(fields=("container", "sha256"), name="one_part_per_hash"),
+        ),
+        # The default compression takes longer than reading the page did. A server built without LZ4 keeps it.
+        migrations.RunSQL(
+            """DO $$ BEGIN
+                ALTER TABLE transcripts ALTER words SET COMPRESSION lz4, ALTER markdown SET COMPRESSION lz4;
+            EXCEPTION WHEN feature_not_supported THEN NULL; END $$""",
+            migrations.RunSQL.noop,
         ),
         # Claims walk over the index entries of finished jobs until a vacuum. By default that waits for a fifth of the table.
         migrations.RunSQL(

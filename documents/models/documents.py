@@ -1,15 +1,36 @@
 """What is known from the bytes alone, and so is the same in every collection."""
 
 from statistics import fmean
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from django.db import models
 from django.db.models.functions import Now
+from pydantic import TypeAdapter
+from pydantic_core import to_json
 
-from documents.appliances.results import InspectedPage, PageReading
+from documents.appliances.results import InspectedPage, PageReading, Word
 
 if TYPE_CHECKING:
     from documents.models.filings import Filing
+
+
+_WORDS = TypeAdapter(list[Word])
+
+
+class WordsField(models.Field):
+    """`json` and not `jsonb`, which would convert every coordinate on the way in and out."""
+
+    def db_type(self, connection: Any) -> str:
+        return "json"
+
+    def get_prep_value(self, value: list[Word]) -> str:
+        return to_json(value).decode()
+
+    def select_format(self, compiler: Any, sql: str, params: Any) -> tuple[str, Any]:
+        return f"{sql}::text", params
+
+    def from_db_value(self, value: str | None, *_: Any) -> list[Word]:
+        return _WORDS.validate_json(value or "[]")
 
 
 class Document(models.Model):
@@ -81,7 +102,7 @@ class Transcript(models.Model):
     reason = models.TextField(blank=True)
     quality = models.FloatField(null=True, blank=True)  # Mean word confidence, where the reader gives one.
     markdown = models.TextField(blank=True)
-    words = models.JSONField(default=list)
+    words = WordsField(default=list)
     aspect = models.FloatField()
     rotation = models.FloatField()
     created_at = models.DateTimeField(db_default=Now())
@@ -96,11 +117,11 @@ class Transcript(models.Model):
 
     @classmethod
     def of(cls, reading: PageReading, *, page: Page, appliance: str, model: str, trial: str = "") -> Self:
-        columns = reading.model_dump(mode="json")
-        return cls(page=page, appliance=appliance, model=model, trial=trial, quality=quality_of(reading), **columns)
+        made_by = {"appliance": appliance, "model": model, "trial": trial}
+        return cls(page=page, quality=quality_of(reading), **made_by, **dict(reading))
 
     def reading(self) -> PageReading:
-        return PageReading.model_validate(self, from_attributes=True)
+        return PageReading.model_construct(**{name: getattr(self, name) for name in PageReading.model_fields})
 
 
 def quality_of(reading: PageReading) -> float | None:

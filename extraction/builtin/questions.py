@@ -34,6 +34,7 @@ _SHARED = (
         "head.against",
     ),
 )
+_TWINS = [(name, f"twin.{name}") for name in _SHARED]
 _NOT_A_NAME = (
     "own.prose",
     "own.column",
@@ -76,6 +77,7 @@ class Examiner:
         self.sheet = sheet
         self.parties: dict[str, str] = {}  # The names that have been read so far, by field.
         self._entries: dict[Kind, list[Entry]] = {}
+        self._currencies = {name for name, spec in sheet.schema.fields.items() if spec.kind is Kind.CURRENCY}
 
     def entries(self, kind: Kind) -> list[Entry]:
         if kind not in self._entries:
@@ -140,17 +142,15 @@ class Examiner:
                 own = pull.get(name, 0)
                 features[f"{side}.own"] = max(own, 0)
                 features[f"{side}.against"] = max(-own, 0)
-                features[f"{side}.rival"] = max(self._rival(name, pull) - max(own, 0), 0)
+                features[f"{side}.rival"] = max(self._rival(pull) - max(own, 0), 0)
         issuer, fields = self.sheet.labels.issuer, self.sheet.schema.fields
         for other, strength in around.head.items():
             if other in fields and fields[other].kind is Kind.NAME and strength > 0:
                 features["under_issuer" if other == issuer else "under_other_party"] = strength
         return features
 
-    def _rival(self, name: str, pull: Pull) -> float:
-        fields = self.sheet.schema.fields
-        rivals = (v for other, v in pull.items() if other not in fields or fields[other].kind is not Kind.CURRENCY)
-        return max(rivals, default=0)
+    def _rival(self, pull: Pull) -> float:
+        return max([strength for other, strength in pull.items() if other not in self._currencies], default=0)
 
 
 def _promise(kind: Kind, features: Features) -> float:
@@ -181,7 +181,7 @@ def _add_twins(entries: list[Entry], rows: list[Features]) -> None:
     strongest: dict[str, Features] = defaultdict(dict)
     for entry, row in zip(entries, rows, strict=True):
         known = strongest[entry.key]
-        known.update((f"twin.{name}", max(row[name], known.get(f"twin.{name}", 0))) for name in _SHARED if name in row)
+        known.update([(twin, max(row[name], known.get(twin, 0))) for name, twin in _TWINS if name in row])
     for entry, row in zip(entries, rows, strict=True):
         row.update(strongest[entry.key])
 

@@ -47,10 +47,16 @@ def _countries(text: str, words: set[str]) -> dict[str, int]:
     """How many different things point to each country."""
     votes = {
         country: len(words.intersection(cues["words"].split()))
-        + sum(bool(re.search(p, text)) for p in cues["patterns"])
+        + sum(bool(_compiled(pattern).search(text)) for pattern in cues["patterns"])
         for country, cues in _cues()["countries"].items()
     }
     return {country: count for country, count in votes.items() if count}
+
+
+@cache
+def _compiled(pattern: str) -> re.Pattern[str]:
+    """With its opening letters before the word boundary, a pattern is found by a quick search for them."""
+    return re.compile(re.sub(r"^\\b([A-Z]+)(?![?*{A-Z])", r"\1(?<!\\w\1)", pattern))
 
 
 def _decimal_mark(text: str, language: str) -> str | None:

@@ -25,7 +25,10 @@ _ALTERNATIVES = "|".join(
     + (f"(?!{_LETTER})" if sign[-1].isalpha() else "")
     for sign in sorted(_SIGNS, key=len, reverse=True)
 )
-_CURRENCY = re.compile(rf"(?i:{_ALTERNATIVES})|(?<!{_LETTER})[A-Z]{{3}}(?!{_LETTER})")
+_CURRENCY = re.compile(
+    # The lookahead spares trying every sign at every digit, space and letter inside a word.
+    rf"(?![\d .,]|(?<={_LETTER})[a-z])(?:(?i:{_ALTERNATIVES})|(?<!{_LETTER})[A-Z]{{3}}(?!{_LETTER}))"
+)
 
 
 def find_currencies(text: str, conventions: Conventions) -> Iterator[Span]:

@@ -49,9 +49,21 @@ _DURATION = re.compile(
 _ORDINAL_DAY = re.compile(r"(?i)\w+(?:st|nd|rd|th) day")  # The 9th day of August is a date.
 _WORD = re.compile(_LONGEST_FIRST)
 
+_UNIT = re.compile(rf"(?<![^\W\d])(?=[adgjmstwy])(?:{'|'.join(_UNITS.values())})\b", re.IGNORECASE)
+_REACH = 70  # Characters before its unit at which a duration can start.
+
+
+def _durations(text: str) -> Iterator[re.Match[str]]:
+    """Looks only in front of units, since trying every number word at every word of a contract is slow."""
+    done = 0
+    for unit in _UNIT.finditer(text):
+        if match := _DURATION.search(text, max(done, unit.start() - _REACH), unit.end()):
+            done = match.end()
+            yield match
+
 
 def find_durations(text: str, conventions: Conventions) -> Iterator[Span]:
-    for match in _DURATION.finditer(text):
+    for match in _durations(text):
         if match["day"] and _ORDINAL_DAY.fullmatch(match[0]):
             continue
         count = match["also"] or match["digits"] or str(sum(_WORDS[w] for w in _WORD.findall(match["words"].lower())))

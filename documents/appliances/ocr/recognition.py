@@ -16,7 +16,7 @@ from documents.appliances.ocr.strips import Strip
 from documents.appliances.protocol import Failure
 
 STEP = 8  # The network gives one verdict for every eight columns.
-_SHEET_WIDTHS = (384, 768, 1536)
+_SHEET_WIDTHS = tuple(range(192, 1537, 192))
 _MAX_WIDTH = 4 * 1536
 _GATE = 15  # For the default model: 96% of a Latin page's steps score higher, and few Chinese characters do.
 _GAP = 2 * STEP
