@@ -14,7 +14,6 @@ from django.utils import translation
 from django.utils.translation.template import templatize
 
 from prompts.catalog import find_schemas, load_schema
-from review.sentences import english_label
 
 ROOT = Path(__file__).resolve().parent.parent
 SOURCE = ROOT / "review/locale/de/LC_MESSAGES/django.po"
@@ -115,6 +114,8 @@ def _text(node: ast.AST) -> str:
 
 
 def _of_schemas() -> Iterator[str]:
+    from review.sentences import english_label  # Like the models, only once Django is set up.
+
     for schema in map(load_schema, find_schemas().values()):
         specs = [spec for field in schema.fields.values() for spec in (field, *field.columns.values())]
         yield from map(english_label, [schema.name, *(name for spec in specs for name in (spec.name, *spec.choices))])

@@ -23,7 +23,7 @@ class WordsField(models.Field):
     def db_type(self, connection: Any) -> str:
         return "json"
 
-    def get_prep_value(self, value: list[Word]) -> str:
+    def get_prep_value(self, value: Any) -> str:
         return to_json(value).decode()
 
     def select_format(self, compiler: Any, sql: str, params: Any) -> tuple[str, Any]:
