@@ -33,8 +33,6 @@ def _appliance(name: str, is_shipped: bool) -> Verdict:
         return Verdict(f"appliance {name}", children.pool(name).hello().model)
     except Failure as failure:
         fix = "Install docpipe's packages again" if is_shipped else "Run its command by hand, with --lines"
-        if "libGL" in failure.message:
-            fix = "Run `pip install --force-reinstall --no-deps opencv-python-headless` in docpipe's environment"
         return Verdict(f"appliance {name}", failure.message, f"{fix}, and check its settings.")
 
 
