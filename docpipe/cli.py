@@ -1,6 +1,7 @@
 """The `docpipe` command: Django's own, with the private database started around it."""
 
 import gc
+import mimetypes
 import os
 import signal
 import sys
@@ -53,6 +54,20 @@ def _run(arguments: list[str]) -> None:
     command = arguments[0]
     with ExitStack() as stack:
         if command in get_commands().keys() - NEEDS_NO_DATABASE and not {"-h", "--help"} & set(arguments[1:2]):
+            if command == "process":
+                _load_models_for(arguments[1:], stack)
             stack.enter_context(database.opened(command))
         execute_from_command_line(["docpipe", *arguments])
         sys.stdout.flush()  # Here, where a closed pipe is handled.
+
+
+def _load_models_for(arguments: list[str], stack: ExitStack) -> None:
+    """While the database starts. File names are only a hint: whatever else is needed loads on first use."""
+    from django.conf import settings
+
+    from documents import children
+
+    stack.enter_context(children.running())
+    kinds = {(mimetypes.guess_type(argument)[0] or "").partition("/")[0] for argument in arguments}
+    readers = {"application": "proofreader", "image": settings.ROUTES["default"].ocr}
+    children.warm_up("parser", "builtin", *(reader for kind, reader in readers.items() if kind in kinds))
