@@ -10,7 +10,10 @@ from docpipe.postgres import cluster
 
 CONFIG = config.load()
 HOME = CONFIG.home
-home.create(HOME)
+try:
+    home.create(HOME)
+except OSError as error:
+    raise config.ConfigError(f"{error.filename}: {error.strerror}. DOCPIPE_HOME must be a writable folder.") from None
 
 CLUSTER = None if CONFIG.database_url else cluster.Cluster(HOME)
 _database: dict[str, Any]

@@ -10,7 +10,7 @@ class Store(BaseModel):
     model_config = ConfigDict(extra="forbid", coerce_numbers_to_str=True)
 
     folder: Path | None = None
-    url: str | None = Field(default=None, pattern=r"^https?://([\w.-]+|\[[0-9a-fA-F:]+\])(:\d+)?/?$")
+    url: str | None = Field(default=None, pattern=r"^https?://([A-Za-z0-9.-]+|\[[0-9a-fA-F:]+\])(:\d+)?/?$")
     bucket: str | None = Field(default=None, pattern=r"^[\w.-]{3,63}$")
     prefix: str = Field(default="", pattern=r"^([\w-]+/)*[\w-]*$")
     region: str = Field(default="us-east-1", pattern=r"^[A-Za-z0-9-]+$")

@@ -6,6 +6,7 @@ import os
 import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
+import psutil
 import pytest
 from django.core.files.storage import storages
 
@@ -52,6 +53,7 @@ def test_two_workers_with_separate_homes_finish_a_batch_then_erase_and_restore(d
             scripts.use(machine, "cores = 1", gate=str(gate))
         workers = [docpipe.start("worker"), other.start("worker")]
         eventually(lambda: len({entry["pid"] for entry in scripts.diary(docpipe, "start")}) == 2)
+        assert SECRET not in str(psutil.Process(scripts.diary(docpipe)[0]["pid"]).environ())
         gate.unlink()
         eventually(lambda: Filing.objects.filter(status="accepted").count() == 8)
         assert set(Job.objects.for_machines().values_list("status", "attempts")) == {("done", 1)}
