@@ -63,7 +63,7 @@ class Site:
             time.sleep(0.1)
         return result
 
-    def stop(self) -> list[psutil.Process]:
+    def stop(self, seconds: float = 40) -> list[psutil.Process]:
         """Asks every command to end. Returns the processes that are left."""
         self._services = {}
         if self._session:
@@ -71,7 +71,7 @@ class Site:
         for process in self._processes.values():
             process.terminate()
         self.until(
-            lambda: all(each.poll() is not None for each in self._processes.values()) and not family.living(), 40
+            lambda: all(each.poll() is not None for each in self._processes.values()) and not family.living(), seconds
         )
         return family.living()
 

@@ -20,6 +20,7 @@ from prompts.fields import Kind
 
 LARGEST_MB, LARGEST_UNPACKED_MB, MOST_ROWS = 50, 500, 200_000
 ROWS_ABOVE_HEADING = 30
+LAST_ROW = 2**20  # Excel's. A workbook can claim any number, and openpyxl then makes up the empty rows before it.
 _NUMBER = "(nr|no|num|number|nummer|id|code|konto|account)"
 _SUPPLIER = "(creditor|kreditor(en)?|supplier|vendor|lieferant(en)?)"
 # Matched against a heading's letters. The first pattern of a kind that some column matches is the one that counts.
@@ -101,6 +102,10 @@ def _columns(row: list[str]) -> dict[str, list[int]] | None:
 def _suppliers(rows: Iterator[tuple[int, list[str]]], columns: dict[str, list[int]]) -> dict[str, Listed]:
     suppliers: dict[str, Listed] = {}
     for number, row in rows:
+        if number > LAST_ROW:
+            raise ListError(_("The limit for a supplier list is %d suppliers.") % MOST_ROWS)
+        if not row:
+            continue
         cells = {kind: [row[n].strip() for n in places if n < len(row)] for kind, places in columns.items()}
         ibans, vat_ids = _codes(cells["iban"]), _codes(cells["vat_id"])
         if not (ibans or vat_ids or any(cells["name"])) or any("IBAN" in iban for iban in ibans):

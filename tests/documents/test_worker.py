@@ -6,10 +6,12 @@ from collections import Counter
 from itertools import accumulate
 
 import psutil
+import pytest
 from django.db import connection
 
 from documents import erasure, queue
 from documents.models import Filing, Job, Transcript
+from documents.worker import Worker
 from extraction.models import Record
 from tests import scripts
 from tests.support import deliver, eventually, picture, sha256
@@ -216,3 +218,17 @@ def test_process_that_is_killed_again_and_again_finishes_without_waiting_for_a_l
     gate.unlink()
     assert docpipe.process(scan)[0]["ocr_model"] == "scripted"
     assert (reading_job().attempts, Record.objects.count()) == (3, 1)
+
+
+@pytest.mark.parametrize(
+    ("condition", "outcome", "counts"), [("disk_full", "waiting", (0, 0)), ("deadlock_detected", "interrupted", (1, 1))]
+)
+def test_the_databases_own_trouble_spends_no_attempt(inbox, settings, monkeypatch, caplog, condition, outcome, counts):
+    settings.MAX_ATTEMPTS, statement = 1, f"DO $$BEGIN RAISE {condition}; END$$"
+    monkeypatch.setattr("documents.render.render", lambda _: connection.cursor().execute(statement))
+    deliver(picture(1), inbox)
+    with caplog.at_level("INFO", "documents.worker"):
+        Worker()._perform(queue.claim(["render"], worker=1))
+    job, logged = Job.objects.get(), caplog.records[-1]
+    assert (job.status, job.attempts, job.interruptions) == ("queued", *counts)
+    assert (logged.job, logged.sha256, logged.attempt, logged.outcome) == (job.pk, job.document_id, 1, outcome)

@@ -52,6 +52,8 @@ def _edit(content, samples, random):
     others = [match[0] for match in pattern.finditer(random.choice(samples))] or [b""]
     nasty = random.choice(NUMBERS if pattern is _NUMBER else TEXTS + NUMBERS).encode()
     many = own * min(random.choice([2, 50, 3000]), 30_000 // (len(own) + 1))
+    if random.random() < 0.03:  # Long enough to show a cost that grows with the square of it.
+        many = nasty = random.choice([own[:2], nasty[:2], b" "]) * 50_000
     new = random.choice(
         [nasty, nasty, own + nasty, nasty + own, random.choice(others), random.choice(others), b"", many]
     )

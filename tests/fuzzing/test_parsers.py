@@ -15,8 +15,9 @@ def folder(tmp_path_factory):
     return tmp_path_factory.mktemp("fuzz")
 
 
+@pytest.mark.filterwarnings("ignore")
 @pytest.mark.parametrize("name", targets.TARGETS)
-@settings(max_examples=30, phases=[Phase.generate])
+@settings(max_examples=50, phases=[Phase.generate])
 @given(seed=st.integers(0, 2**32))
 def test_damaged_input_is_read_or_refused(folder, name, seed):
     content = mutated(targets.TARGETS[name][1](), Random(seed))

@@ -1,5 +1,6 @@
 """A mail's text and attachments, however deeply it is signed and forwarded."""
 
+import codecs
 import email
 import email.errors
 import email.policy
@@ -8,7 +9,9 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from email.message import EmailMessage
+from functools import lru_cache
 from pathlib import Path
+from typing import Any
 
 from documents.appliances.containers.pieces import MAX_MAIL_BYTES, MAX_MEMBERS, MAX_NESTING
 from documents.appliances.protocol import Failure
@@ -23,6 +26,17 @@ _NO_DOCUMENT = re.compile(
 )
 _MISSING_BOUNDARY = (email.errors.CloseBoundaryNotFoundDefect, email.errors.MultipartInvariantViolationDefect)
 _LONGEST_HEADER = 2000
+_LONGEST_PARSED_HEADER = 6000  # The longest file name fits, however it is encoded.
+
+
+class _Policy(email.policy.EmailPolicy):
+    """Python parses a header anew at each look, in a time that grows with the square of its length."""
+
+    def header_fetch_parse(self, name: str, value: str) -> Any:
+        return value if hasattr(value, "name") else _parsed_header(name, value[:_LONGEST_PARSED_HEADER])
+
+
+_parsed_header = lru_cache(maxsize=64)(email.policy.default.header_fetch_parse)
 
 
 @dataclass(frozen=True)
@@ -81,7 +95,7 @@ def check_whole(mail: Mail) -> None:
 def _parse(content: bytes) -> EmailMessage:
     if len(re.findall(rb"\n--\S", content)) > 2 * MAX_MEMBERS:
         raise Failure("input", f"The mail has more than {MAX_MEMBERS:,} parts.")
-    return email.message_from_bytes(content.removeprefix(b"\xef\xbb\xbf"), policy=email.policy.default)
+    return email.message_from_bytes(content.removeprefix(b"\xef\xbb\xbf"), policy=_Policy())
 
 
 def _header(message: EmailMessage, name: str) -> str:
@@ -111,9 +125,9 @@ def _read_part(part: EmailMessage, mail: Mail, depth: int, *, with_text: bool = 
     elif part.is_multipart() and part.get_content_maintype() == "message":
         _read_forwarded(part, mail, depth + 1)
     elif part.is_multipart():
-        children = list(_children(part))
+        richest = _richest(children := list(_children(part)))
         for child in children:  # The last alternative is the richest, but each may hold an attachment.
-            is_shown = kind != "multipart/alternative" or child is _richest(children)
+            is_shown = kind != "multipart/alternative" or child is richest
             _read_part(child, mail, depth, with_text=with_text and is_shown)
     elif kind in ("text/plain", "text/html") and not part.get_filename() and not part.is_attachment():
         if with_text:
@@ -149,7 +163,9 @@ def _content(part: EmailMessage) -> bytes:
 
 def _decoded(part: EmailMessage) -> str:
     with suppress(LookupError):
-        return _content(part).decode(part.get_content_charset("utf-8"), "replace")
+        # These are for host names, and take minutes over a long text.
+        if (charset := codecs.lookup(part.get_content_charset("utf-8")).name) not in ("punycode", "idna"):
+            return _content(part).decode(charset, "replace")
     return _content(part).decode("utf-8", "replace")
 
 

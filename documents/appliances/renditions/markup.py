@@ -128,7 +128,7 @@ class Walk:
             if isinstance(item, str):
                 text.append(item)
                 continue
-            if joined := re.sub(r" *\n *", "\n", "".join(text)).strip():
+            if joined := "\n".join(line.strip(" ") for line in "".join(text).split("\n")).strip():
                 blocks.append(Paragraph(joined, self._dialect.is_heading(element)))
             text = []
             blocks += [item] if item else []

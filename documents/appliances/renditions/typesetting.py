@@ -68,7 +68,7 @@ def _cleaned(text: str) -> list[str]:
 def _wrapped(text: str, width: float, size: float = SIZE) -> Iterator[str]:
     for paragraph in _cleaned(text):
         line, used = "", 0.0
-        for word in re.findall(r"\s*\S+", paragraph):
+        for word in re.findall(r"\s*\S+", paragraph.rstrip()):
             for piece in [word] if _length(word.lstrip(), size) <= width else word:
                 if line and used + _length(piece, size) > width:
                     yield line

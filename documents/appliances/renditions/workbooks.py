@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 from zipfile import ZipFile
 
+import numpy as np
 import openpyxl
 from openpyxl.utils import column_index_from_string
 from openpyxl.worksheet.cell_range import CellRange
@@ -21,6 +22,8 @@ from documents.appliances.renditions.markup import MOST_CELLS, TOO_MANY_CELLS
 _TOKEN = re.compile(r'"(?P<quoted>[^"]*)"|\\(?P<escaped>.)|\[\$(?P<currency>[^]-]*)[^]]*]|\[[^]]*]|[_*].|(?P<bare>.)')
 _CELL = re.compile(rb"<(?:\w+:)?c[ >]")
 _RANGE = re.compile(rb"""<(?:\w+:)?(?:mergeCell|hyperlink)\s[^<>]*?ref=["']([^"'<>]+)""")
+_ENDLESS_FORMAT = re.compile(rb"""formatCode\s*=\s*("[^"]{2000}|'[^']{2000})""")  # Excel allows 255 characters.
+_MOST_COLUMNS = 18_278  # Up to ZZZ.
 _DIGITS = "0#?.,"
 
 
@@ -30,19 +33,21 @@ def blocks_of(package: ZipFile) -> Iterator[Block]:
             warnings.simplefilter("ignore")
             _count_cells(package)
             workbook = openpyxl.load_workbook(file, data_only=True, keep_links=False)
+        for sheet in workbook.worksheets:  # A cell's style is looked up only now.
+            if sheet.sheet_state == "visible":
+                yield from _running(sheet.oddHeader)
+                yield from _tables(sheet)
+                yield from _running(sheet.oddFooter)
     except (TypeError, IndexError, AttributeError, SyntaxError, OSError, OverflowError):
         raise Failure("input", DAMAGED) from None
-    for sheet in workbook.worksheets:
-        if sheet.sheet_state == "visible":
-            yield from _running(sheet.oddHeader)
-            yield from _tables(sheet)
-            yield from _running(sheet.oddFooter)
 
 
 def _count_cells(package: ZipFile) -> None:
     """Before loading, which makes an object of every cell in a merged or linked range too."""
     cells = 0
     for sheet in (package.read(name) for name in package.namelist() if name.endswith(".xml")):
+        if _ENDLESS_FORMAT.search(sheet):
+            raise Failure("input", DAMAGED)
         ranges = [CellRange(name.decode()).size for name in _RANGE.findall(sheet)]
         cells += len(_CELL.findall(sheet)) + sum(size["rows"] * size["columns"] for size in ranges)
     if cells > MOST_CELLS:
@@ -58,15 +63,12 @@ def _running(line: Any) -> Iterator[Block]:
 def _tables(sheet: Any) -> Iterator[Block]:
     """An empty row ends a table, so that an address block does not widen the columns of the items below."""
     hidden_rows = {number for number, row in sheet.row_dimensions.items() if row.hidden}
-    hidden_columns = {
-        number
-        for letter, column in sheet.column_dimensions.items()
-        if column.hidden
-        for number in range(column_index_from_string(letter), (column.max or 0) + 1)
-    }
+    is_hidden = np.zeros(_MOST_COLUMNS + 1, bool)
+    for letter, columns in sheet.column_dimensions.items():
+        is_hidden[column_index_from_string(letter) : max(columns.max or 0, 0) + 1] |= bool(columns.hidden)
     rows: dict[int, dict[int, str]] = {}
     for (row, column), cell in sorted(sheet._cells.items()):  # Iterating the sheet would create every blank between.
-        if cell.value is not None and row not in hidden_rows and column not in hidden_columns:
+        if cell.value is not None and row not in hidden_rows and not is_hidden[column]:
             rows.setdefault(row, {})[column] = shown(cell.value, cell.number_format)
     if sum(max(cells) for cells in rows.values()) > MOST_CELLS:
         raise Failure("input", TOO_MANY_CELLS)

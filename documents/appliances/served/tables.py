@@ -4,14 +4,17 @@ import re
 
 import lxml.html
 
+from documents.appliances.protocol import Failure
+
 Rows = list[list[str]]
 
 _OTSL_CELL = re.compile(r"<(?:fcel|ecel|lcel|ucel|xcel|ched|rhed|srow)>")
 _WIDEST_SPAN = 100
+_MOST_COLUMNS = 300
 
 
 def from_otsl(otsl: str) -> Rows:
-    return _rectangular([_OTSL_CELL.split(line)[1:] for line in otsl.split("<nl>")])
+    return _rectangular([_within_limit(_OTSL_CELL.split(line)[1:]) for line in otsl.split("<nl>")])
 
 
 def from_html(html: str) -> Rows:
@@ -27,8 +30,15 @@ def from_html(html: str) -> Rows:
             for text in ["".join(map(str, cell.itertext())), *[""] * (_span(cell.get("colspan", "")) - 1)]:
                 covered_until[len(row)] = number + _span(cell.get("rowspan", ""))
                 row.append(text)
-        rows.append(row)
+        rows.append(_within_limit(row))
     return _rectangular(rows)
+
+
+def _within_limit(row: list[str]) -> list[str]:
+    """Every other row is padded to the widest."""
+    if len(row) > _MOST_COLUMNS:
+        raise Failure("output", f"the model wrote a table of more than {_MOST_COLUMNS} columns")
+    return row
 
 
 def _span(attribute: str) -> int:
