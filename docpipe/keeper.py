@@ -20,8 +20,10 @@ class ClusterKeeper:
         self._is_down = False
 
     def look(self) -> None:
+        if not settings.CLUSTER:
+            return
         with suppress(psycopg.Error):
-            if not settings.CLUSTER or (self._session and self._session.execute("")):
+            if self._session and self._session.execute(""):
                 return
         try:
             settings.CLUSTER.ensure_running()

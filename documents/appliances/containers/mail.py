@@ -36,6 +36,7 @@ class _Policy(email.policy.EmailPolicy):
         return value if hasattr(value, "name") else _parsed_header(name, value[:_LONGEST_PARSED_HEADER])
 
 
+_POLICY: Any = _Policy()
 _parsed_header = lru_cache(maxsize=64)(email.policy.default.header_fetch_parse)
 
 
@@ -95,7 +96,7 @@ def check_whole(mail: Mail) -> None:
 def _parse(content: bytes) -> EmailMessage:
     if len(re.findall(rb"\n--\S", content)) > 2 * MAX_MEMBERS:
         raise Failure("input", f"The mail has more than {MAX_MEMBERS:,} parts.")
-    return email.message_from_bytes(content.removeprefix(b"\xef\xbb\xbf"), policy=_Policy())
+    return email.message_from_bytes(content.removeprefix(b"\xef\xbb\xbf"), policy=_POLICY)
 
 
 def _header(message: EmailMessage, name: str) -> str:
