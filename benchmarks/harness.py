@@ -12,7 +12,9 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
+import httpx
 import platformdirs
+import psutil
 
 DOCPIPE = [sys.executable, "-P", "-m", "docpipe"]
 
@@ -35,8 +37,8 @@ def _cpu_of_children() -> float:
 
 
 @contextmanager
-def empty_home() -> Iterator[Path]:
-    with tempfile.TemporaryDirectory() as name:
+def temporary_folder() -> Iterator[Path]:
+    with tempfile.TemporaryDirectory(prefix="docpipe-") as name:
         Path(name).chmod(0o711)  # Under root, the database would otherwise move to a system folder and stay there.
         yield Path(name)
 
@@ -44,10 +46,23 @@ def empty_home() -> Iterator[Path]:
 @contextmanager
 def new_home() -> Iterator[Path]:
     """As on any day but the first: the database exists, though it is not running, and the models are compiled."""
-    with empty_home() as home:
+    with temporary_folder() as home:
         timed([*DOCPIPE, "sample", home / "sample.pdf"], home)
         timed([*DOCPIPE, "process", home / "sample.pdf"], home)
         yield home
+
+
+@contextmanager
+def serving(home: Path) -> Iterator[tuple[psutil.Popen, str]]:
+    """`serve` and its URL, once it is ready."""
+    environment = os.environ | {"DOCPIPE_HOME": str(home)}
+    with psutil.Popen([*DOCPIPE, "serve", "--port", "0"], env=environment, stdout=subprocess.PIPE, text=True) as serve:
+        try:
+            url = next(word for word in serve.stdout.readline().split() if word.startswith("http"))
+            httpx.get(f"{url}healthz", timeout=300, trust_env=False).raise_for_status()
+            yield serve, url
+        finally:
+            serve.terminate()
 
 
 def peer_python(name: str, packages: list[str]) -> Path:

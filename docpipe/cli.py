@@ -21,7 +21,7 @@ def main() -> None:
         os.environ["DOCPIPE_FORKS"] = "1"
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(128 + signal.SIGTERM))  # Unwind, so that the database stops.
 
-    from documents.appliances.protocol import collect_seldom
+    from documents.appliances.protocol import Failure, collect_seldom
 
     collect_seldom()
 
@@ -33,7 +33,7 @@ def main() -> None:
 
     try:
         _run(arguments)
-    except (ConfigError, PostgresError, SchemaError, OperationalError, PermissionError) as error:
+    except (ConfigError, PostgresError, SchemaError, Failure, OperationalError, PermissionError) as error:
         sys.exit(f"docpipe: {error}")
     except KeyboardInterrupt:
         sys.exit(128 + signal.SIGINT)

@@ -30,7 +30,7 @@ ENVIRONMENT = {
     "MALLOC_TRIM_THRESHOLD_": str(128 * 2**20),
     "MALLOC_ARENA_MAX": "2",
 }
-SECRETS = ("DATABASE_URL", "DOCPIPE_", "PGPASSWORD")
+SECRETS = ("DATABASE_URL", "DOCPIPE_", "PGPASSWORD", "AWS_")
 
 
 class Ended(Failure):
@@ -46,7 +46,7 @@ class Child:
         self._lock = threading.Lock()
         self._ending: str | None = None
         self._startup_output: deque[bytes] = deque(maxlen=3)
-        inherited = {key: value for key, value in os.environ.items() if not key.startswith(SECRETS)}
+        inherited = {key: value for key, value in os.environ.items() if not key.upper().startswith(SECRETS)}
         try:
             self._process = subprocess.Popen(
                 [*spec.command, "--lines"],

@@ -103,8 +103,8 @@ class Collection(BaseModel):
     default_schema: str | None
 
 
-def answers(shapes: dict[int, Any], *errors: Literal[404, 409, 503]) -> dict[Any, Any]:
-    return shapes | dict.fromkeys((400, 401, 403, 413, 422, *errors), Error)
+def answers(shapes: dict[int, Any], *errors: Literal[404, 409]) -> dict[Any, Any]:
+    return shapes | dict.fromkeys((400, 401, 403, 413, 422, 503, *errors), Error)
 
 
 def as_file(*media_types: str) -> dict[str, Any]:

@@ -20,11 +20,14 @@ from review.access import needs
 @needs(Action.ERASE)
 def record(request: HttpRequest) -> HttpResponse:
     collections = Collection.objects.open_to(request.user).select_related("retention").order_by("name")
+    alerts = settings.CONFIG.alerts
     context = {
         "controller": settings.CONFIG.controller,
         "activities": [_activity(collection) for collection in collections],
         "database_host": "" if settings.CLUSTER else settings.DATABASES["default"]["HOST"],
         "identity_provider": settings.CONFIG.oidc and urlsplit(settings.CONFIG.oidc.url).hostname,
+        "store_host": urlsplit(settings.CONFIG.store.url or "").hostname,
+        "alert_hosts": [place.host for place in (alerts.mail, alerts.webhook_url) if place],
         "access_log_days": settings.ACCESS_LOG_DAYS,
     }
     return render(request, "privacy/record.html", context)

@@ -32,6 +32,7 @@ def is_iban_unseen(entry: Entry) -> bool:
 def earlier_ibans(entry: Entry) -> list[str]:
     of_seller = Q(name=entry.name) & ~Q(name="") | Q(vat_id=entry.vat_id) & ~Q(vat_id="")
     accepted = Entry.objects.filter(of_seller, collection=entry.collection_id, is_cleared=True)
+    accepted = accepted.filter(filing__is_restricted=False)
     return sorted(set(accepted.values_list("iban", flat=True).distinct()) - {"", entry.iban})
 
 

@@ -44,6 +44,12 @@ def deciding(page: Page) -> View:
     return needs(Action.CORRECT)(view)
 
 
+def twins_in_use(twins: list[int]) -> list[Filing]:
+    """A restricted one still holds its copy back, but is not shown."""
+    found = Filing.objects.in_use().in_bulk(twins)
+    return [found[pk] for pk in twins if pk in found]
+
+
 @deciding
 def duplicate(request: HttpRequest, books: Books) -> HttpResponse | None:
     filing, user = books.filing, user_of(request)
@@ -55,9 +61,9 @@ def duplicate(request: HttpRequest, books: Books) -> HttpResponse | None:
         elif choice in ("this", "twin"):
             actions.keep(filing, twin, keep_twin=choice == "twin", user=user)
         return None
-    if not books.twins:
+    if not (twins := twins_in_use(books.twins)):
         return None
-    twin, notation = filing_or_404(request, books.twins[0]), Notation.of(request)
+    twin, notation = filing_or_404(request, twins[0].pk), Notation.of(request)
     sides = [_side(books, notation), _side(Books(twin, twin.records.get(is_current=True)), notation)]
     for side, other in (sides, sides[::-1]):
         side["facts"] = [(name, text, text != other["values"].get(name)) for name, text in side["values"].items()]

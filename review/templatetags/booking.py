@@ -15,6 +15,7 @@ from extraction.booking.books import Books
 from extraction.booking.models import Item
 from extraction.models import Record
 from review import listing
+from review.booking.holds import twins_in_use
 from review.notation import Notation
 from review.sentences import label
 
@@ -27,12 +28,14 @@ def booking_notices(context: template.RequestContext, filing: Filing, record: Re
     if not record or filing.status not in (Filing.Status.ACCEPTED, Filing.Status.REVIEW):
         return {}
     books = Books(filing, record)
-    twins = Filing.objects.filter(pk__in=books.twins[:1]) if books.holds() else []
+    twin_ids = books.twins if books.holds() else []
+    twins = twins_in_use(twin_ids)[:1]
     items = Item.objects.filter(version__filing=filing, replaces=None).select_related("handover__collection")
     return {
         "filing": filing,
         "books": books,
-        "twins": listing.summaries(list(twins), Notation.of(context.request)),
+        "twins": listing.summaries(twins, Notation.of(context.request)),
+        "has_restricted_twin": twin_ids and not twins,
         "handovers": [item.handover for item in items] if books.latest else [],
         "voucher_id": keys.voucher_id(filing.document_id),
         "may": context["may"],

@@ -3,9 +3,10 @@
 import io
 import zipfile
 
+from django.urls import reverse
 from playwright.sync_api import expect
 
-from documents.models import Collection
+from documents.models import Collection, Filing
 from extraction.booking import handovers
 from extraction.booking.books import DISPUTED, DUPLICATE, LARGE, NEW_IBAN
 from tests.browser import browse, chromium, serious_faults  # noqa: F401
@@ -92,3 +93,16 @@ def test_the_pages_keep_to_roles_and_collections(inbox, member, client):
     stale = client.post(f"/documents/{disputed.pk}/amendment/", {"do": "take", "seen": "0", "note": "x"}, follow=True)
     assert "Someone else changed it" in stale.text
     assert (state(copy), state(disputed), state(foreign)) == (DUPLICATE, DISPUTED, "accepted")
+
+
+def test_a_restricted_document_holds_its_copy_back_unseen(inbox, member, client):
+    first = processed(printed("de"), inbox, "rechnung.pdf")
+    Filing.objects.filter(pk=first.pk).update(is_restricted=True)
+    copy = processed(printed("de") + b"%copy\n", inbox, "kopie.pdf")
+    changed = processed(printed("en", number="2026-0150", iban=OTHER_IBAN), inbox, "invoice.pdf")
+    client.force_login(member("reviewer"))
+    assert client.get(reverse("booking:duplicate", args=[copy.pk])).url == reverse("review:desk", args=[copy.pk])
+    desk = client.get(reverse("review:document", args=[copy.pk])).text
+    assert (state(copy), "whose use is restricted" in desk, "rechnung.pdf" in desk) == (DUPLICATE, True, False)
+    account = client.get(reverse("booking:iban", args=[changed.pk]))
+    assert (account.status_code, "DE89 3704" in account.text) == (200, False)

@@ -37,7 +37,7 @@ function send({ row, body }) {
   const request = new XMLHttpRequest();
   request.upload.onprogress = event => { row.querySelector("progress").value = event.loaded / event.total; };
   request.onloadend = () => {
-    if (request.status === 400) fail(row, request.responseText);
+    if (request.status === 400 || request.status === 503) fail(row, request.responseText);
     else if (request.status !== 200 || !replace(row, request.responseText)) fail(row, form.dataset.notSent);
     sending -= 1;
     sendMore();

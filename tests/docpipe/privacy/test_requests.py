@@ -8,9 +8,11 @@ from django.utils import timezone
 from playwright.sync_api import expect
 
 from docpipe.models import Webhook
+from docpipe.monitoring.settings import Alerts
 from docpipe.privacy import people
 from documents.models import Arrival, Collection, Filing
 from documents.privacy.models import Access, Request, Retention
+from documents.stores.settings import Store
 from tests.browser import browse, chromium, serious_faults  # noqa: F401
 from tests.docpipe.api.conftest import Caller
 from tests.docpipe.test_erasure import MARKER, places_with
@@ -80,8 +82,12 @@ def test_the_record_of_processing_follows_the_configuration(inbox, member, clien
     member("auditor", name="kim")
     member("staff", name="roleless").groups.add(Group.objects.get(name="staff"))
     client.force_login(member("privacy"))
+    alerts = Alerts(webhook_url="https://pager.example/hunter2")
+    store = Store(url="https://files.example", bucket="papers", access_key="a", secret_key="hunter2")
+    settings.CONFIG = settings.CONFIG.model_copy(update={"alerts": alerts, "store": store})
     page = client.get("/privacy/record/").text
     told = ["Paying suppliers", "6(1)(c)", "6 years", "kim (auditor)", "erp (erp.example)", "gpu.example", "IBAN"]
+    told += ["pager.example", "files.example"]
     assert [fact for fact in told if fact not in page] == []
     assert [fact for fact in (MARKER, "hunter2", "roleless") if fact in page] == []
 

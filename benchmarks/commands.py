@@ -1,0 +1,134 @@
+"""Times what a person waits for: `python -m benchmarks.commands [FILLED_HOME…]`. See docs/speed.md.
+
+One invoice through `process`, `show` and an upload, and a long PDF. Given homes that `benchmarks.corpus` has filled, it
+times the other commands in each of those instead. Exit 1 if a goal is missed.
+"""
+
+import argparse
+import json
+import os
+import statistics
+import subprocess
+import sys
+import time
+from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
+
+import httpx
+import psutil
+import pymupdf
+
+from benchmarks.harness import DOCPIPE, new_home, serving, temporary_folder, timed
+from extraction.training.generator import generate
+
+RUNS, UPLOADS = 5, 30
+SHORT, LONG = 200, 2000
+MOST_GROWTH, MOST_MEMORY = 1.2, 1.5e9
+
+
+def report(name: str, times: Iterable[float], goal: float) -> bool:
+    seconds = sorted(times)
+    median = statistics.median(seconds)
+    print(f"{name:32} median {median:5.2f} s, slowest {seconds[-1]:5.2f} s (goal: {goal:g} s)", flush=True)
+    return median <= goal
+
+
+def draw_invoices(folder: Path, count: int, *, scanned: bool) -> list[Path]:
+    paths = [folder / f"{'scan' if scanned else 'invoice'}-{seed}.pdf" for seed in range(count)]
+    for seed, path in enumerate(paths):
+        path.write_bytes(generate("invoice", 10**6 + seed, scanned=scanned).pdf())  # Seeds that training does not use.
+    return paths
+
+
+def first_ever(path: Path) -> float:
+    with temporary_folder() as home:
+        return timed([*DOCPIPE, "process", path], home).seconds
+
+
+def by_command(invoices: list[Path], scans: list[Path]) -> list[bool]:
+    met = [report("process, in an empty home", map(first_ever, invoices), 4)]
+    with new_home() as home:
+        for name, paths in {"process, cold": invoices, "process, cold, a scan": scans}.items():
+            runs = [timed([*DOCPIPE, "process", path, "--json"], home) for path in paths]
+            met.append(report(name, (run.seconds for run in runs), 4))
+        hashes = [json.loads(run.output)["sha256"] for run in runs]
+        return [*met, report("show", (timed([*DOCPIPE, "show", sha256], home).seconds for sha256 in hashes), 1)]
+
+
+def by_upload(invoices: list[Path], scans: list[Path]) -> list[bool]:
+    def upload(path: Path) -> float:
+        response = client.post("api/v1/documents?wait=60", files={"file": path.read_bytes()}).raise_for_status()
+        assert response.json()["status"] in ("accepted", "review")
+        return response.elapsed.total_seconds()
+
+    with new_home() as home, serving(home) as (_, url):
+        token = timed([*DOCPIPE, "token", "benchmark", "--role", "uploader"], home).output.strip()
+        time.sleep(5)  # The worker loads its models.
+        headers = {"Authorization": f"Bearer {token}"}
+        with httpx.Client(base_url=url, headers=headers, timeout=90, trust_env=False) as client:
+            kinds = {"upload to rows": invoices, "upload to rows, a scan": scans}
+            return [report(name, map(upload, paths), 0.5) for name, paths in kinds.items()]
+
+
+def long_pdf(invoices: list[Path], pages: int) -> tuple[float, int]:
+    """The seconds that it takes, and the most memory that any one process held."""
+    with new_home() as home, pymupdf.open() as book:
+        while book.page_count < pages:
+            book.insert_pdf(pymupdf.open(invoices[book.page_count % len(invoices)]), to_page=0)
+        book.save(home / "book.pdf", garbage=4)
+        start, peak = time.perf_counter(), 0
+        command, environment = [*DOCPIPE, "process", home / "book.pdf"], os.environ | {"DOCPIPE_HOME": str(home)}
+        with psutil.Popen(command, env=environment, stdout=subprocess.DEVNULL) as process:
+            while process.poll() is None:
+                with suppress(psutil.Error):
+                    peak = max(peak, *(each.memory_info().rss for each in [process, *process.children(True)]))
+                time.sleep(0.1)
+        assert process.returncode == 0
+        return time.perf_counter() - start, peak
+
+
+def by_length(invoices: list[Path]) -> list[bool]:
+    (start_up, _), costs, peak = long_pdf(invoices, 1), [], 0
+    for pages in (SHORT, LONG):
+        seconds, peak = long_pdf(invoices, pages)
+        costs.append((seconds - start_up) / (pages - 1))
+        print(f"{pages:5} pages: {1000 * costs[-1]:.1f} ms a page after start-up, at most {peak / 1e6:.0f} MB")
+    return [costs[1] <= MOST_GROWTH * costs[0], peak <= MOST_MEMORY]
+
+
+def in_filled_home(home: Path) -> None:
+    with temporary_folder() as folder:
+        (invoice,) = draw_invoices(folder, 1, scanned=False)
+        invoice.write_bytes(invoice.read_bytes() + f"%{time.time()}\n".encode())  # An erased one would be refused.
+        run = timed([*DOCPIPE, "process", invoice, "--json"], home)
+        print(f"\n{home}\n{'process':16}{run.seconds:6.1f} s")
+        sha256 = json.loads(run.output)["sha256"]
+        commands = {
+            "show": [sha256[:12]],
+            "reprocess": [sha256],
+            "erase": [sha256, "--reason", "benchmark", "--yes"],
+            "doctor": [],
+            "verify": ["--quick"],
+            "export": [folder / "all.csv"],
+            "backup": [folder / "backup"],
+        }
+        for name, arguments in commands.items():
+            print(f"{name:16}{timed([*DOCPIPE, name, *arguments], home).seconds:6.1f} s", flush=True)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("homes", nargs="*", type=Path, metavar="FILLED_HOME")
+    if homes := parser.parse_args().homes:
+        for home in homes:
+            in_filled_home(home)
+        return
+    with temporary_folder() as folder:
+        invoices, scans = (draw_invoices(folder, UPLOADS, scanned=scanned) for scanned in (False, True))
+        met = [*by_command(invoices[:RUNS], scans[:RUNS]), *by_upload(invoices, scans), *by_length(invoices)]
+    sys.exit(not all(met))
+
+
+if __name__ == "__main__":
+    main()
