@@ -1,5 +1,6 @@
 """Keeps the processes of `serve` alive, and ends them together."""
 
+import atexit
 import contextlib
 import logging
 import os
@@ -18,13 +19,23 @@ log = logging.getLogger(__name__)
 
 def end_with_supervisor() -> None:
     """In a supervised process: stdin closes when the supervisor is gone, even by kill -9."""
+    leader, orphaned = os.getpid(), threading.Event()
+
+    def kill_group() -> None:
+        """As the supervisor would: a process that is just starting can miss SIGTERM, or end without its children."""
+        if orphaned.is_set() and os.getpid() == leader:
+            os.killpg(leader, signal.SIGKILL)
 
     def wait() -> None:
         while os.read(0, 1):
             pass
-        os.kill(os.getpid(), signal.SIGTERM)
+        orphaned.set()
+        os.kill(leader, signal.SIGTERM)
+        time.sleep(STOP_SECONDS)
+        kill_group()
 
     if os.environ.pop(SUPERVISED, None):
+        atexit.register(kill_group)
         threading.Thread(target=wait, daemon=True).start()
 
 

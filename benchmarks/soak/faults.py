@@ -12,8 +12,6 @@ from django.core.files.storage import default_storage
 from benchmarks.soak import disk, family
 from benchmarks.soak.site import Site
 
-AIM_SECONDS = 15  # How long a fault waits for a job that it can hit.
-
 Fault = Callable[[Site, Random], AbstractContextManager[bool]]
 
 
@@ -29,14 +27,14 @@ def _freeze_in_mid_job(site: Site) -> list[tuple[psutil.Process, int, object]]:
 
 @contextmanager
 def kill_a_worker(site: Site, _: Random) -> Iterator[bool]:
-    held = site.until(lambda: _freeze_in_mid_job(site), AIM_SECONDS)
+    held = site.aim(lambda: _freeze_in_mid_job(site))
     yield family.send(signal.SIGKILL, [worker for worker, *_ in held[:1]])
 
 
 @contextmanager
 def freeze_a_worker(site: Site, _: Random) -> Iterator[bool]:
     """Until another has taken its jobs back."""
-    held = site.until(lambda: _freeze_in_mid_job(site), AIM_SECONDS)
+    held = site.aim(lambda: _freeze_in_mid_job(site))
     still_held = "SELECT FROM jobs WHERE id = ANY(%s) AND lease = ANY(%s)"
     try:
         yield bool(held)
@@ -50,18 +48,19 @@ def kill_appliances(site: Site, _: Random) -> Iterator[bool]:
     def of_a_busy_worker() -> list[psutil.Process]:
         return [each for worker, *_ in site.running_jobs()[:1] for each in family.living("--lines", below=worker.pid)]
 
-    yield family.send(signal.SIGKILL, site.until(of_a_busy_worker, AIM_SECONDS))
+    yield family.send(signal.SIGKILL, site.aim(of_a_busy_worker))
 
 
 @contextmanager
 def kill_the_web_server(site: Site, random: Random) -> Iterator[bool]:
-    processes = site.until(lambda: found if len(found := family.living("docpipe", "web")) > 1 else [], AIM_SECONDS)
+    processes = site.until(lambda: found if len(found := family.living("docpipe", "web")) > 1 else [])
     yield family.send(signal.SIGKILL, random.choice([processes, processes[:1], processes[1:]]))
 
 
 @contextmanager
 def kill_the_intake(site: Site, _: Random) -> Iterator[bool]:
     """The watcher of folders, the schedules, and a poll of the mailbox if one is under way."""
+    site.until(lambda: family.living("docpipe", "watch"))
     oldest = [each for word in ("watch", "qcluster", "fetchmail") for each in family.living("docpipe", word)[:1]]
     yield family.send(signal.SIGKILL, oldest)
 
@@ -74,14 +73,14 @@ def kill_serve(site: Site, _: Random) -> Iterator[bool]:
 @contextmanager
 def restart_postgres(site: Site, random: Random) -> Iterator[bool]:
     """By a fast shutdown, an immediate one or kill -9. It is for `serve` to start it again."""
-    site.until(site.running_jobs, AIM_SECONDS)
+    site.aim(site.running_jobs)
     yield family.send(random.choice([signal.SIGINT, signal.SIGQUIT, signal.SIGKILL]), site.postgres())
 
 
 @contextmanager
 def cut_the_store(site: Site, _: Random) -> Iterator[bool]:
     """Its folder goes, as that of a share does which is no longer mounted."""
-    site.until(site.running_jobs, AIM_SECONDS)
+    site.aim(site.running_jobs)
     folder = settings.HOME / default_storage.location
     away = folder.rename(folder.with_name("away"))
     try:
@@ -92,7 +91,7 @@ def cut_the_store(site: Site, _: Random) -> Iterator[bool]:
 
 @contextmanager
 def fill_the_disk(site: Site, _: Random) -> Iterator[bool]:
-    site.until(site.running_jobs, AIM_SECONDS)
+    site.aim(site.running_jobs)
     with disk.full(settings.HOME.parent):
         yield True
 

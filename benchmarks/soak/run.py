@@ -27,9 +27,8 @@ lease_seconds = {lease}
 watch = [{{path = "inbox", quiet_seconds = 0.2}}]
 mailboxes.books = {{host = "127.0.0.1", port = {port}, security = "none", user = "{user}", password = "{password}"}}
 """
-_SETTLED = """SELECT count(*) FROM filings JOIN documents USING (sha256) WHERE status <> 'processing'
-              AND NOT is_container"""
-_OPEN_JOBS = "SELECT FROM jobs WHERE status IN ('queued', 'running') AND type <> 'human_review' LIMIT 1"
+_SETTLED = """SELECT count(DISTINCT filings.id) FROM filings JOIN arrivals ON filing_id = filings.id
+              WHERE status <> 'processing' AND file_name ~ '^paper-[0-9]+[.](pdf|jpg)$'"""
 
 
 class Soak:
@@ -116,7 +115,7 @@ class Soak:
 
         def has_moved() -> bool:
             nonlocal most
-            if self.site.rows(_OPEN_JOBS) == []:
+            if self.site.is_idle():
                 self._fetch_mail()
             before, most = most, max(most, *(self.site.rows(_SETTLED) or [(0,)])[0])
             return most > before
@@ -132,4 +131,4 @@ class Soak:
             self._poll = self.site.start("fetchmail", "fetchmail")
 
     def _is_quiet(self) -> bool:
-        return self.site.rows(_OPEN_JOBS) == [] and not any((settings.HOME / "inbox").iterdir())
+        return self.site.is_idle() and not any((settings.HOME / "inbox").iterdir())

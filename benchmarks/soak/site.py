@@ -17,11 +17,16 @@ from django.conf import settings
 from django.db import connection
 
 from benchmarks.soak import family
+from tests.support import text_pdf
 
+NOTE_PAGES = 40
 PATIENCE = 180  # Seconds without progress, after which the soak gives up and says what is stuck.
 # Each command's name is its connections' application_name.
 _RUNNING = """SELECT application_name, id, lease FROM jobs JOIN pg_locks ON objid::int = worker AND objsubid = 2
               JOIN pg_stat_activity USING (pid) WHERE status = 'running' AND locktype = 'advisory' ORDER BY id DESC"""
+_WORKING = """SELECT application_name, extract(epoch FROM backend_start)::float FROM pg_locks
+              JOIN pg_stat_activity USING (pid) WHERE locktype = 'advisory' AND objsubid = 2"""
+_OPEN_JOBS = "SELECT FROM jobs WHERE status IN ('queued', 'running') AND type <> 'human_review' LIMIT 1"
 
 Result = TypeVar("Result")
 
@@ -29,7 +34,8 @@ Result = TypeVar("Result")
 class Site:
     def __init__(self, log: Path, extra_workers: int) -> None:
         self.log = log
-        self.unplanned_ends: Counter[str] = Counter()  # Of commands that nobody had killed.
+        self.unplanned_ends: Counter[str] = Counter()  # Of commands that were at work, and that nobody had killed.
+        self._starting: dict[str, float] = {}  # Since when. One that starts during a fault may rightly give up.
         self._services = {"serve": ["serve", "--port", "0"]} | {f"worker {n}": ["worker"] for n in range(extra_workers)}
         self._processes: dict[str, subprocess.Popen[bytes]] = {}
         self._session: psycopg.Connection | None = None
@@ -48,11 +54,15 @@ class Site:
     def tend(self) -> None:
         """Starts what is not running, as systemd would."""
         family.reap(but=[process.pid for process in list(self._processes.values())])
+        for name, connected in (self._starting and self._services and self.rows(_WORKING)) or []:
+            if connected > self._starting.get(name, connected):
+                del self._starting[name]
         for name, arguments in self._services.items():
             process = self._processes.get(name)
             if not process or process.poll() is not None:
-                if process and process.returncode >= 0:
+                if process and process.returncode >= 0 and name not in self._starting:
                     self.unplanned_ends[name] += 1
+                self._starting[name] = time.time()
                 self.start(name, *arguments)
 
     def until(self, condition: Callable[[], Result], seconds: float = PATIENCE) -> Result:
@@ -62,6 +72,20 @@ class Site:
             self.tend()
             time.sleep(0.1)
         return result
+
+    def aim(self, find: Callable[[], Result]) -> Result:
+        """Waits for something to hit. Should the work run out first, a long note in the inbox makes more."""
+
+        def look() -> Result:
+            inbox = settings.HOME / "inbox"
+            if not (found := find()) and self.is_idle() and not any(inbox.iterdir()):
+                (inbox / "note.pdf").write_bytes(text_pdf(*[f"A note, written at {time.time()}."] * NOTE_PAGES))
+            return found
+
+        return self.until(look)
+
+    def is_idle(self) -> bool:
+        return self.rows(_OPEN_JOBS) == []
 
     def stop(self, seconds: float = 40) -> list[psutil.Process]:
         """Asks every command to end. Returns the processes that are left."""

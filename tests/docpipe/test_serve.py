@@ -1,11 +1,15 @@
 import os
 import re
+import subprocess
+import sys
 
 import httpx
 import psutil
+import pytest
 from django_q.models import Schedule
 
 from benchmarks.usage import temporary_folder
+from docpipe.supervisor import SUPERVISED
 from documents.models import Filing
 from tests.support import Docpipe, deliver, eventually, text_pdf
 
@@ -69,3 +73,21 @@ def test_a_worker_that_started_the_private_cluster_starts_it_again_after_kill_9(
         first.kill()
         eventually(lambda: set(servers()) - {first})
         docpipe.run("dbshell", "--", "-c", "SELECT 1")
+
+
+@pytest.mark.parametrize("on_sigterm", ["signal.SIG_IGN", "lambda *_: sys.exit()"])
+def test_a_process_that_lost_its_supervisor_ends_with_its_children_however_it_takes_sigterm(on_sigterm):
+    script = f"""
+import signal, subprocess, sys, time
+from docpipe import supervisor
+supervisor.STOP_SECONDS = 0.5
+signal.signal(signal.SIGTERM, {on_sigterm})
+supervisor.end_with_supervisor()
+print(subprocess.Popen(["sleep", "200"]).pid, flush=True)
+time.sleep(200)
+"""
+    pipes, environment = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}, os.environ | {SUPERVISED: "1"}
+    with psutil.Popen([sys.executable, "-c", script], env=environment, start_new_session=True, **pipes) as process:
+        child = psutil.Process(int(process.stdout.readline()))
+        process.stdin.close()
+        eventually(lambda: not alive([process, child]))
