@@ -1,6 +1,6 @@
 """What must hold after the soak. Each check lists what breaks it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from django.conf import settings
@@ -30,9 +30,9 @@ def of_the_home(papers: Sequence[Paper], undisturbed: dict[str, results.Json]) -
         "acknowledged documents without a filing": sorted(set(hashes) - set(found)),
         "filings without exactly one record, which is current": list(counted.exclude(all=1, current=1)),
         "filings whose values differ from the undisturbed run's": [
-            sha256
+            f"{sha256[:12]}: {', '.join(places)}"
             for sha256, result in found.items()
-            if any(result[key] != undisturbed[sha256][key] for key in COMPARED)
+            if (places := [place for key in COMPARED for place in _changes(key, undisturbed[sha256][key], result[key])])
         ],
         "files or mails that arrived twice": list(arrivals.filter(count__gt=1)),
         "failed, refused or unfinished filings": [
@@ -45,3 +45,11 @@ def of_the_home(papers: Sequence[Paper], undisturbed: dict[str, results.Json]) -
         "orphan, missing or corrupt files in the store": list(integrity.findings()),
         "files left in the inbox or in scratch": loose,
     }
+
+
+def _changes(place: str, before: Any, after: Any) -> Iterator[str]:
+    if isinstance(before, dict) and isinstance(after, dict):
+        for key in before | after:
+            yield from _changes(key if place == "fields" else f"{place} {key}", before.get(key), after.get(key))
+    elif before != after:
+        yield f"{place} {str(before)[:60]} became {str(after)[:60]}"
