@@ -35,9 +35,10 @@ def report(name: str, times: Iterable[float], goal: float) -> bool:
 
 
 def draw_invoices(folder: Path, count: int, *, scanned: bool) -> list[Path]:
-    paths = [folder / f"{'scan' if scanned else 'invoice'}-{seed}.pdf" for seed in range(count)]
+    paths = [folder / f"{seed}.{'jpg' if scanned else 'pdf'}" for seed in range(count)]
     for seed, path in enumerate(paths):
-        path.write_bytes(generate("invoice", 10**6 + seed, scanned=scanned).pdf())  # Seeds that training does not use.
+        sample = generate("invoice", 10**6 + seed, scanned=False)  # Seeds that training does not use.
+        path.write_bytes(sample.scan(dpi=300) if scanned else sample.pdf())
     return paths
 
 

@@ -35,7 +35,7 @@ class Table:
             of_list = _of_field(self.rows_of)
             values += f" AND {of_list} AND row_index IS NOT NULL GROUP BY row_index"
             doubted = f"SELECT FROM current_values WHERE record_id = r.id AND {of_list} AND NOT accepted"
-            condition += f" AND NOT EXISTS ({doubted})"
+            condition += f" AND NOT EXISTS ({doubted} OFFSET 0)"  # Or the planner reads the values of every record.
         return f"""SELECT {", ".join(filter(None, [listed(before), "v.*", listed(after)]))}
             FROM {FILINGS} CROSS JOIN LATERAL ({values}) v
             WHERE r.schema = {_literal(self.schema)} AND {condition}"""
