@@ -32,14 +32,16 @@ _ENQUEUE = """INSERT INTO jobs (type, payload, sha256, filing_id, trial, priorit
 _NEW_JOB = "(%s, %s, %s, %s, %s, %s, %s, coalesce(%s, statement_timestamp()), 'queued', 0, '')"
 _NEXT = """SELECT {} FROM jobs WHERE status = 'queued' AND type = {} AND run_after <= now()
            ORDER BY priority DESC, id LIMIT 1"""
-_READY_TYPES = f"""SELECT name FROM unnest(%s::text[]) WITH ORDINALITY AS wanted(name, place),
+_READY_TYPES = f"""SELECT name FROM unnest(%(types)s::text[]) WITH ORDINALITY AS wanted(name, place),
                    LATERAL ({_NEXT.format("priority", "name")}) next ORDER BY priority DESC, place"""
 _TAKE = f"""UPDATE jobs SET status = 'running', attempts = attempts + 1, locked_at = now(), lease = gen_random_uuid(),
-            worker = %(worker)s WHERE id = ({_NEXT.format("id", "%(type)s")} FOR UPDATE SKIP LOCKED)"""
-_CLAIM = f"{_TAKE} RETURNING {_COLUMNS}"
+            worker = %(worker)s WHERE id = ({_NEXT.format("id", "{}")} FOR UPDATE SKIP LOCKED)"""
+_BEST_UNLESS_CAPPED = f"(SELECT name FROM ({_READY_TYPES} LIMIT 1) best WHERE name <> ALL(%(capped)s::text[]))"
+_CLAIM = f"{_TAKE.format(_BEST_UNLESS_CAPPED)} RETURNING {_COLUMNS}"
 # Sent as one message, so that a worker which freezes cannot be holding the lock.
 _CLAIM_CAPPED = f"""SELECT pg_advisory_xact_lock(hashtextextended('cap ' || %(type)s, 0));
-                    {_TAKE} AND (SELECT count(*) FROM jobs WHERE status = 'running' AND type = %(type)s) < %(cap)s
+                    {_TAKE.format("%(type)s")}
+                    AND (SELECT count(*) FROM jobs WHERE status = 'running' AND type = %(type)s) < %(cap)s
                     RETURNING {_COLUMNS}"""
 # Skipping the rows that are being completed keeps a worker's main loop from waiting.
 _RENEW = """UPDATE jobs SET locked_at = now() WHERE id IN (
@@ -77,9 +79,12 @@ def enqueue(*jobs: Job) -> None:
 
 def claim(types: list[str], worker: int) -> Job | None:
     """The most urgent job of these types; at equal priority, of the type listed first."""
-    for (name,) in _ask(_READY_TYPES, [types]):
-        wanted = {"type": name, "worker": worker, "cap": settings.JOB_TYPES[name].cap}
-        if rows := _send(_CLAIM_CAPPED, wanted) if wanted["cap"] else _ask(_CLAIM, wanted):
+    caps = {name: cap for name in types if (cap := settings.JOB_TYPES[name].cap)}
+    if rows := _ask(_CLAIM, {"types": types, "capped": list(caps), "worker": worker}):
+        return _job(rows[0])
+    for (name,) in _ask(_READY_TYPES, {"types": types}):  # The best has a cap, or another worker was quicker.
+        wanted = {"types": [name], "capped": [], "type": name, "cap": caps.get(name), "worker": worker}
+        if rows := _send(_CLAIM_CAPPED, wanted) if name in caps else _ask(_CLAIM, wanted):
             return _job(rows[0])
     return None
 
