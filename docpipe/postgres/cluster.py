@@ -9,6 +9,7 @@ import shutil
 import signal
 import subprocess
 import sys
+import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -179,6 +180,8 @@ class Cluster:
                 start_new_session=True,  # Ctrl-C in one terminal must not stop it for the others.
                 **self._as_account(),
             )
+        # Until a killed server is reaped, its pid file keeps every other command from starting a new one.
+        threading.Thread(target=self._server.wait, daemon=True).start()
 
     def _leave(self, users: int) -> None:
         with self.alone():

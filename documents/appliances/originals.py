@@ -38,7 +38,12 @@ class Original(Protocol):
 
 @contextmanager
 def opened(path: Path) -> Iterator[Original]:
-    with closing(_open(path)) as original:
+    try:
+        original = _open(path)
+    except Failure:
+        path.stat()  # PyMuPDF's error for a file that has gone looks like that for a damaged one.
+        raise
+    with closing(original):
         if not original.page_count:
             raise Failure("input", "The file has no pages. Ask the sender for a new copy.")
         if original.page_count > limits.MAX_PAGES:

@@ -19,7 +19,6 @@ class Command(base.Command):
         parser.add_argument("--warm", action="store_true", help="load the default models before the first job")
 
     def handle(self, *args: Any, **options: Any) -> None:
-        # If this process started the cluster, no other can start it again until this one has seen it end.
         worker = Worker(_types(options["types"]) if options["types"] else None, revive_database=ClusterKeeper().look)
         for number in (signal.SIGTERM, signal.SIGINT):
             signal.signal(number, lambda *_: worker.stop())
