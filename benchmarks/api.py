@@ -13,7 +13,6 @@ import random
 import secrets
 import socket
 import subprocess
-import sys
 import time
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -30,13 +29,13 @@ import pymupdf
 from django.conf import settings
 from django.db import connection
 
+from benchmarks.harness import DOCPIPE, cpu_seconds
 from docpipe import database, tokens
 from documents import erasure
 from documents.models import Filing, Job
 from documents.roles import Role
 from extraction.models import Value
 
-DOCPIPE = [sys.executable, "-P", "-m", "docpipe"]
 REQUESTS, UPLOADS, UPLOADERS = 100, 300, 4
 
 
@@ -49,12 +48,7 @@ class Meter:
             self._families = [psutil.Process(web), psutil.Process(cursor.fetchone()[0]).parent()]
 
     def read(self) -> list[float]:
-        seconds = [0.0, 0.0]
-        for place, parent in enumerate(self._families):
-            for process in [parent, *parent.children(recursive=True)]:
-                with suppress(psutil.NoSuchProcess):
-                    seconds[place] += sum(process.cpu_times()[:4])
-        return seconds
+        return [cpu_seconds(parent) for parent in self._families]
 
     def since(self, before: list[float], count: int) -> str:
         web, postgres = (1000 * (now - then) / count for now, then in zip(self.read(), before, strict=True))

@@ -6,7 +6,6 @@ times the other commands in each of those instead. Exit 1 if a goal is missed.
 
 import argparse
 import json
-import os
 import statistics
 import subprocess
 import sys
@@ -19,7 +18,7 @@ import httpx
 import psutil
 import pymupdf
 
-from benchmarks.harness import DOCPIPE, new_home, serving, temporary_folder, timed
+from benchmarks.harness import DOCPIPE, environment_for, new_home, serving, temporary_folder, timed
 from extraction.training.generator import generate
 
 RUNS, UPLOADS = 5, 30
@@ -79,8 +78,8 @@ def long_pdf(invoices: list[Path], pages: int) -> tuple[float, int]:
             book.insert_pdf(pymupdf.open(invoices[book.page_count % len(invoices)]), to_page=0)
         book.save(home / "book.pdf", garbage=4)
         start, peak = time.perf_counter(), 0
-        command, environment = [*DOCPIPE, "process", home / "book.pdf"], os.environ | {"DOCPIPE_HOME": str(home)}
-        with psutil.Popen(command, env=environment, stdout=subprocess.DEVNULL) as process:
+        command = [*DOCPIPE, "process", home / "book.pdf"]
+        with psutil.Popen(command, env=environment_for(home), stdout=subprocess.DEVNULL) as process:
             while process.poll() is None:
                 with suppress(psutil.Error):
                     peak = max(peak, *(each.memory_info().rss for each in [process, *process.children(True)]))

@@ -11,7 +11,7 @@ from random import Random
 
 import django
 
-from benchmarks.usage import temporary_folder
+from benchmarks.harness import temporary_folder
 
 MOST_BYTES = 1500 * 2**20
 

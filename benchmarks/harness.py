@@ -1,4 +1,4 @@
-"""What the benchmarks share: homes, timed commands, and environments for peers."""
+"""What the benchmarks share: homes, timed commands, CPU time, and environments for peers."""
 
 import os
 import resource
@@ -8,7 +8,7 @@ import tempfile
 import time
 import venv
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -25,8 +25,14 @@ class Timing(NamedTuple):
     output: str
 
 
+def environment_for(home: Path) -> dict[str, str]:
+    """Without the operator's settings, which could name a database that is in use."""
+    own = {name: value for name, value in os.environ.items() if not name.startswith(("DOCPIPE_", "DATABASE_URL"))}
+    return own | {"DOCPIPE_HOME": str(home)}
+
+
 def timed(command: Sequence[str | Path], home: Path | None = None, **variables: str) -> Timing:
-    environment = os.environ | variables | ({"DOCPIPE_HOME": str(home)} if home else {})
+    environment = (environment_for(home) if home else os.environ) | variables
     start, cpu_before = time.perf_counter(), _cpu_of_children()
     output = subprocess.run(command, env=environment, stdout=subprocess.PIPE, text=True, check=True).stdout
     return Timing(time.perf_counter() - start, _cpu_of_children() - cpu_before, output)
@@ -34,6 +40,16 @@ def timed(command: Sequence[str | Path], home: Path | None = None, **variables: 
 
 def _cpu_of_children() -> float:
     return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+
+
+def cpu_seconds(root: psutil.Process) -> float:
+    """Of a process and all its descendants, those that have ended included."""
+    total = 0.0
+    for process in [root, *root.children(recursive=True)]:
+        with suppress(psutil.NoSuchProcess):
+            times = process.cpu_times()
+            total += times.user + times.system + times.children_user + times.children_system
+    return total
 
 
 @contextmanager
@@ -55,8 +71,8 @@ def new_home() -> Iterator[Path]:
 @contextmanager
 def serving(home: Path) -> Iterator[tuple[psutil.Popen, str]]:
     """`serve` and its URL, once it is ready."""
-    environment = os.environ | {"DOCPIPE_HOME": str(home)}
-    with psutil.Popen([*DOCPIPE, "serve", "--port", "0"], env=environment, stdout=subprocess.PIPE, text=True) as serve:
+    command = [*DOCPIPE, "serve", "--port", "0"]
+    with psutil.Popen(command, env=environment_for(home), stdout=subprocess.PIPE, text=True) as serve:
         try:
             url = next(word for word in serve.stdout.readline().split() if word.startswith("http"))
             httpx.get(f"{url}healthz", timeout=300, trust_env=False).raise_for_status()

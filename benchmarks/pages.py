@@ -30,6 +30,7 @@ from django.test import Client
 from django.urls import reverse
 from playwright.sync_api import sync_playwright
 
+from benchmarks.harness import DOCPIPE
 from docpipe import database
 from documents.models import Filing
 from tests.browser import QUIET
@@ -125,7 +126,7 @@ def serving() -> Iterator[str]:
             return httpx.get(f"{url}/healthz", trust_env=False).is_success
         return False
 
-    command = [sys.executable, "-P", "-m", "docpipe", "serve", "--port", str(port)]
+    command = [*DOCPIPE, "serve", "--port", str(port)]
     with subprocess.Popen(command, stdout=subprocess.DEVNULL) as server:
         try:
             eventually(answers)

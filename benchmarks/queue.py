@@ -12,21 +12,19 @@ import subprocess
 import sys
 import threading
 import time
-import venv
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import median
 from typing import Any
 
 import django
-import platformdirs
 import psutil
 import psycopg
 from django.conf import settings
 from django.db import connection
 from psycopg.conninfo import conninfo_to_dict, make_conninfo
 
-from benchmarks.usage import cpu_seconds, temporary_folder
+from benchmarks.harness import cpu_seconds, peer_python, temporary_folder
 
 PEER_VERSION = "3.10.0"
 MOST_LOST = 0.2
@@ -89,16 +87,6 @@ def _use(database: Any) -> None:
     connection.close()
     connection.close_pool()
     connection.settings_dict["NAME"] = database
-
-
-def peer_python() -> Path:
-    folder = platformdirs.user_cache_path("docpipe") / "peers" / f"procrastinate-{PEER_VERSION}"
-    if not (folder / "ready").exists():
-        venv.create(folder, clear=True, with_pip=True)
-        wanted = [f"procrastinate=={PEER_VERSION}", f"psycopg[binary]=={psycopg.__version__}"]
-        subprocess.run([folder / "bin/python", "-m", "pip", "install", "--quiet", *wanted], check=True)
-        (folder / "ready").touch()
-    return folder / "bin/python"
 
 
 def fill(side: Side, count: int) -> None:
@@ -172,7 +160,8 @@ def main() -> None:
     parser.add_argument("--jobs", type=int, default=3000, help="in each round")
     parser.add_argument("--rounds", type=int, default=5)
     parser.add_argument("--waiting", type=int, default=1_000_000)
-    options, python = parser.parse_args(), peer_python()
+    options = parser.parse_args()
+    python = peer_python("queue", [f"procrastinate=={PEER_VERSION}", f"psycopg[binary]=={psycopg.__version__}"])
     with temporary_folder() as folder:
         os.environ.pop("DATABASE_URL", None)
         os.environ |= {"DOCPIPE_HOME": str(folder / "home"), "DJANGO_SETTINGS_MODULE": "docpipe.settings"}

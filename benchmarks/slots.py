@@ -5,15 +5,12 @@ The share is taken from the start of the first request to the start of the last,
 """
 
 import argparse
-import os
-import resource
-import subprocess
 import sys
-import tempfile
 from pathlib import Path
 
 import pymupdf
 
+from benchmarks.harness import DOCPIPE, temporary_folder, timed
 from tests import scans
 from tests.standin import StandIn, ocr
 
@@ -38,17 +35,14 @@ def main() -> None:
     parser.add_argument("--seconds", type=float, default=1, help="for each request")
     arguments = parser.parse_args()
     pages, seconds = arguments.pages, arguments.seconds
-    with tempfile.TemporaryDirectory() as name, StandIn(ocr(*scans.blocks()), slots=SLOTS, delay=seconds) as server:
-        home = Path(name)
-        home.chmod(0o711)  # Under root, the database would otherwise move to a system folder and stay there.
+    with temporary_folder() as home, StandIn(ocr(*scans.blocks()), slots=SLOTS, delay=seconds) as server:
         write_book(home / "book.pdf", pages)
         (home / "docpipe.toml").write_text('routes = [{name = "all", text_layer = false}]')
-        variables = {"DOCPIPE_HOME": name, "DOCPIPE_OCR": "granite_docling", "DOCPIPE_OCR_URL": server.url}
-        command = [sys.executable, "-P", "-m", "docpipe", "process", str(home / "book.pdf"), "--json"]
-        subprocess.run(command, env=os.environ | variables, stdout=subprocess.DEVNULL, check=True)
-    share, used = busy_share(server.busy), resource.getrusage(resource.RUSAGE_CHILDREN)
+        command = [*DOCPIPE, "process", home / "book.pdf", "--json"]
+        run = timed(command, home, DOCPIPE_OCR="granite_docling", DOCPIPE_OCR_URL=server.url)
+    share = busy_share(server.busy)
     print(f"{len(server.busy)} requests kept {share:.1%} of {SLOTS} slots busy")
-    print(f"{(used.ru_utime + used.ru_stime) / pages * 1000:.0f} ms of CPU a page for both passes and the database")
+    print(f"{run.cpu_seconds / pages * 1000:.0f} ms of CPU a page for both passes and the database")
     sys.exit(share < GOAL or len(server.busy) != pages)
 
 

@@ -9,8 +9,8 @@ from typing import Any
 
 import django
 
+from benchmarks.harness import temporary_folder
 from benchmarks.soak import disk
-from benchmarks.usage import temporary_folder
 
 SHOWN = 5
 

@@ -3,7 +3,6 @@
 import os
 import re
 import subprocess
-import sys
 import time
 from collections import Counter
 from collections.abc import Callable
@@ -16,6 +15,7 @@ import psycopg
 from django.conf import settings
 from django.db import connection
 
+from benchmarks.harness import DOCPIPE
 from benchmarks.soak import family
 from tests.support import text_pdf
 
@@ -43,7 +43,7 @@ class Site:
     def start(self, name: str, *arguments: Any, stdout: Any = None, **environment: str) -> subprocess.Popen[bytes]:
         with self.log.open("ab") as log:
             self._processes[name] = subprocess.Popen(
-                [sys.executable, "-P", "-m", "docpipe", *arguments],
+                [*DOCPIPE, *arguments],
                 env=os.environ | {"PGAPPNAME": name, **environment},
                 stdin=subprocess.DEVNULL,
                 stdout=stdout or log,
