@@ -2,7 +2,8 @@
 
 import hashlib
 import logging
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from typing import Any
 
 from django.db import DatabaseError, connection, transaction
@@ -36,6 +37,10 @@ _GRANTS = """
     FROM (SELECT '' AS place, relacl AS acl FROM pg_class WHERE oid = %(former)s UNION ALL
           SELECT format('(%%I)', attname), attacl FROM pg_attribute WHERE attrelid = %(former)s) places, aclexplode(acl)
     WHERE privilege_type = 'SELECT'"""
+_SCHEMA_GRANTS = """
+    SELECT format('GRANT %s ON SCHEMA %I TO %s', privilege_type, nspname,
+                  coalesce(nullif(grantee, 0)::regrole::text, 'PUBLIC'))
+    FROM pg_namespace, aclexplode(nspacl) WHERE nspname = current_schema()"""
 _DEPENDANTS = """
     SELECT DISTINCT c.oid::regclass::text, format('CREATE OR REPLACE VIEW %%s %%s AS %%s', c.oid::regclass,
         'WITH (' || array_to_string(c.reloptions, ', ') || ')', pg_get_viewdef(c.oid))
@@ -79,6 +84,17 @@ def rebuild() -> None:
         elif not _succeeds(f"CREATE OR REPLACE VIEW {_quoted(name)} AS {query}"):
             _replace(name, existing[name][0], query)
         _comment(name, _stamp(definitions))
+
+
+@contextmanager
+def keeping_grants() -> Iterator[None]:
+    """Whoever could read the views before can do so afterwards, though the database schema was made anew."""
+    grants = _run(_SCHEMA_GRANTS)
+    for name, (oid, _) in _existing().items():
+        grants += _run(_GRANTS, {"name": name, "former": oid})
+    yield
+    for (grant,) in grants:
+        _succeeds(grant)
 
 
 def _replace(name: str, oid: int, query: str | None) -> None:

@@ -23,6 +23,7 @@ from documents import erasure, files, integrity, queue
 from documents.cascade import Cascade
 from documents.models import Document, Filing
 from documents.privacy import ledger
+from extraction import sql_views
 
 FORMER_SETTINGS = "docpipe.toml.restored"
 _STORED_FILE = re.compile(rf"{archive.FILES}[0-9a-f]{{2}}/([0-9a-f]{{64}})/(\w[\w.-]*)")
@@ -46,15 +47,16 @@ def restore(backup: zipfile.ZipFile, manifest: Manifest, newer_ledger: bytes = b
     home_files = {name: backup.read(name) for name in backup.namelist() if name.startswith(archive.HOME)}
     erasure.complete_ledger()
     stored_before = set(files.stored_hashes())
-    try:
-        _store_files(backup)
-        _replace_database(backup, manifest.database_schema)
-    except BaseException:
-        _shred_orphans(sparing=stored_before)  # If the database has been lost, they are the only copies.
-        raise
-    ledger.merge(entries)
-    call_command("migrate", verbosity=0, skip_checks=True)
-    erased = erasure.replay_ledger()
+    with sql_views.keeping_grants():
+        try:
+            _store_files(backup)
+            _replace_database(backup, manifest.database_schema)
+        except BaseException:
+            _shred_orphans(sparing=stored_before)  # If the database has been lost, they are the only copies.
+            raise
+        ledger.merge(entries)
+        call_command("migrate", verbosity=0, skip_checks=True)
+        erased = erasure.replay_ledger()
     for sha256 in manifest.deleted_meanwhile:
         _delete(sha256)
     _shred_orphans(sparing=set())

@@ -5,7 +5,7 @@ import zipfile
 
 import pytest
 from django.core.management import CommandError, call_command
-from django.db import connection
+from django.db import connection, transaction
 from django.utils import timezone
 
 from docpipe.backup import saving
@@ -130,3 +130,14 @@ def test_a_backup_comes_back_in_a_new_home_with_the_first_ones_ledger(inbox, hom
     assert json.loads(elsewhere.run("show", kept, "--json").stdout)["fields"]["seller_name"]["value"] == "Lindenhof"
     assert stored(elsewhere.home / "files") == {kept}
     assert [path.name for path in elsewhere.home.glob("docpipe.toml*")] == ["docpipe.toml.restored"]
+
+
+def test_whoever_read_the_views_before_a_restore_still_can(inbox, tmp_path):
+    call_command("backup", tmp_path / "backup")
+    connection.cursor().execute("CREATE ROLE ledger_import; GRANT SELECT ON invoice_rows TO ledger_import")
+    call_command("restore", tmp_path / "backup", "--yes")
+    with transaction.atomic(), connection.cursor() as cursor:
+        cursor.execute("SET LOCAL ROLE ledger_import")
+        cursor.execute("SELECT count(*), has_table_privilege('transcripts', 'SELECT') FROM invoice_rows")
+        assert cursor.fetchone() == (0, False)
+    connection.cursor().execute("DROP OWNED BY ledger_import; DROP ROLE ledger_import")

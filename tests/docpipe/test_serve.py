@@ -6,9 +6,9 @@ import sys
 import httpx
 import psutil
 import pytest
-from benchmarks.usage import temporary_folder
 from django_q.models import Schedule
 
+from benchmarks.harness import temporary_folder
 from docpipe.supervisor import SUPERVISED
 from documents.models import Filing
 from tests.support import Docpipe, deliver, eventually, text_pdf
