@@ -2,6 +2,7 @@
 
 import os
 import shlex
+import shutil
 import sys
 import tomllib
 from pathlib import Path
@@ -30,6 +31,7 @@ from documents.stores.settings import Store
 
 ROOT = Path(__file__).resolve().parent.parent
 ALWAYS_THERE = ("parser", "searchable", "rapid", "proofreader", "builtin", "einvoice", "unpacker", "office")
+SERVED = ("granite_docling", "paddleocr_vl", "unlimited_ocr", "llm")  # They are nothing without a server.
 GRACE = 10  # Seconds by which a server's own timeout comes first, so that a slow server costs no attempt.
 
 Url = Annotated[str, Field(pattern=r"^https?://[^/\s]+")]
@@ -66,10 +68,16 @@ class Appliance(BaseModel):
     def in_flight(self) -> int:
         return self.max_in_flight or 32 * len(self.url)
 
+    def lacks_its_server(self, name: str) -> bool:
+        return not (self.url or self.command) and (_shipped(self.kind or name) or "").rpartition(".")[2] in SERVED
+
     def spec(self, name: str, home: Path) -> ApplianceSpec:
         kind = self.kind or name
         if self.command:
-            command = shlex.split(self.command)
+            try:
+                command = shlex.split(self.command)
+            except ValueError as error:
+                raise ConfigError(f"appliances.{name}.command: {error}") from None
         elif kind.endswith(".py"):
             command = [sys.executable, "-P", str(home / kind)]
         elif module := _shipped(kind):
@@ -147,7 +155,7 @@ class Config(BaseSettings):
     @validator(mode="after")
     def _name_the_shorthands(self) -> Self:
         self.home = self.home.expanduser().absolute()
-        if self.ocr not in self.appliances and not (_shipped(self.ocr) or self.ocr.endswith(".py")):
+        if self.ocr not in self.appliances and not _shipped(self.ocr) and self._ocr_is_a_command():
             self._amend("ocr", command=self.ocr)
             self.ocr = "ocr"
         self._amend(self.ocr, url=self.ocr_url)
@@ -158,6 +166,14 @@ class Config(BaseSettings):
         if self.ocr_url and self.ocr == "rapid":
             raise ValueError("ocr_url is set, so ocr must name the model that is served there, such as paddleocr_vl")
         return self
+
+    def _ocr_is_a_command(self) -> bool:
+        """And not a Python file. A single word that is neither is a slip, which would fail every scan."""
+        if self.ocr.endswith(".py") and (self.home / self.ocr).is_file():
+            return False
+        if len(self.ocr.split()) > 1 or shutil.which(self.ocr):
+            return True
+        raise ValueError(f"ocr is {self.ocr!r}, which is no appliance, no Python file in the home and no program")
 
     def _amend(self, name: str, **changes: str | None) -> None:
         given = self.appliances.get(name, Appliance()).model_dump(exclude_unset=True)
@@ -193,9 +209,11 @@ class Config(BaseSettings):
         for route in listed:
             if routes.setdefault(route.name, route) is not route and route is not listed[-1]:
                 raise ConfigError(f"routes: two are named {route.name!r}")
-            for name in (route.ocr, route.ocr_fallback, route.extractor, route.extractor_fallback):
-                if name and name not in self.appliances:
+            for name in filter(None, (route.ocr, route.ocr_fallback, route.extractor, route.extractor_fallback)):
+                if name not in self.appliances:
                     raise ConfigError(f"route {route.name!r}: there is no [appliances.{name}]")
+                if self.appliances[name].lacks_its_server(name):
+                    raise ConfigError(f"appliances.{name}: its server is not named. Set its url, or ocr_url or llm_url")
             if route.trial and route.trial not in {other.name for other in listed} - {route.name, "default"}:
                 raise ConfigError(f"route {route.name!r}: its trial must name another route, not {route.trial!r}")
         routes["default"] = routes.pop("default")

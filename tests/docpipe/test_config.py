@@ -42,6 +42,16 @@ def test_two_variables_choose_the_ocr_server_and_one_the_llm(load):
     assert specs[route.extractor].settings["urls"] == ["http://127.0.0.1:3/v1"]
 
 
+def test_a_command_that_ends_in_a_python_file_is_a_command(load, tmp_path):
+    def command(ocr):
+        loaded = load(DOCPIPE_OCR=ocr)
+        return loaded.appliance_specs()[loaded.ocr].command
+
+    (tmp_path / "my ocr.py").touch()
+    assert command("python3 /opt/read.py") == ["python3", "/opt/read.py"]
+    assert command("my ocr.py")[1:] == ["-P", str(tmp_path / "my ocr.py")]
+
+
 @pytest.mark.parametrize(
     ("toml", "cause"),
     [
@@ -61,6 +71,11 @@ def test_two_variables_choose_the_ocr_server_and_one_the_llm(load):
         ("database_url = 'mysql://x/y'", "database_url"),
         ("caps = {ocr = 1}", "no job type 'ocr'"),
         ("[appliances.gpu]\nkind = 'paddle'", "no appliance of the kind 'paddle'"),
+        ("ocr = 'paddle'", "'paddle', which is no appliance"),
+        ("ocr = 'absent.py'", "no Python file in the home"),
+        ("ocr = 'read \"fast'", "appliances.ocr.command: No closing quotation"),
+        ("ocr = 'paddleocr_vl'", "appliances.paddleocr_vl: its server is not named"),
+        ("routes = [{name = 'a', extractor = 'big'}]\n[appliances.big]\nkind = 'llm'", "big: its server is not named"),
         ("[[routes]]\nname = 'a'\nocr = 'gpu'", r"no \[appliances.gpu\]"),
         ("[[routes]]\nname = 'a'\ntrial = 'b'", "its trial must name another route"),
         ("[[routes]]\nname = 'a'\n[[routes]]\nname = 'a'", "two are named 'a'"),
