@@ -35,9 +35,9 @@ class Command(base.Command):
             raise CommandError("Name the destination with up to 50 letters, digits and hyphens.")
         if options["list"]:
             self._list(collection, destination)
-        elif not options["folder"].is_dir():
-            raise CommandError(f"{options['folder']} is no folder. The ZIP is named after the hand-over.")
-        elif options["again"] is not None:
+            return
+        _make_folder(options["folder"])
+        if options["again"] is not None:
             if not (earlier := collection.handovers.filter(destination=destination, number=options["again"]).first()):
                 raise CommandError("There is no such hand-over. --list shows those that there are.")
             self._write(earlier, Package.model_validate(options), options["folder"])
@@ -72,3 +72,12 @@ class Command(base.Command):
 
     def _say(self, text: str) -> None:
         self.stderr.write(text, style_func=str)
+
+
+def _make_folder(folder: Path) -> None:
+    if not folder.is_dir() and (folder.exists() or folder.suffix.lower() == ".zip"):
+        raise CommandError(f"{folder} is no folder. The ZIP is named after the hand-over.")
+    try:
+        folder.mkdir(mode=0o700, exist_ok=True)  # Not its parents: a share that is not mounted must be an error.
+    except OSError as error:
+        raise CommandError(f"{folder} cannot be made: {error.strerror}.") from None

@@ -69,5 +69,7 @@ def test_the_command(inbox, clerk, tmp_path, capsys):
     amend(filing, clerk)
     with pytest.raises(CommandError, match=r"cannot hold amendments.*--again 2"):
         call_command("handover", tmp_path, "--format", "datev")
-    call_command("handover", tmp_path, "--again", "2")
-    assert zipfile.is_zipfile(tmp_path / "inbox-accounting-0002.zip")
+    with pytest.raises(CommandError, match="cannot be made"):
+        call_command("handover", tmp_path / "unmounted/out")
+    call_command("handover", tmp_path / "out", "--again", "2")
+    assert zipfile.is_zipfile(tmp_path / "out/inbox-accounting-0002.zip")
