@@ -11,6 +11,8 @@ NEEDS_NO_DATABASE = {"help", "version", "check", "makemessages", "compilemessage
 NEEDS_NO_DATABASE |= {"doctor", "upgradedb"}  # They start it themselves.
 NEEDS_NO_LOGINS = {"process", "show", "worker", "watch", "erase", "export", "token", "reprocess", "dbshell"}
 NEEDS_NO_LOGINS |= {"verify"}
+PARTS_OF_SERVE = {"web", "qcluster"}
+FROM_DJANGO = ["createsuperuser", "changepassword", "migrate"]
 
 
 def main() -> None:
@@ -52,6 +54,14 @@ def _run(arguments: list[str]) -> None:
     django.setup()
     gc.freeze()  # What is loaded by now stays, so no collection need look at it, not even the one at exit.
     command = arguments[0]
+    if arguments in (["help"], ["--help"], ["-h"]):
+        print(_overview(), flush=True)
+        return
+    if arguments in (["version"], ["--version"]):
+        from importlib.metadata import version
+
+        print(f"docpipe {version('docpipe')}", flush=True)
+        return
     with ExitStack() as stack:
         if command in get_commands().keys() - NEEDS_NO_DATABASE and not {"-h", "--help"} & set(arguments[1:2]):
             if command == "process":
@@ -59,6 +69,16 @@ def _run(arguments: list[str]) -> None:
             stack.enter_context(database.opened(command))
         execute_from_command_line(["docpipe", *arguments])
         sys.stdout.flush()  # Here, where a closed pipe is handled.
+
+
+def _overview() -> str:
+    """Django's own would list its commands for developers first, and say of none what it does."""
+    from django.core.management import get_commands, load_command_class
+
+    apps = get_commands()
+    names = sorted({name for name, app in apps.items() if app == "docpipe"} - PARTS_OF_SERVE) + FROM_DJANGO
+    lines = [f"  {name:<17}{load_command_class(apps[name], name).help.split('. ')[0].rstrip('.')}" for name in names]
+    return "\n".join(["usage: docpipe COMMAND …", "", *lines, "", "`docpipe COMMAND --help` lists its options."])
 
 
 def _load_models_for(arguments: list[str], stack: ExitStack) -> None:

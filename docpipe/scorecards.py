@@ -4,9 +4,7 @@ from argparse import ArgumentParser, ArgumentTypeError
 from pathlib import Path
 from typing import Any
 
-from rich.console import Console
-
-from docpipe.terminal import new_table
+from docpipe.terminal import new_table, output
 from extraction.evaluation.scoring import Scorecard
 
 HEADINGS = {"wrong_accepted": "wrong of\naccepted", "calibration_error": "calibration\nerror"}
@@ -31,11 +29,11 @@ def print_tables(scorecards: dict[str, Scorecard]) -> None:
         for field, figures in by_field[0].items():
             cells = (" / ".join(_number(route[field][name]) for route in by_field) for name in names)
             fields.add_row(field, str(figures["labels"]), *cells)
-        Console().print(fields)
+        output().print(fields)
     totals = new_table("", *scorecards)
     for name in overall[0]:
         totals.add_row(name.replace("_", " "), *(_number(route[name]) for route in overall))
-    Console().print(totals)
+    output().print(totals)
 
 
 def plot(scorecards: dict[str, Scorecard], file: Path | None) -> None:

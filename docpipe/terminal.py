@@ -1,5 +1,6 @@
 """Results for people at a terminal. A document's text is never read as markup or as a control sequence."""
 
+import os
 import re
 from collections.abc import Iterator
 
@@ -14,6 +15,12 @@ COLOURS = {"accepted": "green", "review": "yellow", "refused": "red", "failed": 
 COLOURS["split"] = "blue"
 MOST_SUMMARY_FIELDS = 6
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+
+
+def output() -> Console:
+    """Stdout. A pipe or a file has no width, so no value is broken over lines there."""
+    console = Console()
+    return console if console.is_terminal or "COLUMNS" in os.environ else Console(width=10_000)
 
 
 def plain(text: object, style: str = "") -> Text:

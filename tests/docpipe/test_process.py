@@ -78,3 +78,9 @@ def test_a_broken_ocr_command_fails_with_its_cause_and_the_next_run_recovers(doc
     assert "status 7 as it started. no licence file" in failed["reason"]
     scripts.use(docpipe)
     assert docpipe.process(folder)[0]["ocr_model"] == "scripted"
+
+
+def test_help_and_version_are_docpipes_own(docpipe):
+    listed = docpipe.run("--help").stdout
+    assert "Read files or folders into rows" in listed and "createsuperuser" in listed and "startproject" not in listed
+    assert docpipe.run("--version").stdout.startswith("docpipe 0.")

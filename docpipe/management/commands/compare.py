@@ -3,11 +3,10 @@ from argparse import ArgumentParser
 from typing import Any
 
 from django.core.management import CommandError
-from rich.console import Console
 
 from docpipe import scorecards
 from docpipe.management import base
-from docpipe.terminal import new_table
+from docpipe.terminal import new_table, output
 from extraction.evaluation import trials
 
 
@@ -33,7 +32,7 @@ class Command(base.Command):
             differences = new_table("where they differ", "documents")
             for name, count in comparison.differences.most_common():
                 differences.add_row(name, str(count))
-            Console().print(differences if comparison.differences else "They agree on every value.")
+            output().print(differences if comparison.differences else "They agree on every value.")
             if cards[trials.CURRENT].outcomes:
                 print("On the documents that people have settled:")
                 scorecards.print_tables(cards)

@@ -22,6 +22,8 @@ class Command(base.Command):
         try:
             folder.mkdir(mode=0o700, parents=True)
             count = ground_truth.write_folder(filings, folder)
+        except FileExistsError:
+            raise CommandError(f"{folder} exists already. Name a new folder.") from None
         except OSError as error:
             raise CommandError(f"{folder}: {error.strerror}") from None
         self.stdout.write(f"Labelled documents in {folder}: {count}")

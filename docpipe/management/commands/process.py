@@ -8,7 +8,6 @@ from typing import Any
 
 from django.conf import settings
 from django.core.management import CommandError
-from rich.console import Console
 
 from docpipe import batch, terminal
 from docpipe.management import base
@@ -53,10 +52,10 @@ class Command(base.Command):
             else:
                 shown.append(result)
         if len(shown) > FEW and not options["markdown"]:
-            terminal.print_summary(Console(), shown)
+            terminal.print_summary(terminal.output(), shown)
         else:
             for result in shown:
-                terminal.print_document(Console(), result)
+                terminal.print_document(terminal.output(), result)
         if not all_read:
             sys.exit(1)
 

@@ -2,8 +2,6 @@ import json
 from argparse import ArgumentParser
 from typing import Any
 
-from rich.console import Console
-
 from docpipe import terminal
 from docpipe.management import base
 from documents import parts
@@ -26,7 +24,7 @@ class Command(base.Command):
             if options["json"]:
                 print(json.dumps(result))
             else:
-                terminal.print_document(Console(), result)
+                terminal.print_document(terminal.output(), result)
 
 
 def _results(filing: Filing, markdown: bool) -> list[results.Json]:
