@@ -17,6 +17,7 @@ from pathlib import Path
 import httpx
 import psutil
 import pymupdf
+from faker import Faker
 
 from benchmarks.harness import DOCPIPE, environment_for, new_home, serving, temporary_folder, timed
 from extraction.training.generator import generate
@@ -71,11 +72,11 @@ def by_upload(invoices: list[Path], scans: list[Path]) -> list[bool]:
             return [report(name, map(upload, paths), 0.5) for name, paths in kinds.items()]
 
 
-def long_pdf(invoices: list[Path], pages: int) -> tuple[float, int]:
+def long_pdf(sources: list[Path], pages: int) -> tuple[float, int]:
     """The seconds that it takes, and the most memory that any one process held."""
     with new_home() as home, pymupdf.open() as book:
         while book.page_count < pages:
-            book.insert_pdf(pymupdf.open(invoices[book.page_count % len(invoices)]), to_page=0)
+            book.insert_pdf(pymupdf.open(sources[book.page_count % len(sources)]), to_page=0)
         book.save(home / "book.pdf", garbage=4)
         start, peak = time.perf_counter(), 0
         command = [*DOCPIPE, "process", home / "book.pdf"]
@@ -88,12 +89,24 @@ def long_pdf(invoices: list[Path], pages: int) -> tuple[float, int]:
         return time.perf_counter() - start, peak
 
 
-def by_length(invoices: list[Path]) -> list[bool]:
-    (start_up, _), costs, peak = long_pdf(invoices, 1), [], 0
+def draw_prose(folder: Path) -> Path:
+    """A page of about 750 words."""
+    Faker.seed(0)
+    with pymupdf.open() as document:
+        text = "\n".join(["Confidentiality Agreement", *(Faker().paragraph(24, False) for _ in range(5))])
+        assert document.new_page().insert_textbox((50, 50, 545, 800), text, fontsize=9) >= 0
+        document.save(path := folder / "prose.pdf")
+    return path
+
+
+def by_length(name: str, sources: list[Path]) -> list[bool]:
+    (start_up, _), costs, peak = long_pdf(sources, 1), [], 0
     for pages in (SHORT, LONG):
-        seconds, peak = long_pdf(invoices, pages)
+        seconds, peak = long_pdf(sources, pages)
         costs.append((seconds - start_up) / (pages - 1))
-        print(f"{pages:5} pages: {1000 * costs[-1]:.1f} ms a page after start-up, at most {peak / 1e6:.0f} MB")
+        print(
+            f"{pages:5} pages of {name}: {1000 * costs[-1]:.1f} ms a page after start-up, at most {peak / 1e6:.0f} MB"
+        )
     return [costs[1] <= MOST_GROWTH * costs[0], peak <= MOST_MEMORY]
 
 
@@ -126,7 +139,8 @@ def main() -> None:
         return
     with temporary_folder() as folder:
         invoices, scans = (draw_invoices(folder, UPLOADS, scanned=scanned) for scanned in (False, True))
-        met = [*by_command(invoices[:RUNS], scans[:RUNS]), *by_upload(invoices, scans), *by_length(invoices)]
+        met = [*by_command(invoices[:RUNS], scans[:RUNS]), *by_upload(invoices, scans)]
+        met += [*by_length("invoices", invoices), *by_length("prose", [draw_prose(folder)])]
     sys.exit(not all(met))
 
 

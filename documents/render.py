@@ -31,6 +31,7 @@ def render(job: Job) -> None:
         if failure.kind != "input":
             raise
         with queue.completing(job):
+            document.jobs.reading().unfinished().delete()
             document.refusal = failure.message
             document.save(update_fields=["refusal"])
             pipeline.advance(document, priority=job.priority)
@@ -43,10 +44,12 @@ def render(job: Job) -> None:
         pages = _store_pages(document, inspection, route, separators)
         if first == 1 and inspection.page_count > LONG_DOCUMENT:
             job.priority -= 1
-        if (rest := first + PAGES_PER_JOB) <= inspection.page_count:
-            queue.enqueue(pipeline.render_job(document, first=rest, priority=job.priority))
+        if first == 1 and (rest := range(1 + PAGES_PER_JOB, inspection.page_count + 1, PAGES_PER_JOB)):
+            queue.enqueue(*(pipeline.render_job(document, first=page, priority=job.priority) for page in rest))
             return
-        if first > 1:
+        if first > 1:  # These run side by side, and the last to end goes on.
+            if document.jobs.filter(type=job.type).unfinished().exists():
+                return
             pages = list(document.pages.order_by("number"))
         if any(page.is_separator for page in pages):
             _declare_a_batch(document, pages)

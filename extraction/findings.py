@@ -1,9 +1,10 @@
 """What pass 2's appliances are given and what they answer, and the verdict that is drawn from it."""
 
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 from pydantic import BaseModel
+from pydantic_core import from_json
 
 from documents.appliances.results import Box, PageReading, Text
 
@@ -25,6 +26,14 @@ class Dossier(BaseModel):
     schemas: dict[str, Path]  # The schemas to choose from: name and folder.
     schema_name: str | None = None  # Set when the schema is given and need not be detected.
     lessons: list[Lesson] = []  # Newest first.
+
+    @classmethod
+    def read(cls, path: Path) -> Self:
+        """Page by page, since validating a long document in one go holds all its words twice."""
+        content = from_json(path.read_bytes())
+        for index, page in enumerate(content["pages"]):
+            content["pages"][index] = PageReading.model_validate(page)
+        return cls.model_validate(content)
 
 
 class Reading(BaseModel):

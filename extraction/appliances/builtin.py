@@ -16,7 +16,7 @@ class BuiltIn:
         self.networks = network.load()
 
     def __call__(self, request: Request) -> Extraction:
-        return self.extract(Dossier.model_validate_json(request.paths[0].read_bytes()))
+        return self.extract(Dossier.read(request.paths[0]))
 
     def extract(self, dossier: Dossier) -> Extraction:
         try:

@@ -31,7 +31,7 @@ class EInvoices:
             return Written(paths=[str(path)])
         dossier_path, original = request.paths
         try:
-            return extract(Dossier.model_validate_json(dossier_path.read_bytes()), original)
+            return extract(Dossier.read(dossier_path), original)
         except SchemaError as error:
             raise Failure("input", str(error)) from error
 

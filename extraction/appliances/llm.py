@@ -37,7 +37,7 @@ class LanguageModel:
     def __call__(self, request: Request) -> Extraction:
         if not request.paths:
             raise Failure("input", "the first path must be a dossier")
-        dossier = Dossier.model_validate_json(request.paths[0].read_bytes())
+        dossier = Dossier.read(request.paths[0])
         document = Part.whole(dossier.pages)
         if not document.lines:
             return self._of_nothing(dossier)

@@ -7,12 +7,12 @@ import pymupdf
 import pytest
 from PIL import Image
 
-from documents import files, parts, pipeline
+from documents import files, parts, pipeline, queue, render
 from documents.appliances.containers import cutting, sheets
 from documents.appliances.originals import opened
 from documents.models import Collection, Job
 from tests.packing import barcode_sheet, joined, locked, mail_of, patch_sheet, text_of, unpacked
-from tests.support import picture, processed, scan_of, text_pdf, work
+from tests.support import deliver, picture, processed, scan_of, text_pdf, work
 
 APPLES, PEARS = text_pdf("A letter about apples", "More on apples"), text_pdf("A letter about pears")
 
@@ -134,3 +134,15 @@ def test_a_password_opens_a_pdf_for_one_collection(inbox):
     assert parts.needs_password(processed(content, Collection.objects.create(name="other")))
     with files.local(filing.document_id) as original:
         assert original.read_bytes() == content
+
+
+def test_the_stretches_of_a_long_file_are_opened_in_any_order_and_the_last_goes_on(inbox, monkeypatch):
+    monkeypatch.setattr(render, "PAGES_PER_JOB", 2)
+    filing = deliver(joined(APPLES, PEARS, patch_sheet(), APPLES), inbox).filing
+    render.render(queue.claim(["render"], worker=0))
+    middle, end = queue.claim(["render"], worker=0), queue.claim(["render"], worker=0)
+    render.render(end)
+    assert list(Job.objects.open()) == [middle]
+    render.render(middle)
+    filing.document.refresh_from_db()
+    assert (filing.document.cuts, Job.objects.open().get().type) == ([[1, 2, 3], [5, 6]], "unpack")
