@@ -90,7 +90,7 @@ def long_pdf(sources: list[Path], pages: int) -> tuple[float, int]:
 
 
 def draw_prose(folder: Path) -> Path:
-    """A page of about 750 words."""
+    """A page of about 650 words."""
     Faker.seed(0)
     with pymupdf.open() as document:
         text = "\n".join(["Confidentiality Agreement", *(Faker().paragraph(24, False) for _ in range(5))])
@@ -105,7 +105,7 @@ def by_length(name: str, sources: list[Path]) -> list[bool]:
         seconds, peak = long_pdf(sources, pages)
         costs.append((seconds - start_up) / (pages - 1))
         print(
-            f"{pages:5} pages of {name}: {1000 * costs[-1]:.1f} ms a page after start-up, at most {peak / 1e6:.0f} MB"
+            f"{pages:5} pages of {name}: {1000 * costs[-1]:.1f} ms a page, at most {peak / 1e6:.0f} MB"
         )
     return [costs[1] <= MOST_GROWTH * costs[0], peak <= MOST_MEMORY]
 

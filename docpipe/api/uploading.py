@@ -45,7 +45,7 @@ def wait_for(arrival: Arrival, seconds: float) -> None:
     started = time.monotonic()
     while (waited := time.monotonic() - started) < seconds and _is_processing(arrival):
         connection.close()  # Back to the pool.
-        time.sleep(min(0.05 + waited / 10, 1, seconds - waited))
+        time.sleep(min(0.02 + waited / 10, 1, seconds - waited))
 
 
 def result_of(arrival: Arrival, *, markdown: bool = False) -> results.Json:

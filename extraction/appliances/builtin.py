@@ -1,13 +1,14 @@
 """The built-in extractor, which needs no GPU and no template. Its path is a dossier, and its answer an extraction."""
 
 from documents.appliances.protocol import Failure, Hello, Json, Request, serve
+from documents.appliances.results import PageReading, Word
 from extraction.builtin import network
 from extraction.builtin.detection import detect
 from extraction.builtin.forms import read_form_and_rows
 from extraction.builtin.prose import is_prose, read_prose
 from extraction.findings import Dossier, Extraction, Finding
 from extraction.parsing import conventions_of
-from prompts.catalog import Schema, SchemaError, load_schema
+from prompts.catalog import Schema, SchemaError, find_schemas, load_schema
 
 
 class BuiltIn:
@@ -32,5 +33,13 @@ class BuiltIn:
         return read_form_and_rows(schema, dossier.pages, self.networks, dossier.lessons)
 
 
+def rehearsed(settings: Json) -> BuiltIn:
+    """Word lists and patterns load on first use, which the first document should not wait for."""
+    appliance, page = BuiltIn(settings), PageReading(status="ok", words=[Word("Invoice 1.00", (0.1, 0.1, 0.3, 0.12))])
+    for schema_name in (None, "invoice"):
+        appliance.extract(Dossier(pages=[page], schemas=find_schemas(), schema_name=schema_name))
+    return appliance
+
+
 if __name__ == "__main__":
-    serve(BuiltIn)
+    serve(rehearsed)

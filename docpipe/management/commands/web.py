@@ -1,4 +1,5 @@
 from argparse import ArgumentParser
+from importlib import import_module
 from typing import Any
 
 from django.conf import settings
@@ -41,4 +42,5 @@ class Server(BaseApplication):
             self.cfg.set(name, value)
 
     def load(self) -> Any:
+        import_module(settings.ROOT_URLCONF)  # Or the first request waits for every view's imports.
         return get_wsgi_application()
