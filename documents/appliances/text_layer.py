@@ -81,7 +81,7 @@ def read(spans: list[Span], matrix: np.ndarray, shown: np.ndarray, background: n
 
 
 def _glyphs(spans: list[Span], matrix: np.ndarray) -> _Glyphs:
-    numbers, _, origins, outlines = zip(*chain.from_iterable(span["chars"] for span in spans), strict=True)
+    numbers, glyph_ids, origins, outlines = zip(*chain.from_iterable(span["chars"] for span in spans), strict=True)
     codes = np.array(numbers)
     starts = np.fromiter(chain.from_iterable(origins), float).reshape(-1, 2)
     boxes = np.fromiter(chain.from_iterable(outlines), float).reshape(-1, 4)
@@ -100,6 +100,10 @@ def _glyphs(spans: list[Span], matrix: np.ndarray) -> _Glyphs:
     )  # Icons, and emoji cut in half.
     scale = math.sqrt(abs(np.linalg.det(matrix[:, :2])))
     ends = starts + directions * advances[:, None]
+    # A ligature's further letters have no glyph and stand at its start, which would leave a gap before the next one.
+    further = (np.array(glyph_ids) < 0) & np.r_[False, (starts[1:] == starts[:-1]).all(axis=1)]
+    ligatures = np.maximum.accumulate(np.where(further, 0, np.arange(len(codes))))[further]
+    starts[further] = ends[further] = ends[ligatures]
     return _Glyphs(
         codes,
         geometry.moved(starts, matrix),

@@ -37,6 +37,13 @@ def with_character_map(document, mapping):
     return document
 
 
+def test_a_ligature_stays_within_its_word(read):
+    document = with_character_map(invoice(), lambda code: code)
+    table = int(document.xref_get_key(document[0].get_fonts()[0][0], "ToUnicode")[1].split()[0])
+    document.update_stream(table, document.xref_stream(table).replace(b"<0062>", b"<006600660069>"))  # b is ffi.
+    assert "Harffiour Joinery Limited" in read(document).markdown
+
+
 def test_a_digital_page_is_read_from_its_text(read):
     reading = read(invoice())
     assert (reading.status, reading.source) == ("ok", "text_layer")
