@@ -2,6 +2,8 @@ import os
 import re
 import subprocess
 import sys
+import time
+from http.client import HTTPConnection
 
 import httpx
 import psutil
@@ -47,6 +49,15 @@ def test_the_first_serve_is_private_lets_the_administrator_in_once_and_works_the
     process.terminate()
     process.wait(60)
     eventually(lambda: not alive(family))
+
+
+def test_a_client_that_polls_keeps_its_connection(docpipe):
+    client = HTTPConnection(serve(docpipe)[1].removeprefix("http://"), timeout=120)
+    for pause in (3.5, 0):  # Past gunicorn's default of two seconds.
+        client.request("GET", "/healthz")
+        assert client.getresponse().read() == b"ok\n"
+        time.sleep(pause)
+    client.close()
 
 
 def test_serve_restarts_its_worker_and_takes_its_processes_along_when_killed(docpipe, inbox):

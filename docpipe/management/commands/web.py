@@ -35,6 +35,7 @@ class Server(BaseApplication):
             "workers": min(settings.CORES, 8),
             "threads": settings.WEB_THREADS,
             "graceful_timeout": 3,
+            "keepalive": 130,  # Longer than clients and proxies keep one idle, or a request can meet its closing.
             "loglevel": "warning",
             "control_socket_disable": True,
         }
