@@ -1,9 +1,11 @@
 """Gets the database ready for a command: running, migrated, and with views that match the schemas."""
 
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
 
+import psycopg
 from django.apps import apps
 from django.conf import settings
 from django.core.management import call_command
@@ -14,18 +16,38 @@ from documents import locks
 from extraction import sql_views
 
 MANAGES_MIGRATIONS = {"migrate", "makemigrations", "showmigrations", "sqlmigrate"}
+SERVICES = {"serve", "worker", "watch", "web", "qcluster"}  # They may start at the same time as their database.
+SERVICE_PATIENCE = 20  # Seconds.
 
 
 @contextmanager
 def opened(command: str) -> Iterator[None]:
     with settings.CLUSTER.in_use() if settings.CLUSTER else nullcontext():
         try:
+            if not settings.CLUSTER:
+                _reach(SERVICE_PATIENCE if command in SERVICES else 0)
             if command not in MANAGES_MIGRATIONS:
                 _bring_up_to_date(may_migrate=bool(settings.CLUSTER) or command in ("serve", "restore"))
             yield
         finally:
             connection.close()
             connection.close_pool()  # type: ignore[attr-defined]
+
+
+def direct_connection() -> psycopg.Connection:
+    """Past the pool, which would wait and then hide why it has no connection."""
+    return psycopg.connect(**{"connect_timeout": 10, **connection.get_connection_params()})
+
+
+def _reach(patience: float) -> None:
+    deadline = time.monotonic() + patience
+    while True:
+        try:
+            return direct_connection().close()
+        except psycopg.Error as error:
+            if time.monotonic() >= deadline:
+                raise PostgresError(f"The database at DATABASE_URL cannot be used: {str(error).strip()}") from None
+        time.sleep(1)
 
 
 def _bring_up_to_date(*, may_migrate: bool) -> None:

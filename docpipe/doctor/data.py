@@ -8,7 +8,7 @@ from contextlib import ExitStack, suppress
 import psycopg
 from django.conf import settings
 from django.core.files.base import ContentFile
-from django.db import Error, connection
+from django.db import Error
 
 from docpipe import database as wiring
 from docpipe.doctor import Verdict
@@ -31,8 +31,7 @@ def database(stack: ExitStack) -> Generator[Verdict, None, bool]:
     try:
         if cluster:
             stack.enter_context(cluster.in_use())
-        # Past the pool, which would wait and then hide the cause.
-        with psycopg.connect(**{"connect_timeout": 10, **connection.get_connection_params()}) as session:
+        with wiring.direct_connection() as session:
             major = session.info.server_version // 10000
     except (PostgresError, psycopg.Error, OSError) as error:
         own = cluster and f"Do as this says. The server's log is {cluster.folder / 'server.log'}."

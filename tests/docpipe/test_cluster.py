@@ -72,3 +72,9 @@ def test_a_database_url_is_migrated_only_when_asked(docpipe):
     assert "docpipe migrate" in docpipe.run("show", "abcdef", status=1, DATABASE_URL=url).stderr
     docpipe.run("migrate", DATABASE_URL=url)
     assert docpipe.run(*COUNT, DATABASE_URL=url).stdout == "1\n"
+
+
+def test_a_database_that_cannot_be_used_is_named_with_the_cause(docpipe):
+    url = docpipe.environment["DATABASE_URL"].rpartition("/")[0] + "/misspelt"
+    said = docpipe.run("show", "abcdef", status=1, DATABASE_URL=url).stderr
+    assert "DATABASE_URL" in said and '"misspelt"' in said and "Traceback" not in said
