@@ -69,7 +69,7 @@ class Whole(Heading):
 
 
 @router.post("/handovers", auth=CORRECT, tags=TAGS, response=answers({201: Whole, 204: None}, 404))
-def hand_over(request: HttpRequest, order: Order) -> HttpResponse:
+def hand_over(request: HttpRequest, order: Order = Order()) -> HttpResponse:  # noqa: B008
     """Freezes what the destination has not had yet. 204: there is nothing. Should the answer get lost, list them."""
     if not (collection := Collection.objects.open_to(request.user).filter(name=order.collection).first()):
         raise HttpError(404, "There is no such collection.")

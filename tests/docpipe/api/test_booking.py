@@ -17,7 +17,7 @@ def test_a_hand_over_and_its_amendment_in_the_api_the_feed_and_a_webhook(inbox, 
 
     assert amend("1.00") == 409  # It has not been handed over.
     first = api.post("/handovers", {}, "application/json").json()
-    assert api.post("/handovers", {}, "application/json").status_code == 204
+    assert api.post("/handovers", "", "application/json").status_code == 204  # It needs no body.
     assert [amend("191.00", ""), amend("191.00", " "), amend("119.00")] == [422, 409, 409]
     assert (state(filing), rows("gross_total")) == ("accepted", [119])
 
