@@ -123,4 +123,5 @@ def unlock(request: HttpRequest, pk: int) -> HttpResponse:
 
 
 def _name(filing: Filing) -> str:
-    return filing.arrivals.order_by("pk").values_list("file_name", flat=True).first() or str(filing)
+    name = filing.arrivals.order_by("pk").values_list("file_name", flat=True).first()
+    return name.rpartition("/")[2] if name else str(filing)

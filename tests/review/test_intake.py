@@ -50,8 +50,9 @@ def test_a_folder_is_uploaded_and_each_file_shows_its_outcome(browse, member, in
 
 
 def test_a_clerk_splits_a_document(browse, member, inbox):  # noqa: F811
-    filing = processed(joined(APPLES, APPLES, PEARS), inbox, "scan.pdf")
+    filing = processed(joined(APPLES, APPLES, PEARS), inbox, "in/scan.pdf")
     page = browse(member("reviewer"), f"/documents/{filing.pk}/split/")
+    assert page.locator("h1").inner_text() == "Split scan.pdf"
     page.get_by_label("Page 3").check()
     assert serious_faults(page) == []
     with page.expect_navigation():
