@@ -18,9 +18,9 @@ _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
 def output() -> Console:
-    """Stdout. A pipe or a file has no width, so no value is broken over lines there."""
+    """Stdout. A pipe or a file would get 80 columns, which breaks an IBAN over two lines."""
     console = Console()
-    return console if console.is_terminal or "COLUMNS" in os.environ else Console(width=10_000)
+    return console if console.is_terminal or "COLUMNS" in os.environ else Console(width=200)
 
 
 def plain(text: object, style: str = "") -> Text:
