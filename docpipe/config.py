@@ -243,7 +243,9 @@ def _explain(error: ValidationError, prefix: str = "") -> str:
     """Names and causes without the values, which may be secret."""
     return "; ".join(
         f"{prefix}{'.'.join(map(str, problem['loc'])) or 'settings'}: "
-        + ("there is no such setting" if problem["type"] == "extra_forbidden" else problem["msg"])
+        + ("there is no such setting" if problem["type"] == "extra_forbidden" else problem["msg"]).removeprefix(
+            "Value error, "
+        )
         for problem in error.errors()
     )
 

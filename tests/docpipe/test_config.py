@@ -71,7 +71,7 @@ def test_a_command_that_ends_in_a_python_file_is_a_command(load, tmp_path):
         ("database_url = 'mysql://x/y'", "database_url"),
         ("caps = {ocr = 1}", "no job type 'ocr'"),
         ("[appliances.gpu]\nkind = 'paddle'", "no appliance of the kind 'paddle'"),
-        ("ocr = 'paddle'", "'paddle', which is no appliance"),
+        ("ocr = 'paddle'", "settings: ocr is 'paddle', which is no appliance"),
         ("ocr = 'absent.py'", "no Python file in the home"),
         ("ocr = 'read \"fast'", "appliances.ocr.command: No closing quotation"),
         ("ocr = 'paddleocr_vl'", "appliances.paddleocr_vl: its server is not named"),
