@@ -104,9 +104,7 @@ def by_length(name: str, sources: list[Path]) -> list[bool]:
     for pages in (SHORT, LONG):
         seconds, peak = long_pdf(sources, pages)
         costs.append((seconds - start_up) / (pages - 1))
-        print(
-            f"{pages:5} pages of {name}: {1000 * costs[-1]:.1f} ms a page, at most {peak / 1e6:.0f} MB"
-        )
+        print(f"{pages:5} pages of {name}: {1000 * costs[-1]:.1f} ms a page, at most {peak / 1e6:.0f} MB")
     return [costs[1] <= MOST_GROWTH * costs[0], peak <= MOST_MEMORY]
 
 
