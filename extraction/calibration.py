@@ -59,6 +59,8 @@ def terms_of(kind: Kind, absent: bool, signals: Mapping[str, float]) -> dict[str
         f"ranker.{family}": logit(signals["ranker"]) / 4,
         "faintness": signals.get("faintness", 0.0),
         "ranker.faintness": signals.get("faintness", 0.0) * logit(signals["ranker"]) / 4,
+        "ranker.text_layer": signals.get("text_layer", 0.0) * logit(signals["ranker"]) / 4,
+        "text_layer": signals.get("text_layer", 0.0),
         "label_without_value": absent * signals.get("label", 0.0),
         "ocr_doubt.loose" if kind in LOOSE_KINDS else "ocr_doubt": min(10 * (1 - signals.get("ocr", 1.0)), 3),
         "check_passed": signals.get("check_passed", 0.0),

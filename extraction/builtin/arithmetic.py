@@ -46,6 +46,7 @@ def arithmetic_features(sheet: Sheet, candidates: list[Candidate]) -> list[Featu
     for index, found in zip(last_of_row, _in_sequence([values[index] for index in last_of_row]), strict=True):
         features[index] |= found
         by_value[values[index]] |= {f"twin_{name}": 1 for name in found if name != "amounts_after"}
+    by_value[largest]["largest_sums_rows"] = by_value[largest].get("twin_sums_rows", 0)
     return [own | by_value.get(value, {}) for own, value in zip(features, values, strict=True)]
 
 

@@ -140,6 +140,8 @@ def _codes(sheet: Sheet, kind: Kind, candidates: list[Candidate]) -> list[Featur
                 "digits_precede": bool(re.search(r"\d ?[-/]? ?$", cell.text[:start])),
                 "capitals_precede": bool(re.search(r"(?:^|[ :#])[A-Z]{1,4}[ -]+$", cell.text[:start])),
                 "banks_there": candidate.value[:2] in banks if banks else -1,
+                "has_year": bool(re.search(r"(?<!\d)20[0-3]\d", candidate.value)),
+                "leading_zeros": bool(re.search(r"(?<!\d)00", candidate.value)),
                 "ends_cell": end >= len(cell.text) - 1,
             }
             | flags("line.", cell.traits)

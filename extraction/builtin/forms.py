@@ -58,6 +58,7 @@ def _read(sheet: Sheet, networks: Networks, lessons: Sequence[Lesson]) -> list[F
     reconcile(sheet, choices)
     choices |= names
     _count_dates(sheet, choices)
+    _pool_defaults(sheet, choices)
     choices |= {spec.name: implied(sheet, spec.name, choices) for spec in specs if spec.kind is Kind.CHOICE}
     findings = [finding for spec in specs for finding in _findings(sheet, spec, choices[spec.name])]
     return [memory.complete(finding) for finding in findings]
@@ -87,6 +88,17 @@ def _count_dates(sheet: Sheet, choices: Choices) -> None:
             choices[name] = derivations.counted_date(sheet, name, start, choices[name][0]) or choices[name]
 
 
+def _pool_defaults(sheet: Sheet, choices: Choices) -> None:
+    """No net total, and one that is the gross total again, say the same: the likelier gets the odds of both."""
+    for name, entry in sheet.labels.fields.items():
+        if entry.defaults_to and (default := choices[entry.defaults_to][0].value):
+            kind, (best, *others) = sheet.schema.fields[name].kind, choices[name]
+            alike = [o for o in choices[name] if o.value is None or same_value(kind, o.value, default)]
+            if best in alike:
+                best.probability = sum(option.probability for option in alike)
+                choices[name] = [best, *(option for option in others if option not in alike)]
+
+
 def _findings(sheet: Sheet, spec: FieldSpec, options: list[Option]) -> list[Finding]:
     if not spec.many or not options[0].candidate:
         return [_finding(sheet, spec, options[0], options)]
@@ -108,6 +120,7 @@ def _finding(sheet: Sheet, spec: FieldSpec, best: Option, options: list[Option])
             "ranker": round(sum(option.probability for option in alike), 5),
             "label": round(best.label, 2),
             "faintness": round(sheet.faintness, 2),
+            "text_layer": float(all(page.source == "text_layer" for page in sheet.pages)),
         },
         alternatives=[candidate.reading() for candidate in others[:3]],
     )

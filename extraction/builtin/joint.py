@@ -30,10 +30,21 @@ class Constraint:
 def reconcile(sheet: Sheet, choices: Choices) -> None:
     """Reweighs these fields' options by how well they go together, one constraint after the other."""
     single = {name for name in choices if not sheet.schema.fields[name].many}
+    constraints = []
     for constraint in _constraints(sheet, single, choices):
         _apply(constraint, [choices[name] for name in constraint.fields])
+        constraints.append(constraint)
     for options in choices.values():
         options[:] = sorted((o for o in options if not o.needs_check), key=lambda option: -option.probability)
+    for constraint in constraints:
+        if constraint.weigh is _differ:
+            _give_way(*sorted((choices[name] for name in constraint.fields), key=lambda one: one[0].probability))
+
+
+def _give_way(weaker: list[Option], stronger: list[Option]) -> None:
+    """Two unsure fields may still favour one value. The one that is less sure of it takes its next."""
+    if weaker[0].probability + stronger[0].probability < 1:
+        weaker.sort(key=lambda option: _differ((option, stronger[0])) == SAME_TWICE)
 
 
 def _constraints(sheet: Sheet, names: set[str], choices: Choices) -> Iterator[Constraint]:
@@ -49,8 +60,12 @@ def _constraints(sheet: Sheet, names: set[str], choices: Choices) -> Iterator[Co
 
 
 def _differ(options: tuple[Option, ...]) -> float:
-    first, second = (option.value for option in options)
-    return SAME_TWICE if first and same_value(Kind.NAME, first, second) else 1
+    """Two fields have neither the same value nor parts of the same words."""
+    first, second = (option.candidate for option in options)
+    if not (first and second):
+        return 1
+    overlap = any(a.cell is b.cell and a.start < b.end and b.start < a.end for a in first.parts for b in second.parts)
+    return SAME_TWICE if overlap or same_value(Kind.NAME, first.value, second.value) else 1
 
 
 def _stand_apart(options: tuple[Option, ...]) -> float:

@@ -37,6 +37,7 @@ class FieldLabels(BaseModel):
     zero_means: dict[str, str] = {}
     presence_means: dict[str, str] = {}
     unsigned: bool = False
+    defaults_to: str | None = None
     summed: bool = False
     adjusted_by: Phrases = ""
     counted_from: str | None = None
@@ -127,7 +128,8 @@ def labels_of(schema: Schema) -> Labels:
         raise SchemaError(f"{path}: {error}") from error
     named = {*labels.fields, labels.issuer}
     for entry in labels.fields.values():
-        named.update(entry.like, entry.differs_from, entry.zero_means, entry.presence_means, [entry.counted_from])
+        named.update(entry.like, entry.differs_from, entry.zero_means, entry.presence_means)
+        named.update([entry.counted_from, entry.defaults_to])
     if unknown := sorted(name for name in named if name and name not in schema.fields):
         raise SchemaError(f"{path}: the schema has no field {unknown[0]}")
     for name, entry in labels.fields.items():
@@ -156,6 +158,13 @@ def field_lexicon(schema: Schema) -> Lexicon:
             lexicon.add(",".join(words), name, HINT)
     lexicon.add(labels.others, OTHER, LABEL)
     return lexicon
+
+
+@cache
+def abbreviations(schema: Schema, name: str) -> frozenset[str]:
+    """How a field's labels begin, as its codes often do: INV-12, RE0214."""
+    labels = (key for key, levels in field_lexicon(schema).phrases.items() if levels.get(name) == LABEL)
+    return frozenset(key[:length] for key in labels for length in range(2, 9))
 
 
 @cache

@@ -16,7 +16,9 @@ from extraction.parsing import find_all, squash
 from prompts.fields import Kind
 
 _DOMAIN = re.compile(r"(?:@|www\.|//)(?:[\w-]{1,30}\.)??([\w-]{3,40})\.[a-z]{2,4}\b", re.IGNORECASE)
-_NEIGHBOUR_TRAITS = ADDRESS_CUES | {"legal_form", "contact", "phone", "web", "registration", "heading", "house"}
+_OF_A_NAME = {"legal_form", "business", "given_name", "role"}
+_NEIGHBOUR_TRAITS = ADDRESS_CUES | _OF_A_NAME | {"contact", "phone", "web", "registration", "heading", "house"}
+_NOISE_TO_AN_ADDRESS = ("given_name", "role", "above.business", "below.business")
 _BLOCK_TRAITS = frozenset({"contact", "phone", "web", "registration", "bank", "postcode", "legal_form", "cents"})
 
 
@@ -90,7 +92,7 @@ def _wording(sheet: Sheet, candidate: Candidate) -> Features:
             "colon": ":" in text or last.text[end : end + 1] == ":",
             "open_bracket": text.count("(") != text.count(")"),
             "label_share": sum(hit.end - hit.start for _, hit in inside) / len(text),
-            "class_share": sum(hit.end - hit.start for hit in classed) / len(text),
+            "class_share": sum(hit.end - hit.start for hit in classed if "given_name" not in hit.levels) / len(text),
             "vocabulary_share": len(field_lexicon(sheet.schema).words.intersection(tokens)) / max(len(tokens), 1),
             "starts_lower": text[0].islower(),
             "cut_before": min(start, 10),
@@ -152,6 +154,8 @@ def name_features(sheet: Sheet, kind: Kind, candidates: list[Candidate]) -> list
                 "blocks_beside": sum(abs(o.row - cell.row) < 4 and o.box[0] > cell.box[2] for o in blocks)
                 - sum(abs(o.row - cell.row) < 4 and o.box[2] < cell.box[0] for o in blocks),
                 "form_in_twin": sum(other.startswith(name) and other != name for other in with_forms) > 0,
+                "blocks": min(len(blocks), 4),
+                "blocks_after": min(sum(other.row > cell.row + 3 for other in blocks), 2),
                 "of_tallest": cell.height / tallest,
                 "row_has_cents": any("cents" in other.traits for other in sheet.rows[cell.row]),
             }
@@ -189,4 +193,4 @@ def address_features(sheet: Sheet, kind: Kind, candidates: list[Candidate]) -> l
                 "dated": dated,
             }
         )
-    return described
+    return [{name: v for name, v in row.items() if not name.endswith(_NOISE_TO_AN_ADDRESS)} for row in described]

@@ -13,6 +13,7 @@ MAX_ADDRESS_LINES = 5
 MAX_NAME = 70
 _SEPARATOR = re.compile(r" *(?:[|•·●▪♦■;]| [-–—/*] |,|: | \((?=[A-Z.: ]{0,8}\d{3})) *")
 _CAPITALISED = re.compile(r"(?:(?:[A-ZÀ-Þ][^\s:]*|&) ){1,5}$")
+_MAILBOX = re.compile(r"\w@[\w-]+\.\w")
 _EDGES = " :;,|•·*-–—_=#©"
 
 
@@ -97,7 +98,8 @@ def _trimmed(cell: Cell, start: int, end: int) -> Part:
 
 def _could_be_a_name(text: str) -> bool:
     letters = sum(map(str.isalpha, text))
-    return len(text) <= MAX_NAME and letters >= 2 and letters >= sum(map(str.isdecimal, text)) and text.count(" ") < 9
+    is_short = len(text) <= MAX_NAME and text.count(" ") < 9
+    return is_short and letters >= max(2, sum(map(str.isdecimal, text))) and not _MAILBOX.search(text)
 
 
 def _stretches(cell: Cell) -> Iterator[Part]:

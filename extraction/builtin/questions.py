@@ -1,6 +1,7 @@
 """Puts each field to the ranker as a question: a shortlist of candidates, "there is none" and "it was missed"."""
 
 import math
+import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -9,6 +10,7 @@ from functools import cached_property
 from extraction.builtin.arithmetic import Features
 from extraction.builtin.candidates import Candidate, typed_candidates
 from extraction.builtin.features import describe
+from extraction.builtin.lexicon import abbreviations
 from extraction.builtin.phrases import address_candidates, name_candidates, text_candidates
 from extraction.builtin.sheet import Cell, Sheet
 from extraction.builtin.surroundings import Pull, Surroundings, block_over, surroundings_of
@@ -23,6 +25,7 @@ _PHRASES = {Kind.NAME: name_candidates, Kind.ADDRESS: address_candidates, Kind.T
 _SHARED = (
     *("opens_address_line", "opens_block", "return_address_over", "of_tallest", "y", "block.web", "block.registration"),
     *(
+        "at_the_foot",
         "by_issuer",
         "by_other_party",
         "block.bank",
@@ -35,6 +38,8 @@ _SHARED = (
     ),
 )
 _TWINS = [(name, f"twin.{name}") for name in _SHARED]
+# What any one candidate has of these speaks against "there is none".
+_SIGNS = ("is_surcharge", "is_tax", "largest_sums_rows", "term_after_another", "later_dates", "known_form", "blocks")
 _NOT_A_NAME = (
     "own.prose",
     "own.column",
@@ -122,7 +127,11 @@ class Examiner:
         rows = [e.features | shared | self._labels(name, e.surroundings) | compared[e] for e in entries]
         if spec.kind in (Kind.VAT_ID, Kind.IBAN):
             rows = [row | self._owner(entry.candidate.cell) for entry, row in zip(entries, rows, strict=True)]
+        if spec.kind is Kind.IDENTIFIER:
+            for entry, row in zip(entries, rows, strict=True):
+                row["abbreviates_label"] = re.split(r"\d", entry.key)[0] in abbreviations(sheet.schema, name)
         _add_twins(entries, rows)
+        shared |= {f"any.{sign}": max(values) for sign in _SIGNS if (values := [r[sign] for r in rows if sign in r])}
         return Question(spec, family, entries, [*rows, shared | {"absent": 1}, shared | {"missed": 1}])
 
     def _owner(self, cell: Cell) -> Features:
@@ -136,6 +145,7 @@ class Examiner:
 
     def _labels(self, name: str, around: Surroundings) -> Features:
         features: Features = {"left_gap": math.log1p(max(around.left_gap, 0)), "head_depth": around.head_depth}
+        features["unknown_label"] = len(around.left_text) > 3 and not around.left
         sides = {"left": around.left, "above": around.above, "head": around.head, "right": around.right}
         for side, pull in (sides | {"beside": around.beside}).items():
             if pull:

@@ -195,16 +195,18 @@ class Sheet:
         if len(text) > MAX_CELL:
             text = text[:MAX_CELL].rpartition(" ")[0] or "…"  # Never a part of a number.
         tokens = tokens_of(text)
-        classes = [hit for hit in common_words()[0].find(tokens) if not _is_a_unit_or_state(text, hit)]
+        classes = [hit for hit in common_words()[0].find(tokens) if not _is_no_legal_form(text, hit)]
         misread = any(word.confidence is not None and word.confidence < MAY_BE_MISREAD for word in segment.words)
         spelled = [(start, end, lexicon.respell(word)) for start, end, word in tokens] if misread else tokens
         return Cell(number, 0, segment.words, segment.box, page.aspect, text, lexicon.find(spelled), classes, tokens)
 
 
-def _is_a_unit_or_state(text: str, hit: Hit) -> bool:
-    """As in "5 kg" and "Denver, CO 80202", which only look like legal forms."""
-    if "legal_form" not in hit.levels or hit.end - hit.start > 2:
+def _is_no_legal_form(text: str, hit: Hit) -> bool:
+    """As in "5 kg", "Denver, CO 80202" and "is a company", which only look like one."""
+    if "legal_form" not in hit.levels:
         return False
+    if hit.end - hit.start > 2:
+        return text[: hit.start].endswith((" a ", " the "))
     return text[: hit.start].rstrip()[-1:].isdecimal() or bool(re.match(r" \d{5}\b", text[hit.end :]))
 
 

@@ -9,9 +9,9 @@ import numpy as np
 from extraction.builtin.network import Network
 from extraction.training.examples import Table
 
-MEMBERS, UNITS = 3, 32  # So many networks of so many hidden units are fitted, and their scores averaged.
-EPOCHS, BATCH, LEARNING_RATE, DECAY = 10, 32, 0.01, 0.25
-DROPOUT = 0.28  # Of a question's features, so that no one of them decides alone.
+MEMBERS, UNITS = 5, 32  # So many networks of so many hidden units are fitted, and their scores averaged.
+EPOCHS, BATCH, LEARNING_RATE, DECAY = 10, 32, 0.01, 0.13
+DROPOUT = 0.22  # Of a question's features, so that no one of them decides alone.
 ANONYMOUS = 0.15  # Of the questions do not say which field they are for: that teaches the fields of other schemas.
 REAL_WEIGHT = 12.0  # Of a real document against a made-up one. An issuer's documents share some of it.
 LEAST_SCALE = 0.35

@@ -20,7 +20,7 @@ from extraction.training.fitting import fit
 from extraction.training.validation import Answer, answer
 from prompts.catalog import find_schemas, load_schema
 
-MADE_UP = {"invoice": 3000, "receipt": 1000}
+MADE_UP = {"invoice": 4200, "receipt": 1000}
 FOLDS = 5
 STIFFNESS = 6.0  # A corpus has few wrong answers to calibrate on.
 

@@ -55,7 +55,8 @@ class Deal:
         self.rebate_percent = Decimal(15 if self.trade == "advertising" else dice.choice([2, 3, 5, 10, 15, 20]))
         has_rebate = dice.chance(0.85 if self.trade == "advertising" else 0.11)
         self.rebate = cents(self.subtotal * self.rebate_percent / 100) if has_rebate else ZERO
-        self.shipping = self.sign * _price(dice, 0.5, 1.6) if self.trade == "goods" and dice.chance(0.25) else ZERO
+        is_charged = dice.chance(0.25 if self.trade == "goods" else 0.08)
+        self.shipping = self.sign * _price(dice, 0.5, 1.6) if is_charged else ZERO
         self.tax_lines = self._tax_lines()
         self.net = sum((line.net for line in self.tax_lines), ZERO)
         self.tax = sum((line.tax for line in self.tax_lines), ZERO)

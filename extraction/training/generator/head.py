@@ -12,8 +12,11 @@ from extraction.training.generator.story import INVOICE_KINDS, Story
 class Head:
     """`seller_facts` are the lines about the seller that the letterhead shows, and the footer therefore need not."""
 
-    def __init__(self, story: Story, seller_facts: list[Pair]) -> None:
+    def __init__(self, story: Story, seller_facts: list[Pair], named_below: bool) -> None:
         self.story, self.seller_facts = story, seller_facts
+        logo_share = 0 if seller_facts or story.kind == "self_billed" else 0.5 if named_below else 0.15
+        self.has_only_logo = story.dice.chance(logo_share)
+        self.named_below = named_below
         self.dice, self.paper, self.say = story.dice, story.paper, story.voice.label
         self.heading_form = self.dice.weighted({"title": 58, "numbered": 28, "dated": 10, "none": 4})
         if story.kind != "invoice" and self.heading_form == "none":
@@ -23,7 +26,7 @@ class Head:
         self.buyer_vat_id_place = self.dice.choice(["address", "address", "facts"]) if shown else ""
 
     def bands(self, plain: bool = False) -> list[Block]:
-        arrangements = {self._letter: 36, self._modern: 32, self._form: 14, self._shuffled: 18}
+        arrangements = {self._letter: 30, self._modern: 30, self._form: 14, self._shuffled: 16, self._facing: 10}
         arrange = self._listing if self.story.is_listing else self.dice.weighted(arrangements)
         arrange = self._plain if plain else arrange
         bands = arrange(self._facts(date_share=0.75 if arrange == self._letter else 0.985))
@@ -35,7 +38,16 @@ class Head:
         if story.kind == "invoice" and story.deal.method != "paid" and self.dice.chance(0.1):
             banner = self.say("due_banner", amount=story.owed(True), due=story.due_date)
             bands.append(within(text(banner, self.paper.accent.times(1.4)), width))
+        if not plain and self.dice.chance(0.15):
+            bands.insert(self.dice.randint(1, len(bands)), within(self._notice(), width, self.dice.random()))
         return bands
+
+    def _notice(self) -> Block:
+        """A headed box of words that say nothing about the deal."""
+        voice = self.story.voice
+        heading = voice.any(self.dice.choice(["section", "slogan", "contact", "services", "software"]))
+        body = voice.any("small_print", fee="10", date=self.story.earlier(900), phone=self.story.seller.phone)
+        return stack([text(heading, self.paper.accent), text(body, self.paper.body, wrap=200)], 2)
 
     def _band(self, *blocks: Block, mirror: float = 0) -> Block:
         shown = [block for block in blocks if block.height]
@@ -49,7 +61,7 @@ class Head:
         story, paper, dice = self.story, self.paper, self.dice
         separator = dice.choice([" · ", " - ", ", ", " | ", " • "])
         sender = text(separator.join([story.seller_name, *story.seller.address]), paper.small.times(0.9))
-        sender = decorated(sender, dice.choice(["", "under"]), 1) if dice.chance(0.7) else Block()
+        sender = decorated(sender, dice.choice(["", "under"]), 1) if dice.chance(0.6) else Block()
         window = stack([sender, self._buyer(captioned=dice.chance(0.1))], dice.uniform(4, 14))
         align = dice.choice([LEFT, RIGHT, RIGHT, CENTRE])
         top = self._logo() if sender.height and not self.seller_facts else self._seller(align)
@@ -57,14 +69,14 @@ class Head:
         where = dice.weighted({"beside": 5, "below": 2, "split": 2})
         cut = {"beside": len(facts), "below": 0, "split": len(facts) // 2}[where]
         bands = [within(top, paper.width, align), self._band(window, paper.pairs(facts[:cut], 240), mirror=mirror)]
-        if self.heading_form != "dated" and not any(value == story.date for _, value in facts):
+        if self.heading_form != "dated" and not any(story.date in value for _, value in facts):
             dateline = self.say("dateline", city=story.seller.address[-1].split()[-1], date=story.date)
             bands.append(within(text(dateline, paper.body), paper.width, dice.choice([RIGHT, RIGHT, LEFT])))
         return [*bands, self._band(self._heading()), self._wide(facts[cut:])]
 
     def _modern(self, facts: list[Pair]) -> list[Block]:
         """A web shop's or an accounting program's template."""
-        paper, dice, buyer, delivery = self.paper, self.dice, self._buyer(self.dice.chance(0.85)), self._delivery()
+        paper, dice, buyer, delivery = self.paper, self.dice, self._buyer(self.dice.chance(0.75)), self._delivery()
         way = dice.randrange(4)
         if way == 0:
             top = stack([self._heading(), paper.pairs(facts, 300)], paper.gap)
@@ -79,6 +91,15 @@ class Head:
         if way == 2:
             return [top, self._band(buyer, delivery, paper.pairs(facts, 220), mirror=0.15)]
         return [top, *dice.sample([self._band(buyer, delivery), self._wide(facts)], 2)]
+
+    def _facing(self, facts: list[Pair]) -> list[Block]:
+        """The parties side by side, under a title. Without captions the seller is the one at the left."""
+        dice = self.dice
+        captioned = dice.chance(0.7)
+        parties = [self._seller(captioned=captioned and dice.chance(0.7)), self._buyer(captioned)]
+        top = self._band(self._heading(), self.paper.pairs(facts, 240), mirror=0.15)
+        logo = within(self._logo(), self.paper.width) if dice.chance(0.4) else Block()
+        return [logo, top, self._band(*parties, mirror=0.35 if captioned else 0.25)]
 
     def _form(self, facts: list[Pair]) -> list[Block]:
         """Captioned boxes, as ERP systems print them."""
@@ -173,16 +194,20 @@ class Head:
 
     def _seller(self, align: float = LEFT, captioned: bool = False) -> Block:
         story, paper, dice = self.story, self.paper, self.dice
+        if self.has_only_logo:
+            return self._logo() if self.named_below else Block(90, 40)
         captioned = captioned or story.kind == "self_billed"
         address, facts = story.address(story.seller), paper.inline(self.seller_facts)
         lines = [", ".join(address), " · ".join(facts)] if align == CENTRE or dice.chance(0.12) else address + facts
-        name_style = paper.body if dice.chance(0.25) else paper.accent.times(dice.choice([1, 1, 1.2, 1.5, 1.9]))
+        byline = dice.choice([story.seller.contact, story.voice.any("slogan"), story.voice.any("occupation")])
+        byline = story.voice.any("occupation") if story.seller.is_person else byline
+        name_style = paper.body if dice.chance(0.35) else paper.accent.times(dice.choice([1, 1, 1.2, 1.5, 1.9]))
         align = LEFT if align == RIGHT and dice.chance(0.5) else align
         blocks = [
             self._logo() if not captioned and name_style.size < 12 and dice.chance(0.25) else Block(),
             text(paper.caption(self.say("seller")), paper.label_style) if captioned else Block(),
             text(story.seller_name, name_style, align, 330),
-            text(story.seller.contact, paper.body) if dice.chance(0.08) else Block(),
+            text(byline, paper.body) if dice.chance(0.22) else Block(),
             text("\n".join(lines), dice.choice([paper.body, paper.small]), align, 420 if align == CENTRE else 260),
         ]
         return stack(blocks, dice.choice([0, 0, 3]), align)
@@ -193,12 +218,16 @@ class Head:
             return Block()
         lines = [story.buyer_name, *story.address(buyer)]
         if not buyer.is_person and dice.chance(0.4):
-            lines.insert(dice.choice([1, 1, 1, 1, 0]), self.say("attention", name=buyer.contact))
+            lines.insert(
+                dice.choice([1, 1, 0]), dice.choice([self.say("attention", name=buyer.contact), buyer.contact])
+            )
+            lines[2:2] = [story.voice.any("occupation")] * dice.chance(0.1)
         elif not captioned and dice.chance(0.2):
             lines.insert(0, self.say("to_person" if buyer.is_person else "to_company"))
-        extras = [(self.say("phone"), buyer.phone)] * dice.chance(0.15) + [("", f"ap@{buyer.domain}")] * dice.chance(
-            0.15
-        )
+        elif buyer.is_person and dice.chance(0.25):
+            lines[0] = f"{self.say('to_person')} {lines[0]}"
+        extras = [(self.say("phone"), buyer.phone)] * dice.chance(0.15)
+        extras += [("", f"ap@{buyer.domain}")] * dice.chance(0.2)
         extras += [(self.say("customer_number"), story.code("customer"))] * dice.chance(0.08)
         if self.buyer_vat_id_place == "address":
             extras.append((self.say("vat_id"), story.vat_id(buyer)))
@@ -208,6 +237,9 @@ class Head:
 
     def _delivery(self) -> Block:
         story, dice = self.story, self.dice
+        if story.deal.trade != "goods" and not story.buyer.is_person and dice.chance(0.08):
+            lines = [story.buyer.contact, story.buyer_name, f"it@{story.buyer.domain}"]
+            return self._captioned("contact", text("\n".join(lines), self.paper.body))
         if not dice.chance(0.4 if story.deal.trade == "goods" else 0.12):
             return Block()
         if dice.chance(0.15):
@@ -233,6 +265,10 @@ class Head:
             main.append((say(label, title=say(story.kind)), story.number))
         if dice.chance(0.3 if self.heading_form == "dated" else date_share):
             main.append((say("date" if story.kind == "invoice" else "other_date"), story.date))
+        if len(main) == 2 and dice.chance(0.04):  # Two values under one label.
+            main = [(f"{main[0][0]}/{story.voice.say('line_date')}", f"{story.number} / {story.date}")]
+        elif main and dice.chance(0.06):
+            main[-1] = ("", main[-1][1])
         if story.kind in INVOICE_KINDS and story.deal.method != "refund" and dice.chance(0.45):
             main.append((say("due_date"), story.due_date))
         if story.kind == "quote":
@@ -255,6 +291,7 @@ class Head:
             "delivery_number": (0.1, story.code("order_code")),
             "contact": (0.15, story.seller.contact),
             "page": (0.1, "1"),
+            "bill_to": (0.06, story.buyer_name),
             "currency": (0.08 + 0.7 * story.is_listing, voice.mark(voice.currency, "currency", voice.currency)),
             "reference": (0.08 * payable, story.reference),
             "method": (0.12 * payable, method),

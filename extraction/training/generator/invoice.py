@@ -66,7 +66,7 @@ class Pages:
 
 def typeset_invoice(story: Story, plain: bool = False) -> list[Sheet]:
     dice, paper = story.dice, story.paper
-    has_footer = dice.chance(0.65 if story.seller.iban else 0.3) and not plain
+    has_footer = dice.chance(0.65 if story.seller.iban else 0.4) and not plain
     places: dict[str, list[list[Pair]]] = {"head": [], "body": [], "footer": [], "": []}
     for group, weights in (
         (story.contacts(), {"head": 5, "footer": 5 * has_footer, "": 1}),
@@ -74,8 +74,9 @@ def typeset_invoice(story: Story, plain: bool = False) -> list[Sheet]:
         (story.bank_account(), {"head": 0.8, "footer": 8 * has_footer, "body": 4, "": 3 if story.seller.iban else 8}),
     ):
         places[dice.weighted(weights)] += [group] if group else []
-    pages = Pages(story, _footer(story, places["footer"]) if has_footer else Block())
-    for band in Head(story, [pair for group in places["head"] for pair in group]).bands(plain):
+    named_below = has_footer and dice.chance(0.8)
+    pages = Pages(story, _footer(story, places["footer"], named_below) if has_footer else Block())
+    for band in Head(story, [pair for group in places["head"] for pair in group], named_below).bands(plain):
         pages.add(band)
     pages.add(_paragraph(story, _opening(story)))
     aside = stack([paper.pairs(group, 260) for group in places["body"]], paper.gap)
@@ -197,9 +198,11 @@ def _payment_slip(story: Story) -> Block:
     return decorated(spread([*blocks, paper.pairs(pairs, 200)], paper.width - 16), "over", 8)
 
 
-def _footer(story: Story, groups: list[list[Pair]]) -> Block:
+def _footer(story: Story, groups: list[list[Pair]], names_seller: bool) -> Block:
     paper, dice = story.paper, story.dice
-    columns = [[story.seller_name, *story.seller.address]] * dice.chance(0.75) + [paper.inline(g) for g in groups]
+    imprint = story.voice.any("imprint", name=story.seller_name, city=story.seller.address[-1].split()[-1])
+    seller = [imprint] if dice.chance(0.2) else [story.seller_name, *story.seller.address]
+    columns = [seller] * names_seller + [paper.inline(g) for g in groups]
     if dice.chance(0.55) and len(columns) > 1:
         footer = spread([text("\n".join(lines), paper.small) for lines in columns], paper.width, least_gap=10)
     else:

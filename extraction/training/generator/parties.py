@@ -46,7 +46,9 @@ def compact(identifier: str) -> str:
 def make_party(dice: Dice, country: dict[str, Any], person_share: float) -> Party:
     faker, is_person = faker_for(country, dice), dice.chance(person_share)
     brand = _brand(dice, country, faker)
-    name = f"{brand} {dice.one_of(country['legal_forms'])}".replace(" ,", ",") if dice.chance(0.8) else brand
+    name = f"{brand} {dice.one_of(country['legal_forms'])}".replace(" ,", ",") if dice.chance(0.68) else brand
+    if dice.chance(0.04):  # A branch.
+        name += dice.choice([" {}", " ({})"]).format(make_city(dice, country, faker))
     if is_person:
         name = brand = f"{faker.first_name()} {faker.last_name()}"
     return Party(
@@ -72,14 +74,16 @@ def coined_word(dice: Dice) -> str:
 
 
 def _brand(dice: Dice, country: dict[str, Any], faker: Faker) -> str:
-    form = dice.one_of(wording("countries")["syllables"]["brands"])
+    words = wording(country["language"])
+    forms = {wording("countries")["syllables"]["brands"]: 80, words["organisations"]: 15, words["placeholders"]: 5}
+    form = dice.one_of(dice.weighted(forms))
     makers = {
         "coined": lambda: coined_word(dice),
         "lower": lambda: coined_word(dice).lower(),
         "name": faker.last_name,
         "first": faker.first_name,
         "city": lambda: make_city(dice, country, faker),
-        "trade": lambda: dice.one_of(wording(country["language"])["trades"]),
+        "trade": lambda: dice.one_of(words["trades"]),
         "letters": lambda: dice.code("???|??|????|?&?|?.?.|?#"),
     }
     return re.sub(r"\{(\w+)}", lambda match: makers[match[1]](), form)

@@ -36,7 +36,7 @@ class Story:
             0.5 if deal.trade == "software" else 0.1
         )
         self.buyer_country = dice.choice(list(countries.values())) if abroad else home
-        self.seller, self.buyer = make_party(dice, home, 0.08), make_party(dice, self.buyer_country, 0.22)
+        self.seller, self.buyer = make_party(dice, home, 0.14), make_party(dice, self.buyer_country, 0.3)
         self.names_countries = abroad or dice.chance(0.2)
         self.seller_name = voice.mark(self.seller.name, "seller_name", self.seller.name)
         self.buyer_name = voice.mark(self.buyer.name, "buyer_name", self.buyer.name)
@@ -81,7 +81,11 @@ class Story:
 
     def address(self, party: Party) -> list[str]:
         country = self.voice.country if party is self.seller else self.buyer_country
-        return party.address + [self.dice.one_of(country["name"])] * self.names_countries
+        lines = party.address + [self.dice.one_of(country["name"])] * self.names_countries
+        mailbox = compact(party.name.lower()) if party.is_person else self.voice.any("mailbox")
+        mail = f"{mailbox}@{'mail.com' if party.is_person else party.domain}"
+        ways = [lines, [", ".join(lines)], [party.phone, *lines], [mail], [party.phone, mail], lines[-1:]]
+        return self.dice.choices(ways, [80, 7, 3, 5, 3, 2])[0]
 
     def earlier(self, most_days: int = 40) -> str:
         return self.voice.date(self.deal.issued - datetime.timedelta(self.dice.randint(1, most_days)))

@@ -20,6 +20,8 @@ class Totals:
     def block(self, aside: Block) -> Block:
         """`aside` may stand to the left of the sums."""
         paper, dice = self.paper, self.dice
+        if self.deal.category == "standard" and self.deal.net + self.deal.tax == self.deal.owed and dice.chance(0.06):
+            return stack([self._across(), within(aside, paper.width)], paper.gap)
         pairs, main = self._pairs()
         summary = self._summary() if self.has_summary else Block()
         if 2 < len(pairs) < 7 and dice.chance(0.1):
@@ -41,6 +43,17 @@ class Totals:
         parts = [within(sums, paper.width, RIGHT), within(summary, paper.width, dice.choice([LEFT, RIGHT]))]
         return stack([*dice.sample(parts, 2), within(aside, paper.width)], paper.gap)
 
+    def _across(self) -> Block:
+        """One line of sums, under the headings of its columns."""
+        story, say, paper = self.story, self.say, self.paper
+        tax = self._tax(0, self.deal.tax_lines[0]) if not self.several else self.voice.number(self.deal.tax)
+        rows = [
+            ["", say("base"), say("summary_tax"), say(self.dice.choice(["gross_amount", "sum"]))],
+            [say("sum"), self._net(), self._signed(self.voice.mark(tax, "tax_total", self.deal.tax)), story.gross()],
+        ]
+        cells = [[text(cell, paper.body) for cell in row] for row in rows]
+        return within(stack(table_rows(cells, [RIGHT] * 4, self.dice.uniform(15, 50)), 4), paper.width, RIGHT)
+
     def _pairs(self) -> tuple[list[Pair], int]:
         """The lines, and which of them is the grand total."""
         story, deal, say, chance = self.story, self.deal, self.say, self.dice.chance
@@ -49,7 +62,11 @@ class Totals:
         if deal.gross_prices and chance(0.7):
             main = len(pairs)
             included = self._taxes("included_tax")
-            pairs += [(say("gross"), story.gross(chance(0.9))), *(included + net if chance(0.5) else included)]
+            gross = story.gross(chance(0.9))
+            if len(included) == 1 and chance(0.2):
+                pairs.append((say("gross"), f"{gross} ({' '.join(included[0][:: self.dice.choice([1, -1])])})"))
+            else:
+                pairs += [(say("gross"), gross), *(included + net if chance(0.5) else included)]
         else:
             if self.taxed:
                 pairs += net if not pairs or story.is_listing or chance(0.7) else []
@@ -62,6 +79,9 @@ class Totals:
             label = say("due" if owed_is_gross and chance(0.25) else "gross")
             label = say("net_due") if deal.trade == "advertising" and deal.rebate else label
             signed = story.signs_totals or chance(0.6)
+            if not pairs and not self.taxed and chance(0.1):  # Without tax, the net total may be the only one.
+                both = self.voice.mark(story.gross(signed), "net_total", deal.net)
+                return [(say("net"), both), *self._settlement()], 0
             if not signed and self.voice.names_currency and chance(0.7):
                 label = say("in_currency", label=label, sign=self.voice.currency_sign())
             pairs.append((label, story.gross(signed)))
@@ -89,8 +109,8 @@ class Totals:
         if deal.rebate:
             label = say("rebate", rate=self.voice.percent(str(deal.rebate_percent)))
             pairs.append((label, story.amount(deal.rebate * self.dice.choice([-1, -1, 1]))))
-        if deal.shipping or (deal.trade == "goods" and self.dice.chance(0.06)):
-            pairs.append((say("shipping"), story.amount(deal.shipping)))
+        if deal.shipping or self.dice.chance(0.06):
+            pairs.append((say("shipping" if deal.trade == "goods" else "fee"), story.amount(deal.shipping)))
         if not pairs:
             return []
         is_net = deal.subtotal == deal.net

@@ -18,6 +18,7 @@ from extraction.training.generator.marks import Marks, plain
 Option = TypeVar("Option")
 WILDCARDS = {"#": digits, "!": digits[1:], "?": ascii_uppercase, "^": digits + "ABCDEF"}
 SYMBOLS = {"EUR": "€", "GBP": "£", "USD": "$", "CAD": "$", "AUD": "$", "SGD": "$", "INR": "Rs.", "MYR": "RM"}
+OTHER_CURRENCIES = "DKK|PLN|AED|ZAR|NZD|HKD|RON|ILS|SAR|MXN|BRL|KES"
 
 
 @cache
@@ -56,13 +57,13 @@ class Voice:
     def __init__(self, dice: Dice, country: dict[str, Any], words: Mapping[str, str], language: str) -> None:
         self.dice, self.country, self.words, self.language = dice, country, words, language
         self.mark = Marks()
-        self.currency = dice.one_of(country["currency"])
+        self.currency = dice.one_of(country["currency"] if dice.chance(0.94) else OTHER_CURRENCIES)
         self.sign = SYMBOLS.get(self.currency, self.currency) if dice.chance(0.72) else self.currency
         self.money_form = dice.one_of(country["money"])
         if self.sign.isalpha() and len(self.sign) == 3:
             self.money_form = dice.choice(["{sign} {number}", "{number} {sign}"])
         self.names_currency = dice.chance(0.96)
-        self.drops_cents = dice.chance(0.03)
+        self.drops_cents = dice.chance(0.06)
         self.separators = dice.one_of(country["numbers"]).replace("_", " ")
         self.minus = dice.weighted({"-{}": 20, "{}-": 2, "({})": 2 if language == "en" else 0})
         self.sign_follows_minus = dice.chance(0.8)

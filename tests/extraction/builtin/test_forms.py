@@ -190,3 +190,24 @@ def test_totals_are_found_between_many_pages():
 @pytest.mark.parametrize("text", ["", "?", "Total 1" + "0" * 400, "Invoice date 31.12.9999 net 30", "Total : : :"])
 def test_a_page_with_next_to_nothing_has_a_finding_for_every_field(text):
     assert {finding.field for finding in extract(pages_of(text)).findings} == set(INVOICE.fields)
+
+
+def test_an_invoice_without_tax_is_not_held_up_by_its_net_total():
+    untaxed = ENGLISH.replace(". | . | VAT 20% | £20.00\n", "").replace("£120.00", "£100.00")
+    for text in (untaxed, untaxed.replace(". | . | Subtotal | £100.00\n", "")):
+        fields = read(text)[0]
+        assert fields["net_total"].value in ("100.00", None) and fields["net_total"].accepted
+        assert (fields["tax_total"].value, fields["gross_total"].value) == (None, "100.00")
+
+
+def test_the_buyer_is_the_business_under_its_contact():
+    text = ENGLISH.replace("Juniper Bakery Ltd", "Susan Whitlock").replace("7 Mill Lane", "Juniper Dental Clinic")
+    assert values_of(text.replace("Leeds LS1", "7 Mill Lane, Leeds LS1"))["buyer_name"] == "Juniper Dental Clinic"
+
+
+def test_a_seller_in_the_small_print_is_offered():
+    text = ENGLISH.replace("# Harbour Tools Ltd\n12 Quay Street\nBristol BS1 4DJ\n", "")
+    text += "\nHarbour Tools Ltd is a company registered in England"
+    seller = read(text)[0]["seller_name"]
+    assert "Harbour Tools Ltd" in [seller.value, *(one.value for one in seller.alternatives)]
+    assert seller.value == "Harbour Tools Ltd" or not seller.accepted
