@@ -1,6 +1,5 @@
 """Keeps the processes of `serve` alive, and ends them together."""
 
-import atexit
 import contextlib
 import logging
 import os
@@ -18,25 +17,35 @@ log = logging.getLogger(__name__)
 
 
 def end_with_supervisor() -> None:
-    """In a supervised process: stdin closes when the supervisor is gone, even by kill -9."""
-    leader, orphaned = os.getpid(), threading.Event()
+    """In a supervised process: stdin closes when the supervisor is gone, even by kill -9.
 
-    def kill_group() -> None:
-        """As the supervisor would: a process that is just starting can miss SIGTERM, or end without its children."""
-        if orphaned.is_set() and os.getpid() == leader:
-            os.killpg(leader, signal.SIGKILL)
+    Its own forks watch a pipe that only it holds, so they end with it even if the supervisor died first.
+    """
+    if not os.environ.pop(SUPERVISED, None):
+        return
+    leader, (watched, held) = os.getpid(), os.pipe()
+    holder = os.fdopen(held, "wb")
 
-    def wait() -> None:
-        while os.read(0, 1):
-            pass
-        orphaned.set()
+    def stop() -> None:
         os.kill(leader, signal.SIGTERM)
-        time.sleep(STOP_SECONDS)
-        kill_group()
+        time.sleep(STOP_SECONDS)  # A process that is just starting can miss SIGTERM.
+        os.killpg(leader, signal.SIGKILL)
 
-    if os.environ.pop(SUPERVISED, None):
-        atexit.register(kill_group)
-        threading.Thread(target=wait, daemon=True).start()
+    def follow_leader() -> None:
+        holder.close()
+        _when_closed(watched, lambda: os.killpg(leader, signal.SIGKILL))
+
+    _when_closed(0, stop)
+    os.register_at_fork(after_in_child=follow_leader)
+
+
+def _when_closed(descriptor: int, act: Callable[[], None]) -> None:
+    def wait() -> None:
+        while os.read(descriptor, 1):
+            pass
+        act()
+
+    threading.Thread(target=wait, daemon=True).start()
 
 
 def supervise(commands: list[list[str]], *, each_second: Callable[[], None], pass_fds: list[int]) -> None:

@@ -86,15 +86,18 @@ def test_a_worker_that_started_the_private_cluster_starts_it_again_after_kill_9(
         docpipe.run("dbshell", "--", "-c", "SELECT 1")
 
 
-@pytest.mark.parametrize("on_sigterm", ["signal.SIG_IGN", "lambda *_: sys.exit()"])
+@pytest.mark.parametrize(
+    "on_sigterm", ["signal.SIG_IGN", "lambda *_: sys.exit()", "lambda *_: os.kill(os.getpid(), 9)"]
+)
 def test_a_process_that_lost_its_supervisor_ends_with_its_children_however_it_takes_sigterm(on_sigterm):
     script = f"""
-import signal, subprocess, sys, time
+import os, signal, sys, time
 from docpipe import supervisor
 supervisor.STOP_SECONDS = 0.5
 signal.signal(signal.SIGTERM, {on_sigterm})
 supervisor.end_with_supervisor()
-print(subprocess.Popen(["sleep", "200"]).pid, flush=True)
+if child := os.fork():
+    print(child, flush=True)
 time.sleep(200)
 """
     pipes, environment = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}, os.environ | {SUPERVISED: "1"}
