@@ -165,6 +165,7 @@ def main() -> None:
     with temporary_folder() as folder:
         os.environ.pop("DATABASE_URL", None)
         os.environ |= {"DOCPIPE_HOME": str(folder / "home"), "DJANGO_SETTINGS_MODULE": "docpipe.settings"}
+        os.environ["DOCPIPE_PREPARES"] = "yes"  # As `docpipe worker` has it.
         django.setup()
         sys.exit(not measure(options, python))
 

@@ -13,12 +13,15 @@ NEEDS_NO_LOGINS = {"process", "show", "worker", "watch", "erase", "export", "tok
 NEEDS_NO_LOGINS |= {"verify"}
 PARTS_OF_SERVE = {"web", "qcluster"}
 FROM_DJANGO = ["createsuperuser", "changepassword", "migrate"]
+# The others need a plan for each filter, and lists of more than the 65,535 values that a prepared statement takes.
+REPEATS_ITS_STATEMENTS = {"process", "worker"}
 
 
 def main() -> None:
     os.environ["DJANGO_SETTINGS_MODULE"] = "docpipe.settings"
     arguments = sys.argv[1:] or ["help"]
     os.environ["DOCPIPE_LOGINS"] = "no" if arguments[0] in NEEDS_NO_LOGINS else "yes"
+    os.environ["DOCPIPE_PREPARES"] = "yes" if arguments[0] in REPEATS_ITS_STATEMENTS else "no"
     if arguments[0] == "qcluster":
         os.environ["DOCPIPE_FORKS"] = "1"
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(128 + signal.SIGTERM))  # Unwind, so that the database stops.

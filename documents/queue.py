@@ -196,7 +196,8 @@ def _job(row: tuple[Any, ...]) -> Job:
 
 def _send(statements: str, values: Any = None) -> list[tuple[Any, ...]]:
     """Several statements in one round trip. The rows are those of the last."""
-    with connection.cursor() as cursor:
+    connection.ensure_connection()
+    with connection.wrap_database_errors, psycopg.ClientCursor(connection.connection) as cursor:
         cursor.execute(statements, values)
         while cursor.nextset():
             pass
@@ -204,7 +205,6 @@ def _send(statements: str, values: Any = None) -> list[tuple[Any, ...]]:
 
 
 def _ask(statement: str, values: Any) -> list[tuple[Any, ...]]:
-    """One that a worker's session plans only once. Django's cursors cannot prepare a statement."""
-    connection.ensure_connection()
-    with connection.wrap_database_errors, psycopg.Cursor(connection.connection) as cursor:
-        return cursor.execute(statement, values).fetchall()
+    with connection.cursor() as cursor:
+        cursor.execute(statement, values)
+        return cursor.fetchall()

@@ -94,8 +94,7 @@ class Worker:
         """This thread's connection, which shows that the worker lives, hears of new jobs and claims them."""
         connection.ensure_connection()
         with closing(connection.connection) as session:  # Closed, so that the pool hands it to nobody else.
-            session.execute(SESSION, [queue.WORKER_LOCKS, identity])
-            session.prepare_threshold = 0
+            psycopg.ClientCursor(session).execute(SESSION, [queue.WORKER_LOCKS, identity])
             session.add_notify_handler(lambda _: setattr(self, "_was_notified", True))
             yield session
 

@@ -26,10 +26,13 @@ else:
         raise config.ConfigError(
             "database_url is no valid URL. Percent-encode any @, /, # or ? in its password."
         ) from None
+_database.setdefault("OPTIONS", {})
+if os.environ.get("DOCPIPE_PREPARES") == "yes":  # Planning a document's statements costs as much as running them.
+    _database["OPTIONS"] |= {"server_side_binding": True, "prepare_threshold": 2}
 DATABASES = {"default": _database | {"ENGINE": "django.db.backends.postgresql", "CONN_HEALTH_CHECKS": True}}
 if not os.environ.get("DOCPIPE_FORKS"):  # django-q2 forks, and a pool's connections must not be inherited.
     _pool = {"min_size": 1, "max_size": CONFIG.cores + 8, "timeout": 20}
-    DATABASES["default"]["OPTIONS"] = {**_database.get("OPTIONS", {}), "pool": _pool}
+    DATABASES["default"]["OPTIONS"]["pool"] = _pool
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 STORAGES = {
     "default": CONFIG.store.for_django(HOME),

@@ -19,9 +19,12 @@ from documents.appliances.results import Proofreading, Spot, SpotReading
 
 _SPOTS = TypeAdapter(list[Spot])
 _PAGE = attrgetter("page")
-_STYLE = Style(32, 0.8, 1)  # Framed by the ink and not by the detector, so unlike the first reading.
+_QUICK, _CAREFUL = Style(24, 0.8, 1), Style(32, 0.8, 1)  # Framed by the ink, so unlike the first reading.
+_SURE = 0.8  # A line with a weaker character is read again, with care.
 _ROOM = 1.75  # A strip's height over that of its letters' bodies.
 _MARGIN = 0.15  # In font sizes, above and below the spot.
+
+Line = tuple[np.ndarray, Strip]
 
 
 class Proofreader:
@@ -34,15 +37,23 @@ class Proofreader:
         return Proofreading(readings=self.read(request.paths[0], _SPOTS.validate_python(request.options["spots"])))
 
     def read(self, path: Path, spots: list[Spot]) -> list[SpotReading]:
-        pictures: dict[Spot, list[np.ndarray]] = {}  # Two fields often share a place.
+        found: dict[Spot, list[Line]] = {}  # Two fields often share a place.
         with opened(path) as original:
             for number, on_page in groupby(sorted(dict.fromkeys(spots), key=_PAGE), _PAGE):
                 page = page_of(original, number)
                 for spot in on_page:
-                    pictures[spot] = [self._recogniser.picture(*line, _STYLE) for line in _lines_at(page, spot)]
-        spellings = iter(self._recogniser.read([line for lines in pictures.values() for line in lines]))
-        readings = {spot: _joined(list(islice(spellings, len(lines)))) for spot, lines in pictures.items()}
+                    found[spot] = _lines_at(page, spot)
+        spellings = iter(self._spell([line for lines in found.values() for line in lines]))
+        readings = {spot: _joined(list(islice(spellings, len(lines)))) for spot, lines in found.items()}
         return [readings[spot] for spot in spots]
+
+    def _spell(self, lines: list[Line]) -> list[Spelling]:
+        def read(lines: list[Line], style: Style) -> list[Spelling]:
+            return self._recogniser.read([self._recogniser.picture(*line, style) for line in lines])
+
+        quick = read(lines, _QUICK)
+        again = iter(read([line for line, one in zip(lines, quick, strict=True) if one.weakest < _SURE], _CAREFUL))
+        return [next(again) if one.weakest < _SURE else one for one in quick]
 
 
 def _joined(lines: list[Spelling]) -> SpotReading:
@@ -51,7 +62,7 @@ def _joined(lines: list[Spelling]) -> SpotReading:
     return SpotReading(text=text, confidence=round(min((line.weakest for line in lines), default=0), 4))
 
 
-def _lines_at(page: Page, spot: Spot) -> list[tuple[np.ndarray, Strip]]:
+def _lines_at(page: Page, spot: Spot) -> list[Line]:
     """A picture of each line in the spot."""
     canvas = geometry.turn(page.size, spot.rotation)[1]
     left, top, right, bottom = np.clip(spot.box, 0, 1) * (*canvas, *canvas)
@@ -60,7 +71,7 @@ def _lines_at(page: Page, spot: Spot) -> list[tuple[np.ndarray, Strip]]:
     size = min(bottom - top, 0.025 * max(canvas))  # The font's, if this is one line.
     across, down = 0.08 * size, _MARGIN * size
     box = np.array([left - across, top - down, right + across, bottom + down])
-    scale = limits.fitting_scale(box[2] - box[0], box[3] - box[1], max(48 / size, 2000 / max(canvas)))
+    scale = limits.fitting_scale(box[2] - box[0], box[3] - box[1], max(36 / size, 2000 / max(canvas)))
     picture = page.draw(*geometry.window(page.size, spot.rotation, tuple(box / (*canvas, *canvas)), scale))
     if ink.is_blank(picture):
         return []
@@ -92,10 +103,10 @@ def _bands(marks: np.ndarray) -> list[tuple[int, int, int, int]]:
     return [(borders[index], first, last, borders[index + 1]) for index, (first, last) in enumerate(bodies)]
 
 
-def _framed(line: np.ndarray, first: int, last: int, paper: float) -> tuple[np.ndarray, Strip]:
+def _framed(line: np.ndarray, first: int, last: int, paper: float) -> Line:
     """The line on clean paper, so that no neighbour is read with it."""
     height = max(8, round(_ROOM * (last - first)))
-    framed = cv2.copyMakeBorder(line, height, height, height // 4, height // 4, cv2.BORDER_CONSTANT, value=[paper])
+    framed = cv2.copyMakeBorder(line, height, height, height // 8, height // 8, cv2.BORDER_CONSTANT, value=[paper])
     width = framed.shape[1]
     return framed, Strip(width / 2, height + (first + last) / 2, width, height)
 
