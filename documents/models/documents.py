@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING, Any, Self
 from django.db import models
 from django.db.models.functions import Now
 from pydantic import TypeAdapter
-from pydantic_core import to_json
 
 from documents.appliances.results import InspectedPage, PageReading, Word
 
@@ -24,7 +23,7 @@ class WordsField(models.Field):
         return "json"
 
     def get_prep_value(self, value: Any) -> str:
-        return to_json(value).decode()
+        return _WORDS.dump_json(value, warnings=False).decode()
 
     def select_format(self, compiler: Any, sql: str, params: Any) -> tuple[str, Any]:
         return f"{sql}::text", params
