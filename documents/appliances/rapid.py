@@ -46,7 +46,7 @@ class Rapid:
                 blank.model_copy(update={"status": "unreadable", "reason": _NO_TEXT}) if ink.is_marked(page) else blank
             )
         aspect = round(canvas[0] / canvas[1], 5)
-        ordered, text = markdown.compose(placed, aspect)
+        ordered, text = markdown.compose(words.without_specks(placed), aspect)
         readable = words.share_read(split) >= _READABLE
         return PageReading(
             status="ok" if readable else "unreadable",

@@ -1,6 +1,7 @@
 """Cuts a line that was read into words, with boxes that fit their ink."""
 
 import re
+import unicodedata
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -8,9 +9,10 @@ import numpy as np
 
 from documents.appliances import ink
 from documents.appliances.ocr.lines import Read
+from documents.appliances.results import Word
 
 _GAP = 0.5  # Of the strip's height. Whatever is further apart is two words, whether or not a space was read.
-_SURE = 0.97
+_SURE, _TOSS_UP = 0.97, 0.7
 _DIGIT_IN_WORD = re.compile(r"(?<=[A-Z])0(?=[A-Z])|^0(?=[A-Za-z]{3})|(?<=[a-z])1|(?<=[A-Z])1(?=[a-z])")
 _LETTER_IN_NUMBER = re.compile(r"(?<=[\d.,])[OoIl](?=[\d.,]|$)")
 _LOOK_ALIKES = {"0": "O", "1": "l", "O": "0", "o": "0", "I": "1", "l": "1"}
@@ -66,6 +68,19 @@ def share_read(lines: list[tuple[Read, list[Piece]]]) -> float:
             inked = np.count_nonzero(line.inked[max(0, round(piece.left * width)) : round(piece.right * width)])
             read += min(inked * pixel, len(piece.text)) * min(1, piece.confidence / 0.7) ** 2
     return read / total if total else 1
+
+
+def without_specks(words: list[Word]) -> list[Word]:
+    """A doubtful accent is a speck where the page has the word clearly without one. The doubt stays."""
+    clear = {word.text.casefold() for word in words if (word.confidence or 0) >= _SURE}
+
+    def cleaned(word: Word) -> Word:
+        if (word.confidence or 0) >= _TOSS_UP or word.text.casefold() in clear:
+            return word
+        bare = "".join(sign for sign in unicodedata.normalize("NFD", word.text) if not unicodedata.combining(sign))
+        return word._replace(text=bare) if len(bare) > 4 and bare.casefold() in clear else word
+
+    return list(map(cleaned, words))
 
 
 def _spans(text: str, places: np.ndarray, wide_gaps: np.ndarray) -> list[tuple[int, int]]:

@@ -12,8 +12,10 @@ from PIL import Image, ImageFilter
 from documents.appliances import direct
 from documents.appliances.ocr import detection, quantisation, recognition
 from documents.appliances.ocr.networks import Networks
+from documents.appliances.ocr.words import without_specks
 from documents.appliances.protocol import Failure
 from documents.appliances.rapid import Rapid
+from documents.appliances.results import Word
 from tests.documents.appliances.drawing import IBAN, encoded, ink_outside, invoice, scan, stored
 
 AWKWARD = Path(__file__).parents[4] / "shared/corpus/awkward"
@@ -124,3 +126,9 @@ def test_the_entry_file_loads_no_telemetry_and_writes_nothing(tmp_path):
 @pytest.mark.skipif(not AWKWARD.exists(), reason="needs ../shared/corpus, since no installed library writes HEIC")
 def test_a_phones_heic_is_read():
     assert "thoroughly combine the flour" in direct.read_file(AWKWARD / "phone-photo.heic")[0].markdown
+
+
+def test_a_doubtful_accent_goes_only_where_the_page_has_the_word_without_it():
+    read = [("Invóice", 0.55), ("invoice", 0.99), ("Müller", 0.55), ("résumé", 0.95), ("resume", 0.99), ("à", 0.5)]
+    words = without_specks([Word(text, (0, 0, 1, 1), confidence) for text, confidence in [*read, ("a", 0.99)]])
+    assert [word.text for word in words] == ["Invoice", "invoice", "Müller", "résumé", "resume", "à", "a"]
