@@ -28,11 +28,7 @@ def spots_to_proofread(schema: Schema, extraction: Extraction, pages: Sequence[P
             continue
         spec = schema.spec(finding.field, finding.column)
         in_blocking_field = schema.fields[finding.field].blocking and finding.box[3] - finding.box[1] < ONE_LINE
-        # A name is long, and a text layer cannot get one wrong by a single sign. A model can make one up.
-        may_be_made_up = spec.kind is Kind.NAME and is_generated(pages[finding.page - 1])
-        if spec.kind in MUST_BE_SEEN or (
-            in_blocking_field and (spec.kind in (Kind.DATE, Kind.NUMBER) or may_be_made_up)
-        ):
+        if spec.kind in MUST_BE_SEEN or (in_blocking_field and spec.kind in (Kind.DATE, Kind.NUMBER, Kind.NAME)):
             cells += finding.row is not None and not schema.fields[finding.field].blocking
             if finding.row is None or schema.fields[finding.field].blocking or cells <= MAX_CELLS:
                 spots[finding.place] = _spot(finding.page, pages[finding.page - 1], finding.box)

@@ -32,7 +32,7 @@ if os.environ.get("DOCPIPE_PREPARES") == "yes":  # Planning a document's stateme
 DATABASES = {"default": _database | {"ENGINE": "django.db.backends.postgresql", "CONN_HEALTH_CHECKS": True}}
 if not os.environ.get("DOCPIPE_FORKS"):  # django-q2 forks, and a pool's connections must not be inherited.
     _pool = {"min_size": 1, "max_size": CONFIG.cores + 8, "timeout": 20}
-    DATABASES["default"]["OPTIONS"]["pool"] = _pool
+    _database["OPTIONS"]["pool"] = _pool
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 STORAGES = {
     "default": CONFIG.store.for_django(HOME),
