@@ -103,6 +103,7 @@ def test_claims_and_sweeps_read_no_more_with_many_jobs_waiting_and_finished():
             return session.execute(fetched).fetchone()[0] - before
 
     with worker.Worker()._session(identity=1) as session:
+        session.cursor_factory, session.prepare_threshold = psycopg.Cursor, 0  # As `docpipe worker` has it.
         queue.enqueue(Job(type="render"))
         session.execute("ANALYZE jobs")  # The plans are made for a table of one row.
         few = pages_read()
