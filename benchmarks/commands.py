@@ -63,7 +63,7 @@ def by_upload(invoices: list[Path], scans: list[Path]) -> list[bool]:
         assert response.json()["status"] in ("accepted", "review")
         return response.elapsed.total_seconds()
 
-    with new_home() as home, serving(home) as (_, url):
+    with new_home() as home, serving(environment_for(home)) as (_, url):
         token = timed([*DOCPIPE, "token", "benchmark", "--role", "uploader"], home).output.strip()
         time.sleep(5)  # The worker loads its models.
         headers = {"Authorization": f"Bearer {token}"}

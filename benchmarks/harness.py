@@ -7,7 +7,7 @@ import sys
 import tempfile
 import time
 import venv
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -69,10 +69,10 @@ def new_home() -> Iterator[Path]:
 
 
 @contextmanager
-def serving(home: Path) -> Iterator[tuple[psutil.Popen, str]]:
+def serving(environment: Mapping[str, str]) -> Iterator[tuple[psutil.Popen, str]]:
     """`serve` and its URL, once it is ready."""
     command = [*DOCPIPE, "serve", "--port", "0"]
-    with psutil.Popen(command, env=environment_for(home), stdout=subprocess.PIPE, text=True) as serve:
+    with psutil.Popen(command, env=environment, stdout=subprocess.PIPE, text=True) as serve:
         try:
             url = next(word for word in serve.stdout.readline().split() if word.startswith("http"))
             httpx.get(f"{url}healthz", timeout=300, trust_env=False).raise_for_status()

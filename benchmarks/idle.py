@@ -6,7 +6,7 @@ import time
 
 import psutil
 
-from benchmarks.harness import cpu_seconds, serving, temporary_folder
+from benchmarks.harness import cpu_seconds, environment_for, serving, temporary_folder
 
 GOAL = 0.01  # Of one core.
 
@@ -21,7 +21,7 @@ def main() -> None:
     parser.add_argument("--settle", type=float, default=45, help="seconds for loading models and the first schedules")
     parser.add_argument("--seconds", type=float, default=120)
     options = parser.parse_args()
-    with temporary_folder() as home, serving(home) as (serve, _):
+    with temporary_folder() as home, serving(environment_for(home)) as (serve, _):
         time.sleep(options.settle)
         parts = {"all": serve} | {name_of(child): child for child in serve.children()}
         before = {name: cpu_seconds(process) for name, process in parts.items()}

@@ -9,13 +9,9 @@ It starts `docpipe serve` on a home that benchmarks.corpus has filled, and accep
 
 import os
 import shutil
-import socket
 import statistics
-import subprocess
 import sys
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
 
 import django
 
@@ -30,11 +26,10 @@ from django.test import Client
 from django.urls import reverse
 from playwright.sync_api import sync_playwright
 
-from benchmarks.harness import DOCPIPE
+from benchmarks.harness import serving
 from docpipe import database
 from documents.models import Filing
 from tests.browser import QUIET
-from tests.support import eventually
 
 ROUNDS = 20
 PAGE_GOAL_MS, DESK_GOAL_MS = 200, 150
@@ -53,7 +48,8 @@ STOPWATCH = """() => { window.lap = new Promise((resolve) => addEventListener("k
 
 
 def main() -> None:
-    with database.opened("benchmark"), serving() as url:
+    with database.opened("benchmark"), serving(os.environ) as (_, root):
+        url = root.rstrip("/")
         print(f"{Filing.objects.count()} documents. Median and 95th percentile of {ROUNDS}, in ms:")
         clerk, administrator, filing = session_of("reviewer"), session_of("admin"), Filing.objects.latest("pk")
         rows = [(path, times(url + path, clerk), PAGE_GOAL_MS) for path in clerks_pages(filing)]
@@ -113,26 +109,6 @@ def desk_times(url: str, cookies: dict[str, str]) -> list[float]:
             page.keyboard.press("Enter")
             laps.append(page.evaluate("window.lap"))
         return laps
-
-
-@contextmanager
-def serving() -> Iterator[str]:
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
-    url = f"http://127.0.0.1:{port}"
-
-    def answers() -> bool:
-        with suppress(httpx.TransportError):
-            return httpx.get(f"{url}/healthz", trust_env=False).is_success
-        return False
-
-    command = [*DOCPIPE, "serve", "--port", str(port)]
-    with subprocess.Popen(command, stdout=subprocess.DEVNULL) as server:
-        try:
-            eventually(answers)
-            yield url
-        finally:
-            server.terminate()
 
 
 if __name__ == "__main__":
