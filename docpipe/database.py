@@ -4,6 +4,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
+from typing import Any
 
 import psycopg
 from django.apps import apps
@@ -48,6 +49,13 @@ def _reach(patience: float) -> None:
             if time.monotonic() >= deadline:
                 raise PostgresError(f"The database at DATABASE_URL cannot be used: {str(error).strip()}") from None
         time.sleep(1)
+
+
+def ask(query: str, *parameters: str) -> Any:
+    """The one value that a query answers with."""
+    with connection.cursor() as cursor:
+        cursor.execute(query, parameters or None)
+        return cursor.fetchone()[0]
 
 
 def _bring_up_to_date(*, may_migrate: bool) -> None:

@@ -36,9 +36,3 @@ def start(program: str, *arguments: str, **streams: Any) -> subprocess.Popen[byt
     if settings.CLUSTER or not (path := shutil.which(program)):
         path = str((settings.CLUSTER.programs if settings.CLUSTER else programs.find()) / program)
     return subprocess.Popen([path, "--no-password", *command[1:]], env=os.environ | (environment or {}), **streams)
-
-
-def ask(query: str) -> Any:
-    with connection.cursor() as cursor:
-        cursor.execute(query)
-        return cursor.fetchone()[0]

@@ -17,6 +17,7 @@ from django.db.migrations.loader import MigrationLoader
 from psycopg import sql
 from pydantic import ValidationError
 
+from docpipe import database
 from docpipe.backup import archive
 from docpipe.backup.archive import BackupError, Manifest
 from documents import erasure, files, integrity, queue
@@ -73,7 +74,7 @@ def _refuse_if_unfit(manifest: Manifest) -> None:
     apps = {app for app, _ in known}
     if any(app in apps and (app, name) not in known for app, name in manifest.migrations):
         raise BackupError("A newer docpipe made this backup. Upgrade this one, then restore.")
-    if archive.ask("SELECT current_schema()") != manifest.database_schema:
+    if database.ask("SELECT current_schema()") != manifest.database_schema:
         raise BackupError(f"The backup's tables belong in the database schema {manifest.database_schema!r}.")
 
 

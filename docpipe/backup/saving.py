@@ -14,6 +14,7 @@ from django.db import connection, transaction
 from django.db.migrations.recorder import MigrationRecorder
 from django.utils import timezone
 
+from docpipe import database
 from docpipe.backup import archive
 from docpipe.backup.archive import BackupError, Manifest
 from documents import erasure, files
@@ -56,7 +57,7 @@ def _add_database(backup: zipfile.ZipFile) -> tuple[Manifest, list[str]]:
     with connection.cursor() as cursor:
         cursor.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY")
         cursor.execute("SET LOCAL idle_in_transaction_session_timeout = 0")
-    snapshot, schema = archive.ask("SELECT pg_export_snapshot()"), archive.ask("SELECT current_schema()")
+    snapshot, schema = database.ask("SELECT pg_export_snapshot()"), database.ask("SELECT current_schema()")
     migrations = list(MigrationRecorder(connection).applied_migrations())
     manifest = Manifest(made_at=timezone.now(), database_schema=schema, migrations=migrations)
     options = [f"--snapshot={snapshot}", f'--schema="{schema}"', "--extension=pg_trgm", "--no-owner", "--no-privileges"]

@@ -5,13 +5,13 @@ from collections.abc import Iterator
 from typing import Any
 
 from django.conf import settings
-from django.db import connection
 from django.http import HttpRequest, HttpResponse
 from django.views.decorators.http import require_GET
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
 from prometheus_client.registry import Collector
 
+from docpipe import database
 from docpipe.monitoring import health
 from documents import queue
 from documents.models import Arrival, Job, Mailbox, Transcript
@@ -40,9 +40,9 @@ class _Figures(Collector):
         yield from _of_the_queue()
         for name, (model, meaning) in COUNTED.items():
             # The last id given out: it costs nothing, and does not fall when documents are erased.
-            last = _ask("SELECT pg_sequence_last_value(pg_get_serial_sequence(%s, 'id'))", model._meta.db_table)
+            last = database.ask("SELECT pg_sequence_last_value(pg_get_serial_sequence(%s, 'id'))", model._meta.db_table)
             yield CounterMetricFamily(f"docpipe_{name}", meaning, last or 0)
-        size = _ask("SELECT pg_database_size(current_database())")
+        size = database.ask("SELECT pg_database_size(current_database())")
         yield GaugeMetricFamily("docpipe_database_bytes", "Size of the database", size)
         disks = health.disks()
         yield _gauge("disk_free_bytes", "Free space", "disk", {disk.use: disk.free for disk in disks})
@@ -67,9 +67,3 @@ def _gauge(name: str, meaning: str, label: str, values: dict[str, Any]) -> Metri
     for key, value in values.items():
         family.add_metric([key], value)
     return family
-
-
-def _ask(query: str, *parameters: str) -> Any:
-    with connection.cursor() as cursor:
-        cursor.execute(query, parameters)
-        return cursor.fetchone()[0]
