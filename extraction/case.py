@@ -81,7 +81,7 @@ class Case:
         opinion: Extraction | None = None,
         problems: list[str] | None = None,
     ) -> Conclusion:
-        problems, values = [*self._page_problems(), *(problems or [])], []
+        problems, values = [*self._page_problems(), *extraction.problems, *(problems or [])], []
         if not self.dossier.schema_name and extraction.schema_confidence < SURE_OF_SCHEMA and NO_TEXT not in problems:
             problems.append(UNSURE_OF_SCHEMA)
         is_bare_xml = extractor == "einvoice" and self.pages_file != self.original

@@ -68,6 +68,7 @@ class Extraction(BaseModel):
     schema_name: str | None  # None when the document fits no schema.
     schema_confidence: float = 1.0
     findings: list[Finding] = []
+    problems: list[str] = []  # Fixed sentences about the whole document. Each holds it for a person.
 
 
 class JudgedValue(Finding):

@@ -1,3 +1,4 @@
+from documents.models.acts import Act, ActContent
 from documents.models.documents import Document, Page, Transcript
 from documents.models.events import Event
 from documents.models.filings import Arrival, Collection, Filing
@@ -5,6 +6,8 @@ from documents.models.jobs import Job
 from documents.models.parts import FetchedMail, Mailbox, Part
 
 __all__ = [
+    "Act",
+    "ActContent",
     "Arrival",
     "Collection",
     "Document",
