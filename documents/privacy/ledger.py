@@ -1,17 +1,14 @@
 """The receipts once more, in a file outside the database, which a restore does not roll back."""
 
-import fcntl
-import logging
-import os
 from collections.abc import Iterable
 from datetime import datetime
 from pathlib import Path
 from uuid import UUID
 
 from django.conf import settings
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import BaseModel, Field
 
-log = logging.getLogger(__name__)
+from documents.ledger_file import LedgerFile
 
 
 class Entry(BaseModel, from_attributes=True, frozen=True):
@@ -32,31 +29,21 @@ def path() -> Path:
     return settings.HOME / settings.ERASURE_LEDGER
 
 
+def _file() -> LedgerFile[Entry]:
+    return LedgerFile(path(), Entry)
+
+
 def append(entries: Iterable[Entry]) -> None:
-    lines = b"".join(entry.model_dump_json().encode() + b"\n" for entry in entries)
-    with open(path(), "a+b", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
-        fcntl.flock(file, fcntl.LOCK_EX)
-        size = file.seek(0, os.SEEK_END)
-        is_torn = size and os.pread(file.fileno(), 1, size - 1) != b"\n"  # By a crash, which must not cost this line.
-        file.write(b"\n" + lines if is_torn else lines)
-        file.flush()
-        os.fsync(file.fileno())
+    _file().append(entries)
 
 
 def content() -> bytes:
-    return path().read_bytes() if path().exists() else b""
+    return _file().content()
 
 
 def entries(lines: bytes) -> list[Entry]:
-    found = []
-    for number, line in enumerate(lines.splitlines(), 1):
-        try:
-            found.append(Entry.model_validate_json(line))
-        except ValidationError:
-            log.warning("Line %d of the erasure ledger is damaged, and was passed over.", number)
-    return found
+    return _file().parse(lines)
 
 
 def merge(others: Iterable[Entry]) -> None:
-    known = set(entries(content()))
-    append(entry for entry in dict.fromkeys(others) if entry not in known)
+    _file().merge(others)
