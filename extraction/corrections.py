@@ -5,10 +5,11 @@ from collections.abc import Iterable, Sequence
 from django.contrib.auth.models import User
 from django.db import transaction
 
+from documents import acts
 from documents.models import Document, Filing, Transcript
 from documents.privacy import access_log
-from extraction import records, schemas
-from extraction.case import fits
+from extraction import changes, records, schemas
+from extraction.case import UNSURE_OF_SCHEMA, fits
 from extraction.findings import Finding
 from extraction.lessons import learn
 from extraction.models import Correction, StoredLesson
@@ -22,24 +23,39 @@ class CorrectionError(Exception):
 
 
 def correct(filing: Filing, values: Sequence[Finding], *, user: User) -> None:
-    """Each field named is replaced whole. An empty list is one finding with neither row nor value."""
+    """Save a program's values, and record that as one act.
+
+    Each field named is replaced whole. An empty list is one finding with neither row nor value. Whoever fills in a
+    type's fields has said that the document is of that type.
+    """
     with transaction.atomic():
         if not Document.lock(filing.document_id):
             raise CorrectionError(NO_FIELDS)
         filing.refresh_from_db()
-        lay_over(filing, values, user=user)
+        is_audit = records.is_under_audit(filing)
+        changed = lay_over(filing, values, user=user)
+        waived = records.waive(filing, [UNSURE_OF_SCHEMA], user=user)
         records.settle(filing, user=user)
+        facts = {"via": "api", "is_audit": is_audit, "seconds": None, "status": filing.status, "waived": waived}
+        facts |= {"schema": filing.schema, **changes.counts(changed)}
+        acts.record(filing, acts.Kind.SAVED, user=user, changes=changed, note="", **facts)
 
 
-def lay_over(filing: Filing, values: Sequence[Finding], *, user: User, withdrawing: Iterable[str] = ()) -> None:
-    """The caller holds the lock and settles. Fields in `withdrawing` that get no value go back to the record's."""
+def lay_over(
+    filing: Filing, values: Sequence[Finding], *, user: User, withdrawing: Iterable[str] = ()
+) -> list[acts.FieldChange]:
+    """Store the values as corrections, and return their fields before and after.
+
+    The caller holds the lock and settles. Fields in `withdrawing` that get no value go back to the record's.
+    """
     record = filing.records.filter(is_current=True).first()
     schema = schemas.named(record.schema) if record else None
     if not record or not schema:
         raise CorrectionError(NO_FIELDS)
     _refuse_misfits(schema, values)
     access_log.note(access_log.Kind.CORRECTED, [filing], user)
-    shown = {(v.field, v.row, v.column): v.value for v in record.current_values.all()}
+    current = [value.judged() for value in record.current_values.all()]
+    shown = {value.place: value.value for value in current}
     fields = {*withdrawing, *(value.field for value in values)}
     earlier = {(c.field, c.row, c.column): c for c in filing.corrections.filter(schema=schema.name, field__in=fields)}
     for value in values:
@@ -53,6 +69,7 @@ def lay_over(filing: Filing, values: Sequence[Finding], *, user: User, withdrawi
         filing.schema = schema.name
         filing.save(update_fields=["schema"])
     relearn(filing, schema)
+    return changes.between(changes.stated_fields(schema, current), changes.current_fields(record, schema), fields)
 
 
 def settled_values(filing: Filing, schema: Schema) -> list[Finding]:
@@ -78,7 +95,7 @@ def _refuse_misfits(schema: Schema, values: Sequence[Finding]) -> None:
         raise CorrectionError("one field has two values")
 
 
-def _save(correction: Correction, user: User, **changes: object) -> None:
-    for name, value in {**changes, "user": user, "_history_user": user}.items():
+def _save(correction: Correction, user: User, **columns: object) -> None:
+    for name, value in {**columns, "user": user, "_history_user": user}.items():
         setattr(correction, name, value)
     correction.save()

@@ -106,6 +106,19 @@ def open_problems(filing: Filing, record: Record) -> list[str]:
     return _not_waived(Books(filing, record), _rulings(filing))
 
 
+def waive(filing: Filing, problems: Names[str], *, user: User) -> list[str]:
+    """Let the filing pass despite those of these problems that are open, and return them."""
+    record = filing.records.get(is_current=True)
+    waived = [problem for problem in dict.fromkeys(open_problems(filing, record)) if problem in problems]
+    for problem in waived:
+        filing.rulings.create(kind=Ruling.Kind.WAIVED, subject=problem, schema=record.schema, user=user)
+    return waived
+
+
+def is_under_audit(filing: Filing) -> bool:
+    return filing.jobs.for_people().open().filter(payload__has_key="audit").exists()
+
+
 def _not_waived(books: Books, rulings: list[Ruling]) -> list[str]:
     waived = {r.subject for r in rulings if r.kind == Ruling.Kind.WAIVED and r.schema == books.record.schema}
     reopened = [ruling.subject for ruling in reversed(rulings) if ruling.kind == Ruling.Kind.REOPENED]

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import Any
 from uuid import UUID
 
 from django.contrib.auth.models import User
@@ -10,10 +11,10 @@ from django.db import transaction
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
 
-from documents import pipeline, queue
+from documents import acts, pipeline, queue
 from documents.models import Document, Filing, Transcript
 from documents.status import Status
-from extraction import corrections, records, schemas
+from extraction import changes, corrections, records, schemas
 from extraction.findings import Finding
 from extraction.models import Record, Ruling
 from review import retyping
@@ -24,8 +25,9 @@ REJECTIONS = {
     "rescan": gettext_noop("rejected in review: it needs to be scanned again"),
     "duplicate": gettext_noop("rejected in review: it is a duplicate"),
     "not_ours": gettext_noop("rejected in review: it is not meant for us"),
+    "forgery": gettext_noop("rejected in review: it is forged"),
 }
-UNDOABLE = (Decision.Kind.SAVED, Decision.Kind.REJECTED)
+UNDOABLE = (acts.Kind.SAVED, acts.Kind.REJECTED)
 
 
 class Stale(Exception):
@@ -47,6 +49,17 @@ class Sitting:
     seconds: float | None = None
 
 
+@dataclass
+class _Effects:
+    """What a decision did, gathered while it is carried out: for its act, and in `before` for its undo."""
+
+    before: dict[str, Any]
+    facts: dict[str, Any]
+    changes: list[acts.FieldChange] = field(default_factory=list)
+    note: str = ""
+    are_none: bool = False
+
+
 def version_of(filing: Filing) -> str:
     return filing.updated_at.isoformat()
 
@@ -54,19 +67,22 @@ def version_of(filing: Filing) -> str:
 def save(sitting: Sitting, values: Sequence[Finding], waived: Sequence[str] = ()) -> None:
     """`values` are those corrected or confirmed, and `waived` the record's problems that the clerk accepts."""
     filing = sitting.filing
-    with _deciding(sitting, Decision.Kind.SAVED) as decision:
+    with _deciding(sitting, acts.Kind.SAVED) as effects:
         record = _record_in(filing, Status.REVIEW, Status.ACCEPTED)
-        if values:
-            _lay_over(sitting, record, values, decision)
-        _lift(filing, Ruling.Kind.REOPENED)
-        for problem in set(waived) & set(records.open_problems(filing, record)):
-            filing.rulings.create(kind=Ruling.Kind.WAIVED, subject=problem, schema=record.schema, user=sitting.user)
+        was_in_review = filing.status == Status.REVIEW
+        has_new_values = bool(values) and _lay_over(sitting, record, values, effects)
+        was_reopened = _lift(filing, Ruling.Kind.REOPENED)
+        waived = records.waive(filing, waived, user=sitting.user)
         records.settle(filing, user=sitting.user)
+        effects.facts |= {"schema": record.schema, "waived": waived, **changes.counts(effects.changes)}
+        is_blocked = was_in_review and filing.status == Status.REVIEW
+        effects.are_none = is_blocked and not (has_new_values or waived or was_reopened)
 
 
 def reject(sitting: Sitting, reason: str, note: str = "") -> None:
     filing = sitting.filing
-    with _deciding(sitting, Decision.Kind.REJECTED):
+    with _deciding(sitting, acts.Kind.REJECTED) as effects:
+        effects.facts["reason"], effects.note = reason, note
         _require(filing, Status.REVIEW, Status.ACCEPTED)
         _lift(filing, Ruling.Kind.REOPENED)
         filing.rulings.create(kind=Ruling.Kind.REJECTED, subject=REJECTIONS[reason], note=note, user=sitting.user)
@@ -76,7 +92,7 @@ def reject(sitting: Sitting, reason: str, note: str = "") -> None:
 def reopen(sitting: Sitting) -> None:
     """Takes an accepted or rejected filing back into review, and so out of the views."""
     filing = sitting.filing
-    with _deciding(sitting, Decision.Kind.REOPENED):
+    with _deciding(sitting, acts.Kind.REOPENED):
         if not can_reopen(filing):
             raise Impossible(_("Only an accepted or a rejected document can be reopened."))
         _lift(filing, Ruling.Kind.REJECTED)
@@ -92,8 +108,9 @@ def can_reopen(filing: Filing) -> bool:
 def reclassify(sitting: Sitting, schema_name: str) -> None:
     """Extracts again as this schema. An empty name says that the document fits none."""
     filing = sitting.filing
-    with _deciding(sitting, Decision.Kind.RECLASSIFIED):
-        _record_in(filing, Status.REVIEW, Status.ACCEPTED)
+    with _deciding(sitting, acts.Kind.RECLASSIFIED) as effects:
+        record = _record_in(filing, Status.REVIEW, Status.ACCEPTED)
+        effects.facts |= {"old_schema": record.schema, "new_schema": schema_name}
         if schema_name and not schemas.named(schema_name):
             raise Impossible(_("There is no such document type."))
         _lift(filing, Ruling.Kind.NO_SCHEMA)
@@ -105,7 +122,8 @@ def reclassify(sitting: Sitting, schema_name: str) -> None:
 def retype(sitting: Sitting, number: int, text: str) -> None:
     """Replaces a page's text, for this filing only, and extracts again."""
     filing = sitting.filing
-    with _deciding(sitting, Decision.Kind.RETYPED):
+    with _deciding(sitting, acts.Kind.RETYPED) as effects:
+        effects.facts["page"] = number
         _record_in(filing, Status.REVIEW, Status.ACCEPTED)
         if not (former := Transcript.objects.current(filing).filter(page__number=number).first()):
             raise Impossible(_("There is no such page."))
@@ -117,53 +135,66 @@ def undo(filing: Filing, token: UUID, *, user: User) -> None:
     """Takes back the clerk's own save or rejection, as long as nothing has happened to the filing since."""
     with transaction.atomic():
         _lock(filing)
-        decision = filing.decisions.filter(token=token, user=user, kind__in=UNDOABLE, undone=False).first()
-        if not decision or decision.version_after != version_of(filing):
+        own = filing.decisions.filter(act__user=user, act__kind__in=UNDOABLE, act__is_undone=False)
+        decision = own.filter(token=token, version_after=version_of(filing)).first()
+        if not decision or not decision.act:
             raise Stale
-        before = decision.before
+        before, act, changed = decision.before, decision.act, []
         if "fields" in before:
             values = [Finding.model_validate(value) for value in before["values"]]
-            corrections.lay_over(filing, values, user=user, withdrawing=before["fields"])
+            changed = corrections.lay_over(filing, values, user=user, withdrawing=before["fields"])
         filing.schema = before["schema"]
         filing.save(update_fields=["schema"])
         filing.rulings.update(in_force=False)
         filing.rulings.filter(pk__in=before["rulings"]).update(in_force=True)
         _settle_or_restart(filing, user)
-        if decision.is_audit:
+        if act.facts["is_audit"]:
             records.open_review(filing, audit=True)
         decision.undone = True
         decision.save(update_fields=["undone"])
+        act.is_undone = True
+        act.save(update_fields=["is_undone"])
+        facts = {"via": "desk", "act": act.pk, "undone": act.kind, "status": filing.status}
+        acts.record(filing, acts.Kind.UNDONE, user=user, changes=changed, **facts)
 
 
 @contextmanager
-def _deciding(sitting: Sitting, kind: Decision.Kind) -> Iterator[Decision]:
+def _deciding(sitting: Sitting, kind: acts.Kind) -> Iterator[_Effects]:
     filing = sitting.filing
     with transaction.atomic():
         _lock(filing)
         if version_of(filing) != sitting.version or Decision.objects.filter(token=sitting.token).exists():
             raise Stale
-        decision = Decision(filing=filing, token=sitting.token, kind=kind, user=sitting.user, seconds=sitting.seconds)
-        decision.is_audit = filing.jobs.for_people().open().filter(payload__has_key="audit").exists()
         rulings = filing.rulings.filter(in_force=True).values_list("pk", flat=True)
-        decision.before = {"schema": filing.schema, "rulings": list(rulings)}
-        yield decision
-        decision.version_after = version_of(filing)
+        effects = _Effects(
+            before={"schema": filing.schema, "rulings": list(rulings)},
+            facts={"via": "desk", "seconds": sitting.seconds, "is_audit": records.is_under_audit(filing)},
+        )
+        yield effects
+        decision = Decision(filing=filing, token=sitting.token, before=effects.before, version_after=version_of(filing))
+        if not effects.are_none:
+            facts = effects.facts | {"status": filing.status}
+            user, note = sitting.user, effects.note
+            decision.act = acts.record(filing, kind, user=user, changes=effects.changes, note=note, **facts)
+        decision.kind, decision.user, decision.seconds = kind, sitting.user, sitting.seconds
+        for name in effects.facts.keys() & {"is_audit", "fields_checked", "fields_changed"}:
+            setattr(decision, name, effects.facts[name])
         decision.save()
 
 
-def _lay_over(sitting: Sitting, record: Record, values: Sequence[Finding], decision: Decision) -> None:
+def _lay_over(sitting: Sitting, record: Record, values: Sequence[Finding], effects: _Effects) -> bool:
+    """Store the values, and return whether any says more than people had already settled."""
     filing, schema, fields = sitting.filing, schemas.named(record.schema), {value.field for value in values}
     if not schema or any(value.page and value.page > record.last_page for value in values):
         raise Impossible(_("These values do not fit the document."))
     earlier = [value for value in corrections.settled_values(filing, schema) if value.field in fields]
-    decision.before |= {"fields": sorted(fields), "values": [value.model_dump(mode="json") for value in earlier]}
-    shown = {(v.field, v.row, v.column, v.value) for v in record.current_values.filter(field__in=fields) if v.value}
-    given = {(*value.place, value.value) for value in values if value.value}
-    decision.fields_checked, decision.fields_changed = len(fields), len({cell[0] for cell in shown ^ given})
+    effects.before |= {"fields": sorted(fields), "values": [value.model_dump(mode="json") for value in earlier]}
     try:
-        corrections.lay_over(filing, values, user=sitting.user)
+        effects.changes = corrections.lay_over(filing, values, user=sitting.user)
     except corrections.CorrectionError:
         raise Impossible(_("These values do not fit the document.")) from None
+    is_changed = any(change["old"] != change["new"] for change in effects.changes)
+    return is_changed or fields != {value.field for value in earlier}
 
 
 def _lock(filing: Filing) -> None:
@@ -184,8 +215,9 @@ def _record_in(filing: Filing, *statuses: str) -> Record:
     return record
 
 
-def _lift(filing: Filing, kind: Ruling.Kind) -> None:
-    filing.rulings.filter(kind=kind, in_force=True).update(in_force=False)
+def _lift(filing: Filing, kind: Ruling.Kind) -> bool:
+    """Return whether there was such a ruling to lift."""
+    return bool(filing.rulings.filter(kind=kind, in_force=True).update(in_force=False))
 
 
 def _settle_or_restart(filing: Filing, user: User) -> None:

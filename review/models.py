@@ -5,7 +5,7 @@ from django.db import models
 from django.db.models.functions import Now
 from django.utils.translation import gettext_lazy as _
 
-from documents.models import Collection, Filing
+from documents.models import Act, Collection, Filing
 
 
 class Decision(models.Model):
@@ -20,6 +20,7 @@ class Decision(models.Model):
 
     filing = models.ForeignKey(Filing, models.CASCADE, "decisions")
     token = models.UUIDField(unique=True)  # Of the form, so that sending it twice decides once.
+    act = models.OneToOneField(Act, models.CASCADE, null=True, blank=True)  # None if it changed nothing.
     kind = models.CharField(max_length=20, choices=Kind)
     user = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, blank=True)
     is_audit = models.BooleanField(default=False)

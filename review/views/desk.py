@@ -55,7 +55,7 @@ class Decide(BaseModel):
     seconds: float | None = Field(None, ge=0, allow_inf_nan=False)
     values: list[entries.Entered] = []
     waived: list[str] = []
-    reason: Literal["rescan", "duplicate", "not_ours"] = "rescan"
+    reason: Literal["rescan", "duplicate", "not_ours", "forgery"] = "rescan"
     note: Text = Field("", max_length=2000)
     schema_name: str = ""
     page: entries.PageNumber = 1
@@ -171,7 +171,7 @@ def _case(filing: Filing, notation: Notation) -> dict[str, Any]:
     is_open = filing.status in (Filing.Status.REVIEW, Filing.Status.ACCEPTED)
     record = filing.records.filter(is_current=True).first() if is_open else None
     schema = schemas.named(record.schema) if record else None
-    is_audit = filing.jobs.for_people().open().filter(payload__has_key="audit").exists()
+    is_audit = records.is_under_audit(filing)
     problems = records.open_problems(filing, record) if record else []
     fields = panel.fields_of(record, schema, notation, audit=is_audit) if record and schema else []
     return {

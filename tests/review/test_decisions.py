@@ -17,17 +17,6 @@ from tests.support import deliver, work
 IBAN = Finding(field="iban", value="DE89370400440532013000")
 
 
-@pytest.fixture
-def sit(member):
-    clerk = member("reviewer")
-
-    def at(filing):
-        filing.refresh_from_db()
-        return decisions.Sitting(filing, clerk, decisions.version_of(filing), uuid.uuid4())
-
-    return at
-
-
 def test_a_rejection_survives_reprocessing_and_a_new_arrival_until_it_is_reopened(inbox, sit):
     filing = invoice(inbox, "iban", content=SAMPLE)
     decisions.reject(sit(filing), "not_ours", "ask Kim")
