@@ -4,13 +4,11 @@ from typing import Any
 
 from allauth.account import forms
 from allauth.account import views as account
-from allauth.mfa.totp import views as totp
 from django.conf import settings
 from django.contrib.auth.views import LogoutView
-from django.http import HttpRequest, HttpResponse
 from django.urls import include, path
 
-from docpipe.security import POLICY
+from docpipe import two_factor
 
 
 class LoginForm(forms.LoginForm):
@@ -33,19 +31,13 @@ class LoginView(account.LoginView):
         return LoginForm
 
 
-def activate_totp(request: HttpRequest) -> HttpResponse:
-    response = totp.activate_totp(request)
-    response["Content-Security-Policy"] = POLICY.replace("img-src 'self'", "img-src 'self' data:")  # Its QR code.
-    return response
-
-
 # Only these of allauth's pages: nobody signs up, and docpipe sends no mail.
 urlpatterns = [
     *(path("login/", LoginView.as_view(), name=name) for name in ("login", "account_login")),
     *(path("logout/", LogoutView.as_view(), name=name) for name in ("logout", "account_logout")),
     path("account/inactive/", account.account_inactive, name="account_inactive"),
     path("account/reauthenticate/", account.reauthenticate, name="account_reauthenticate"),
-    path("account/2fa/totp/activate/", activate_totp),
+    path("account/2fa/totp/activate/", two_factor.ActivateView.as_view()),
     path("account/2fa/", include("allauth.mfa.urls")),
 ]
 if settings.CONFIG.oidc:
