@@ -2,7 +2,8 @@ from typing import Any, cast
 
 from django.conf import settings
 from django.contrib import admin
-from django.contrib.auth.models import User
+from django.contrib.auth.admin import GroupAdmin
+from django.contrib.auth.models import Group, User
 from django.db.models import OuterRef, Q, QuerySet, Subquery
 from django.http import HttpRequest
 from django.template.response import TemplateResponse
@@ -15,7 +16,7 @@ from documents.admin_base import ReadOnly, ReadOnlyInline, ScopedAdmin, one_of
 from documents.models import Arrival, Collection, Document, Event, Filing, Job, Page, Transcript
 from documents.models.jobs import HUMAN_REVIEW
 from documents.models.parts import FetchedMail, Mailbox, Part
-from documents.roles import Action, may
+from documents.roles import Action, Role, may
 
 BY_HASH_OR_NAME = _("A file name, a document’s hash, or its first six or more characters.")
 
@@ -30,6 +31,24 @@ class CollectionAdmin(SimpleHistoryAdmin):
         return may(request.user, Action.OPERATE)
 
     has_module_permission = has_view_permission = has_add_permission = has_delete_permission = has_change_permission
+
+
+admin.site.unregister(Group)
+
+
+@admin.register(Group)
+class RoleKeepingGroupAdmin(GroupAdmin):
+    """A role's group is known by its name, so renaming or deleting it would lock its members out."""
+
+    def get_readonly_fields(self, request: HttpRequest, obj: Group | None = None) -> list[str]:
+        return ["name"] if _is_of_a_role(obj) else []
+
+    def has_delete_permission(self, request: HttpRequest, obj: Group | None = None) -> bool:
+        return not _is_of_a_role(obj) and super().has_delete_permission(request, obj)
+
+
+def _is_of_a_role(group: Group | None) -> bool:
+    return group is not None and group.name in list(Role)
 
 
 class FilingInline(ReadOnlyInline):

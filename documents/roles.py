@@ -2,7 +2,7 @@
 
 from enum import StrEnum
 
-from django.contrib.auth.models import AnonymousUser, User
+from django.contrib.auth.models import AnonymousUser, Group, User
 
 
 class Role(StrEnum):
@@ -36,8 +36,23 @@ def roles_of(user: User | AnonymousUser) -> set[Role]:
     if user.is_superuser:
         return {Role.ADMIN}
     if "_roles" not in vars(user):  # Asked many times in a request, which has its own user object.
-        vars(user)["_roles"] = {Role(group.name) for group in user.groups.filter(name__in=list(Role))}
+        vars(user)["_roles"] = roles_by_group(user)
     return vars(user)["_roles"]
+
+
+def roles_by_group(user: User) -> set[Role]:
+    """Return the roles whose groups the user is in, whether or not the account is active or a superuser."""
+    return {Role(group.name) for group in user.groups.filter(name__in=list(Role))}
+
+
+def group_of(role: Role) -> Group:
+    """Return the role's group. It has the role's name, which the admin does not let anyone change."""
+    return Group.objects.get(name=role)
+
+
+def act_as(user: User, role: Role) -> None:
+    """Give this user object that role and no other, as a token does. It must not be saved afterwards."""
+    user.is_superuser, vars(user)["_roles"] = False, {role}
 
 
 def may(user: User | AnonymousUser, action: Action) -> bool:

@@ -27,6 +27,7 @@ USER = "docpipe"
 DATABASE = "postgres"  # The one that initdb makes; copying it to another name would only slow the first start.
 SYSTEM_FOLDER = Path("/var/db/docpipe" if sys.platform == "darwin" else "/var/lib/docpipe")
 LONGEST_SOCKET_FOLDER = 85  # A socket's whole path must fit about 100 bytes.
+OWNER = "home"  # A file in a linked folder, with the path of the home that it belongs to.
 UNFINISHED = "unfinished"
 UPGRADED = "upgraded"  # A whole cluster of a newer version, which is about to become `data`.
 PATIENCE = 300  # Seconds; recovery after a crash can be slow.
@@ -68,7 +69,25 @@ class Cluster:
                     link.symlink_to(_make_passable(SYSTEM_FOLDER / secrets.token_hex(8)))
         if not link.is_dir():
             raise PostgresError(f"The database belongs in {link.resolve()}, which is missing. Put that folder back.")
+        if link.is_symlink():
+            self._claim(link.resolve())
         return link.resolve()
+
+    def _claim(self, folder: Path) -> None:
+        """Record that a linked folder is this home's. A moved home takes it over, and a copied one is refused."""
+        record = folder / OWNER
+        with _locked(folder / f"{OWNER}.lock"):
+            owner = Path(os.fsdecode(record.read_bytes())) if record.exists() else None
+            if owner and (owner / "database").resolve() == folder and not owner.samefile(self.home):
+                raise PostgresError(
+                    f"{self.home} is a copy of {owner}, and links to that home's database in {folder}. "
+                    "To copy an installation, run `docpipe backup` there and `docpipe restore` in an empty home. "
+                    f"To move it, delete the link {owner / 'database'}."
+                )
+            if owner != self.home.resolve():
+                draft = folder / f"{OWNER}.draft"
+                draft.write_bytes(bytes(self.home.resolve()))
+                draft.replace(record)
 
     @property
     def data(self) -> Path:

@@ -38,7 +38,8 @@ def _activity(collection: Collection) -> dict[str, Any]:
     held = {collection.default_schema, *current.values_list("schema", flat=True).distinct()}
     admitted = Q(is_superuser=True) | Q(groups__name=Role.ADMIN) | Q(groups__collections=collection)
     users = User.objects.filter(admitted, is_active=True).distinct().order_by("username")
-    tokens = Token.objects.filter(user__in=users.values("pk"), revoked_at=None)
+    by_role = Q(role=Role.ADMIN) | Q(role__in=collection.groups.values("name"))
+    tokens = Token.objects.filter(Q(user__in=users.values("pk")) | by_role, revoked_at=None, user__is_active=True)
     return {
         "collection": collection,
         "schemas": [schema for schema in schemas.every() if schema.name in held],

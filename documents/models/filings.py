@@ -14,6 +14,7 @@ from documents.models.documents import Document
 from documents.roles import Role, roles_of
 
 INBOX = "inbox"
+NAME_IN_USE = _("Uploads, a watch folder, a mailbox or a route use this collection by its name, so it must keep it.")
 
 
 def validate_schema(name: str) -> None:
@@ -28,7 +29,8 @@ class CollectionQuerySet(models.QuerySet["Collection"]):
             return self.all()
         if not roles:
             return self.none()
-        return self.filter(pk__in=Collection.objects.filter(groups__user=user.pk).values("pk"))
+        admitting = models.Q(groups__user=user.pk) | models.Q(groups__name__in=roles)  # A token's role counts too.
+        return self.filter(pk__in=Collection.objects.filter(admitting).values("pk"))
 
 
 class Collection(models.Model):
@@ -53,6 +55,18 @@ class Collection(models.Model):
 
     def __str__(self) -> str:
         return self.name
+
+    def clean(self) -> None:
+        """Refuse a new name while the settings send documents to the old one, which another collection could take."""
+        former = Collection.objects.filter(pk=self.pk).values_list("name", flat=True).first()
+        if former != self.name and former in _names_in_settings():
+            raise ValidationError({"name": NAME_IN_USE})
+
+
+def _names_in_settings() -> set[str]:
+    sources = [*settings.WATCH_FOLDERS, *settings.MAILBOXES.values()]
+    routed = {name for route in settings.ROUTES.values() for name in route.collections}
+    return {INBOX, *(source.collection for source in sources), *routed}
 
 
 class FilingQuerySet(models.QuerySet["Filing"]):

@@ -1,10 +1,12 @@
 """A store in a bucket of an S3-compatible server."""
 
 import errno
+import logging
 import shutil
 import tempfile
 import threading
 from collections.abc import Iterator
+from http import HTTPStatus
 from typing import IO, Any
 
 from boto3.exceptions import Boto3Error
@@ -17,6 +19,9 @@ from storages.backends.s3 import S3Storage
 from urllib3.exceptions import HTTPError
 
 LARGEST_PUT = 5 * 2**30
+NO_VERSIONS_LISTED = (HTTPStatus.FORBIDDEN, HTTPStatus.NOT_IMPLEMENTED)  # The key may not, or the server cannot.
+
+log = logging.getLogger(__name__)
 
 
 class BucketStorage(S3Storage):
@@ -71,7 +76,16 @@ class BucketStorage(S3Storage):
         self.bucket.Object(self._normalize_name(name)).put(Body=b"")
 
     def delete_folder(self, folder: str) -> None:
-        """A bucket has none."""
+        """Delete the earlier versions and deletion marks that a bucket with versioning keeps below a folder."""
+        try:
+            versions = list(self.bucket.object_versions.filter(Prefix=self._normalize_name(f"{folder}/")))
+        except ClientError as error:
+            if error.response["ResponseMetadata"]["HTTPStatusCode"] not in NO_VERSIONS_LISTED:
+                raise
+            log.warning("The bucket does not list versions. If it keeps any, those of %s stay.", folder)
+            return
+        for version in versions:
+            version.delete()
 
     def download(self, name: str, target: IO[bytes]) -> None:
         with self._ask("get_object", name)["Body"] as body:
