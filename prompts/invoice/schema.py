@@ -1,3 +1,4 @@
+import datetime
 from decimal import Decimal
 from typing import Annotated, Literal
 
@@ -9,6 +10,9 @@ ZERO = Decimal(0)
 ROUNDING = Decimal("0.02")
 HALF = Decimal("0.5")
 ROUNDED_TO_WHOLE_UNITS = ("INR", "SEK", "NOK", "CZK", "HUF")
+EARLIEST_ISSUE = datetime.date(1990, 1, 1)
+LONGEST_POSTDATING = datetime.timedelta(days=366)
+LONGEST_TERMS = datetime.timedelta(days=3 * 366)
 
 
 class LineItem(BaseModel):
@@ -22,7 +26,7 @@ class TaxLine(BaseModel):
     rate: Number | None = Field(None, description="Tax rate in percent")
     net: Amount | None = Field(None, description="Amount taxed at this rate")
     tax: Amount | None = Field(None, description="Tax at this rate")
-    category: Literal["standard", "reverse_charge", "intra_eu", "exempt"] | None = Field(
+    category: Literal["standard", "reverse_charge", "intra_eu", "exempt", "other_tax"] | None = Field(
         None, description="Why this rate applies"
     )
 
@@ -74,6 +78,14 @@ class Invoice(BaseModel):
     @check("the due date is before the issue date", "issue_date", "due_date")
     def dates_are_in_order(self) -> bool:
         return not (self.issue_date and self.due_date and self.due_date < self.issue_date)
+
+    @check("the issue date is far in the future or in the past", "issue_date")
+    def issue_date_is_plausible(self) -> bool:
+        return not self.issue_date or EARLIEST_ISSUE <= self.issue_date <= datetime.date.today() + LONGEST_POSTDATING
+
+    @check("the due date is years after the issue date", "issue_date", "due_date")
+    def due_date_is_plausible(self) -> bool:
+        return not (self.issue_date and self.due_date) or self.due_date - self.issue_date <= LONGEST_TERMS
 
     @check("the amount due is more than the total, and may include an old balance", "amount_due")
     def nothing_old_is_due(self) -> bool:
