@@ -11,6 +11,7 @@ from documents.appliances.results import PageReading, Proofreading, SpotReading
 from extraction import doubts, schemas
 from extraction.checks import typed
 from extraction.confidence import judge, spots_to_proofread
+from extraction.demands import shows_money_or_deadline
 from extraction.findings import Dossier, Extraction, Finding, JudgedValue, Place
 from extraction.several import SEVERAL, holds_several
 from prompts.catalog import Schema
@@ -19,8 +20,11 @@ from prompts.fields import Kind
 BUILT_IN = "builtin"
 SURE_OF_SCHEMA = 0.8
 UNSURE_OF_SCHEMA = "it is not clear what kind of document this is"
+MAY_NEED_ACTION = "it is of no known type, but shows an amount of money or a deadline"
+TYPE_DOUBTS = (UNSURE_OF_SCHEMA, MAY_NEED_ACTION)  # A clerk settles these by naming the type, or none.
 NO_TEXT = "no page has any text"
 MOST_PAGES_NAMED = 5
+SPOTS_PER_REQUEST = 200  # So that no table is too long for the proofreader's time limit.
 
 
 @dataclass(frozen=True)
@@ -82,8 +86,8 @@ class Case:
         problems: list[str] | None = None,
     ) -> Conclusion:
         problems, values = [*self._page_problems(), *extraction.problems, *(problems or [])], []
-        if not self.dossier.schema_name and extraction.schema_confidence < SURE_OF_SCHEMA and NO_TEXT not in problems:
-            problems.append(UNSURE_OF_SCHEMA)
+        if not self.dossier.schema_name and not {NO_TEXT, UNSURE_OF_SCHEMA} & set(problems):
+            problems += self._type_doubts(extraction)
         is_bare_xml = extractor == "einvoice" and self.pages_file != self.original
         if not is_bare_xml and holds_several(opinion or extraction, self.dossier.pages, self._read_alone):
             problems.append(SEVERAL)
@@ -95,16 +99,24 @@ class Case:
             ).values
         return Conclusion(extractor, extraction, values, list(dict.fromkeys(problems)))
 
+    def _type_doubts(self, extraction: Extraction) -> list[str]:
+        """Finding no known type is no evidence that nothing is owed. An enclosure is offered no types at all."""
+        if extraction.schema_confidence < SURE_OF_SCHEMA:
+            return [UNSURE_OF_SCHEMA]
+        is_unknown = self.dossier.schemas and not extraction.schema_name
+        return [MAY_NEED_ACTION] if is_unknown and shows_money_or_deadline(self.dossier.pages) else []
+
     def _read_alone(self, page: PageReading, schema_name: str | None) -> Extraction:
         return self._ask(BUILT_IN, Dossier(pages=[page], schemas=self.dossier.schemas, schema_name=schema_name))
 
     def _proofread(self, schema: Schema, extraction: Extraction) -> dict[Place, SpotReading]:
         spots = spots_to_proofread(schema, extraction, self.dossier.pages)
-        if not spots:
-            return {}
         wanted = [spot.model_dump() for spot in spots.values()]
+        readings: list[SpotReading] = []
         try:
-            readings = children.ask("proofreader", Proofreading, [self.pages_file], spots=wanted).readings
+            for start in range(0, len(wanted), SPOTS_PER_REQUEST):
+                batch = wanted[start : start + SPOTS_PER_REQUEST]
+                readings += children.ask("proofreader", Proofreading, [self.pages_file], spots=batch).readings
         except Failure as failure:
             if failure.kind != "input":
                 raise
