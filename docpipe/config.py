@@ -114,6 +114,7 @@ class Config(BaseSettings):
     port: int = Field(8000, ge=1, le=65535)
     public_url: Url | None = None
     oidc: OpenIDConnect | None = None
+    require_two_factor: bool = False
     time_zone: ZoneInfo = ZoneInfo("UTC")
 
     cores: PositiveInt = Field(default_factory=_cores)

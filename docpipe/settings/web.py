@@ -50,6 +50,7 @@ MIDDLEWARE = [
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "allauth.account.middleware.AccountMiddleware",
+    "docpipe.two_factor.required",
     "simple_history.middleware.HistoryRequestMiddleware",
 ]
 ROOT_URLCONF = "docpipe.urls"
