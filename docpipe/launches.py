@@ -104,8 +104,10 @@ def _shares(wanted: list[_Wanted], gpus: list[float]) -> dict[str, float | None]
 
 def _launch(one: _Wanted, share: float | None) -> Launch:
     own, port = one.appliance.model_extra or {}, _port(one)
+    revision = one.serving.revision or (one.recipe.revision if one.is_usual_model else None)
     options = {
         "--port": port,
+        **dict.fromkeys(["--revision", "--code-revision", "--tokenizer-revision"], revision),
         "--served-model-name": own.get("model"),
         "--gpu-memory-utilization": share and f"{share:.3f}",
         "--max-model-len": one.serving.context or (one.recipe.context if one.is_usual_model else None),
@@ -113,7 +115,8 @@ def _launch(one: _Wanted, share: float | None) -> Launch:
     }
     arguments = ["serve", one.serving.model or one.recipe.model, *ALWAYS, *one.recipe.arguments]
     arguments += [str(word) for option, value in options.items() if value for word in (option, value)]
-    environment = ENVIRONMENT | {"CUDA_VISIBLE_DEVICES": ",".join(map(str, one.serving.gpus))}
+    environment = ENVIRONMENT | dict(one.recipe.environment)
+    environment["CUDA_VISIBLE_DEVICES"] = ",".join(map(str, one.serving.gpus))
     if own.get("api_key"):
         environment["VLLM_API_KEY"] = own["api_key"]  # Not an argument, which `ps` would show.
     return Launch(one.name, port, arguments + one.serving.arguments, environment)

@@ -3,6 +3,8 @@
 import fcntl
 import logging
 import os
+import re
+import shutil
 import signal
 import socket
 import subprocess
@@ -17,6 +19,7 @@ from docpipe.launches import LOOPBACK, Launch
 from documents.child import SECRETS
 
 VLLM = "0.33.0"  # The last that has Unlimited-OCR's guard against loops.
+CUDA = 13  # The major version that its kernels are built for.
 STOP_SECONDS = 20
 
 log = logging.getLogger(__name__)
@@ -36,6 +39,7 @@ def install(home: Path) -> Path:
     with (home / "vllm.lock").open("w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
         if not (folder / "complete").exists():
+            _check_prerequisites()
             log.warning("Installing vLLM %s into %s. It takes about 10 GB.", VLLM, folder)
             steps: list[list[str | Path]] = [
                 [sys.executable, "-m", "venv", "--clear", folder],
@@ -45,6 +49,23 @@ def install(home: Path) -> Path:
                 raise ServingError(f"vLLM {VLLM} could not be installed. The cause stands above.")
             (folder / "complete").touch()
     return program(home)
+
+
+def _check_prerequisites() -> None:
+    """Refuse the long installation on a machine where vLLM could not start afterwards."""
+    if not shutil.which(os.environ.get("CC") or "gcc") and not shutil.which("clang"):
+        raise ServingError("vLLM compiles kernels as it starts, so it needs a C compiler. Install gcc first.")
+    if not shutil.which("nvidia-smi"):
+        return  # An image is often built on a machine without the GPU.
+    report = subprocess.run(["nvidia-smi"], capture_output=True, text=True, timeout=60)
+    if report.returncode:
+        raise ServingError("nvidia-smi fails, so the NVIDIA driver does not work. Run it to see why.")
+    supported = re.search(r"CUDA (?:UMD )?Version *: *(\d+)", report.stdout)
+    if supported and int(supported[1]) < CUDA:
+        raise ServingError(
+            f"vLLM {VLLM} needs CUDA {CUDA}, and the NVIDIA driver supports CUDA {supported[1]}. "
+            "Upgrade the driver to version 580 or later."
+        )
 
 
 def serve(vllm: Path, launches: list[Launch]) -> None:

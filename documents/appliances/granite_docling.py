@@ -11,7 +11,11 @@ from documents.appliances.served.recipe import NO_IMAGE_CACHES, Recipe
 from documents.appliances.served.sheet import Sheet
 
 RECIPE = Recipe(
-    "ibm-granite/granite-docling-258M", 3, (*NO_IMAGE_CACHES, "--limit-mm-per-prompt", '{"image":1}'), context=8192
+    "ibm-granite/granite-docling-258M",
+    3,
+    (*NO_IMAGE_CACHES, "--limit-mm-per-prompt", '{"image":1}'),
+    context=8192,
+    revision="cfc93c2fafd4b19bc7ea2f4206d4579d0ab9de6a",
 )
 
 # Whatever has a box opens with its name and four coordinates, also inside a list, a picture or a table.

@@ -25,6 +25,7 @@ RECIPE = Recipe(
         '{"max_pixels":1605632}',
     ),
     context=16384,
+    revision="c5630abae1d940eafe0697512a0325494b02ab42",
 )
 
 SMALL = 1500  # The model's makers double an image that is smaller.

@@ -17,6 +17,8 @@ RECIPE = Recipe(
     10,
     (*NO_IMAGE_CACHES, "--trust-remote-code", "--logits-processors", NO_REPEATS),
     context=32768,
+    revision="8249d20b2822a7d8a4c22c8d8c9069b5ac36bda3",
+    environment=(("VLLM_USE_V2_MODEL_RUNNER", "0"),),  # The default runner refuses to load that processor.
 )
 
 SHARED_EDGE = 1024

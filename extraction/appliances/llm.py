@@ -22,6 +22,7 @@ RECIPE = Recipe(
     ),
     context=32768,
     takes_the_rest=True,
+    revision="0499c3ac83fdef8810b907a23894ba91e95eddd8",
 )
 
 PLAIN_CASE = 0.99  # When the built-in detection is this sure of a type, the model is not asked.

@@ -25,7 +25,7 @@ SMALLEST_PART = 300
 OPENING = 1500  # How much of a document shows its type.
 
 PARTS_AT_ONCE = 32
-# Only for a loop longer than any string. One inside a string ends at its limit, and costs that value alone.
+# Ends a loop after a thousand tokens or more. A shorter run of repeats may be what the page says.
 LOOP_BRAKE = {"min_pattern_size": 16, "max_pattern_size": 256, "min_count": 64}
 
 Result = TypeVar("Result")

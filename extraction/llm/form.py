@@ -1,7 +1,8 @@
 """The form that the model fills in: its JSON Schema, and the check of what comes back.
 
 The schema keeps to what vLLM, llama.cpp and Ollama all enforce. It has no patterns and no formats, since some make a
-server ignore the whole schema and others crash it. Types are checked here instead.
+server ignore the whole schema and others crash it. Nor has it `maxLength`, with which xgrammar forbids quotation marks,
+backslashes and line breaks in a string. Types and lengths are checked afterwards instead.
 """
 
 import datetime
@@ -38,7 +39,7 @@ Answers = dict[str, list[Row]]  # By field. A single-valued field has one row.
 
 
 def longest(spec: FieldSpec) -> int:
-    """Characters after which a string is ended, so that a loop inside it cannot take the whole reply."""
+    """The length in characters from which a value is doubted, as text that the model ran on with."""
     return 1000 if spec.kind is Kind.TEXT else 200 if spec.kind in (*FREE_TEXT, Kind.CHOICE) else 80
 
 
@@ -117,7 +118,7 @@ def _field(spec: FieldSpec, most_items: int | None) -> Json:
 
 def _answer(spec: FieldSpec) -> Json:
     """The quote comes first, so that the value is written with it in view."""
-    text = {"anyOf": [{"type": "string", "maxLength": longest(spec)}, {"type": "null"}]}
+    text = {"anyOf": [{"type": "string"}, {"type": "null"}]}
     value = {"enum": [*spec.choices, None]} if spec.choices else text
     return _object({"quote": text, "value": value, "confidence": {"enum": LEVELS}})
 

@@ -50,7 +50,7 @@ class Grounder:
         if not spans and spec.kind in FREE_TEXT:
             spans = [span for number in pages for span in _wrapped(self._evidence.page(number), answer.quote or "")]
         seen = [self._read(spec, answer.value, span) for span in spans]
-        if len(answer.value) >= longest(spec):  # The grammar ended it, not the model.
+        if len(answer.value) >= longest(spec):
             seen = [sighting._replace(doubt=sighting.doubt or doubts.UNSURE) for sighting in seen]
         confirming = [sighting for sighting in seen if sighting.doubt not in (doubts.NOT_THE_QUOTE, doubts.UNPARSABLE)]
         return confirming or seen or [unplaced(spec, answer)]

@@ -1,4 +1,5 @@
 import json
+import re
 import socket
 import sys
 import tomllib
@@ -7,7 +8,7 @@ import psutil
 import pytest
 
 from docpipe import launches, model_servers
-from docpipe.config import Config, ConfigError
+from docpipe.config import SERVED, Config, ConfigError
 from tests.standin import free_port
 from tests.support import Docpipe, eventually
 
@@ -105,3 +106,34 @@ def test_all_servers_end_together(ending, tmp_path):
     eventually(lambda: all(not one.is_running() or one.status() == psutil.STATUS_ZOMBIE for one in processes))
     assert all(server["environment"]["VLLM_NO_USAGE_STATS"] == "1" for server in started)
     assert not any("DOCPIPE_SECRET_KEY" in server["environment"] for server in started)
+
+
+@pytest.mark.parametrize("kind", SERVED)
+def test_each_shipped_model_is_pinned_with_its_code(kind):
+    [launch] = plan([80], toml=f'appliances.{kind} = {{{{ url = "http://127.0.0.1:8001/v1", serve = {{{{}}}} }}}}')
+    assert re.fullmatch("[0-9a-f]{40}", option(launch, "--revision"))
+    assert option(launch, "--code-revision") == option(launch, "--revision")
+
+
+def test_another_model_does_not_get_the_usual_ones_revision():
+    assert "--revision" not in plan([80], 'model = "Qwen/Qwen3-8B-AWQ"')[1].arguments
+    assert option(plan([80], 'model = "Qwen/Qwen3-8B-AWQ", revision = "abc"')[1], "--revision") == "abc"
+
+
+@pytest.mark.parametrize(
+    ("programs", "cause"),
+    [
+        ({"nvidia-smi": "echo 'CUDA Version: 13.0'"}, "needs a C compiler"),
+        ({"gcc": "", "nvidia-smi": "echo '| Driver Version: 550.54   CUDA Version: 12.4 |'"}, "supports CUDA 12"),
+        ({"gcc": "", "nvidia-smi": "exit 9"}, "driver does not work"),
+    ],
+)
+def test_a_machine_that_could_not_run_vllm_is_spared_the_installation(programs, cause, tmp_path, monkeypatch):
+    for name, script in programs.items():
+        (tmp_path / name).write_text(f"#!/bin/sh\n{script}\n")
+        (tmp_path / name).chmod(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path))
+    monkeypatch.delenv("CC", raising=False)
+    with pytest.raises(model_servers.ServingError, match=cause):
+        model_servers.install(tmp_path)
+    assert not model_servers.program(tmp_path).parents[1].exists()

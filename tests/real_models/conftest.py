@@ -14,7 +14,7 @@ THREADS = os.environ.get("DOCPIPE_TEST_THREADS", "2")
 @pytest.fixture(scope="package", autouse=True)
 def opted_in():
     if os.environ.get("DOCPIPE_TEST_REAL_MODELS") != "1":
-        pytest.skip("set DOCPIPE_TEST_REAL_MODELS=1 to install and run real model servers (6 GB)")
+        pytest.skip("set DOCPIPE_TEST_REAL_MODELS=1 to install and run real model servers (10 GB)")
     assert shutil.which("micromamba"), "the real model servers are installed with micromamba"
 
 
