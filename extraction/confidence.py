@@ -12,7 +12,14 @@ from extraction.checks import failed_checks, run_checks
 from extraction.findings import Extraction, Finding, JudgedValue, Place, Verdict
 from extraction.labels import same_value
 from extraction.parsing import Conventions, check_digits_hold, conventions_of, parse
-from extraction.proofs import MUST_BE_SEEN, is_generated, is_unwitnessed, pixels_agree, spots_to_proofread
+from extraction.proofs import (
+    MUST_BE_SEEN,
+    is_generated,
+    is_unwitnessed,
+    pixels_agree,
+    proven_by_totals,
+    spots_to_proofread,
+)
 from prompts.catalog import Schema
 from prompts.fields import Kind
 
@@ -68,6 +75,7 @@ class _Case:
     tolerances: Mapping[str, float]
     weights: Weights | None
     differing: set[Place] = field(default_factory=set)
+    proven: set[Place] = field(default_factory=set)
     false_pages: set[int | None] = field(default_factory=set)
 
     def compare_with_pixels(self, findings: Sequence[Finding]) -> None:
@@ -78,6 +86,9 @@ class _Case:
                 self.differing.add(finding.place)
                 if self.schema.fields[finding.field].blocking:
                     self.false_pages.add(finding.page)
+        if not self.false_pages:
+            scanned = {finding.place for finding in findings if not is_unwitnessed(finding, self.pages)}
+            self.proven = proven_by_totals(self.schema, findings, (scanned | self.proofs.keys()) - self.differing)
 
     def judge(self, finding: Finding) -> JudgedValue:
         kind = self.schema.spec(finding.field, finding.column).kind
@@ -137,7 +148,8 @@ class _Case:
         if objection := self._misreading(kind, finding) or self.failed.get(finding.field):
             return objection
         must_be_seen = kind in MUST_BE_SEEN or finding.page in self.false_pages
-        unseen = must_be_seen and finding.place not in self.proofs and is_unwitnessed(finding, self.pages)
+        is_borne_out = finding.place in self.proofs or finding.place in self.proven
+        unseen = must_be_seen and not is_borne_out and is_unwitnessed(finding, self.pages)
         return doubts.NOT_PROOFREAD if unseen else ""
 
     def _misreading(self, kind: Kind, finding: Finding) -> str:

@@ -122,10 +122,9 @@ def expand(phrases: Phrases) -> Iterator[tuple[str, ...]]:
 def labels_of(schema: Schema) -> Labels:
     """Every field has an entry, also in a schema without a labels.toml."""
     path = schema.folder / "labels.toml"
-    try:
-        labels = Labels.model_validate(tomllib.loads(path.read_text("utf-8-sig")) if path.exists() else {})
-    except (tomllib.TOMLDecodeError, ValidationError) as error:
-        raise SchemaError(f"{path}: {error}") from error
+    labels = _read_labels(path)
+    for further in sorted((schema.folder / "labels").glob("*.toml")):
+        _add_phrases(labels, _read_labels(further))
     named = {*labels.fields, labels.issuer}
     for entry in labels.fields.values():
         named.update(entry.like, entry.differs_from, entry.zero_means, entry.presence_means)
@@ -138,6 +137,29 @@ def labels_of(schema: Schema) -> Labels:
             raise SchemaError(f"{path}: {name} has no choice {unknown[0]}")
     labels.fields = {name: labels.fields.get(name, FieldLabels()) for name in schema.fields}
     return labels
+
+
+def _read_labels(path: Path) -> Labels:
+    try:
+        return Labels.model_validate(tomllib.loads(path.read_text("utf-8-sig")) if path.exists() else {})
+    except (tomllib.TOMLDecodeError, ValidationError) as error:
+        raise SchemaError(f"{path}: {error}") from error
+
+
+def _add_phrases(labels: Labels, further: Labels) -> None:
+    """Adds the phrases of a file in the schema's `labels` folder, which holds one for each further language."""
+    labels.others = _joined(labels.others, further.others)
+    for name, more in further.fields.items():
+        entry = labels.fields.setdefault(name, FieldLabels())
+        for key in ("labels", "hints", "against", "terms", "adjusted_by"):
+            if phrases := getattr(more, key):
+                setattr(entry, key, _joined(getattr(entry, key), phrases))
+        for choice, phrases in more.choices.items():
+            entry.choices[choice] = _joined(entry.choices.get(choice, choice.replace("_", " ")), phrases)
+
+
+def _joined(*phrases: Phrases) -> str:
+    return ",".join(one if isinstance(one, str) else ",".join(one.values()) for one in phrases)
 
 
 @cache
