@@ -40,6 +40,13 @@ def union(boxes: Iterable[Box]) -> Box:
     return min(lefts), min(tops), max(rights), max(bottoms)
 
 
+def overlap(one: Box, other: Box) -> bool:
+    """Whether two boxes share more than half of the narrower one's width and of the lower one's height."""
+    across = min(one[2], other[2]) - max(one[0], other[0])
+    down = min(one[3], other[3]) - max(one[1], other[1])
+    return 2 * across > min(one[2] - one[0], other[2] - other[0]) and 2 * down > min(_height(one), _height(other))
+
+
 def lines(words: Sequence[Word], aspect: float = 0.707, gap: float = WIDE_GAP) -> list[Line]:
     """The page's lines from top to bottom. The words may come in any order."""
     return [line_of(segments(row, aspect, gap)) for row in _rows(_runs(words, aspect))]

@@ -23,6 +23,20 @@ class Word(NamedTuple):
     confidence: float | None = None  # None where the reader gives none.
 
 
+class Mark(NamedTuple):
+    """Something on a page that is not its plain text.
+
+    - `struck`: text with a line through it, which is left out of the page's words and markdown
+    - `stamp`: text that is laid over the page, at a slant or as an annotation
+    - `picture`: a drawing that may be a stamp, and has not been read
+    - `misspelt`: a word with letters or accents that the reader may have got wrong, however sure it was
+    """
+
+    kind: Literal["struck", "stamp", "picture", "misspelt"]
+    box: Box
+    text: Text = ""
+
+
 class PageReading(BaseModel):
     """One reading of one page."""
 
@@ -31,6 +45,7 @@ class PageReading(BaseModel):
     source: Literal["ocr", "text_layer"] = "ocr"
     markdown: Text = ""
     words: list[Word] = []  # In reading order.
+    marks: list[Mark] = []
     aspect: float = 0.707  # Width over height of the upright page.
     rotation: float = 0  # Degrees counter-clockwise that turn the rendered page upright, on a canvas grown to fit.
 
@@ -78,6 +93,7 @@ class Spot(BaseModel, frozen=True):
     page: int
     box: Box
     rotation: float = 0  # That of the reading the box comes from.
+    is_picture: bool = False  # Read what is drawn there, at any angle and without the page's own text.
 
 
 class SpotReading(BaseModel):

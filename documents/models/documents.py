@@ -7,29 +7,32 @@ from django.db import models
 from django.db.models.functions import Now
 from pydantic import TypeAdapter
 
-from documents.appliances.results import InspectedPage, PageReading, Word
+from documents.appliances.results import InspectedPage, Mark, PageReading, Word
 
 if TYPE_CHECKING:
     from documents.models.filings import Filing
 
 
-_WORDS = TypeAdapter(list[Word])
-
-
 class WordsField(models.Field):
     """`json` and not `jsonb`, which would convert every coordinate on the way in and out."""
+
+    adapter: TypeAdapter[Any] = TypeAdapter(list[Word])
 
     def db_type(self, connection: Any) -> str:
         return "json"
 
     def get_prep_value(self, value: Any) -> str:
-        return _WORDS.dump_json(value, warnings=False).decode()
+        return self.adapter.dump_json(value, warnings=False).decode()
 
     def select_format(self, compiler: Any, sql: str, params: Any) -> tuple[str, Any]:
         return f"{sql}::text", params
 
-    def from_db_value(self, value: str | None, *_: Any) -> list[Word]:
-        return _WORDS.validate_json(value or "[]")
+    def from_db_value(self, value: str | None, *_: Any) -> list[Any]:
+        return self.adapter.validate_json(value or "[]")
+
+
+class MarksField(WordsField):
+    adapter = TypeAdapter(list[Mark])
 
 
 class Document(models.Model):
@@ -102,6 +105,7 @@ class Transcript(models.Model):
     quality = models.FloatField(null=True, blank=True)  # Mean word confidence, where the reader gives one.
     markdown = models.TextField(blank=True)
     words = WordsField(default=list)
+    marks = MarksField(default=list)
     aspect = models.FloatField()
     rotation = models.FloatField()
     created_at = models.DateTimeField(db_default=Now())
