@@ -5,18 +5,20 @@ import hashlib
 import importlib.util
 import re
 import sys
+import tomllib
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from decimal import Decimal
 from functools import cache
 from pathlib import Path
-from typing import Any, Literal, get_args, get_origin
+from typing import Any, Literal, TypeVar, get_args, get_origin
 
-from pydantic import BaseModel
+from pydantic import BaseModel, TypeAdapter, ValidationError
 from pydantic.fields import FieldInfo
 
 from prompts.fields import Check, Kind, NonBlocking
 
+Shape = TypeVar("Shape")
 BUILT_IN = Path(__file__).parent
 PLAIN_KINDS = {str: Kind.TEXT, Decimal: Kind.AMOUNT, int: Kind.NUMBER, float: Kind.NUMBER, datetime.date: Kind.DATE}
 
@@ -73,6 +75,17 @@ def load_schema(folder: Path) -> Schema:
         fields=_specs(model),
         checks=tuple(m.check for base in reversed(model.__mro__) for m in vars(base).values() if _is_check(m)),
     )
+
+
+def read_toml(path: Path, shape: type[Shape]) -> Shape:
+    """Read one of a schema's TOML files. A fault raises a `SchemaError` that names the file and the key."""
+    try:
+        return TypeAdapter(shape).validate_python(tomllib.loads(path.read_text("utf-8-sig")))
+    except (OSError, UnicodeDecodeError, tomllib.TOMLDecodeError) as error:
+        raise SchemaError(f"{path}: {error}") from None
+    except ValidationError as error:
+        first = error.errors()[0]
+        raise SchemaError(f"{path}: {'.'.join(map(str, first['loc']))}: {first['msg']}") from None
 
 
 def _is_check(member: object) -> bool:
