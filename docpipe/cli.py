@@ -11,6 +11,7 @@ NEEDS_NO_DATABASE = {"help", "version", "check", "makemessages", "compilemessage
 NEEDS_NO_DATABASE |= {"doctor", "upgradedb"}  # They start it themselves.
 NEEDS_NO_LOGINS = {"process", "show", "worker", "watch", "erase", "export", "token", "reprocess", "dbshell"}
 NEEDS_NO_LOGINS |= {"verify"}
+READS_DOCUMENTS = {"serve", "worker", "process", "reprocess", "evaluate", "compare"}
 PARTS_OF_SERVE = {"web", "qcluster"}
 FROM_DJANGO = ["createsuperuser", "changepassword", "migrate"]
 # The others need a plan for each filter, and lists of more than the 65,535 values that a prepared statement takes.
@@ -51,10 +52,13 @@ def _run(arguments: list[str]) -> None:
     import django
     from django.core.management import execute_from_command_line, get_commands
 
-    from docpipe import database, supervisor
+    from docpipe import supervisor
 
     supervisor.end_with_supervisor()
     django.setup()
+    from docpipe import database
+    from extraction import schema_check
+
     gc.freeze()  # What is loaded by now stays, so no collection need look at it, not even the one at exit.
     command = arguments[0]
     if arguments in (["help"], ["--help"], ["-h"]):
@@ -67,6 +71,8 @@ def _run(arguments: list[str]) -> None:
         return
     with ExitStack() as stack:
         if command in get_commands().keys() - NEEDS_NO_DATABASE and not {"-h", "--help"} & set(arguments[1:2]):
+            if command in READS_DOCUMENTS:
+                schema_check.require_sound()
             if command == "process":
                 _load_models_for(arguments[1:], stack)
             stack.enter_context(database.opened(command))

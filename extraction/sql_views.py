@@ -9,12 +9,13 @@ from typing import Any
 from django.db import DatabaseError, connection, transaction
 from psycopg import sql
 
-from extraction import schemas
+from extraction import retyped_fields, schemas
 from extraction.tables import IDENTITY, PROVENANCE, tables_of
 from prompts.catalog import SchemaError
 
 MARK = "docpipe "  # A view's comment: this, then a digest of every definition.
 
+DORMANT = f"{MARK}dormant"  # The comment on the view of a schema that is gone, perhaps only for a moment.
 _IN_VIEWS = "f.status = 'accepted' AND NOT f.is_restricted"
 _CELL = "field, row_index, column_name, value, number, date, quote, page, box"
 _CURRENT_VALUES = f"""
@@ -27,7 +28,8 @@ _CURRENT_VALUES = f"""
     FROM corrections c JOIN records r ON r.filing_id = c.filing_id AND r.schema = c.schema AND r.is_current
     WHERE c.in_force"""
 _REFUSE = """CREATE OR REPLACE FUNCTION docpipe_view_is_closed() RETURNS boolean LANGUAGE plpgsql AS $$ BEGIN
-    RAISE 'This view of docpipe is being migrated, or is a former one whose columns have changed.'; END $$"""
+    RAISE 'This view of docpipe is being migrated, its schema is gone, or it is a former one with other columns.';
+    END $$"""
 _HOLLOW_COLUMNS = """SELECT string_agg(format('NULL::%%s AS %%I', format_type(atttypid, atttypmod), attname), ', '
                      ORDER BY attnum) FROM pg_attribute WHERE attrelid = %s AND attnum > 0"""
 _GRANTS = """
@@ -52,7 +54,8 @@ log = logging.getLogger(__name__)
 
 def are_current() -> bool:
     definitions = _definitions()
-    return {name: stamp for name, (_, stamp) in _existing().items()} == dict.fromkeys(definitions, _stamp(definitions))
+    stamps = {name: stamp for name, (_, stamp) in _existing().items() if stamp != DORMANT}
+    return stamps == dict.fromkeys(definitions, _stamp(definitions))
 
 
 @transaction.atomic
@@ -77,13 +80,23 @@ def rebuild() -> None:
     close()
     existing = _existing()
     for name in existing.keys() - definitions.keys():
-        _replace(name, existing[name][0], None)
+        _comment(name, DORMANT)
+    reshaped = set()
     for name, query in definitions.items():
         if name not in existing:
             _run(f"CREATE VIEW {_quoted(name)} AS {query}")
         elif not _succeeds(f"CREATE OR REPLACE VIEW {_quoted(name)} AS {query}"):
             _replace(name, existing[name][0], query)
+            reshaped.add(name)
         _comment(name, _stamp(definitions))
+    _announce_retyped_fields(reshaped)
+
+
+def _announce_retyped_fields(reshaped_views: set[str]) -> None:
+    for schema in schemas.every():
+        if any(table.name in reshaped_views for table in tables_of(schema)):
+            for complaint in retyped_fields.complaints(schema):
+                log.warning("%s. %s", complaint, retyped_fields.remedy(schema))
 
 
 @contextmanager
@@ -97,15 +110,14 @@ def keeping_grants() -> Iterator[None]:
         _succeeds(grant)
 
 
-def _replace(name: str, oid: int, query: str | None) -> None:
-    """For a view whose columns change, or that goes. What cannot be moved to the new one keeps the former, closed."""
+def _replace(name: str, oid: int, query: str) -> None:
+    """Replace a view whose columns change. What cannot be moved to the new one keeps the former, closed."""
     dependants, former = _run(_DEPENDANTS, [oid]), f"{name[:45]}_former_{oid}"
     _run(f"ALTER VIEW {_quoted(name)} RENAME TO {_quoted(former)}")
     _comment(former, None)
-    if query:
-        _run(f"CREATE VIEW {_quoted(name)} AS {query}")
-        for (grant,) in _run(_GRANTS, {"name": name, "former": oid}):
-            _succeeds(grant)  # Unless it is on a column that has gone.
+    _run(f"CREATE VIEW {_quoted(name)} AS {query}")
+    for (grant,) in _run(_GRANTS, {"name": name, "former": oid}):
+        _succeeds(grant)  # Unless it is on a column that has gone.
     stranded = [dependant for dependant, definition in dependants if not _succeeds(definition)]
     if not _succeeds(f"DROP VIEW {_quoted(former)}"):
         log.warning("%s has changed. Create %s again, then drop %s.", name, ", ".join(stranded) or "its users", former)

@@ -19,6 +19,7 @@ from documents import files
 from documents.models import Document, Filing
 from documents.privacy import ledger
 from documents.stores import INCOMING
+from prompts.catalog import SchemaError
 
 SAMPLE = 5
 
@@ -45,6 +46,9 @@ def database(stack: ExitStack) -> Generator[Verdict, None, bool]:
         yield Verdict("database", f"PostgreSQL {newest} is installed too. Run `docpipe upgradedb` before {major} goes.")
     try:
         stack.enter_context(wiring.opened("doctor"))
+    except SchemaError as error:
+        yield Verdict("views", str(error), "Correct that schema.")
+        return False
     except (PostgresError, Error) as error:
         yield Verdict("migrations", str(error).partition("\n")[0], "Run `docpipe migrate` as the tables' owner.")
         return False

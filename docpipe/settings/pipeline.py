@@ -29,7 +29,8 @@ EVENT_LISTENERS = [
     "docpipe.webhooks.on_event",
     "extraction.booking.books.on_event",
 ]
-SCHEMAS = find_schemas([HOME / "schemas", *(HOME / folder.expanduser() for folder in CONFIG.schema_folders)])
+SCHEMA_FOLDERS = [HOME / folder.expanduser() for folder in CONFIG.schema_folders]
+SCHEMAS = find_schemas([HOME / "schemas", *SCHEMA_FOLDERS])
 CORES = CONFIG.cores
 MAX_ATTEMPTS = CONFIG.max_attempts
 RETRY_SECONDS = CONFIG.retry_seconds

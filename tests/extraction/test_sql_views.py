@@ -79,3 +79,17 @@ def test_an_own_view_that_reads_a_removed_field_is_named_and_holds_nothing_up(de
 def test_a_field_whose_name_the_views_need_is_named(define, field):
     with pytest.raises(SchemaError, match=f"rename the field {field.split(':')[0]}"):
         define(field)
+
+
+def test_a_schema_that_is_away_for_a_moment_keeps_its_grants_and_the_views_built_on_it(define, settings):
+    define("seat: str", "legs: list[Row]")
+    query("""CREATE ROLE travel; GRANT SELECT ON ticket_rows, ticket_legs TO travel;
+             CREATE VIEW seats AS SELECT seat FROM ticket_rows""")
+    settings.SCHEMAS = find_schemas()
+    sql_views.rebuild()
+    assert sql_views.are_current()
+    with pytest.raises(DatabaseError, match="schema is gone"):
+        query("TABLE ticket_rows")
+    define("seat: str", "legs: list[Row]")
+    assert query("TABLE seats") == []
+    assert query("SET LOCAL ROLE travel; SELECT FROM ticket_rows, ticket_legs") is None

@@ -7,7 +7,7 @@ from typing import Any
 from django.conf import settings
 from django.core.management import CommandError
 
-from docpipe.doctor import Verdict, connections, data, work
+from docpipe.doctor import Verdict, connections, data, schemas, work
 from docpipe.management import base
 from documents.appliances.protocol import describe
 
@@ -32,10 +32,17 @@ class Command(base.Command):
 
 def _verdicts(stack: ExitStack, test_alert: bool) -> Iterator[Verdict]:
     yield Verdict("settings", f"those of {settings.HOME}")
-    checks: list[Check] = [data.store, data.disks, data.erasure_ledger, work.appliances, connections.watch_folders]
+    checks: list[Check] = [
+        schemas.schema_files,
+        data.store,
+        data.disks,
+        data.erasure_ledger,
+        work.appliances,
+        connections.watch_folders,
+    ]
     checks += [connections.mailboxes, connections.openid_connect, partial(connections.alerts, send=test_alert)]
     if (yield from data.database(stack)):
-        checks += [data.newest_originals, connections.collections, connections.webhooks, work.jobs]
+        checks += [schemas.field_types, data.newest_originals, connections.collections, connections.webhooks, work.jobs]
     for check in checks:
         try:
             yield from check()

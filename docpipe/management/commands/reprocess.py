@@ -19,6 +19,7 @@ class Command(base.Command):
         parser.add_argument("hashes", nargs="*", metavar="HASH")
         parser.add_argument("--collection", help="those in this collection")
         parser.add_argument("--model", help="those whose current record names this model, in either pass")
+        base.add_schema_argument(parser, "those that were read as this schema")
         parser.add_argument("--status", choices=Filing.Status.values, help="those with this status")
         parser.add_argument("--all", action="store_true", help="every document")
         parser.add_argument(
@@ -56,9 +57,11 @@ def _selection(options: dict[str, Any]) -> Q:
         selection &= Q(collection=base.collection_named(options["collection"]))
     if options["status"]:
         selection &= Q(status=options["status"])
+    if options["schema"]:
+        selection &= Q(records__schema=options["schema"], records__is_current=True)
     if model := options["model"]:
         named = Q(records__ocr_model__icontains=model) | Q(records__extraction_model__icontains=model)
         selection &= Q(named, records__is_current=True)
     if not selection and not options["all"]:
-        raise CommandError("Name hashes, --collection, --model or --status, or say --all.")
+        raise CommandError("Name hashes, --collection, --schema, --model or --status, or say --all.")
     return selection
