@@ -1,6 +1,8 @@
+from typing import Annotated
+
 from pydantic import BaseModel, Field
 
-from prompts.fields import Address, Amount, Date, Name
+from prompts.fields import Address, Amount, Currency, Date, Name, NonBlocking
 
 
 class Receipt(BaseModel):
@@ -10,3 +12,4 @@ class Receipt(BaseModel):
     merchant_address: Address | None = Field(None, description="The merchant's postal address")
     date: Date | None = Field(None, description="Date of the purchase")
     total: Amount | None = Field(None, description="What was paid in the end, after tax, discounts and rounding")
+    currency: Annotated[Currency | None, NonBlocking] = Field(None, description="Currency of the total")
