@@ -10,16 +10,18 @@ from typing import IO
 from django.conf import settings
 from django.contrib.auth.models import User
 from django.db import connection, transaction
+from django.utils.module_loading import import_string
 from django.utils.translation import gettext_noop
 
-from documents import files, locks, pipeline, queue, status
+from documents import acts, files, locks, pipeline, queue, status
 from documents.appliances import media
 from documents.appliances.results import storable
 from documents.models import Arrival, Collection, Document, Filing, Job
 from documents.privacy.models import Receipt
+from documents.roles import Action, may
 
 CHUNK_BYTES = 2**20
-MAIL_CHANNEL = "mail"
+MAIL_CHANNEL, COMMAND_CHANNEL = "mail", "command"
 ONE_BY_ONE = ("api", "folder", MAIL_CHANNEL)  # These channels cannot say whether a file is one of many.
 FEW_A_MINUTE = 3
 EMPTY = gettext_noop("the file is empty")
@@ -130,12 +132,32 @@ def _file(document: Document, delivery: Delivery, *, is_new: bool) -> Filing:
             collection=delivery.collection, schema=schema, is_enclosure=delivery.is_enclosure
         )
         status.append_event(filing, filing.status, user=delivery.user)
-    elif filing.status == status.Status.SPLIT or (delivery.schema and delivery.schema != filing.schema):
-        pipeline.restart(filing, schema=delivery.schema or filing.schema, user=delivery.user)
+    elif _retypes(delivery, filing):
+        former = _schema_of(filing)
+        acts.record(filing, acts.Kind.RECLASSIFIED, user=delivery.user, old_schema=former, new_schema=delivery.schema)
+        pipeline.restart(filing, schema=delivery.schema, user=delivery.user)
+    elif filing.status == status.Status.SPLIT:  # Its parts get an arrival each.
+        pipeline.restart(filing, schema=filing.schema, user=delivery.user)
     if not is_new:
         _take_up_again(document, priority)
     pipeline.advance(document, priority=priority)
     return filing
+
+
+def _retypes(delivery: Delivery, filing: Filing) -> bool:
+    """Say whether sending known bytes changes their type. Whoever can run commands counts as an administrator."""
+    if not delivery.schema or filing.is_restricted:
+        return False
+    is_allowed = may(delivery.user, Action.CORRECT) if delivery.user else delivery.channel == COMMAND_CHANNEL
+    if delivery.schema == _schema_of(filing) or not is_allowed:
+        return False
+    is_corrected = filing.corrections.filter(in_force=True).exists()
+    return not is_corrected and not import_string(settings.WAS_HANDED_OVER)(filing)
+
+
+def _schema_of(filing: Filing) -> str:
+    """Return the schema that was asked for, or else the one that was detected."""
+    return filing.schema or filing.records.filter(is_current=True).values_list("schema", flat=True).first() or ""
 
 
 def _take_up_again(document: Document, priority: int) -> None:

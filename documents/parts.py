@@ -1,25 +1,33 @@
-"""What became of a container, and what a clerk can do to a file as a whole: split it, or unlock it."""
+"""What became of a container, and what a clerk can do to a file as a whole: split it, undo that, or unlock it."""
 
 from collections.abc import Iterable
 from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
+from django.conf import settings
 from django.contrib.auth.models import User
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import F, QuerySet
+from django.utils.module_loading import import_string
 from django.utils.translation import gettext_noop
 
-from documents import children, files, pipeline, queue
+from documents import acts, children, erasure, files, pipeline, queue
 from documents.appliances.media import NEEDS_PASSWORD
 from documents.appliances.protocol import Failure
 from documents.appliances.results import Written
+from documents.cascade import Cascade
 from documents.models import Arrival, Document, Filing
+from documents.privacy.keeping import Cause, obstacle_to_erasing
 from documents.status import Status
 
 CANNOT_BE_SPLIT = gettext_noop("This document cannot be split now.")
 NO_SUCH_CUT = gettext_noop("Choose at least one page at which a new document starts.")
 NEEDS_NO_PASSWORD = gettext_noop("This document needs no password.")
+CANNOT_BE_UNSPLIT = gettext_noop("This document has no split that can be undone now.")
+PART_IS_SPLIT = gettext_noop("One of the parts has been split too. Undo that split first.")
+PART_IS_KEPT = gettext_noop("One of the parts is under a legal hold or restricted. Ask your privacy officer.")
+PART_HAS_LEFT = gettext_noop("One of the parts has been handed over. Reject it first, so that accounting is told.")
 
 
 class NotPossible(Exception):
@@ -63,7 +71,49 @@ def split(filing: Filing, starts: Iterable[int], *, user: User | None) -> None:
         if not (firsts := set(starts) - {1}) or not firsts <= set(range(2, end)):
             raise NotPossible(NO_SUCH_CUT)
         cuts = [list(range(first, after)) for first, after in pairwise([1, *sorted(firsts), end])]
+        acts.record(filing, acts.Kind.SPLIT, user=user, starts=sorted(firsts))
         _cut_up(filing, user, cuts=cuts)
+
+
+def can_be_unsplit(filing: Filing) -> bool:
+    return filing.status == Status.SPLIT and bool(filing.cuts)
+
+
+def unsplit(filing: Filing, *, user: User | None) -> None:
+    """Delete the parts that a clerk's split made, and read the file as one document again.
+
+    A part stays if it has also arrived in another way, or if a hand-over has its rows.
+    """
+    with transaction.atomic():
+        if not _lock(filing) or not can_be_unsplit(filing):
+            raise NotPossible(CANNOT_BE_UNSPLIT)
+        cut_out = Arrival.objects.filter(parent__filing=filing)
+        for sha256 in sorted(set(cut_out.values_list("sha256", flat=True))):
+            Document.lock(sha256)
+        own = [part for part in filings_in(filing) if not part.arrivals.exclude(pk__in=cut_out).exists()]
+        staying = [part.pk for part in own if _stays_after_unsplit(part)]
+        going = [part.pk for part in own if part.pk not in staying]
+        acts.record(filing, acts.Kind.UNSPLIT, user=user, parts=len(filing.cuts))
+        cut_out.exclude(filing__in=staying).delete()
+        cut_out.update(position=-F("pk"))  # A new split needs the places.
+        (cascade := Cascade(user)).delete_filings(Filing.objects.filter(pk__in=going))
+        filing.document.parts.filter(sha256__in=cascade.hashes).delete()
+        erasure.remove_files(cascade)
+        filing.arrivals.update(is_unpacked=False)
+        _cut_up(filing, user, cuts=[])
+
+
+def _stays_after_unsplit(part: Filing) -> bool:
+    """Raise `NotPossible` if the part can neither go nor stay. Retention is no obstacle: the whole keeps its pages."""
+    if part.cuts:
+        raise NotPossible(PART_IS_SPLIT)
+    obstacle = obstacle_to_erasing(part)
+    if part.is_restricted or (obstacle and obstacle.cause == Cause.HOLD):
+        raise NotPossible(PART_IS_KEPT)
+    has_left = import_string(settings.WAS_HANDED_OVER)(part)
+    if has_left and part.status != Status.REFUSED:
+        raise NotPossible(PART_HAS_LEFT)
+    return bool(has_left)
 
 
 def unlock(filing: Filing, password: str, *, user: User | None) -> None:
@@ -82,6 +132,7 @@ def unlock(filing: Filing, password: str, *, user: User | None) -> None:
     with transaction.atomic():
         if not _lock(filing) or not needs_password(filing):
             raise NotPossible(NEEDS_NO_PASSWORD)
+        acts.record(filing, acts.Kind.UNLOCKED, user=user)
         _cut_up(filing, user, is_unlocked=True)
 
 

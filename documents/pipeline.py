@@ -21,12 +21,26 @@ def advance(document: Document, *, priority: int) -> None:
         for filing in waiting:
             if filing.status == Status.PROCESSING:
                 set_status(filing, Status.REFUSED, document.refusal)
-    elif not waiting or document.jobs.reading().unfinished().exists():
+    elif not waiting:
         return
+    elif unfinished := list(document.jobs.reading().unfinished()):
+        if all(job.status == Job.Status.DEAD for job in unfinished):
+            _get_past(unfinished, document, waiting, priority)
     elif document.page_count is None:
         queue.enqueue(render_job(document, first=1, priority=priority))
     else:
         queue.enqueue(*(extract_job(filing, priority=priority) for filing in waiting))
+
+
+def _get_past(dead: list[Job], document: Document, waiting: list[Filing], priority: int) -> None:
+    """Give each filing in `processing` a job, though reading has died: from the earlier reading, if that is whole."""
+    if not (stuck := [filing for filing in waiting if filing.status == Status.PROCESSING]):
+        return
+    if all(Transcript.objects.current(filing).count() == document.page_count for filing in stuck):
+        queue.enqueue(*(extract_job(filing, priority=priority) for filing in stuck))
+    else:
+        for job in dead:
+            queue.retry(job)
 
 
 def restart(filing: Filing, *, schema: str | None = None, user: User | None = None) -> None:

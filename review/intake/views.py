@@ -97,10 +97,30 @@ def split(request: HttpRequest, pk: int) -> HttpResponse:
         else:
             messages.success(request, _("The file is being split. Each part is read as a document of its own."))
             return redirect("review:document", pk)
+    if parts.can_be_unsplit(filing):
+        return redirect("unsplit", pk)
     is_possible = parts.can_be_split(filing)
     context = {"filing": filing, "name": _name(filing), "error": error if is_possible else parts.CANNOT_BE_SPLIT}
     context["numbers"] = range(1, (filing.document.page_count or 0) + 1) if is_possible else []
     return render(request, "intake/split.html", context, status=400 if error else 200)
+
+
+@needs(Action.CORRECT)
+@page
+def unsplit(request: HttpRequest, pk: int) -> HttpResponse:
+    filing, error = filing_or_404(request, pk), ""
+    if request.method == "POST":
+        try:
+            parts.unsplit(filing, user=user_of(request))
+        except parts.NotPossible as obstacle:
+            error = str(obstacle)
+        else:
+            messages.success(request, _("The split is undone. The file is being read as one document again."))
+            return redirect("review:document", pk)
+    is_possible = parts.can_be_unsplit(filing)
+    context = {"filing": filing, "name": _name(filing), "is_possible": is_possible}
+    context["error"] = error if is_possible else parts.CANNOT_BE_UNSPLIT
+    return render(request, "intake/unsplit.html", context, status=400 if error else 200)
 
 
 @needs(Action.CORRECT)
