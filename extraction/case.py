@@ -7,13 +7,15 @@ from django.conf import settings
 
 from documents import children, files
 from documents.appliances.protocol import Failure
-from documents.appliances.results import PageReading, Proofreading, SpotReading
+from documents.appliances.results import PageReading, Proofreading, Spot, SpotReading
 from extraction import doubts, schemas
 from extraction.checks import typed
 from extraction.confidence import judge, spots_to_proofread
 from extraction.demands import shows_money_or_deadline
 from extraction.findings import Dossier, Extraction, Finding, JudgedValue, Place
+from extraction.marks import Amendments, mark_problems
 from extraction.several import SEVERAL, holds_several
+from extraction.stray_signs import doubt_stray_sign
 from prompts.catalog import Schema
 from prompts.fields import Kind
 
@@ -73,10 +75,12 @@ class Case:
         return self.dossier.model_copy(update={"schema_name": schema_name})
 
     def _ask(self, extractor: str, dossier: Dossier, *more: Path) -> Extraction:
+        amendments = Amendments(dossier.pages)
+        amended = dossier.model_copy(update={"pages": amendments.pages()})
         with files.scratch(self.sha256) as folder:
-            (folder / "dossier.json").write_text(dossier.model_dump_json(), "utf-8")
+            (folder / "dossier.json").write_text(amended.model_dump_json(), "utf-8")
             extraction = children.ask(extractor, Extraction, [folder / "dossier.json", *more], cache_salt=self.sha256)
-        return _checked(extractor, extraction)
+        return amendments.located(_checked(extractor, extraction))
 
     def _judge(
         self,
@@ -91,7 +95,9 @@ class Case:
         is_bare_xml = extractor == "einvoice" and self.pages_file != self.original
         if not is_bare_xml and holds_several(opinion or extraction, self.dossier.pages, self._read_alone):
             problems.append(SEVERAL)
+        problems += mark_problems(extraction, self.dossier.pages, self._read_spots)
         if schema := schemas.named(extraction.schema_name):
+            extraction = doubt_stray_sign(schema, extraction, self.dossier.pages, self._read_spots)
             proofs, tolerances = self._proofread(schema, extraction), settings.TOLERATED_ERROR
             pages = self.dossier.pages
             values = judge(
@@ -111,7 +117,11 @@ class Case:
 
     def _proofread(self, schema: Schema, extraction: Extraction) -> dict[Place, SpotReading]:
         spots = spots_to_proofread(schema, extraction, self.dossier.pages)
-        wanted = [spot.model_dump() for spot in spots.values()]
+        return dict(zip(spots, self._read_spots(list(spots.values())), strict=False))
+
+    def _read_spots(self, spots: list[Spot]) -> list[SpotReading]:
+        """What the pixels say at each spot. Nothing, if the file cannot be drawn."""
+        wanted = [spot.model_dump() for spot in spots]
         readings: list[SpotReading] = []
         try:
             for start in range(0, len(wanted), SPOTS_PER_REQUEST):
@@ -120,8 +130,8 @@ class Case:
         except Failure as failure:
             if failure.kind != "input":
                 raise
-            return {}  # Then what needs its pixels is not accepted.
-        return dict(zip(spots, readings, strict=True))
+            return []  # Then what needs its pixels is not accepted.
+        return readings
 
     def _page_problems(self) -> list[str]:
         pages = self.dossier.pages

@@ -15,6 +15,7 @@ NEAR = 80  # Characters between a word and the figure that it is about.
 LONGEST_NOTICE = datetime.timedelta(days=366)
 FIGURES_OF_A_SUM = 3  # With no word and no currency to go by, fewer figures may be anything.
 _LIKE_MONEY = re.compile(r"[.,]\d\d$|[.,'’]\d{3}$|[.,][-–—]+$")
+_IN_A_CODE = re.compile(r"\d[-/]$")
 _UNIT = re.compile(r" ?(?:[kmc]?[gmlt][²³23]?|h|x|std|stk?|pcs|kwh?|°c?)\b", re.IGNORECASE)
 _IN_A_SENTENCE = re.compile(r"(?:[^\W\d_]+,? ){4}$")
 
@@ -28,7 +29,8 @@ def shows_money_or_deadline(pages: Sequence[PageReading]) -> bool:
 
 def _shows_money(text: str, conventions: Conventions) -> bool:
     """A figure beside a currency, or figures written like money: several, or one with an IBAN or a word for paying."""
-    amounts = find_all(Kind.AMOUNT, text, conventions)
+    numbers = find_all(Kind.AMOUNT, text, conventions)
+    amounts = [number for number in numbers if not _IN_A_CODE.search(text[max(number.start - 2, 0) : number.start])]
     edges = {edge for amount in amounts for edge in (amount.start, amount.start - 1, amount.end, amount.end + 1)}
     if any(sign.start in edges or sign.end in edges for sign in find_all(Kind.CURRENCY, text, conventions)):
         return True

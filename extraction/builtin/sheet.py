@@ -7,11 +7,12 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import pairwise
 
-from documents.appliances.layout import Segment, lines, union
+from documents.appliances.layout import Segment, union
 from documents.appliances.results import Box, PageReading, Word
 from extraction.builtin.lexicon import HINT, LABEL, Hit, common_words, field_lexicon, labels_of, tokens_of
 from extraction.evidence import PageText
 from extraction.parsing import Conventions, Span, find_all, squash
+from extraction.parsing.signs import lines_with_signs
 from prompts.catalog import Schema
 from prompts.fields import Kind
 
@@ -24,6 +25,7 @@ MAY_BE_MISREAD, UNSURE = 0.98, 0.9  # Confidences of a word's weakest character.
 MANY_UNSURE = 0.12
 _BULLETS = frozenset("•·●▪♦■")
 _DIGIT = re.compile(r"\d")
+_MILLS = re.compile(r"\d[.,]\d{3}(?![\d.,/])")
 _LETTERS = re.compile(r"[^\W\d_]")
 _SHAPES = {
     "postcode": re.compile(
@@ -57,6 +59,7 @@ class Cell:
     above: "Cell | None" = None
     below: "Cell | None" = None
     spans: dict[Kind, list[Span]] = field(default_factory=dict)
+    decimals: int = 2  # Of the document's amounts.
 
     @cached_property
     def height(self) -> float:
@@ -81,6 +84,8 @@ class Cell:
         found.update(
             name for name, shape in _SHAPES.items() if (self.has_digit or name == "web") and shape.search(text)
         )
+        if self.decimals == 3 and _MILLS.search(text):
+            found.add("cents")
         if any(start <= at < end and len(word) > 6 and word.endswith(endings) for at, _, word in self.tokens):
             found.add("street")
         return frozenset(found)
@@ -167,7 +172,7 @@ class Sheet:
         words = [word for word in page.words if word.text.strip()]
         rows = [
             [self._cell(number, page, segment) for segment in _rejoined(line.segments[:MAX_ROW], page.aspect)]
-            for line in lines(words, page.aspect)
+            for line in lines_with_signs(words, page.aspect)
         ]
         if not rows:
             return
@@ -198,7 +203,8 @@ class Sheet:
         classes = [hit for hit in common_words()[0].find(tokens) if not _is_no_legal_form(text, hit)]
         misread = any(word.confidence is not None and word.confidence < MAY_BE_MISREAD for word in segment.words)
         spelled = [(start, end, lexicon.respell(word)) for start, end, word in tokens] if misread else tokens
-        return Cell(number, 0, segment.words, segment.box, page.aspect, text, lexicon.find(spelled), classes, tokens)
+        hits, decimals = lexicon.find(spelled), self.conventions.decimals
+        return Cell(number, 0, segment.words, segment.box, page.aspect, text, hits, classes, tokens, decimals=decimals)
 
 
 def _is_no_legal_form(text: str, hit: Hit) -> bool:

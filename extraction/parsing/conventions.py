@@ -1,20 +1,27 @@
-"""Settles a document's language, country, decimal mark and order of day and month from its own text."""
+"""Settles a document's language, country, decimal mark and order of day, month and year from its own text."""
 
 import datetime
 import re
 import tomllib
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 from documents.appliances.results import PageReading
+from extraction.parsing.currencies import OUTWEIGHS, named_currencies
 from extraction.parsing.dates import IN_FIGURES, find_dates
 from extraction.parsing.spans import Conventions, fold
 
+WITH_MILLS = frozenset({"BHD", "KWD", "OMR", "JOD", "TND", "LYD"})
+NOT_DAY_FIRST = ("US", "CA", "PH", "JP", "CN", "KR", "TW")
+ISSUER_HINT = 3  # What a tax number or bank code that only an issuer prints is worth.
 SAMPLE = 12_000  # Characters from each end of a long document.
 _CENTS = re.compile(r"(?<![\d.,])\d{1,3}(?:[.,' ]?\d{3}){0,4}([.,])(?:\d\d|-)(?![.,/-]?\d)")
+_MILLS = re.compile(r"(?<![\d.,])\d{1,3}(?:[.,' ]?\d{3}){0,4}([.,])\d{3}(?![.,/-]?\d)")
+_YEAR = re.compile(r"(?<![\d.,])20([0-4]\d)(?![.,]?\d)")
 _TERMS = re.compile(r"(?i)\bnet ([1-9]\d?)\b|\b([1-9]\d?) days\b")
 
 
@@ -27,9 +34,21 @@ def conventions_of(pages: Sequence[PageReading]) -> Conventions:
     language = _language(words)
     countries = _countries(text, words)
     country = max(countries, key=countries.__getitem__, default=None)
-    if language != "en" and country not in _cues()["languages"][language]["countries"]:
-        country = _cues()["languages"][language]["countries"][0]
-    return Conventions(language, _decimal_mark(text, language), _day_first(text, language, countries), country)
+    spoken_in = _cues()["languages"][language]["countries"]
+    if language != "en" and country not in spoken_in:
+        country = max(spoken_in, key=lambda one: countries.get(one, 0))
+    hints = _homes(text, language, countries)
+    settled = Conventions(language, country=country, countries=tuple(hints.items()))
+    currencies = named_currencies(text, settled)
+    mark_of_mills = _mark_of_mills(text, language, currencies)
+    return replace(
+        settled,
+        decimal_mark=mark_of_mills or _decimal_mark(text, language, country),
+        day_first=_day_first(text, language, countries),
+        year_first=_year_first(text, hints),
+        named_currencies=currencies,
+        decimals=3 if mark_of_mills else 2,
+    )
 
 
 @cache
@@ -38,7 +57,7 @@ def _cues() -> dict[str, Any]:
 
 
 def _language(words: set[str]) -> str:
-    votes = {name: len(words.intersection(cues["words"].split())) for name, cues in _cues()["languages"].items()}
+    votes = {name: len(words.intersection(fold(cues["words"]).split())) for name, cues in _cues()["languages"].items()}
     best = max(votes, key=votes.__getitem__)
     return best if votes[best] >= 2 else "en"
 
@@ -53,19 +72,68 @@ def _countries(text: str, words: set[str]) -> dict[str, int]:
     return {country: count for country, count in votes.items() if count}
 
 
+def _homes(text: str, language: str, countries: dict[str, int]) -> dict[str, int]:
+    """The hints at each country, weighed by how well they tell where the issuer and its bank are."""
+    homes, spoken_in = Counter(countries), _cues()["languages"][language]["countries"]
+    if language != "en" and len(spoken_in) == 1:
+        homes.update(spoken_in)
+    for country, cues in _cues()["countries"].items():
+        if "issuer" in cues and re.search(cues["issuer"], text):
+            homes[country] += ISSUER_HINT
+        if "shared" in cues and len(countries) > 1 and re.search(cues["shared"], text):
+            homes[country] -= 1
+    return dict(+homes)
+
+
 @cache
 def _compiled(pattern: str) -> re.Pattern[str]:
     """With its opening letters before the word boundary, a pattern is found by a quick search for them."""
     return re.compile(re.sub(r"^\\b([A-Z]+)(?![?*{A-Z])", r"\1(?<!\\w\1)", pattern))
 
 
-def _decimal_mark(text: str, language: str) -> str | None:
+def _mark_of_mills(text: str, language: str, currencies: frozenset[str]) -> str | None:
+    """The decimal mark of a document in a currency with three decimals, such as the Kuwaiti dinar."""
+    marks = Counter(_MILLS.findall(text))
+    if not (marks and currencies & WITH_MILLS) or marks.total() < len(_CENTS.findall(text)):
+        return None
+    mark = marks.most_common(1)[0][0]
+    return mark if mark == "." or language != "en" or "TND" in currencies else None  # "KWD 1,250" is whole dinars.
+
+
+def _decimal_mark(text: str, language: str, country: str | None) -> str | None:
     marks = Counter(_CENTS.findall(text))
     if marks["."] != marks[","]:
         return marks.most_common(1)[0][0]
     if marks or (language in ("en", "ms") and re.search(r"\d\.\d{3}\b", text)):
         return None
-    return "." if language in ("en", "ms") else ","
+    return "." if language in ("en", "ms") or country in _cues()["decimal_point"] else ","
+
+
+def _year_first(text: str, countries: dict[str, int]) -> bool | None:
+    """Whether dates of three pairs of digits open with the year: by the years that the text spells out, by how close
+    together its dates lie, and by the custom of its country."""
+    short = [match for match in IN_FIGURES.finditer(text) if len(match["a"]) <= 2 and len(match["c"]) == 2]
+    triples = {(int(match["a"]), int(match["b"]), int(match["c"])) for match in short if len(match["a"]) == 2}
+    triples = {(a, b, c) for a, b, c in triples if a != c and a and 1 <= b <= 12 and 1 <= c <= 31}
+    if not triples:
+        return False
+    firsts, _, lasts = zip(*triples, strict=True)
+    years = {int(year) for year in _YEAR.findall(text)}
+    custom = max((count for country, count in countries.items() if country in _cues()["year_first"]), default=0)
+    if custom * OUTWEIGHS <= max(countries.values(), default=0):
+        has_only_years_first = years.issuperset(firsts) and not any(_are_near(years, [last]) for last in lasts)
+        return None if has_only_years_first and len(triples) > 1 else False
+    fits = [_are_near(years, firsts), _are_near(years, lasts)]
+    if fits[0] == fits[1]:
+        fits = [max(firsts) - min(firsts) <= 1, max(lasts) - min(lasts) <= 1]
+    if fits[0] != fits[1]:
+        return fits[0]
+    is_dashed = all(match["mark"] == "-" for match in short)
+    return True if is_dashed and max(countries, key=countries.__getitem__) == "SE" else None
+
+
+def _are_near(years: set[int], figures: Iterable[int]) -> bool:
+    return all(years & {figure - 1, figure, figure + 1} for figure in figures)
 
 
 def _day_first(text: str, language: str, countries: dict[str, int]) -> bool | None:
@@ -81,7 +149,7 @@ def _day_first(text: str, language: str, countries: dict[str, int]) -> bool | No
     if language != "en":
         return None if american else True
     # An English document crosses borders, so one hint at a country is too little, and so are hints both ways.
-    elsewhere = max((count for country, count in countries.items() if country not in ("US", "CA")), default=0)
+    elsewhere = max((count for country, count in countries.items() if country not in NOT_DAY_FIRST), default=0)
     if american > 2 * max(elsewhere, countries.get("CA", 0)) and (american > 1 or "$" in text):
         return False
     return True if elsewhere > max(1, 2 * american) and (not american or "$" not in text) else None

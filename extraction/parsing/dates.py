@@ -31,7 +31,8 @@ _WITH_NAME = [
         rf"(?<![\d.,])(?P<day>\d\d?) ?{_ORDINAL}[ ./-]{{0,2}}(?:day of |of |de )?"
         rf"{_MONTH}[ .,/'’-]{{0,3}}(?:del? )?{_YEAR}",
         rf"(?<![^\W\d_]){_MONTH}[ ./-]{{0,2}}(?P<day>\d\d?) ?{_ORDINAL}(?: ?[,.] ?|[ /'’-]{{1,2}}){_YEAR}",
-        rf"(?<!\d)(?P<year>20\d\d)[ ./-]{_MONTH}[ ./-](?P<day>\d\d?)(?!\d)",
+        rf"(?<!\d)(?P<year>20\d\d)(?:[ ./-]|\. | m\. ){_MONTH}(?:[ ./-]|\. )(?P<day>\d\d?)(?!\d)",
+        rf"(?<!\d)(?P<year>20\d\d)\. ?gada (?P<day>\d\d?)\. ?{_MONTH}",
         r"(?P<year>20\d\d) ?[年년] ?(?P<month>\d\d?) ?[月월] ?(?P<day>\d\d?) ?[日일]",
         r"(?<![\w/-])(?P<year>20[0-4]\d)(?P<month>[01]\d)(?P<day>[0-3]\d)(?:(?![\w/-])|(?=/\d{6}\b))",
     )
@@ -59,14 +60,15 @@ def _in_figures(match: re.Match[str], conventions: Conventions) -> list[str]:
         return (_dates((a, b, c)) or _dates((a, c, b))) if len(c) <= 2 else []
     if len(c) == 1:
         return []
-    if conventions.country == "SE" and match["mark"] == "-" and len(a + c) == 4:
-        return _dates((a, b, c))
+    year_first = _dates((a, b, c)) if len(a) == len(c) == 2 and conventions.year_first is not False else []
+    if year_first and conventions.year_first:
+        return year_first
     day_first = conventions.day_first
     if day_first is None and match["mark"] == ".":
         day_first = True
     orders = [(c, b, a), (c, a, b)]
     values = _dates(*(reversed(orders) if day_first is False else orders))
-    return values if day_first is None else values[:1]
+    return list(dict.fromkeys(year_first + (values if day_first is None else values[:1])))
 
 
 def _dates(*triples: tuple[str, str | int, str]) -> list[str]:

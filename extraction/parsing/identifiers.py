@@ -13,7 +13,7 @@ from prompts.fields import Kind
 _IBAN = re.compile(r"(?:(?<![A-Za-z0-9])|(?<=IBAN))[A-Z]{2} ?\d\d(?:[ .-]{0,2}[A-Z0-9]){10,32}")
 _VAT_BODIES = {
     "AT": r"U\d{8}", "BE": r"[01]?\d{9}", "BG": r"\d{9,10}",
-    "CHE": r"\d{9}(?:MWST|TVA|IVA)?", "CY": r"\d{8}[A-Z]", "CZ": r"\d{8,10}",
+    "CHE": r"\d{9}(?:MWST|TVA|IVA|VAT)?", "CY": r"\d{8}[A-Z]", "CZ": r"\d{8,10}",
     "DE": r"\d{9,11}", "DK": r"\d{8}", "EE": r"\d{9}", "EL": r"\d{9}", "ES": r"[A-Z0-9]\d{7}[A-Z0-9]", "EU": r"\d{9}",
     "FI": r"\d{8}", "FR": r"[A-Z0-9]{2}\d{9}", "GB": r"\d{9}(?:\d{3})?", "HR": r"\d{11}", "HU": r"\d{8}",
     "IE": r"\d[A-Z0-9]\d{5}[A-Z]{1,2}", "IT": r"\d{11}", "LT": r"\d{9}(?:\d{3})?", "LU": r"\d{8}", "LV": r"\d{11}",
@@ -23,6 +23,9 @@ _VAT_BODIES = {
 _GSTIN = r"\d\d[A-Z]{5}\d{4}[A-Z][A-Z0-9]{3}"
 _VAT_ID = re.compile("|".join([_GSTIN, *(prefix + body for prefix, body in _VAT_BODIES.items())]))
 _VAT_RUN = re.compile(rf"(?<![A-Z0-9])(?:(?:{'|'.join(_VAT_BODIES)})(?:[ .-]{{0,2}}[A-Z0-9]){{6,14}}|{_GSTIN})")
+# OCR reads a separating bar beside a VAT id as a letter.
+_WITH_A_BAR = re.compile(rf"(?<![^\W_])[Il]?(?P<code>{_VAT_ID.pattern})(?:[Il](?![^\W_])|(?![^\W_]))")
+_LIKE_A_VAT_ID = re.compile(rf"[IL1]?(?:{'|'.join(_VAT_BODIES)})[UO]?\d(?:[A-Z]?\d){{6}}")
 _IDENTIFIER = re.compile(r"[^\W_]+(?:[-_/.]+[^\W_]+)*")
 
 
@@ -45,7 +48,7 @@ def find_ibans(text: str, conventions: Conventions) -> Iterator[Span]:
 
 
 def find_vat_ids(text: str, conventions: Conventions) -> Iterator[Span]:
-    position = 0
+    text, position = _WITH_A_BAR.sub(_without_bars, text), 0
     while match := _VAT_RUN.search(text, position):
         position = match.start() + 1
         fitting = [(end, code) for end, code in _prefixes(match) if _VAT_ID.fullmatch(code)]
@@ -54,17 +57,26 @@ def find_vat_ids(text: str, conventions: Conventions) -> Iterator[Span]:
             yield Span(match.start(), position, [code])
 
 
+def _without_bars(match: re.Match[str]) -> str:
+    """Spaces in place of the bars, where the check digits show that they are no part of the id."""
+    if not check_digits_hold(Kind.VAT_ID, match["code"]):
+        return match[0]
+    return (" " * (match.start("code") - match.start()) + match["code"]).ljust(len(match[0]))
+
+
 def find_identifiers(text: str, conventions: Conventions) -> Iterator[Span]:
     return (Span(*m.span(), [m[0]]) for m in _IDENTIFIER.finditer(text) if any(map(str.isdecimal, m[0])))
 
 
 def check_digits_hold(kind: Kind, value: str) -> bool | None:
-    """None when the value has no check digits that we know."""
+    """None when the value has no check digits that we know. A VAT id must have the form that its prefix calls for."""
     code = squash(value).upper()
     if kind is Kind.IBAN:
         return bool(iban.is_valid(code, check_country=False))
-    if kind is not Kind.VAT_ID or not _VAT_ID.fullmatch(code):
+    if kind is not Kind.VAT_ID:
         return None
+    if not _VAT_ID.fullmatch(code):
+        return False if _LIKE_A_VAT_ID.match(code) else None
     country = "in" if code[0].isdecimal() else {"EL": "gr", "XI": "gb"}.get(code[:2], code[:2]).lower()
     scheme, number = {"ch": ("uid", code[:12]), "no": ("orgnr", code[2:11])}.get(country, ("vat", code))
     validator = get_cc_module(country, scheme)

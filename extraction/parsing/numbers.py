@@ -5,11 +5,22 @@ from collections.abc import Iterator
 
 from extraction.parsing.spans import Conventions, Span
 
-_SIGN = r"(?:[$€£¥₹]|RM|Rs\.?|EUR|USD|GBP|CHF)"
+MINUS = "-−–‐‑‒－"  # The hyphen stands first, so that this can open a class of characters.
+_CODES = "EUR|USD|GBP|CHF|CAD|AUD|NZD|SGD|HKD|JPY|CNY|INR|SEK|NOK|DKK|PLN|CZK|HUF|RON|BGN|AED|SAR|BHD|KWD|OMR|ZAR|MXN"
+CURRENCY_SIGN = rf"(?:(?:[A-Z]{{1,2}})?\$|[€£¥₹₩₺₪₽]|RM|Rs\.?|kr\.?|zł|Kč|{_CODES})"
+# As a mark of credit. "CR No." is a commercial register's number, and a till slip's "CR CARD" a way to pay.
+CREDIT = r"(?:C[Rr]\b\.?(?!\ ?(?i:no|card|:|\#))|(?:(?:in\ )?credit|Haben|Guthaben)$)"
 _NUMBER = re.compile(
     rf"""
-    (?P<minus>(?<![\w.,)%-])[-−–](?:\ ?{_SIGN}\ ?)?|(?<=[$€£¥₹M])[-−–]|^[-−–]\ )?
-    (?P<bracket>\((?:{_SIGN}\ ?)?)?
+    (?P<minus>
+        (?<![\w.,)%-])[{MINUS}](?:\ ?{CURRENCY_SIGN}\ ?)?
+      | (?:(?<=[$€£¥₹M])|(?<=kr)|(?<={_CODES}))[{MINUS}]
+      | (?:^|(?<=:\ )|(?<=^[$€£¥₹]\ )|(?<=^(?:{_CODES})\ ))[{MINUS}]\ (?=[\d.,'’ ]+(?:{CURRENCY_SIGN})?$)
+      | ^[{MINUS}]\x20
+      | −\x20
+      | [▲△]\ ?(?:{CURRENCY_SIGN}\ ?)?
+    )?
+    (?P<bracket>\(\ ?(?:{CURRENCY_SIGN}\ ?)?)?
     (?<!\d)(?<!\d[.,/:'’])
     (?P<digits>
         [1-9]\d{{0,2}}(?P<group>[.,'’\ \u00a0\u202f])\d{{3}}(?:(?P=group)\d{{3}}){{0,4}}(?:(?!(?P=group))[.,]\d{{1,6}})?
@@ -20,23 +31,41 @@ _NUMBER = re.compile(
     )
     (?![.,/:'’]?\d)
     (?P<whole>[.,][-–—]{{1,2}}(?!\d))?
-    (?P<after>[-−](?![\w-])|(?(bracket)(?:\ ?{_SIGN})?\)|(?!)))?
+    (?P<after>[-−](?![\w-])|(?(bracket)(?:\ ?{CURRENCY_SIGN})?\ ?\)|(?!)))?
+    (?P<credit>(?:\ ?{CURRENCY_SIGN})?\ ?(?:{CREDIT}|[{MINUS}]$))?
     """,
     re.VERBOSE,
 )
+_ONLY_A_SIGN = re.compile(rf" ?{CURRENCY_SIGN}? ?")
+_ENDS_IN_A_SIGN = re.compile(rf"{CURRENCY_SIGN} ?$")
 _PERCENT = re.compile(r" ?%")
 
 
 def find_numbers(text: str, conventions: Conventions) -> Iterator[Span]:
     for match in _NUMBER.finditer(text):
-        digits, bracketed = match["digits"], (match["after"] or "").endswith(")")
-        has_cents = digits[-3:-2] in (".", ",")
-        negative = match["minus"] or (has_cents if bracketed else match["after"])
+        digits = match["digits"]
         values = _meanings(digits, conventions.decimal_mark)
         if match["whole"]:
             values = [re.sub(r"\D", "", digits) + ".00"]
-        start, end = match.span() if negative else (match.start("digits"), max(match.end("digits"), match.end("whole")))
-        yield Span(start, end, [f"-{value}" if negative and value.strip("0.") else value for value in values])
+        start, end = match.start("digits"), max(match.end("digits"), match.end("whole"))
+        is_credit = bool(match["credit"]) and _is_like_money(match)
+        if is_credit or _has_a_minus(match):
+            start, end = match.start(), match.end() if is_credit else max(end, match.end("after"))
+            values = [f"-{value}" if value.strip("0.") else value for value in values]
+        yield Span(start, end, values)
+
+
+def _has_a_minus(match: re.Match[str]) -> bool:
+    """Brackets count around cents, and around a grouped number that is all of its text but for the currency."""
+    if match["minus"] or not (match["after"] or "").endswith(")"):
+        return bool(match["minus"] or match["after"])
+    beside = match.string[: match.start()][-6:] + match.string[match.end() :][:6]
+    return match["digits"][-3:-2] in (".", ",") or bool(match["group"] and _ONLY_A_SIGN.fullmatch(beside))
+
+
+def _is_like_money(match: re.Match[str]) -> bool:
+    before = match.string[max(match.start("digits") - 5, 0) : match.start("digits")]
+    return not match["digits"].isdecimal() or bool(match["whole"] or _ENDS_IN_A_SIGN.search(before))
 
 
 def find_amounts(text: str, conventions: Conventions) -> Iterator[Span]:

@@ -17,6 +17,10 @@ class Conventions:
     decimal_mark: str | None = None
     day_first: bool | None = None
     country: str | None = None
+    year_first: bool | None = False  # In a date such as 26/06/18.
+    countries: tuple[tuple[str, int], ...] = ()  # Each that the text points to, and with how many different things.
+    named_currencies: frozenset[str] = frozenset()  # Those that it names beyond doubt.
+    decimals: int = 2  # Of its amounts, where they have any.
 
 
 class Span(NamedTuple):

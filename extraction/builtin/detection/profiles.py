@@ -1,15 +1,14 @@
 """What each kind of document is known by: read from a schema's detection.toml, or else drawn from the schema."""
 
 import re
-import tomllib
 from functools import cache
 from pathlib import Path
 from typing import Annotated, Literal
 
-from pydantic import AfterValidator, BaseModel, ValidationError
+from pydantic import AfterValidator, BaseModel
 
 from extraction.parsing import fold
-from prompts.catalog import Schema, SchemaError, load_schema
+from prompts.catalog import Schema, load_schema, read_toml
 
 Shape = Literal["amounts", "narrow", "running_text", "several_pages", "time_of_day"]
 
@@ -61,10 +60,7 @@ def load_profile(folder: Path) -> Profile:
     path = folder / "detection.toml"
     if not path.is_file():
         return _drawn_from(load_schema(folder))
-    try:
-        return Profile.model_validate(tomllib.loads(path.read_text("utf-8-sig")))
-    except (tomllib.TOMLDecodeError, ValidationError) as error:
-        raise SchemaError(f"{path}: {error}") from error
+    return read_toml(path, Profile)
 
 
 def _drawn_from(schema: Schema) -> Profile:

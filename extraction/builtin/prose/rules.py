@@ -1,14 +1,13 @@
 """Reads a schema's prose.toml: the wording around a value, and what each piece of it weighs."""
 
 import re
-import tomllib
 from functools import cache
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, BeforeValidator, ValidationError, ValidationInfo
 
-from prompts.catalog import BUILT_IN, SchemaError
+from prompts.catalog import BUILT_IN, SchemaError, read_toml
 
 RULES_FILE = "prose.toml"
 SHARED = BUILT_IN / "contract"
@@ -118,9 +117,9 @@ def load_rules(folder: Path) -> Rules:
         tables = {name: shared.get(name, {}) | own.get(name, {}) for name in shared | own}
         words = tables.pop("words")
         return Rules.model_validate(tables, context=words)
-    except (tomllib.TOMLDecodeError, ValidationError, re.error, RecursionError, TypeError) as error:
+    except (ValidationError, re.error, RecursionError, TypeError) as error:
         raise SchemaError(f"{path}: {error}") from error
 
 
 def _read(path: Path) -> dict[str, Any]:
-    return tomllib.loads(path.read_text("utf-8-sig"))
+    return read_toml(path, dict)

@@ -1,17 +1,16 @@
 """Finds the mentions of a text field whose values come from a list, such as the places whose law can govern."""
 
 import re
-import tomllib
 from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 
 from babel import localedata
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel
 
 from extraction.builtin.prose.text import RunningText, plain
 from extraction.parsing import Span
-from prompts.catalog import SchemaError
+from prompts.catalog import read_toml
 
 _WORD = re.compile(r"\w+")
 _LONGEST_VALUE = 5
@@ -52,10 +51,7 @@ def _inflected(word: str, known: dict[str, str]) -> str | None:
 
 @cache
 def _spellings(path: Path, language: str) -> dict[str, str]:
-    try:
-        listed = ValueList.model_validate(tomllib.loads(path.read_text("utf-8-sig")))
-    except (OSError, tomllib.TOMLDecodeError, ValidationError) as error:
-        raise SchemaError(f"{path}: {error}") from error
+    listed = read_toml(path, ValueList)
     pairs = list(_countries(language)) if listed.countries else []
     pairs += [(name, name) for name in [*listed.names, *listed.spellings]]
     pairs += [(spelling, name) for name, spellings in listed.spellings.items() for spelling in spellings]

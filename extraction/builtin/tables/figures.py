@@ -6,11 +6,12 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
 
-from documents.appliances.layout import Segment, lines, union
+from documents.appliances.layout import Segment, union
 from documents.appliances.results import Box, PageReading, Word
 from extraction.builtin.lexicon import tokens_of
 from extraction.findings import Finding, Reading
 from extraction.parsing import Conventions, find_all
+from extraction.parsing.signs import lines_with_signs
 from prompts.fields import Kind
 
 MOST_FIGURES = 14  # On one line, counted from the right. Choosing among them takes cubic time.
@@ -108,7 +109,7 @@ def text_lines(pages: Sequence[PageReading], conventions: Conventions) -> list[T
     found: list[TextLine] = []
     for number, page in enumerate(pages, 1):
         words = [part for word in page.words for part in _unglued(word)] if page.source == "ocr" else page.words
-        for line in lines(words, page.aspect):
+        for line in lines_with_signs(words, page.aspect):
             figures = [figure for segment in line.segments for figure in _figures(segment.words, number, conventions)]
             found.append(TextLine(len(found), number, line.segments, line.box, figures[-MOST_FIGURES:]))
     _mark_ordinals([line for line in found if len(line.figures) > 1 and id(line.words[0]) in line.figures[0].words])

@@ -1,14 +1,13 @@
 """What a schema says about its tables in columns.toml, or else what its fields imply."""
 
-import tomllib
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-from pydantic import BaseModel, ConfigDict, TypeAdapter, ValidationError
+from pydantic import BaseModel, ConfigDict
 
 from extraction.builtin.lexicon import HINT, LABEL, OTHER, Lexicon, Phrases
-from prompts.catalog import BUILT_IN, FieldSpec, Schema, SchemaError
+from prompts.catalog import BUILT_IN, FieldSpec, Schema, SchemaError, read_toml
 from prompts.fields import Kind
 
 END, CARRY = "~end", "~carry"
@@ -129,8 +128,4 @@ def _headings(spec: FieldSpec, entry: Entry, usual: Entry, usual_names: dict[str
 
 @cache
 def _entries(path: Path) -> dict[str, Entry]:
-    try:
-        content = tomllib.loads(path.read_text("utf-8-sig")) if path.exists() else {}
-        return TypeAdapter(dict[str, Entry]).validate_python(content)
-    except (tomllib.TOMLDecodeError, ValidationError) as error:
-        raise SchemaError(f"{path}: {error}") from error
+    return read_toml(path, dict[str, Entry]) if path.exists() else {}
