@@ -1,0 +1,21 @@
+"""Recognises a sheet of standard terms by its text."""
+
+import re
+import tomllib
+from pathlib import Path
+
+OPENING_LINES = 4
+
+_WORDS = tomllib.loads(Path(__file__).with_suffix(".toml").read_text("utf-8"))
+_TITLE = re.compile(rf"^\W*(\w+ ){{0,3}}({'|'.join(_WORDS['titles'])})", re.I | re.M)
+_TOTAL = re.compile(rf"({'|'.join(_WORDS['totals'])})\w*\W{{0,12}}(\w{{3}}\W{{0,3}})?\d[\d.,' ]*[.,]\d\d", re.I)
+
+
+def has_their_title(text: str) -> bool:
+    opening = [line for line in text.splitlines() if line.strip()][:OPENING_LINES]
+    return bool(_TITLE.search("\n".join(opening)))
+
+
+def read_as_terms(pages: list[str]) -> bool:
+    """Return whether the pages open with the title of standard terms, and each has text but no total."""
+    return has_their_title(pages[0]) and all(page.strip() and not _TOTAL.search(page) for page in pages)

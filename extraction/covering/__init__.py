@@ -1,0 +1,1 @@
+"""Compares an invoice with the mail and the sheets that came with it. See docs/intake.md."""
