@@ -1,8 +1,10 @@
-"""The admin's pages for tokens, webhooks and the delivery log."""
+"""The admin's pages for tokens, second factors, webhooks and the delivery log."""
 
 from typing import Any
+from uuid import uuid4
 
 from django import forms
+from django.apps import apps
 from django.contrib import admin
 from django.contrib.auth.models import User
 from django.db.models import OuterRef, QuerySet, Subquery
@@ -12,6 +14,7 @@ from django.utils.translation import gettext_lazy as _
 
 from docpipe import tokens, webhooks
 from docpipe.models import Token, Webhook, WebhookAttempt, default_kinds
+from documents import locks
 from documents.admin_base import ReadOnly
 from documents.models import Filing
 from documents.roles import Action, Role, may
@@ -29,12 +32,21 @@ class TokenForm(forms.ModelForm):
         label=_("Account"),
         max_length=150,
         validators=[User.username_validator],
-        help_text=_("A name for the program that will use it. The account is created if need be, and gets the role."),
+        help_text=_("A name for the program that will use it. An existing account keeps its own roles at login."),
     )
+    key = forms.UUIDField(initial=uuid4, widget=forms.HiddenInput)
 
     class Meta:
         model = Token
         fields = ["role"]
+
+    def clean(self) -> None:
+        super().clean()
+        if key := self.cleaned_data.get("key"):
+            locks.hold_until_commit(f"token form {key}")
+            if Token.objects.filter(form_key=key).exists():
+                self.data = {name: self.data.get(name) for name in self.fields} | {"key": uuid4()}  # To issue another.
+                raise forms.ValidationError(_("This token was issued already, and cannot be shown again."))
 
 
 @admin.register(Token)
@@ -43,13 +55,15 @@ class TokenAdmin(ForOperators):
     list_display = ["__str__", "user", "role", "created_at", "used_at", "revoked_at"]
     list_display_links = None
     actions = ["revoke"]
-    has_add_permission = ForOperators.has_operate_permission
+    # Without the right to delete a token, nobody could delete its account.
+    has_add_permission = has_delete_permission = ForOperators.has_operate_permission
 
     def get_fields(self, request: HttpRequest, obj: Token | None = None) -> Any:
-        return self.list_display[1:] if obj else ["account", "role"]
+        return self.list_display[1:] if obj else ["account", "role", "key"]
 
     def save_form(self, request: HttpRequest, form: Any, change: bool) -> Token:
-        token, vars(request)["secret"] = tokens.issue(form.cleaned_data["account"], Role(form.cleaned_data["role"]))
+        given = form.cleaned_data
+        token, vars(request)["secret"] = tokens.issue(given["account"], Role(given["role"]), form_key=given["key"])
         form.save(commit=False)
         return token
 
@@ -64,6 +78,25 @@ class TokenAdmin(ForOperators):
     @admin.action(description=_("Revoke"), permissions=["operate"])
     def revoke(self, request: HttpRequest, selected: QuerySet[Token]) -> None:
         self.message_user(request, _("Revoked: %d") % tokens.revoke(selected))
+
+
+class SecondFactorAdmin(admin.ModelAdmin):
+    """Lists who has an authenticator app or recovery codes, so that lost ones can be deleted. It shows no secret."""
+
+    fields = list_display = ["user", "type", "created_at", "last_used_at"]
+    list_filter = ["type"]
+
+    def has_add_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return False
+
+    has_change_permission = has_add_permission
+
+
+if apps.is_installed("allauth.mfa"):  # Commands that nobody logs in to run without it.
+    from allauth.mfa.admin import Authenticator
+
+    admin.site.unregister(Authenticator)
+    admin.site.register(Authenticator, SecondFactorAdmin)
 
 
 class WebhookForm(forms.ModelForm):

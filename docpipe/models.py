@@ -22,6 +22,9 @@ class Token(models.Model):
 
     user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, "tokens", verbose_name=_("account"))
     role = models.CharField(_("role"), max_length=20, choices=[(role.value, role.value) for role in Role])
+    # The roles, or `superuser`, that the account must keep for the token to work.
+    rests_on = ArrayField(models.CharField(max_length=20), default=list, blank=True)
+    form_key = models.UUIDField(null=True, unique=True)  # Of the admin's form, so that sending it twice issues one.
     digest = models.CharField(max_length=64, unique=True)
     beginning = models.CharField(_("begins with"), max_length=20)  # Enough for people to tell tokens apart.
     created_at = models.DateTimeField(_("created"), db_default=Now())

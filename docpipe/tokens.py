@@ -3,26 +3,39 @@
 import hashlib
 import secrets
 from datetime import timedelta
+from uuid import UUID
 
-from django.contrib.auth.models import Group, User
+from django.contrib.auth.models import User
 from django.db import transaction
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from docpipe.models import Token
-from documents.roles import Role
+from documents.roles import Role, act_as, group_of, roles_by_group
 
 PREFIX = "docpipe_"  # So that secret scanners and people know one when they see it.
+SUPERUSER = "superuser"
 USE_NOTED_EVERY = timedelta(minutes=5)
 
 
 @transaction.atomic
-def issue(name: str, role: Role) -> tuple[Token, str]:
-    """Creates the account if need be and gives it the role. The secret cannot be had again."""
-    user = User.objects.filter(username=name).first() or User.objects.create_user(name)
-    user.groups.add(Group.objects.get(name=role))
-    secret = PREFIX + secrets.token_urlsafe(32)
-    token = Token.objects.create(user=user, role=role, digest=_digest(secret), beginning=secret[: len(PREFIX) + 4])
+def issue(name: str, role: Role, *, form_key: UUID | None = None) -> tuple[Token, str]:
+    """Return a new token and its secret, which cannot be had again.
+
+    An account that has to be created gets the role. An existing one is not changed, since a person may log in to it.
+    """
+    if not (user := User.objects.filter(username=name).first()):
+        user = User.objects.create_user(name)
+        user.groups.add(group_of(role))
+    rights, secret = _rights_of(user), PREFIX + secrets.token_urlsafe(32)
+    token = Token.objects.create(
+        user=user,
+        role=role,
+        rests_on=[role] if role in rights else sorted(rights),
+        form_key=form_key,
+        digest=_digest(secret),
+        beginning=secret[: len(PREFIX) + 4],
+    )
     return token, secret
 
 
@@ -31,18 +44,19 @@ def revoke(tokens: QuerySet[Token]) -> int:
 
 
 def bearer_of(secret: str) -> User | None:
-    """The token's account, with the token's role and no other, for as long as the account has that role."""
-    groups = User.groups.through.objects.filter(user=OuterRef("user"), group__name=OuterRef("role"))
-    tokens = Token.objects.filter(Exists(groups), digest=_digest(secret), revoked_at=None, user__is_active=True)
-    try:
-        token = tokens.select_related("user").get()
-    except Token.DoesNotExist:
+    """Return the token's account with the token's role and no other, unless the token has stopped working."""
+    tokens = Token.objects.filter(digest=_digest(secret), revoked_at=None, user__is_active=True)
+    token = tokens.select_related("user").first()
+    if not token or not _rights_of(token.user).issuperset(token.rests_on):
         return None
     if not token.used_at or timezone.now() - token.used_at > USE_NOTED_EVERY:
         Token.objects.filter(pk=token.pk).update(used_at=timezone.now())
-    user = token.user
-    user.is_superuser, vars(user)["_roles"] = False, {Role(token.role)}  # What `roles_of` goes by. Never saved.
-    return user
+    act_as(token.user, Role(token.role))
+    return token.user
+
+
+def _rights_of(user: User) -> set[str]:
+    return {*roles_by_group(user), *([SUPERUSER] if user.is_superuser else [])}
 
 
 def _digest(secret: str) -> str:

@@ -51,5 +51,5 @@ def required(get_response: Callable[[HttpRequest], HttpResponse]) -> Callable[[H
 
 
 def _showed_second_factor(request: HttpRequest) -> bool:
-    methods = {record["method"] for record in get_authentication_records(request)}
+    methods = {record["method"] for record in get_authentication_records(request, request.user)}
     return "mfa" in methods or SET_UP_HERE in request.session

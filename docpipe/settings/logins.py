@@ -21,7 +21,7 @@ ACCOUNT_EMAIL_VERIFICATION = "none"
 ACCOUNT_SESSION_REMEMBER = MFA_ALLOW_UNVERIFIED_EMAIL = True
 MFA_TOTP_ISSUER = "docpipe"
 MFA_TOTP_TOLERANCE = 1
-REQUIRE_TWO_FACTOR = False
+REQUIRE_TWO_FACTOR = CONFIG.require_two_factor
 
 if CONFIG.oidc and LOGIN_APPS:
     LOGIN_APPS += ["allauth.socialaccount", "allauth.socialaccount.providers.openid_connect"]

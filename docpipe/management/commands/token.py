@@ -12,7 +12,7 @@ from documents.roles import Role
 
 
 class Command(base.Command):
-    help = "Print a new API token. The account is created if need be, and gets the role."
+    help = "Print a new API token. The account is created if need be. An existing one keeps its own roles."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("name", metavar="NAME", help="the account, such as the name of the program that uses it")

@@ -1,4 +1,5 @@
 import json
+import uuid
 
 import pytest
 from django.core.management import CommandError, call_command
@@ -104,13 +105,13 @@ def test_the_command_prints_a_token_alone_and_stores_only_its_hash(inbox, capsys
 
 
 def test_a_token_has_its_own_role_only_and_ends_with_the_accounts(caller, django_user_model):
-    boss = django_user_model.objects.create_superuser("boss")
+    django_user_model.objects.create_superuser("boss")
     api = caller("auditor", name="boss")
     assert (api.get("/documents").status_code, api.upload(text_pdf("A note")).status_code) == (200, 403)
     django_user_model.objects.update(is_active=False)
     assert tokens.bearer_of(api.secret) is None
     django_user_model.objects.update(is_active=True)
-    boss.groups.clear()
+    django_user_model.objects.update(is_superuser=False)
     assert api.get("/documents").status_code == 401
 
 
@@ -120,7 +121,7 @@ def test_a_login_does_not_open_the_api(inbox, member, client):
 
 
 def test_an_administrator_issues_a_token_that_is_shown_once_and_revokes_it(inbox, member, client):
-    url, form = "/admin/docpipe/token/", {"account": "erp", "role": "auditor"}
+    url, form = "/admin/docpipe/token/", {"account": "erp", "role": "auditor", "key": uuid.uuid4()}
     client.force_login(member("reviewer"))
     assert (client.get(url).status_code, client.post(f"{url}add/", form).status_code) == (403, 403)
     client.force_login(member("admin"))
