@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from django.db import connection
 
-from documents.models import Event, Filing
+from documents.models import Arrival, Event, Filing
 from extraction.search.words import words_of
 
 # As SQL, because building these queries in the ORM would cost several times what running them does.
@@ -17,6 +17,9 @@ _TEXTS = """
             ELSE EXISTS (SELECT FROM record_transcripts WHERE record_id = r.id AND transcript_id = t.id OFFSET 0) END
         UNION ALL SELECT NULL, string_agg(value, ' · ') FROM current_values WHERE record_id = r.id
         UNION ALL SELECT NULL, file_name FROM arrivals WHERE filing_id = f.id
+        UNION ALL SELECT NULL, concat_ws(' · ', n.sender, n.subject, n.text) FROM covered_filings c
+            JOIN cover_notes n ON n.id = c.note_id JOIN filings mail ON mail.id = n.container_id
+            WHERE c.filing_id = f.id AND NOT mail.is_restricted
         ORDER BY 1) t
     WHERE f.id = ANY(%s) AND t.markdown <> '' """
 _STORE = """INSERT INTO search_entries AS entry (filing_id, words) VALUES (%s, %s) ON CONFLICT (filing_id)
@@ -26,13 +29,23 @@ _INDEXED = set(Filing.Status.values) - {Filing.Status.PROCESSING}
 
 def on_event(filing: Filing, event: Event) -> None:
     if event.kind in _INDEXED:
-        words = words_of(*(text for _, text in texts_of([filing])[filing.pk]))
-        with connection.cursor() as cursor:
-            cursor.execute(_STORE, [filing.pk, words])
+        refresh(filing)
+
+
+def on_arrival(arrival: Arrival) -> None:
+    """Add the name under which a known file has come again, which causes no event."""
+    if arrival.filing and arrival.filing.status in _INDEXED:
+        refresh(arrival.filing)
+
+
+def refresh(filing: Filing) -> None:
+    words = words_of(*(text for _, text in texts_of([filing])[filing.pk]))
+    with connection.cursor() as cursor:
+        cursor.execute(_STORE, [filing.pk, words])
 
 
 def texts_of(filings: Iterable[Filing]) -> dict[int, list[tuple[int | None, str]]]:
-    """By filing: its pages with their numbers, then its values and file names, which have none."""
+    """By filing: its pages with their numbers, then its values, file names and covering mails, which have none."""
     texts = defaultdict(list)
     with connection.cursor() as cursor:
         cursor.execute(_TEXTS, [[filing.pk for filing in filings]])

@@ -8,7 +8,7 @@ from itertools import groupby
 
 from documents.models import Filing
 from extraction.search.index import texts_of
-from extraction.search.words import UMLAUTS, Term, key_of, plain, terms_of
+from extraction.search.words import AMOUNT, UMLAUTS, Term, key_of, key_of_amount, plain, terms_of
 
 BEFORE, LENGTH = 60, 200  # Characters.
 _CHUNK = 400  # Texts are looked through in pieces, since mapping keys back to characters is slow.
@@ -64,7 +64,8 @@ def _around(text: str, place: int, keys: tuple[str, ...]) -> list[Part]:
 
 def _marked(text: str, keys: tuple[str, ...]) -> set[int]:
     """The places of the characters that spell one of the keys."""
-    marked: set[int] = set()
+    amounts = (amount for amount in AMOUNT.finditer(text) if key_of_amount(amount[0]) in keys)
+    marked = {place for amount in amounts for place in range(*amount.span())}
     for spelling, table in {text.translate(UMLAUTS): UMLAUTS, text: {}}.items():
         whole = key_of(spelling)
         if not (found := [key for key in keys if key in whole]):

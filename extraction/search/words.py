@@ -8,12 +8,15 @@ from extraction.parsing.spans import fold
 
 UMLAUTS = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "Ä": "ae", "Ö": "oe", "Ü": "ue"})
 MOST_TERMS = 12
+# A number with two decimals, from its first digit on, whatever marks its thousands.
+AMOUNT = re.compile(r"(?<![0-9])(?<![0-9][.,'’])[0-9]+(?:,[0-9]{2})*(?:[.,'’][0-9]{3})*[.,][0-9]{2}(?![0-9])")
 
 _UNSPACED = "\u0e00-\u0eff\u1100-\u11ff\u3040-\u9fff\U00020000-\U0003ffff"  # Thai, Hangul, kana and Chinese.
 _UNSPACED_LETTER = re.compile(f"[{_UNSPACED}]")
 _PUNCTUATION = re.compile(r"[^\w\s]+|_+")
 _MARKUP = re.compile(r"</?(?:br|table|t[rdh]|thead|tbody)\b[^<>]{0,80}>|\||-{3,}|\*\*|^#+ ", re.MULTILINE)
 _WORD_BREAK = re.compile(rf"-(?<=[^\W\d]-)\n(?=[a-zäöü])|\s(?<=[{_UNSPACED}]\s)(?=[{_UNSPACED}])")
+_ONLY_AN_AMOUNT = re.compile(rf"\W*({AMOUNT.pattern})[^\w.]*")  # With a sign or a currency's symbol at most.
 _DIGITS_AS_LETTERS = str.maketrans("0123456789", "GHIJKLMNOP")
 
 Term = tuple[str, ...]  # Spellings, of which one must be in the text.
@@ -23,15 +26,19 @@ def words_of(*texts: str) -> str:
     """Each word once, after a space. A word with an umlaut is there both as `muller` and as `mueller`."""
     text = plain("\n\n".join(texts))
     with_umlauts = (word for word in set(text.translate(UMLAUTS).split()).difference(text.split()))
-    return " " + " ".join(sorted(set(key_of(" ".join([text, *with_umlauts])).split())))
+    words = {*key_of(" ".join([text, *with_umlauts])).split(), *map(key_of_amount, AMOUNT.findall(text))}
+    return " " + " ".join(sorted(words))
 
 
 def terms_of(query: str) -> list[Term]:
-    """Three letters or more are looked for anywhere in a word, and fewer at its beginning."""
-    terms = []
-    query = _MARKUP.sub(" ", unicodedata.normalize("NFC", query))
-    for keys in zip(key_of(query).split(), key_of(query.translate(UMLAUTS)).split(), strict=True):
-        terms.append(tuple(key if len(key) >= 3 else f" {key}" for key in dict.fromkeys(keys)))
+    """An amount is looked for whole, three letters or more anywhere in a word, and fewer at its beginning."""
+    terms: list[Term] = []
+    for word in _MARKUP.sub(" ", unicodedata.normalize("NFC", query)).split():
+        if amount := _ONLY_AN_AMOUNT.fullmatch(word):
+            terms.append((key_of_amount(amount[1]),))
+            continue
+        for keys in zip(key_of(word).split(), key_of(word.translate(UMLAUTS)).split(), strict=True):
+            terms.append(tuple(key if len(key) >= 3 else f" {key}" for key in dict.fromkeys(keys)))
     return list(dict.fromkeys(terms))[:MOST_TERMS]
 
 
@@ -43,6 +50,11 @@ def plain(markdown: str) -> str:
 def key_of(text: str) -> str:
     key = _PUNCTUATION.sub("", fold(text.replace("´", "")))  # Typed for an apostrophe, and would fold to a space.
     return key if key.isascii() else _UNSPACED_LETTER.sub(lambda letter: _spelt_out(letter[0]), key)
+
+
+def key_of_amount(amount: str) -> str:
+    """Put the amount's digits between capitals, so that they match no part of a longer number."""
+    return f"X{key_of(amount)}X"
 
 
 @cache

@@ -1,11 +1,13 @@
 import io
 import zipfile
+from importlib import import_module
 
 import pytest
+from django.db import connection
 from hypothesis import given
 from hypothesis import strategies as st
 
-from documents import erasure, status
+from documents import erasure, files, status
 from documents.appliances.results import PageReading
 from documents.models import Collection, Filing, Transcript
 from extraction.booking.keys import voucher_id
@@ -64,6 +66,34 @@ def test_words_are_found_in_part_and_in_any_spelling_and_the_snippet_marks_them(
     assert [snippet_of(filing, query).page for query in ("4711", "发票", "DE8937")] == [1, 2, None]
     for query in ("müller 上海", "票发", "4712", "%", "_ %%", "ch", "\x00", "'; --"):
         assert search(query) == [], query
+
+
+AMOUNTS = ["119.00", "EUR119,00", "11,900.00", "2.119,00", "1'119.00", "119.005", "11900", "1,19,000.00", "16.03.2026"]
+
+
+def test_an_amount_finds_that_amount_and_no_longer_one(inbox):
+    filings = {text: filed(inbox, f"Total...{text} due") for text in AMOUNTS}
+    wanted = {"119.00": AMOUNTS[:2], "-119,00€": AMOUNTS[:2], "11900.00": ["11,900.00"], "119.000,00": ["1,19,000.00"]}
+    for query, texts in (wanted | {"16.03": ["16.03.2026"], "16/03/2026": ["16.03.2026"]}).items():
+        assert search(query)[::-1] == [filings[text] for text in texts], query
+    both = filed(inbox, "First 11,900.00 and then 119.00")
+    assert [part.text for part in snippet_of(both, "119,00").parts if part.match] == ["119.00"]
+
+
+def test_the_migration_adds_the_amounts_that_indexing_would(inbox):
+    filed(inbox, " ".join(AMOUNTS), file_name="7.50.pdf", gross_total="8.25")
+    indexed = set(Entry.objects.get().words.split())
+    Entry.objects.update(words=" ".join(word for word in indexed if not word.startswith("X")))
+    with connection.cursor() as cursor:
+        cursor.execute(import_module("extraction.search.migrations.0002_amounts").ADD_AMOUNTS)
+    assert set(Entry.objects.get().words.split()) == indexed
+
+
+def test_a_file_that_comes_again_is_found_by_its_new_name_too(inbox):
+    filing = filed(inbox, "Some text", file_name="scan.pdf")
+    with files.local(filing.document_id) as original:
+        deliver(original.read_bytes(), inbox, "Quixotzebra.pdf")
+    assert search("quixotzebra") == search("scan") == [filing]
 
 
 def test_a_voucher_id_or_a_hash_finds_its_document(inbox):
