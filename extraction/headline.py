@@ -13,13 +13,19 @@ class Headline(NamedTuple):
     number: str
     amount: str
     currency: str
+    date: str
 
 
 def headline_of(schema: Schema) -> Headline:
     def blocking(kind: Kind) -> list[str]:
         return [spec.name for spec in schema.fields.values() if spec.kind is kind and spec.blocking] or [""]
 
-    # Schemas name the issuer before the recipient, and a total after its parts.
+    dates = [spec.name for spec in schema.fields.values() if spec.kind is Kind.DATE] or [""]
+    # Schemas name the issuer before the recipient, a total after its parts, and the document's own date first.
     return Headline(
-        blocking(Kind.NAME)[0], blocking(Kind.IDENTIFIER)[0], blocking(Kind.AMOUNT)[-1], blocking(Kind.CURRENCY)[0]
+        issuer=blocking(Kind.NAME)[0],
+        number=blocking(Kind.IDENTIFIER)[0],
+        amount=blocking(Kind.AMOUNT)[-1],
+        currency=blocking(Kind.CURRENCY)[0],
+        date=dates[0],
     )

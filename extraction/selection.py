@@ -10,21 +10,22 @@ from pydantic import BaseModel, BeforeValidator, Field
 from documents.appliances.results import Text
 from documents.models import Filing
 from extraction import schemas
+from extraction.headline import headline_of
 from extraction.models import CurrentValue, Record
 from extraction.search import finding
-from prompts.fields import Kind
 
 StatusName = Literal["processing", "accepted", "review", "refused", "failed"]
 Name = Annotated[Text, Field(max_length=100)]
 # Left to itself, pydantic would take a number for seconds since 1970.
 Day = Annotated[datetime.date, BeforeValidator(lambda day: datetime.datetime.strptime(str(day), "%Y-%m-%d").date())]
 LONGEST_QUERY = 200
+NO_SCHEMA = "none"  # In place of a schema's name: the documents that were read and fit none.
 
 
 class Selection(BaseModel, validate_by_name=True):
     q: Annotated[Text, Field(max_length=LONGEST_QUERY)] = Field("", description="Words that it holds, whole or in part")
     collection: Name = ""
-    schema_name: Name = Field("", alias="schema")
+    schema_name: Name = Field("", alias="schema", description=f"`{NO_SCHEMA}` for the documents that fit no schema")
     status: Literal[StatusName, "all"] = "all"
     arrived_from: Day | None = Field(None, description="The first day of arrival")
     arrived_to: Day | None = Field(None, description="The last day of arrival")
@@ -50,8 +51,7 @@ class Selection(BaseModel, validate_by_name=True):
         if self.collection:
             filings = filings.filter(collection__name=self.collection)
         if self.schema_name:
-            of_schema = Record.objects.filter(filing=OuterRef("pk"), is_current=True, schema=self.schema_name)
-            filings = filings.filter(Exists(of_schema))
+            filings = filings.filter(Exists(records_of(self.schema_name).filter(filing=OuterRef("pk"))))
         if self.arrived_from:
             filings = filings.filter(created_at__gte=_moment(self.arrived_from, datetime.time.min))
         if self.arrived_to:
@@ -63,14 +63,17 @@ class Selection(BaseModel, validate_by_name=True):
         return filings
 
 
+def records_of(schema_name: str) -> QuerySet[Record]:
+    """Return the current records of a schema, or with `NO_SCHEMA` those that have none."""
+    return Record.objects.filter(is_current=True, schema="" if schema_name == NO_SCHEMA else schema_name)
+
+
 def _moment(day: datetime.date, time: datetime.time) -> datetime.datetime:
     return datetime.datetime.combine(day, time, timezone.get_current_timezone())
 
 
 def _is_own_date() -> Q:
-    """A document's date is the first date field of its schema."""
     condition = Q(pk=None)
     for schema in schemas.every():
-        dates = [spec.name for spec in schema.fields.values() if spec.kind is Kind.DATE]
-        condition |= Q(record__schema=schema.name, field__in=dates[:1])
+        condition |= Q(record__schema=schema.name, field=headline_of(schema).date)
     return condition

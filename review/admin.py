@@ -4,17 +4,9 @@ from django.db.models import Model
 from django.utils.translation import gettext_lazy
 
 from documents.admin_base import ScopedAdmin
-from review.models import Decision, Outcome
+from review.models import Outcome
 
 OWN_APPS = ("docpipe", "review", "extraction", "documents")
-
-
-@admin.register(Decision)
-class DecisionAdmin(ScopedAdmin):
-    list_display = ["__str__", "filing", "kind", "user", "fields_checked", "fields_changed", "undone", "created_at"]
-    list_filter = ["kind", "is_audit", "undone"]
-    list_select_related = ["filing", "user"]
-    exclude = ["token", "before", "version_after"]
 
 
 @admin.register(Outcome)

@@ -7,17 +7,29 @@ from datetime import date, datetime, time, timedelta
 from typing import Any
 
 from django.contrib.auth.models import User
-from django.db.models import Aggregate, Count, FloatField, Min, Q, Sum
+from django.db.models import Aggregate, Count, Field, FloatField, IntegerField, Min, Q, Sum
+from django.db.models.fields.json import KT
+from django.db.models.functions import Cast
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
-from documents.models import Collection, Filing, Job
+from documents.models import Act, Collection, Filing, Job
+from extraction.selection import NO_SCHEMA, Selection
 from review import claims
-from review.access import of_visible_filings
-from review.models import Decision, Outcome
+from review.models import Outcome
 
 MOST_BARS = 8
 STANDS_OUT = 3  # Standard deviations above the rate of all the others.
+REVIEWING = (
+    Act.Kind.SAVED,
+    Act.Kind.REJECTED,
+    Act.Kind.CONFIRMED_IBAN,
+    Act.Kind.KEPT_BOTH,
+    Act.Kind.KEPT_OVER_TWIN,
+    Act.Kind.RULED_ON_ORIGINAL,
+    Act.Kind.AMENDED,
+    Act.Kind.KEPT_READING,
+)
 AGES = [(_("under an hour"), 1), (_("under a day"), 24), (_("under a week"), 24 * 7), (_("older"), None)]
 
 
@@ -55,6 +67,7 @@ class Tally:
 def throughput(user: User, first_day: date) -> tuple[Tally, dict[date, Tally], dict[str, list[dict[str, Any]]]]:
     """In all, per day, and per source, quality and model."""
     outcomes = Outcome.objects.filter(collection__in=list(Collection.objects.open_to(user)), day__gte=first_day)
+    outcomes = outcomes.exclude(filing__status=Filing.Status.SPLIT)  # Its parts are counted in its place.
     sums = {"documents": Count("*"), "page_count": Sum("pages")}
     whole = Tally()
     days = {first_day + timedelta(n): Tally() for n in range((timezone.localdate() - first_day).days + 1)}
@@ -85,6 +98,7 @@ def backlog(user: User) -> dict[str, Any]:
         "oldest": found["oldest"],
         "ages": ages,
         "processing": visible.filter(status=Filing.Status.PROCESSING).count(),
+        "without_schema": Selection(schema=NO_SCHEMA, status="accepted").of(visible).count(),
         "dead": Job.objects.dead()
         .filter(Q(filing__in=visible) | Q(filing=None, document__filings__in=visible))
         .distinct()
@@ -93,17 +107,25 @@ def backlog(user: User) -> dict[str, Any]:
 
 
 def desk_work(user: User, first_day: date) -> dict[str, Any]:
+    """Count the reviews that people brought to an end, and what their spot checks found."""
     since = timezone.make_aware(datetime.combine(first_day, time()))
-    saves = Decision.objects.filter(
-        of_visible_filings(user), created_at__gte=since, kind=Decision.Kind.SAVED, undone=False
+    acts = Act.objects.filter(collection__in=list(Collection.objects.open_to(user)), created_at__gte=since)
+    acts = acts.filter(kind__in=REVIEWING, is_undone=False).exclude(facts__contains={"via": "api"})
+    audit = Q(facts__contains={"is_audit": True})
+    is_blocked = Q(kind=Act.Kind.SAVED, facts__contains={"status": Filing.Status.REVIEW})
+    # A ruling on two documents leaves an act on each.
+    is_echo = Q(kind=Act.Kind.REJECTED, facts__has_key="other") | Q(facts__has_key="is_echo")
+    review = ~audit & ~is_blocked & ~is_echo
+    return acts.aggregate(
+        reviews=Count("pk", filter=review),
+        median_seconds=Median(_fact("seconds", FloatField()), filter=review),
+        audited=Sum(_fact("fields_checked", IntegerField()), filter=audit),
+        wrong=Sum(_fact("fields_changed", IntegerField()), filter=audit),
     )
-    audit = Q(is_audit=True)
-    return saves.aggregate(
-        reviews=Count("pk", filter=~audit),
-        median_seconds=Median("seconds", filter=~audit),
-        audited=Sum("fields_checked", filter=audit),
-        wrong=Sum("fields_changed", filter=audit),
-    )
+
+
+def _fact(name: str, kind: Field) -> Cast:
+    return Cast(KT(f"facts__{name}"), kind)
 
 
 def _bars(tallies: dict[str, Tally], whole: Tally) -> list[dict[str, Any]]:

@@ -1,8 +1,9 @@
 """Lists of filings: one line about each, a page of them, and the queue's filters."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from decimal import Decimal
 from typing import Any
 from urllib.parse import urlencode
 
@@ -14,9 +15,13 @@ from documents.appliances.results import storable
 from documents.models import Arrival, Filing, Job
 from documents.privacy import access_log
 from extraction import schemas
-from extraction.case import NO_TEXT, UNSURE_OF_SCHEMA
-from extraction.headline import Headline, headline_of
+from extraction.case import MAY_NEED_ACTION, NO_TEXT, UNSURE_OF_SCHEMA
+from extraction.headline import headline_of
 from extraction.models import CurrentValue, Record
+from extraction.selection import NO_SCHEMA, records_of
+from prompts.booking import rules_of
+from prompts.catalog import Schema
+from review.filters import NO_TYPE
 from review.notation import Notation
 from review.sentences import label
 
@@ -32,10 +37,11 @@ _FACETS: dict[str, Any] = {
         When(payload__has_key="audit", then=Value("audit")),
         When(Q(filing__reason__contains="could not be read") | Q(filing__reason=NO_TEXT), then=Value("unreadable")),
         When(filing__reason__contains=UNSURE_OF_SCHEMA, then=Value("type")),
+        When(filing__reason__contains=MAY_NEED_ACTION, then=Value("type")),
         default=Value("values"),
     ),
     "collection": F("filing__collection__name"),
-    "schema": F("filing__records__schema"),
+    "schema": Case(When(filing__records__schema="", then=Value(NO_SCHEMA)), default=F("filing__records__schema")),
 }
 
 
@@ -48,6 +54,9 @@ class Summary:
     number: str = ""
     amount: str = ""
     currency: str = ""
+    date: str = ""
+    kind: str = ""  # A choice such as `credit_note`, where the schema has kinds.
+    is_credit: bool = False
 
 
 @dataclass
@@ -72,16 +81,24 @@ def summaries(filings: Sequence[Filing], notation: Notation, *, restricted_too: 
     for pk, name in Arrival.objects.filter(filing__in=by_filing).order_by("-pk").values_list("filing", "file_name"):
         by_filing[pk].file_name = name.rpartition("/")[2]
     records = list(Record.objects.filter(filing__in=by_filing, is_current=True).values_list("pk", "filing", "schema"))
-    headlines = {schema.name: headline_of(schema) for schema in schemas.every()}
-    values = _values([pk for pk, *_rest in records], headlines.values())
+    values = _values([pk for pk, *_rest in records])
     for pk, filing_id, name in records:
-        summary = by_filing[filing_id]
-        summary.schema = name
+        by_filing[filing_id].schema = name
         if schema := schemas.named(name):
-            for part, field in headlines[name]._asdict().items():
-                if field:
-                    setattr(summary, part, ", ".join(notation.show(schema.fields[field], v) for v in values[pk, field]))
+            _describe(by_filing[filing_id], schema, values[pk], notation)
     return list(by_filing.values())
+
+
+def _describe(summary: Summary, schema: Schema, values: Mapping[str, list[str]], notation: Notation) -> None:
+    """Fill in the summary's headline. A credit note's amount is negative, however it is printed."""
+    headline, rules = headline_of(schema), rules_of(schema)
+    if rules and (kinds := values.get(rules.parts.kind)):
+        summary.kind, summary.is_credit = kinds[0], kinds[0] in rules.credits
+    for part, field in headline._asdict().items():
+        shown = values.get(field, [])
+        if summary.is_credit and field == headline.amount:
+            shown = [f"{-abs(Decimal(amount)):f}" for amount in shown]
+        setattr(summary, part, ", ".join(notation.show(schema.fields[field], value) for value in shown))
 
 
 def filters_in(query: Mapping[str, Any]) -> dict[str, str]:
@@ -90,7 +107,7 @@ def filters_in(query: Mapping[str, Any]) -> dict[str, str]:
 
 def narrowed(reviews: QuerySet[Job], filters: Mapping[str, str]) -> QuerySet[Job]:
     if schema := filters.get("schema"):
-        reviews = reviews.filter(filing__in=Record.objects.filter(is_current=True, schema=schema).values("filing"))
+        reviews = reviews.filter(filing__in=records_of(schema).values("filing"))
     wanted = {name: value for name, value in filters.items() if name != "schema"}
     return reviews.alias(**{name: _FACETS[name] for name in wanted}).filter(**wanted)
 
@@ -119,16 +136,20 @@ def facets(reviews: QuerySet[Job], filters: Mapping[str, str]) -> tuple[int, lis
 def _choice(facet: str, value: str, count: int, filters: Mapping[str, str]) -> dict[str, Any]:
     """Following its link switches it on or off."""
     is_on, others = filters.get(facet) == value, {name: v for name, v in filters.items() if name != facet}
-    name = {"cause": CAUSES.get(value, value), "schema": label(value)}.get(facet, value)
+    name = {"cause": CAUSES.get(value, value), "schema": NO_TYPE if value == NO_SCHEMA else label(value)}.get(
+        facet, value
+    )
     query = urlencode(others if is_on else others | {facet: value})
     return {"facet": facet, "label": name, "count": count, "on": is_on, "query": query}
 
 
-def _values(records: list[int], headlines: Iterable[Headline]) -> dict[tuple[int, str], list[str]]:
-    fields = {field for headline in headlines for field in headline}
-    found = defaultdict(list)
+def _values(records: list[int]) -> dict[int, dict[str, list[str]]]:
+    """Return, by record and field, the values that summaries need."""
+    fields = {field for schema in schemas.every() for field in headline_of(schema)}
+    fields |= {rules.parts.kind for rules in map(rules_of, schemas.every()) if rules}
+    found: dict[int, dict[str, list[str]]] = defaultdict(dict)
     rows = CurrentValue.objects.filter(record__in=records, field__in=fields).values_list("record", "field", "value")
     for record, field, value in rows:
         if value:
-            found[record, field].append(value)
+            found[record].setdefault(field, []).append(value)
     return found

@@ -3,11 +3,18 @@
 import re
 
 from django.utils.text import capfirst
-from django.utils.translation import gettext, gettext_noop
+from django.utils.translation import gettext, gettext_lazy, gettext_noop
 
 _NUMBER = re.compile(r"\b\d+(?:[.,]\d+)*\b")
 _FIELD_NAME = re.compile(r"[a-z][a-z0-9_]*")
 _ACRONYMS = {"iban": "IBAN", "vat": "VAT", "id": "ID", "eu": "EU"}
+_CHANNELS = {
+    "api": "API",
+    "command": gettext_lazy("command line"),
+    "folder": gettext_lazy("watch folder"),
+    "mail": gettext_lazy("mailbox"),
+    "upload": gettext_lazy("upload page"),
+}
 # Sentences that are put together elsewhere, named here so that the catalogue has them.
 gettext_noop("page {} could not be read")
 gettext_noop("{} more pages could not be read")
@@ -21,6 +28,10 @@ def english_label(name: str) -> str:
 def label(name: str) -> str:
     """Of a schema, a field or a choice."""
     return gettext(english_label(name)) if name else ""
+
+
+def channel_label(channel: str) -> str:
+    return str(_CHANNELS.get(channel, channel))
 
 
 def sentences(reason: str) -> list[str]:

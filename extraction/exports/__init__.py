@@ -44,11 +44,17 @@ class Export(Selection):
         return delimited.chunks(sheet, delimited.DIALECTS[self.dialect])
 
     def left_out(self, filings: QuerySet[Filing]) -> int:
-        """How many more it would have, were they accepted already."""
+        """Count those that match but are not accepted yet."""
+        return self._passed_over(filings, Filing.Status.PROCESSING, Filing.Status.REVIEW, Filing.Status.FAILED)
+
+    def refused(self, filings: QuerySet[Filing]) -> int:
+        """Count those that match but were refused or rejected."""
+        return self._passed_over(filings, Filing.Status.REFUSED)
+
+    def _passed_over(self, filings: QuerySet[Filing], *statuses: str) -> int:
         if self.status != Filing.Status.ACCEPTED:
             return 0
-        unsettled = [Filing.Status.PROCESSING, Filing.Status.REVIEW, Filing.Status.FAILED]
-        return self.model_copy(update={"status": "all"}).of(filings).filter(status__in=unsettled).count()
+        return self.model_copy(update={"status": "all"}).of(filings).filter(status__in=statuses).count()
 
     def response(self, filings: QuerySet[Filing]) -> StreamingHttpResponse:
         name = f"docpipe-{timezone.localdate()}.{self.format}"

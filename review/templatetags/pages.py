@@ -14,6 +14,7 @@ from review import sentences
 register = template.Library()
 register.filter("explained", sentences.explained)
 register.filter("sentences", sentences.sentences)
+register.filter("channel", sentences.channel_label)
 register.filter("label", sentences.label)
 
 

@@ -13,6 +13,7 @@ from documents.roles import Action
 from review import figures
 from review.access import needs, user_of
 from review.models import Outcome
+from review.sentences import channel_label
 
 PERIODS = ("7", "30", "90")
 
@@ -24,6 +25,9 @@ def dashboard(request: HttpRequest) -> HttpResponse:
     whole, days, traits = figures.throughput(user, first_day)
     for bar in traits["quality"]:
         bar["name"] = Outcome.Quality(bar["name"]).label
+    for bar in traits["source"]:
+        channel, dot, origin = bar["name"].partition(" · ")
+        bar["name"] = channel_label(channel) + dot + origin
     work = figures.desk_work(user, first_day)
     titles = [_("By source"), _("By input quality"), _("By reading model"), _("By extraction model")]
     context = {

@@ -3,31 +3,37 @@
 from collections.abc import Iterable
 from typing import Any
 
+from django.db.models import Q
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 
 from documents import parts
-from documents.models import Event, Filing, Transcript
+from documents.models import Filing, Transcript
 from documents.roles import Action
 from extraction import records, schemas
 from extraction.case import fits
 from extraction.findings import Finding
-from extraction.models import Correction, JudgedCell, Record, Ruling
+from extraction.models import JudgedCell, Record, Ruling
 from prompts.catalog import Schema
 from review import decisions, listing, panel, retyping
-from review.access import filing_or_404, needs
+from review.access import filing_or_404, needs, user_of
+from review.history import history_of
 from review.notation import Notation
 
-MOST_CHANGES = MOST_PARTS = 1000
+MOST_PARTS = 1000
 
 
 @needs(Action.READ)
 def document(request: HttpRequest, pk: int) -> HttpResponse:
+    if "HX-Request" in request.headers:  # The open page asks whether the wait is over.
+        return HttpResponse(status=204, headers={} if _is_being_read(request, pk) else {"HX-Refresh": "true"})
+    is_being_read = _is_being_read(request, pk)  # First, so that no result can slip in unseen while the page is drawn.
     filing, notation = filing_or_404(request, pk), Notation.of(request)
     current = filing.records.filter(is_current=True).first()
     context = {
         "filing": filing,
         "summary": listing.summaries([filing], notation)[0],
+        "is_being_read": is_being_read,
         "version": decisions.version_of(filing),
         "can_reopen": decisions.can_reopen(filing),
         "can_be_split": parts.can_be_split(filing),
@@ -59,22 +65,8 @@ def text(request: HttpRequest, pk: int) -> HttpResponse:
 
 @needs(Action.READ)
 def history(request: HttpRequest, pk: int) -> HttpResponse:
-    filing = filing_or_404(request, pk)
-    changes = Correction.history.filter(filing=filing).select_related("history_user")[:MOST_CHANGES]
-    entries = [
-        *({"at": c.history_date, "user": c.history_user, "correction": c} for c in changes),
-        *({"at": r.created_at, "user": r.user, "ruling": r} for r in filing.rulings.select_related("user")),
-        *(
-            {"at": d.created_at, "user": d.user, "decision": d}
-            for d in filing.decisions.select_related("user")
-            if d.kind in (d.Kind.RETYPED, d.Kind.RECLASSIFIED)
-        ),
-        *(
-            {"at": e.created_at, "user": e.user, "event": e}
-            for e in Event.objects.filter(filing_id=pk).select_related("user")
-        ),
-    ]
-    return render(request, "review/history.html", {"entries": sorted(entries, key=lambda e: e["at"], reverse=True)})
+    happenings = history_of(filing_or_404(request, pk), user_of(request), Notation.of(request))
+    return render(request, "review/history.html", {"happenings": happenings})
 
 
 def pages_of(filing: Filing) -> list[dict[str, Any]]:
@@ -83,6 +75,12 @@ def pages_of(filing: Filing) -> list[dict[str, Any]]:
     read = {n: {"number": n, "aspect": aspect, "is_typed": model == retyping.TYPED} for n, aspect, model in columns}
     numbers = range(1, (filing.document.page_count or 0) + 1)
     return [read.get(number) or {"number": number, "aspect": 0.707} for number in numbers]
+
+
+def _is_being_read(request: HttpRequest, pk: int) -> bool:
+    """Whether the filing, or one of its parts, is in `processing`."""
+    unfinished = Filing.objects.visible_to(request.user).filter(status=Filing.Status.PROCESSING)
+    return unfinished.filter(Q(pk=pk) | Q(pk__in=parts.filings_in(Filing(pk=pk)))).exists()
 
 
 def _values(record: Record, notation: Notation, stored: Iterable[JudgedCell]) -> list[dict[str, Any]]:

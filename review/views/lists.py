@@ -4,12 +4,21 @@ from django.contrib.auth.decorators import login_required
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
-from documents.appliances.results import storable
-from documents.models import Arrival, Collection, Filing
+from documents.models import Arrival, Filing
 from documents.roles import Action, may
+from extraction.selection import NO_SCHEMA, Selection
 from review import claims, listing
 from review.access import needs, user_of
+from review.filters import NO_TYPE, Filters, recent_months
 from review.notation import Notation
+
+
+class ListForm(Filters):
+    lists_containers = True
+
+
+class ListSelection(Selection):
+    status: str = "all"  # type: ignore[assignment]  # Also `split`, which only this list offers.
 
 
 @login_required
@@ -36,17 +45,20 @@ def queue(request: HttpRequest) -> HttpResponse:
 
 @needs(Action.READ)
 def documents(request: HttpRequest) -> HttpResponse:
-    filings = Filing.objects.visible_to(request.user).select_related("document", "collection")
-    lookups = {"status": "status", "collection": "collection__name"}
-    filters = {name: storable(request.GET[name]) for name in lookups if request.GET.get(name)}
-    page = listing.page_of(filings.filter(**{lookups[n]: v for n, v in filters.items()}).order_by("-pk"), request)
+    form, visible = ListForm(request, status="all"), Filing.objects.visible_to(request.user)
+    is_valid = form.is_valid()
+    selection = ListSelection(**form.given())
+    filings = selection.of(visible) if is_valid else visible.none()
+    page = listing.page_of(filings.select_related("document", "collection").order_by("-pk"), request)
     turned_away = Arrival.objects.visible_to(request.user).filter(filing=None).exclude(refusal="").order_by("-pk")
+    without_schema = selection.model_copy(update={"schema_name": NO_SCHEMA}).of(visible)
     context = {
+        "form": form,
         "summaries": listing.summaries(page.items, Notation.of(request)),
         "page": page,
-        "filters": filters,
-        "statuses": Filing.Status.choices,
-        "collections": Collection.objects.open_to(request.user).order_by("name"),
-        "turned_away": turned_away[: listing.PER_PAGE] if filters.get("status") == Filing.Status.REFUSED else [],
+        "filters": not is_valid or selection.model_dump(exclude_defaults=True),
+        "months": recent_months(),
+        "no_type": {"label": NO_TYPE, "schema": NO_SCHEMA, "count": without_schema.count()},
+        "turned_away": turned_away[: listing.PER_PAGE] if selection.status == Filing.Status.REFUSED else [],
     }
     return render(request, "review/documents.html", context)

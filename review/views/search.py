@@ -3,23 +3,22 @@
 from typing import Any
 
 from django import forms
-from django.conf import settings
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
-from django.utils.text import capfirst
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from documents import searchable_pdf
 from documents.appliances.protocol import Failure
-from documents.models import Collection, Filing
+from documents.models import Filing
 from documents.roles import Action
 from extraction.exports import Export, sheets
 from extraction.search.snippets import snippets_of
-from extraction.selection import LONGEST_QUERY, Selection
+from extraction.selection import Selection
 from review import listing
 from review.access import filing_or_404, needs
+from review.filters import Filters
 from review.notation import Notation
 from review.sentences import label
 
@@ -30,33 +29,6 @@ KINDS = {
     "csv": (_("CSV for a program"), {}),
     "jsonl": (_("JSON lines, with each value's confidence and place"), {"format": "jsonl"}),
 }
-
-
-def _day(name: Any) -> forms.DateField:
-    return forms.DateField(label=name, required=False, widget=forms.DateInput({"type": "date"}))
-
-
-class Filters(forms.Form):
-    q = forms.CharField(label=_("Words"), required=False, max_length=LONGEST_QUERY, widget=forms.SearchInput)
-    collection = forms.ChoiceField(label=_("Collection"), required=False)
-    schema = forms.ChoiceField(label=_("Type"), required=False)
-    status = forms.ChoiceField(label=_("Status"), required=False)
-    dated_from, dated_to = _day(_("Dated from")), _day(_("Dated until"))
-    arrived_from, arrived_to = _day(_("Arrived from")), _day(_("Arrived until"))
-
-    def __init__(self, request: HttpRequest, **defaults: str) -> None:
-        super().__init__(defaults | request.GET.dict(), label_suffix="")
-        collections = Collection.objects.open_to(request.user).order_by("name").values_list("name", "name")
-        statuses = [(status, capfirst(name)) for status, name in Filing.Status.choices if status != Filing.Status.SPLIT]
-        self.offer("collection", [("", _("All")), *collections])
-        self.offer("schema", [("", _("All")), *((name, label(name)) for name in settings.SCHEMAS)])
-        self.offer("status", [("all", _("All")), *statuses])
-
-    def offer(self, field: str, choices: list[tuple[Any, Any]]) -> None:
-        self.fields[field].choices = choices  # type: ignore[attr-defined]
-
-    def given(self) -> dict[str, Any]:
-        return {name: value for name, value in self.cleaned_data.items() if value}
 
 
 class SearchForm(Filters):
@@ -71,6 +43,10 @@ class ExportForm(Filters):
         super().__init__(request, status="accepted", kind="xlsx")
         lists = [(name, f"{label(table.schema)}: {label(table.rows_of)}") for name, table in sheets.lists().items()]
         self.offer("table", [("", _("One for each document")), *lists])
+
+    def export(self) -> Export:
+        how = KINDS[self.cleaned_data["kind"]][1]
+        return Export.model_validate(self.given() | how | {"table": self.cleaned_data["table"]})
 
 
 @needs(Action.READ)
@@ -92,10 +68,11 @@ def export(request: HttpRequest) -> HttpResponseBase:
     form, visible = ExportForm(request), Filing.objects.visible_to(request.user)
     context: dict[str, Any] = {"form": form}
     if form.is_valid():
-        wanted = Export.model_validate(form.given() | KINDS[form.cleaned_data["kind"]][1])
+        wanted = form.export()
         if "download" in request.GET:
             return wanted.response(visible)
         context |= {"count": wanted.of(visible).count(), "left_out": wanted.left_out(visible)}
+        context["refused"] = wanted.refused(visible)
     return render(request, "exports/export.html", context)
 
 

@@ -100,7 +100,7 @@ def test_a_bad_scanner_shows_itself_on_the_dashboard(inbox, payroll, member, cli
     client.force_login(member("auditor"))
     page = client.get("/dashboard/")
     sources = [(bar["name"], bar["tally"].rate, bar["stands_out"]) for bar in page.context["rates"][0][1]]
-    assert sources == [("folder · cellar", 1, True), ("test", 0, False)]
+    assert sources == [("watch folder · cellar", 1, True), ("test", 0, False)]
     assert (page.context["untouched"], page.context["backlog"]["reviews"], page.context["backlog"]["dead"]) == (
         5 / 8,
         3,
@@ -133,8 +133,8 @@ def test_empty_pages_say_what_to_do_next(inbox, member, client):
 
 def test_the_admin_lists_and_searches_every_model(inbox, admin_client):
     filing = invoice(inbox, "iban", file_name="needle.pdf")
-    # A collection's history has a page of its own.
-    for model in (model for model in own_models() if not model.__name__.startswith("HistoricalCollection")):
+    on_other_pages = ("HistoricalCollection", "Act", "Decision", "Cover")  # The last three on a document's page.
+    for model in (model for model in own_models() if not model.__name__.startswith(on_other_pages)):
         assert admin.site.is_registered(model), model
         url = reverse(f"admin:{model._meta.app_label}_{model._meta.model_name}_changelist")
         assert admin_client.get(url, {"q": filing.document_id[:8]}).status_code == 200

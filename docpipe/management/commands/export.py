@@ -6,13 +6,14 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, get_args
 
+from django.conf import settings
 from django.core.management import CommandError
 from pydantic import ValidationError
 
 from docpipe.management import base
 from documents.models import Filing
 from extraction.exports import MEDIA_TYPES, Export, delimited, sheets
-from extraction.selection import LONGEST_QUERY, StatusName
+from extraction.selection import LONGEST_QUERY, NO_SCHEMA, StatusName
 
 
 class Command(base.Command):
@@ -25,7 +26,7 @@ class Command(base.Command):
         parser.add_argument("--table", help="in CSV, a list such as invoice_line_items in place of the documents")
         parser.add_argument("--status", choices=[*get_args(StatusName), "all"], help="default: accepted")
         parser.add_argument("--collection", help="those in this collection")
-        base.add_schema_argument(parser, "those of this schema")
+        parser.add_argument("--schema", choices=[*sorted(settings.SCHEMAS), NO_SCHEMA], help="those of this schema")
         parser.add_argument("--search", dest="q", metavar="WORDS", help="those that hold these words")
         days = {"dated": "by the date on the document", "arrived": "by the day of arrival"}
         for name, meaning in days.items():

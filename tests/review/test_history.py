@@ -1,0 +1,103 @@
+"""History and the dashboard, as they are derived from acts."""
+
+import re
+
+import pytest
+from django.db import transaction
+from django.utils.html import strip_tags
+
+from documents import acts
+from documents.acts import Kind
+from documents.status import set_status
+from extraction.findings import Finding
+from review import decisions, row_changes
+from review.row_changes import RowChange
+from tests.review.papers import ROWS, invoice
+
+DESK, CHAIR, DELIVERY = ROWS
+
+
+@pytest.fixture
+def kim(member, client):
+    client.force_login(user := member("reviewer", name="kim"))
+    return user
+
+
+def history(client, filing, language="en"):
+    page = client.get(f"/documents/{filing.pk}/history/", headers={"Accept-Language": language})
+    return " ".join(strip_tags(page.text).split())
+
+
+def cells(*rows):
+    return [
+        Finding(field="line_items", row=number, column=column, value=value)
+        for number, row in enumerate(rows)
+        for column, value in zip(["description", "amount"], row, strict=True)
+    ]
+
+
+@pytest.mark.parametrize(
+    ("new", "changes"),
+    [
+        ([CHAIR, DELIVERY], [RowChange(1, DESK, None)]),
+        ([DESK, CHAIR], [RowChange(3, DELIVERY, None)]),
+        ([("Lamp", "9.00"), *ROWS], [RowChange(1, None, ("Lamp", "9.00"))]),
+        ([DESK, ("Lamp", "9.00"), DELIVERY], [RowChange(2, CHAIR, None), RowChange(2, None, ("Lamp", "9.00"))]),
+        ([(CHAIR[0], "7.40"), DELIVERY], [RowChange(1, DESK, None), RowChange(1, CHAIR, (CHAIR[0], "7.40"))]),
+        ([DESK, ("Chair", CHAIR[1]), DELIVERY], [RowChange(2, CHAIR, ("Chair", CHAIR[1]))]),
+        ([], [RowChange(number, row, None) for number, row in enumerate(ROWS, 1)]),
+    ],
+)
+def test_rows_are_told_apart_as_deleted_added_or_changed(new, changes):
+    assert list(row_changes.between(ROWS, new)) == changes
+
+
+def test_history_shows_rows_as_deleted_added_and_changed_and_their_undoing(inbox, sit, kim, client):
+    filing = invoice(inbox, "iban")
+    sitting = sit(filing)
+    decisions.save(sitting, cells((CHAIR[0], "1580.00"), DELIVERY, ("<b>Lamp", "0.00")))
+    shown = history(client, filing)
+    assert re.findall(r"Line items \d.*?(?= Line items|added)", shown) == [
+        "Line items 1: Oak desk, 160 x 80 cm · 840.00 deleted",
+        "Line items 1 · Amount: 740.00 → 1,580.00",
+        "Line items 3: &lt;b&gt;Lamp · 0.00 ",
+    ]
+    assert "740,00 → 1.580,00" in history(client, filing, "de")
+    decisions.undo(filing, sitting.token, user=sitting.user)
+    assert all(text in history(client, filing) for text in ("Saved (undone)", "1,580.00 → 740.00"))
+
+
+def test_history_gives_a_rejections_reason_and_the_old_and_new_type(inbox, sit, kim, client):
+    filing = invoice(inbox, "iban")
+    decisions.reject(sit(filing), "not_ours", "meant for next door")
+    decisions.reopen(sit(filing))
+    decisions.reclassify(sit(filing), "receipt")
+    shown = history(client, filing)
+    assert all(text in shown for text in ("not meant for us meant for next door", "Reopened", "Invoice → Receipt"))
+
+
+def test_only_privacy_officers_see_holds_and_requests_in_history(inbox, member, kim, client):
+    filing, officer = invoice(inbox), member("privacy")
+    acts.record(filing, Kind.HELD, user=officer, note="Lawsuit")
+    assert "hold" not in history(client, filing)
+    client.force_login(officer)
+    assert "Put on hold Lawsuit" in history(client, filing)
+
+
+def test_the_dashboard_counts_finished_reviews_and_rejections_but_no_blocked_accept(inbox, sit, kim, client):
+    blocked, rejected, undone = (invoice(inbox, "iban", problems=["some trouble"]) for _ in range(3))
+    for name in ("One", "Two", "Three"):
+        decisions.save(sit(blocked), [Finding(field="buyer_name", value=name)])
+    decisions.reject(sit(rejected), "rescan")
+    decisions.reject(sitting := sit(undone), "rescan")
+    decisions.undo(undone, sitting.token, user=sitting.user)
+    work = client.get("/dashboard/").context["work"]
+    assert (work["reviews"], work["median_seconds"]) == (1, 12)
+
+
+def test_the_dashboard_counts_a_stacks_parts_in_its_place(inbox, kim, client):
+    stack, _part = invoice(inbox, "iban"), invoice(inbox)
+    with transaction.atomic():
+        set_status(stack, "split")
+    page = client.get("/dashboard/").context
+    assert (page["whole"].documents, page["untouched"]) == (1, 1)
