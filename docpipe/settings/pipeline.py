@@ -14,6 +14,7 @@ JOB_TYPES = CONFIG.job_types(
         "transcribe": "documents.transcribe.transcribe",
         "render": "documents.render.render",
         "unpack": "documents.unpack.unpack",
+        "compare": "extraction.covering.comparing.compare",
     }
 )
 JOB_TYPES["webhook"] = JobType("docpipe.webhooks.deliver", cap=8, remote=True)
@@ -28,6 +29,7 @@ EVENT_LISTENERS = [
     "extraction.search.index.on_event",
     "docpipe.webhooks.on_event",
     "extraction.booking.books.on_event",
+    "extraction.covering.comparing.on_event",
 ]
 SCHEMA_FOLDERS = [HOME / folder.expanduser() for folder in CONFIG.schema_folders]
 SCHEMAS = find_schemas([HOME / "schemas", *SCHEMA_FOLDERS])
