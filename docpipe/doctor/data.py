@@ -75,7 +75,7 @@ def store() -> Iterator[Verdict]:
     yield Verdict("store", f"{storage} can be listed, written, read and deleted from")
     with suppress(files.Unavailable), files.reaching():  # The key may not be allowed to ask.
         if is_bucket and storage.keeps_deleted_files():
-            yield Verdict("store", "versioning keeps erased files", "Suspend it, and delete the earlier versions.")
+            yield Verdict("store", "versioning may keep erased files", "Let the key delete versions, or suspend it.")
 
 
 def newest_originals() -> Iterator[Verdict]:

@@ -31,6 +31,8 @@ EVENT_LISTENERS = [
     "extraction.booking.books.on_event",
     "extraction.covering.comparing.on_event",
 ]
+# Called with each filing that has just been restricted or freed, inside the transaction.
+RESTRICTION_LISTENERS = ["extraction.covering.comparing.index_attachments"]
 SCHEMA_FOLDERS = [HOME / folder.expanduser() for folder in CONFIG.schema_folders]
 SCHEMAS = find_schemas([HOME / "schemas", *SCHEMA_FOLDERS])
 CORES = CONFIG.cores
