@@ -34,12 +34,13 @@ def main() -> None:
     from django.db import OperationalError
 
     from docpipe.config import ConfigError
+    from docpipe.extras import MissingExtra
     from docpipe.postgres.programs import PostgresError
     from prompts.catalog import SchemaError
 
     try:
         _run(arguments)
-    except (ConfigError, PostgresError, SchemaError, Failure, OperationalError, PermissionError) as error:
+    except (ConfigError, MissingExtra, PostgresError, SchemaError, Failure, OperationalError, PermissionError) as error:
         sys.exit(f"docpipe: {error}")
     except KeyboardInterrupt:
         sys.exit(128 + signal.SIGINT)
@@ -50,11 +51,13 @@ def main() -> None:
 
 def _run(arguments: list[str]) -> None:
     import django
+    from django.conf import settings
     from django.core.management import execute_from_command_line, get_commands
 
-    from docpipe import supervisor
+    from docpipe import extras, supervisor
 
     supervisor.end_with_supervisor()
+    extras.provide(extras.needed_by(arguments, has_bucket=bool(settings.CONFIG.store.url)))
     django.setup()
     from docpipe import database
     from extraction import schema_check

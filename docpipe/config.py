@@ -23,6 +23,7 @@ from pydantic import (
 from pydantic import model_validator as validator
 from pydantic_settings import BaseSettings, PydanticBaseSettingsSource, SettingsConfigDict, SettingsError
 
+from docpipe.cores import usable_cores
 from docpipe.monitoring.settings import Alerts
 from docpipe.serving import Serving
 from documents.intake.sources import MailAccount, WatchFolder
@@ -41,10 +42,6 @@ Share = Annotated[float, Field(ge=0, le=1)]
 
 class ConfigError(Exception):
     """A setting that cannot be used, with its name and the cause."""
-
-
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def _shipped(kind: str) -> str | None:
@@ -117,7 +114,7 @@ class Config(BaseSettings):
     require_two_factor: bool = False
     time_zone: ZoneInfo = ZoneInfo("UTC")
 
-    cores: PositiveInt = Field(default_factory=_cores)
+    cores: PositiveInt = Field(default_factory=usable_cores)
     caps: dict[str, PositiveInt] = {}
     max_attempts: PositiveInt = 4
     retry_seconds: PositiveFloat = 1
