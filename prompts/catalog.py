@@ -62,6 +62,8 @@ def find_schemas(own_folders: Iterable[Path] = ()) -> dict[str, Path]:
 def load_schema(folder: Path) -> Schema:
     if not re.fullmatch(r"[a-z][a-z0-9_]{0,29}", folder.name):
         raise SchemaError(f"{folder}: name the folder with up to 30 lower-case letters, digits and underscores")
+    if folder.name == "none":
+        raise SchemaError(f"{folder}: rename it; in filters, `none` stands for documents without a schema")
     if not (folder / "prompt.md").is_file():
         raise SchemaError(f"{folder}: prompt.md is missing")
     model = _load_class(folder / "schema.py")

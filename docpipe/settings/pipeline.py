@@ -33,6 +33,8 @@ EVENT_LISTENERS = [
 ]
 # Called with each filing that has just been restricted or freed, inside the transaction.
 RESTRICTION_LISTENERS = ["extraction.covering.comparing.index_attachments"]
+# Called with each arrival that has a filing, inside the transaction.
+ARRIVAL_LISTENERS = ["extraction.search.index.on_arrival"]
 SCHEMA_FOLDERS = [HOME / folder.expanduser() for folder in CONFIG.schema_folders]
 SCHEMAS = find_schemas([HOME / "schemas", *SCHEMA_FOLDERS])
 CORES = CONFIG.cores
