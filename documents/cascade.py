@@ -1,5 +1,6 @@
 """Deletes a document's rows, with the parts that came only in it and every container that holds its bytes."""
 
+import datetime
 from dataclasses import dataclass, field
 
 from django.contrib.auth.models import User
@@ -7,6 +8,7 @@ from django.db.models import QuerySet
 
 from documents import locks, queue, status
 from documents.models import Arrival, Collection, Document, Filing, Job, Part
+from documents.privacy import refusals
 from documents.privacy.keeping import Obstacle, obstacle_to_dropping, obstacle_to_erasing
 
 
@@ -15,7 +17,8 @@ class Loss:
     """A filing that goes."""
 
     sha256: str
-    collection: str
+    collection: Collection
+    arrived_at: datetime.datetime
     is_container: bool  # Of the document that was asked for, and not that document or a part of it.
     obstacle: Obstacle | None
 
@@ -34,15 +37,24 @@ class Cascade:
     def blocker(self) -> Loss | None:
         return next((loss for loss in self.losses if loss.obstacle), None)
 
-    def delete(self, sha256: str, collection: Collection | None) -> None:
-        """From one collection, or from all. Its containers' other parts stay."""
+    def delete(self, sha256: str, collection: Collection | None, *, spares_parts: bool = False) -> None:
+        """Delete from one collection, or from all. Its containers' other parts stay, and its own if it spares them."""
         scope = {"collection": collection} if collection else {}
         lock_containers(sha256)
         locks.hold_until_commit(sha256)  # Waits for an ingest of these bytes that has no row yet.
         _lock(sha256)
         self.containers = lock_containers(sha256)  # That ingest may have come from one more.
-        self._delete_arrivals(Arrival.objects.filter(sha256=sha256, **scope))
-        self.delete_filings(Filing.objects.filter(document=sha256, **scope))
+        own = Arrival.objects.filter(sha256=sha256, **scope)
+        if not own.exists():  # A refused file may go by a hash that is not of its bytes, and that no `Part` has.
+            own = refusals.with_hashes({sha256}).filter(**scope)
+            for container in own.filter(parent__sha256__gt="").values_list("parent__sha256", flat=True):
+                self.containers += [*lock_containers(container), container]
+                _lock(container)
+        if spares_parts:
+            self.containers.append(sha256)
+        else:
+            self._delete_arrivals(own)
+            self.delete_filings(Filing.objects.filter(document=sha256, **scope))
         theirs = Arrival.objects.filter(sha256__in=self.containers, **scope)
         forget_containers(theirs)
         Arrival.objects.filter(parent__in=theirs).update(parent=None)
@@ -56,7 +68,7 @@ class Cascade:
             sha256 = filing.document_id
             is_container = sha256 in self.containers
             obstacle = obstacle_to_dropping(filing) if is_container else obstacle_to_erasing(filing)
-            self.losses.append(Loss(sha256, filing.collection.name, is_container, obstacle))
+            self.losses.append(Loss(sha256, filing.collection, filing.created_at, is_container, obstacle))
             status.append_event(filing, "deleted", user=self.user)
             if Filing.objects.filter(document=sha256).exclude(pk=filing.pk).exists():
                 filing.delete()

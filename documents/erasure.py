@@ -1,6 +1,7 @@
 """Erases a document, for pages, admin, API, commands and retention alike. See docs/privacy.md."""
 
 import logging
+from dataclasses import dataclass
 from uuid import UUID
 
 from django.contrib.auth.models import User
@@ -12,12 +13,12 @@ from documents import files, locks, queue
 from documents.appliances.results import storable
 from documents.cascade import Cascade, Loss, forget_containers, lock_containers
 from documents.intake import set_aside
-from documents.models import Arrival, Collection, Document, Filing, Job, Part
-from documents.privacy import access_log, ledger
-from documents.privacy.models import Access, Receipt
+from documents.models import Act, Arrival, Collection, Document, Filing, Job, Part
+from documents.privacy import access_log, ledger, refusals
+from documents.privacy.keeping import ERASURE_LOCK
+from documents.privacy.models import Access, Receipt, Request
 
 HOLDS_ERASED = gettext_noop("it holds a document that was erased, so only its other parts were kept")
-LOCK = "erasure"
 
 log = logging.getLogger(__name__)
 
@@ -31,13 +32,30 @@ class Blocked(Exception):
         self.obstacle = loss.obstacle
 
 
+@dataclass(frozen=True)
+class Target:
+    """What is to be erased: a hash, from one collection or from all."""
+
+    sha256: str
+    collection: Collection | None = None
+    spares_parts: bool = False  # A container goes without the documents that came in it.
+
+
 def preview(sha256: str, collection: Collection | None = None) -> Cascade:
-    """What would go. It is the erasure itself, rolled back, so the two cannot differ."""
-    with transaction.atomic():
-        locks.hold_until_commit(LOCK)
-        (cascade := Cascade()).delete(sha256, collection)
-        transaction.set_rollback(True)
-    return cascade
+    return preview_in_turn([Target(sha256, collection)])[0]
+
+
+@transaction.atomic
+def preview_in_turn(targets: list[Target]) -> list[Cascade]:
+    """Return what each erasure would take after those before it. They run and are rolled back, so it cannot differ."""
+    locks.hold_until_commit(ERASURE_LOCK)
+    cascades = [Cascade() for _ in targets]
+    for target, cascade in zip(targets, cascades, strict=True):
+        with transaction.atomic():
+            cascade.delete(target.sha256, target.collection, spares_parts=target.spares_parts)
+            transaction.set_rollback(bool(cascade.blocker))
+    transaction.set_rollback(True)
+    return cascades
 
 
 def erase(
@@ -48,27 +66,39 @@ def erase(
     user: User | None = None,
     actor: str = "",
     bars_return: bool = True,
+    spares_parts: bool = False,
+    request: Request | None = None,
 ) -> Receipt | None:
-    """From one collection, or from all. None: there was nothing. Raises `Blocked`."""
+    """Erase from one collection, or from all. Returns None if there was nothing. Raises `Blocked`."""
     with transaction.atomic():
-        locks.hold_until_commit(LOCK)
-        (cascade := Cascade(user)).delete(sha256, collection)
+        locks.hold_until_commit(ERASURE_LOCK)
+        (cascade := Cascade(user)).delete(sha256, collection, spares_parts=spares_parts)
         refuse_if_blocked(cascade)
         if not cascade.losses and not cascade.arrivals:
             return None
-        facts = {"actor": actor or access_log.actor(user), "reason": storable(reason), "bars_return": bars_return}
+        facts = {"actor": actor or access_log.actor(user), "reason": storable(reason)}
+        facts |= {"bars_return": bars_return, "spares_parts": spares_parts}
         facts |= {"collection": collection.name, "scope": collection.pk} if collection else {}
         receipts = [Receipt(sha256=each, **facts) for each in _erased_for_good(sha256, cascade, collection)]
         Receipt.objects.bulk_create(receipts)
-        places = [(loss.sha256, loss.collection) for loss in cascade.losses] or [(sha256, receipts[0].collection)]
-        Access.objects.bulk_create(
-            Access(sha256=each, collection=name, actor=receipts[0].actor, kind=Access.Kind.ERASED)
-            for each, name in places
-        )
+        _record_acts(cascade, receipts[0], request)
         if bars_return:  # What retention took falls due again by itself after a restore.
             ledger.append(map(ledger.Entry.model_validate, receipts))
         remove_files(cascade)
     return receipts[0]
+
+
+def _record_acts(cascade: Cascade, receipt: Receipt, request: Request | None = None) -> None:
+    """Record one act for each filing and each refused file that went."""
+    refused = (arrival for arrival in cascade.arrivals if not arrival.filing_id)
+    gone = {(refusals.hash_of(arrival), arrival.collection_id): arrival.created_at for arrival in refused}
+    gone |= {(loss.sha256, loss.collection.pk): loss.arrived_at for loss in cascade.losses}
+    done = {"kind": Act.Kind.ERASED, "user": cascade.user, "actor": receipt.actor, "created_at": receipt.erased_at}
+    occasion = {"request": request.pk} if request else {}
+    Act.objects.bulk_create(
+        Act(sha256=sha256, collection_id=collection, facts={"arrived_at": arrived_at.isoformat(), **occasion}, **done)
+        for (sha256, collection), arrived_at in gone.items()
+    )
 
 
 def refuse_if_blocked(cascade: Cascade) -> None:
@@ -85,14 +115,13 @@ def _erased_for_good(sha256: str, cascade: Cascade, collection: Collection | Non
 @transaction.atomic
 def allow(receipt: Receipt, *, user: User | None = None) -> None:
     """Lets the erased bytes arrive again."""
-    locks.hold_until_commit(LOCK)
+    locks.hold_until_commit(ERASURE_LOCK)
     receipts = list(Receipt.objects.filter(sha256=receipt.sha256, scope=receipt.scope, bars_return=True))
     for each in receipts:
         each.bars_return, each.allowed_by, each.allowed_at = False, access_log.actor(user), timezone.now()
         each.save()
-        Access.objects.create(
-            sha256=each.sha256, collection=each.collection, actor=each.allowed_by, kind=Access.Kind.ALLOWED
-        )
+        place = {"sha256": each.sha256, "collection": each.collection, "scope": each.scope}
+        Access.objects.create(actor=each.allowed_by, kind=Access.Kind.ALLOWED, **place)
     ledger.append(map(ledger.Entry.model_validate, receipts))
 
 
@@ -123,13 +152,14 @@ def replay_ledger() -> int:
 
 @transaction.atomic
 def _repeat(entry: ledger.Entry) -> bool:
-    locks.hold_until_commit(LOCK)
+    locks.hold_until_commit(ERASURE_LOCK)
     if Receipt.objects.filter(token=entry.token).exists():  # It was about to commit.
         return False
-    Receipt.objects.create(bars_return=not entry.allowed_at, **entry.model_dump())
+    receipt = Receipt.objects.create(bars_return=not entry.allowed_at, **entry.model_dump())
     cascade, collection = Cascade(), Collection.objects.filter(pk=entry.scope or 0).first()
     if collection or not entry.scope:
-        cascade.delete(entry.sha256, collection)
+        cascade.delete(entry.sha256, collection, spares_parts=entry.spares_parts)
+        _record_acts(cascade, receipt)
         remove_files(cascade)
     return bool(cascade.losses or cascade.arrivals)
 

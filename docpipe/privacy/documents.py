@@ -1,9 +1,11 @@
 """One document's hold, restriction and erasure, and the lists that show what was done."""
 
+import hashlib
+
 from django import forms
 from django.contrib import messages
 from django.contrib.auth.models import User
-from django.db.models import Q, QuerySet
+from django.db.models import F, Q, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.translation import gettext as _
@@ -11,13 +13,15 @@ from django.views.decorators.http import require_POST
 
 from documents import erasure
 from documents.appliances.results import storable
-from documents.models import Collection, Filing
-from documents.privacy import keeping
-from documents.privacy.models import Access, Hold, Receipt
+from documents.models import Act, Collection, Filing
+from documents.privacy import keeping, restrictions
+from documents.privacy.models import Access, Hold, Receipt, Restriction
 from documents.roles import Action
 from review import listing
 from review.access import needs, user_of
 from review.notation import Notation
+
+LOGGED_ACTS = [Act.Kind.HELD, Act.Kind.RELEASED, Act.Kind.RESTRICTED, Act.Kind.UNRESTRICTED, Act.Kind.ERASED]
 
 
 class Order(forms.Form):
@@ -34,6 +38,11 @@ def summaries(request: HttpRequest, filings: list[Filing]) -> list[listing.Summa
     return listing.summaries(filings, Notation.of(request), restricted_too=True)
 
 
+def digest_of(plan: object) -> str:
+    """Return a short name for a plan, by which a form says which one was confirmed."""
+    return hashlib.sha256(repr(plan).encode()).hexdigest()
+
+
 @needs(Action.ERASE)
 def document(request: HttpRequest, pk: int) -> HttpResponse:
     filing = get_object_or_404(in_care_of(user_of(request)), pk=pk)
@@ -43,6 +52,8 @@ def document(request: HttpRequest, pk: int) -> HttpResponse:
         "filing": filing,
         "summary": summaries(request, [filing])[0],
         "hold": Hold.objects.filter(filing=filing).first(),
+        "has_own_restriction": Restriction.objects.filter(filing=filing).exists(),
+        "holds_restricted": restrictions.holds_restricted(filing),
         "preview": erasure.preview(filing.document_id, filing.collection),
     }
     return render(request, "privacy/document.html", context)
@@ -76,9 +87,8 @@ def kept(request: HttpRequest) -> HttpResponse:
 
 @needs(Action.ERASE)
 def receipts(request: HttpRequest) -> HttpResponse:
-    return render(
-        request, "privacy/receipts.html", {"page": _page_of(Receipt.objects.visible_to(request.user), request)}
-    )
+    visible = _filtered(Receipt.objects.visible_to(request.user).with_present_names(), request)
+    return render(request, "privacy/receipts.html", {"page": listing.page_of(visible.order_by("-pk"), request)})
 
 
 @needs(Action.ERASE)
@@ -91,10 +101,18 @@ def allow(request: HttpRequest, pk: int) -> HttpResponse:
 
 @needs(Action.ERASE)
 def log(request: HttpRequest) -> HttpResponse:
-    return render(request, "privacy/log.html", {"page": _page_of(Access.objects.visible_to(request.user), request)})
+    accesses = Access.objects.visible_to(request.user).with_present_names()
+    acts = Act.objects.filter(kind__in=LOGGED_ACTS, collection__in=Collection.objects.open_to(request.user))
+    columns = ("created_at", "actor", "kind", "sha256", "place")
+    first, second = (
+        _filtered(rows, request).values(*columns) for rows in (accesses, acts.annotate(place=F("collection__name")))
+    )
+    page = listing.page_of(first.union(second, all=True).order_by("-created_at", "sha256", "kind"), request)
+    labels = dict(Act.Kind.choices + Access.Kind.choices)
+    rows = [row | {"what": labels[row["kind"]]} for row in page.items]
+    return render(request, "privacy/log.html", {"page": page, "rows": rows})
 
 
-def _page_of(traces: QuerySet, request: HttpRequest) -> listing.Page:
-    if wanted := storable(request.GET.get("q", "")).strip():
-        traces = traces.filter(Q(sha256__startswith=wanted.lower()) | Q(actor=wanted))
-    return listing.page_of(traces.order_by("-pk"), request)
+def _filtered(rows: QuerySet, request: HttpRequest) -> QuerySet:
+    wanted = storable(request.GET.get("q", "")).strip()
+    return rows.filter(Q(sha256__startswith=wanted.lower()) | Q(actor=wanted)) if wanted else rows

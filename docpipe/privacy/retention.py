@@ -11,10 +11,11 @@ from django.utils import timezone
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
-from docpipe.privacy.documents import summaries
-from documents.models import Collection
+from docpipe.privacy.documents import digest_of, summaries
+from documents.models import Collection, Filing
+from documents.privacy.keeping import with_last_day
 from documents.privacy.models import Retention
-from documents.privacy.retention import due_filings, due_refusals
+from documents.privacy.retention import Plan, plan
 from documents.roles import Action
 from extraction import schemas
 from prompts.fields import Kind
@@ -23,6 +24,7 @@ from review.access import needs
 from review.sentences import label
 
 SOON = datetime.timedelta(days=30)
+MOST_LISTED = 100
 _BY_LAW = {"from_year_end": True, "is_minimum": True}
 PRESETS: dict[str, tuple[Any, dict[str, Any]]] = {
     "vouchers": (_("German vouchers: 8 years"), {"months": 96, **_BY_LAW}),
@@ -69,27 +71,28 @@ def edit(request: HttpRequest, name: str) -> HttpResponse:
     collection = get_object_or_404(Collection.objects.open_to(request.user), name=name)
     retention = Retention.objects.filter(collection=collection).first() or Retention(collection=collection)
     preset = PRESETS.get(request.GET.get("preset", ""), ("", {}))[1]
-    context = {"collection": collection, "presets": PRESETS, "effect": _effect(request, retention)}
+    context: dict[str, Any] = {"collection": collection, "presets": PRESETS}
     posted = request.POST if request.method == "POST" else None
     form = RetentionForm(posted, instance=retention, initial=preset, label_suffix="")
-    if form.is_valid():
-        # What is confirmed is the effect that was shown, so a form that was edited since asks again.
-        context["proposal"] = proposal = repr(form.cleaned_data)
+    if form.is_valid():  # This has put the new rule into `retention`, unsaved.
+        planned = plan(retention, timezone.localdate())
+        # What is confirmed is the plan that was shown, so a form or a collection that has changed since asks again.
+        context["proposal"] = proposal = digest_of((form.cleaned_data, planned))
         if request.POST.get("confirmed") == proposal:
             form.save()
             messages.success(request, gettext("Saved."))
             return redirect("privacy:retentions")
-        context["effect"] = _effect(request, retention)
-    return render(request, "privacy/retention.html", context | {"form": form})
+    else:
+        retention = Retention.objects.filter(collection=collection).first() or Retention(collection=collection)
+        planned = plan(retention, timezone.localdate())
+    return render(request, "privacy/retention.html", context | _effect(request, retention, planned) | {"form": form})
 
 
-def _effect(request: HttpRequest, retention: Retention) -> dict[str, Any]:
-    today = timezone.localdate()
-    soon = due_filings(retention, today + SOON).select_related("collection")
-    first = list(soon.order_by("last_day")[: listing.PER_PAGE]) if retention.months else []
-    return {
-        "now": due_filings(retention, today).count(),
-        "soon": soon.count(),
-        "refusals": due_refusals(retention, today).count(),
-        "first": summaries(request, first),
-    }
+def _effect(request: HttpRequest, retention: Retention, now: Plan) -> dict[str, Any]:
+    def listed(ids: list[int]) -> list[listing.Summary]:
+        filings = Filing.objects.filter(pk__in=ids[:MOST_LISTED]).select_related("collection")
+        return summaries(request, list(with_last_day(filings, retention).order_by("last_day", "pk"))) if ids else []
+
+    soon = plan(retention, timezone.localdate() + SOON)
+    lists = {"first": listed(soon.filings), "containers": listed(soon.containers), "kept": listed(soon.kept)}
+    return {"now": now, "soon": soon, **lists}

@@ -1,4 +1,4 @@
-"""Who viewed, exported, corrected or erased which hash, and when."""
+"""Who viewed, exported or corrected which hash, and when."""
 
 import getpass
 from collections.abc import Iterable
@@ -17,9 +17,9 @@ from documents.privacy.models import Access
 Kind = Access.Kind
 # One look at a document is many requests, so views within ten minutes count as one.
 _NOTE = """
-    INSERT INTO access_log (sha256, collection, actor, kind)
-    SELECT f.sha256, c.name, %s, %s FROM filings f JOIN collections c ON c.id = f.collection_id
-    WHERE NOT (%s AND EXISTS (SELECT FROM access_log a WHERE a.sha256 = f.sha256 AND a.collection = c.name
+    INSERT INTO access_log (sha256, collection, scope, actor, kind)
+    SELECT f.sha256, c.name, c.id, %s, %s FROM filings f JOIN collections c ON c.id = f.collection_id
+    WHERE NOT (%s AND EXISTS (SELECT FROM access_log a WHERE a.sha256 = f.sha256 AND a.scope = c.id
                               AND a.actor = %s AND a.kind = 'viewed' AND a.created_at > now() - interval '10 minutes'
                               OFFSET 0))
     AND f.id = ANY(%s)"""

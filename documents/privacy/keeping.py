@@ -14,13 +14,18 @@ from django.utils import timezone
 from django.utils.module_loading import import_string
 from django.utils.translation import gettext
 
+from documents import acts, locks
+from documents.appliances import media
 from documents.models import Document, Filing
-from documents.privacy import access_log
-from documents.privacy.models import Access, Hold, Retention
+from documents.privacy import access_log, containers, restrictions
+from documents.privacy.models import Hold, Restriction, Retention
+
+ERASURE_LOCK = "erasure"
 
 
 class Cause(StrEnum):
     HOLD = "hold"
+    COVERS_HELD = "covers_held"
     MINIMUM = "minimum"
     UNDECIDED = "undecided"
     OPENING = "opening"
@@ -34,6 +39,8 @@ class Obstacle:
     def __str__(self) -> str:
         if self.cause == Cause.HOLD:
             return gettext("it is under a legal hold")
+        if self.cause == Cause.COVERS_HELD:
+            return gettext("it is the covering mail of a document that is under a legal hold")
         if self.cause == Cause.OPENING:
             return gettext("a worker is still taking out its other parts, so try again in a moment")
         if self.cause == Cause.MINIMUM:
@@ -57,7 +64,18 @@ def obstacle_to_erasing(filing: Filing) -> Obstacle | None:
 def obstacle_to_dropping(container: Filing) -> Obstacle | None:
     """For a container that would go only because of one part. The parts that are still inside would be lost."""
     is_opening = container.jobs.open().filter(type="unpack") and not container.arrivals.filter(is_unpacked=True)
-    return Obstacle(Cause.OPENING) if is_opening else obstacle_to_erasing(container)
+    if is_opening:
+        return Obstacle(Cause.OPENING)
+    is_mail = container.document.media_type == media.MAIL  # Unlike a ZIP, it has a text and a sender of its own.
+    if is_mail and container.document_id in around_held(container.collection_id):
+        return Obstacle(Cause.COVERS_HELD)
+    return obstacle_to_erasing(container)
+
+
+def around_held(collection: int) -> set[str]:
+    """Return the hashes of the containers that hold a document which is on hold in this collection."""
+    held = Hold.objects.filter(filing__collection=collection)
+    return containers.around(held.values_list("filing__document", flat=True))
 
 
 def with_last_day(rows: QuerySet, retention: Retention) -> QuerySet[Any]:
@@ -72,29 +90,31 @@ def with_last_day(rows: QuerySet, retention: Retention) -> QuerySet[Any]:
 
 @transaction.atomic
 def set_hold(filing: Filing, reason: str, *, user: User | None) -> None:
-    """With no reason, the hold is lifted."""
-    if _lock(filing):
-        Hold.objects.filter(filing=filing).delete()
-        if reason:
-            Hold.objects.create(filing=filing, reason=reason, actor=access_log.actor(user))
-        access_log.note(Access.Kind.HELD if reason else Access.Kind.RELEASED, [filing], user)
+    """Put the filing on hold. With no reason, the hold is lifted."""
+    if not _lock_against_erasure(filing):
+        return
+    was_held = Hold.objects.filter(filing=filing).delete()[0]
+    if reason:
+        Hold.objects.create(filing=filing, reason=reason, actor=access_log.actor(user))
+    if reason or was_held:
+        acts.record(filing, acts.Kind.HELD if reason else acts.Kind.RELEASED, user=user, note=reason)
 
 
 @transaction.atomic
-def set_restricted(filing: Filing, is_restricted: bool, *, user: User | None) -> None:
-    if _lock(filing):
-        Filing.objects.filter(pk=filing.pk).update(is_restricted=is_restricted)
-        access_log.note(Access.Kind.RESTRICTED if is_restricted else Access.Kind.UNRESTRICTED, [filing], user)
-        _pass_on_to_containers(filing)
+def set_restricted(filing: Filing, is_restricted: bool, *, user: User | None, **facts: Any) -> None:
+    """Give or lift the filing's own restriction. One that it has through a part stays as it is."""
+    orders = Restriction.objects.filter(filing=filing)
+    if not _lock_against_erasure(filing) or orders.exists() == is_restricted:
+        return
+    if is_restricted:
+        Restriction.objects.create(filing=filing)
+    else:
+        orders.delete()
+    acts.record(filing, acts.Kind.RESTRICTED if is_restricted else acts.Kind.UNRESTRICTED, user=user, **facts)
+    restrictions.update_flags(filing)
 
 
-def _pass_on_to_containers(part: Filing) -> None:
-    """A container's original shows its parts, so it is restricted while any of them is."""
-    for container in Filing.objects.filter(arrivals__parts__filing=part).distinct():
-        holds_one = Filing.objects.restricted().filter(arrivals__parent__filing=container).exists()
-        if Filing.objects.filter(pk=container.pk, is_restricted=not holds_one).update(is_restricted=holds_one):
-            _pass_on_to_containers(container)
-
-
-def _lock(filing: Filing) -> bool:
+def _lock_against_erasure(filing: Filing) -> bool:
+    """Keep every erasure waiting until the transaction ends, and say whether the filing is still there."""
+    locks.hold_until_commit(ERASURE_LOCK)
     return bool(Document.lock(filing.document_id)) and Filing.objects.filter(pk=filing.pk).exists()

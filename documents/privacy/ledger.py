@@ -23,6 +23,7 @@ class Entry(BaseModel, from_attributes=True, frozen=True):
     erased_at: datetime
     allowed_by: str
     allowed_at: datetime | None
+    spares_parts: bool = False
 
 
 def path() -> Path:

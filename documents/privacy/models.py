@@ -8,8 +8,8 @@ from django.conf import settings
 from django.contrib.auth.models import AnonymousUser, User
 from django.contrib.postgres.fields import ArrayField
 from django.db import models
-from django.db.models import Q
-from django.db.models.functions import Now
+from django.db.models import OuterRef, Q, Subquery
+from django.db.models.functions import Coalesce, Now
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 from simple_history.models import HistoricalRecords
@@ -21,11 +21,14 @@ from documents.roles import Role, roles_of
 class TraceQuerySet(models.QuerySet):
     def visible_to(self, user: User | AnonymousUser) -> Self:
         """One that names no collection is about all of them, and so is for administrators."""
-        return self.all() if Role.ADMIN in roles_of(user) else self.filter(collection__in=_names_open_to(user))
+        if Role.ADMIN in roles_of(user):
+            return self.all()
+        return self.filter(scope__in=Collection.objects.open_to(user).values("pk"))
 
-
-def _names_open_to(user: User | AnonymousUser) -> models.QuerySet:
-    return Collection.objects.open_to(user).values("name")
+    def with_present_names(self) -> Self:
+        """Add `place`: what the collection is called now, or what it was called if it has gone."""
+        present = Collection.objects.filter(pk=OuterRef("scope")).values("name")
+        return self.annotate(place=Coalesce(Subquery(present), "collection", output_field=models.TextField()))
 
 
 class Trace(models.Model):
@@ -33,6 +36,7 @@ class Trace(models.Model):
 
     sha256 = models.CharField(max_length=64, db_index=True)
     collection = models.TextField(blank=True)  # Empty: everywhere.
+    scope = models.BigIntegerField(null=True)  # The collection's id, which a renaming leaves as it is.
     actor = models.TextField()
 
     objects = TraceQuerySet.as_manager()
@@ -48,10 +52,10 @@ class Receipt(Trace):
     """All that remains of an erased document."""
 
     token = models.UUIDField(unique=True, default=uuid.uuid4)  # Its name in the ledger, the same after a restore.
-    scope = models.BigIntegerField(null=True)  # The collection's id, which a renaming leaves as it is.
     reason = models.TextField()
     erased_at = models.DateTimeField(default=timezone.now)
     bars_return = models.BooleanField(default=True)
+    spares_parts = models.BooleanField(default=False)  # Of a container that went without the documents in it.
     allowed_by = models.TextField(blank=True)
     allowed_at = models.DateTimeField(null=True)
 
@@ -64,16 +68,13 @@ class Receipt(Trace):
 
 
 class Access(Trace):
+    """A look at a document, or a copy of it. Holds, restrictions and erasures are acts, which the log shows too."""
+
     class Kind(models.TextChoices):
         VIEWED = "viewed", _("viewed")
         EXPORTED = "exported", _("exported")
         CORRECTED = "corrected", _("corrected")
-        ERASED = "erased", _("erased")
         ALLOWED = "allowed", _("allowed again")
-        HELD = "held", _("put on hold")
-        RELEASED = "released", _("hold lifted")
-        RESTRICTED = "restricted", _("restricted")
-        UNRESTRICTED = "unrestricted", _("restriction lifted")
 
     kind = models.CharField(max_length=20, choices=Kind)
     created_at = models.DateTimeField(db_default=Now(), db_index=True)
@@ -95,6 +96,18 @@ class Hold(models.Model):
 
     def __str__(self) -> str:
         return f"hold {self.pk}"
+
+
+class Restriction(models.Model):
+    """An officer's order that a filing is only stored, and not used."""
+
+    filing = models.OneToOneField(Filing, models.CASCADE, primary_key=True, related_name="restriction")
+
+    class Meta:
+        db_table = "restrictions"
+
+    def __str__(self) -> str:
+        return f"restriction {self.pk}"
 
 
 class Retention(models.Model):
@@ -122,6 +135,7 @@ class Request(models.Model):
     received_on = models.DateField()
     terms = models.TextField(blank=True)  # One on each line. Closing empties it.
     closed_at = models.DateTimeField(null=True)
+    answer = models.JSONField(null=True)  # As it stood at closing. It holds no content.
 
     class Meta:
         db_table = "privacy_requests"
@@ -140,26 +154,18 @@ class Request(models.Model):
         return not self.closed_at and self.deadline < timezone.localdate()
 
 
-class Measure(models.Model):
-    """What was done about one document on a request."""
+class Match(models.Model):
+    """A document or refused file that an open request has found. It stays found when what led to it is erased."""
 
-    class Kind(models.TextChoices):
-        EXPORTED = "exported", _("copy provided")
-        RESTRICTED = "restricted", _("restricted")
-        ERASED = "erased", _("erased")
-        KEPT = "kept", _("kept")
-
-    request = models.ForeignKey(Request, models.CASCADE, "measures")
+    request = models.ForeignKey(Request, models.CASCADE, "matches", db_index=False)
     sha256 = models.CharField(max_length=64)
     collection = models.ForeignKey(Collection, models.CASCADE, "+")
     arrived_at = models.DateTimeField()
-    kind = models.CharField(max_length=20, choices=Kind)
-    obstacle = models.CharField(max_length=20, blank=True)
-    kept_until = models.DateField(null=True)
+    is_dismissed = models.BooleanField(default=False)  # The officer has found that it is about somebody else.
 
     class Meta:
-        db_table = "privacy_measures"
-        constraints = [models.UniqueConstraint(fields=["request", "sha256", "collection", "kind"], name="done_once")]
+        db_table = "privacy_matches"
+        constraints = [models.UniqueConstraint(fields=["request", "sha256", "collection"], name="found_once")]
 
     def __str__(self) -> str:
-        return f"measure {self.pk}"
+        return f"match {self.pk}"

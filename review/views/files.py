@@ -1,13 +1,14 @@
 """A document's pages and its original."""
 
-from django.http import FileResponse, Http404, HttpRequest, HttpResponseBase, JsonResponse
+from django.http import FileResponse, Http404, HttpRequest, HttpResponse, HttpResponseBase, JsonResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.templatetags.static import static
+from django.utils.translation import gettext
 
 from documents import files, page_images
 from documents.appliances.protocol import Failure
 from documents.models import Filing, Transcript
-from documents.privacy import access_log
+from documents.privacy import access_log, restrictions
 from documents.roles import Action
 from extraction.ground_truth import file_name_of
 from review import retyping
@@ -40,10 +41,13 @@ def page_text(request: HttpRequest, pk: int, number: int) -> JsonResponse:
 
 
 @needs(Action.READ)
-def original(request: HttpRequest, pk: int) -> FileResponse:
+def original(request: HttpRequest, pk: int) -> HttpResponseBase:
     """Always a download, of no type that a browser would run, and sandboxed should one open it all the same."""
     filing = filing_or_404(request, pk)
     document = filing.document
+    if restrictions.may_hide_restricted(filing):
+        why = gettext("It can be downloaded once it has been opened, since it may hold a restricted document.")
+        return HttpResponse(why, "text/plain; charset=utf-8", status=409)
     access_log.exported([filing])
     try:
         content = files.opened(document.pk)

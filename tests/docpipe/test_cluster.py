@@ -9,6 +9,8 @@ from concurrent.futures import ThreadPoolExecutor
 import psutil
 import pytest
 
+from docpipe.postgres.cluster import Cluster
+from docpipe.postgres.programs import PostgresError
 from tests.support import Docpipe, eventually
 
 COUNT = ("dbshell", "--", "-Atc", "SELECT count(*) FROM collections")
@@ -78,3 +80,17 @@ def test_a_database_that_cannot_be_used_is_named_with_the_cause(docpipe):
     url = docpipe.environment["DATABASE_URL"].rpartition("/")[0] + "/misspelt"
     said = docpipe.run("show", "abcdef", status=1, DATABASE_URL=url).stderr
     assert "DATABASE_URL" in said and '"misspelt"' in said and "Traceback" not in said
+
+
+def test_a_copied_home_refuses_the_originals_linked_cluster_and_a_moved_one_keeps_it(tmp_path):
+    (linked := tmp_path / "cluster").mkdir()
+    (home := tmp_path / "home").mkdir()
+    (home / "database").symlink_to(linked)
+    assert Cluster(home).folder == linked
+    copy = shutil.copytree(home, tmp_path / "copy", symlinks=True)
+    with pytest.raises(PostgresError, match=f"is a copy of {home}"):
+        Cluster(copy).ensure_running()
+    moved = home.rename(tmp_path / "moved")
+    assert Cluster(moved).folder == linked
+    with pytest.raises(PostgresError, match=f"is a copy of {moved}"):
+        Cluster(copy).ensure_running()

@@ -1,4 +1,5 @@
 import json
+import shutil
 from datetime import timedelta
 
 import pytest
@@ -9,9 +10,9 @@ from documents import erasure, parts, unpack
 from documents.ingest import ERASED
 from documents.intake.folders import Watch
 from documents.intake.sources import WatchFolder
-from documents.models import Arrival, Collection, Document, Filing
+from documents.models import Act, Arrival, Collection, Document, Filing
 from documents.privacy import keeping, ledger
-from documents.privacy.models import Receipt, Retention
+from documents.privacy.models import Access, Receipt, Retention
 from extraction.booking.handovers import hand_over
 from tests.docpipe.api.conftest import Caller
 from tests.docpipe.test_erasure import INVOICE, LETTER, MARKER, PEARS, everything_of_the_marker
@@ -145,3 +146,45 @@ def test_an_erasure_that_dies_between_ledger_and_commit_is_finished(inbox, home,
     assert Document.objects.exists()
     assert (erasure.replay_ledger(), erasure.replay_ledger(), everything_of_the_marker(home)) == (1, 0, set())
     assert json.loads(ledger.content().splitlines()[1])["token"] == str(Receipt.objects.get().token)
+
+
+def test_the_covering_mail_of_a_held_document_does_not_go_with_another_attachment(inbox):
+    attached = unpacked(mail_of(attachments={"a": SECRET, "b": PEARS}), inbox)
+    keeping.set_hold(attached["b"].filing, "litigation", user=None)
+    with pytest.raises(erasure.Blocked, match="covering mail"):
+        erasure.erase(sha256(SECRET), "asked")
+
+
+def test_holds_restrictions_and_erasures_are_each_recorded_once(inbox, home, member):
+    filing, officer = deliver(SECRET, inbox).filing, member("privacy")
+    keeping.set_hold(filing, MARKER, user=officer)
+    for _ in range(2):
+        keeping.set_hold(filing, "", user=officer)
+        keeping.set_restricted(filing, True, user=officer)
+    erasure.erase(filing.document_id, "asked", user=officer)
+    kinds = ["held", "released", "restricted", "erased"]
+    assert list(Act.objects.order_by("pk").values_list("actor", "kind")) == [("privacy", kind) for kind in kinds]
+    assert (Access.objects.count(), everything_of_the_marker(home)) == (0, set())
+
+
+@pytest.mark.parametrize("keeps_the_original", [False, True])
+def test_a_moved_or_copied_home_erases_its_own_refused_copy(inbox, home, settings, keeps_the_original):
+    (home / "inbox").mkdir()
+    (home / "inbox/letter.txt").write_text(MARKER * 2)
+    watch = Watch(WatchFolder(path=home / "inbox", quiet_seconds=0.001))
+    eventually(lambda: watch.look() or (home / "inbox/_refused").exists())
+    settings.HOME = home.with_name("elsewhere")
+    (shutil.copytree if keeps_the_original else shutil.move)(home / "inbox", settings.HOME / "inbox")
+    erasure.erase(sha256(MARKER.encode() * 2), "asked")
+    assert list((settings.HOME / "inbox/_refused").iterdir()) == []
+    assert (home / "inbox/_refused/letter.txt").exists() == keeps_the_original
+
+
+def test_the_refused_copy_is_found_in_a_watch_folder_that_has_moved(inbox, settings, tmp_path):
+    (share := tmp_path / "share").mkdir()
+    (share / "letter.txt").write_text(MARKER * 2)
+    watch = Watch(WatchFolder(path=share, quiet_seconds=0.001))
+    eventually(lambda: watch.look() or (share / "_refused").exists())
+    settings.WATCH_FOLDERS = [WatchFolder(path=share.rename(tmp_path / "mounted"))]
+    erasure.erase(sha256(MARKER.encode() * 2), "asked")
+    assert list((tmp_path / "mounted/_refused").iterdir()) == []

@@ -11,10 +11,11 @@ from docpipe.models import Webhook
 from docpipe.monitoring.settings import Alerts
 from docpipe.privacy import people
 from documents.models import Arrival, Collection, Filing
-from documents.privacy.models import Access, Request, Retention
+from documents.privacy.models import Request, Retention
 from documents.stores.settings import Store
 from tests.browser import browse, chromium, serious_faults  # noqa: F401
 from tests.docpipe.api.conftest import Caller
+from tests.docpipe.privacy.officer import Officer
 from tests.docpipe.test_erasure import MARKER, places_with
 from tests.filed import filed
 from tests.support import sha256
@@ -22,7 +23,7 @@ from tests.support import sha256
 TEXTS = {
     "clean": "Erika Müller\nLindenallee 12\nerika.mueller@example.org\nDE89 3704 0044 0532 0130 00",
     "misread": "Er1ka Mue11er\nLindcnallee 12\nerika.rnueller@examp1e.org\nIBAN DE8937O4004405320I3008",
-    "another": "Enrico Mahler\nLindenallee 120\nenrico@example.org\nDE02 1203 0000 0000 2020 51",
+    "another": "Enrico Mahler\nLindenallee 34\nenrico@example.org\nDE02 5001 0517 0137 0750 30",
 }
 
 
@@ -30,7 +31,7 @@ def test_a_person_is_found_by_name_address_mail_or_iban_though_misread(inbox):
     names = {filed(inbox, text).pk: name for name, text in TEXTS.items()}
 
     def found(terms):
-        return sorted(names[filing.pk] for filing in people.naming(Filing.objects.all(), terms))
+        return sorted(names[pk] for pk in people.search(Collection.objects.all(), terms).filings)
 
     for terms in ["Müller, Erika", "Lindenallee 12", "Erika.Mueller@example.org", "DE89 3704 0044 0532 0130 00"]:
         assert (terms, found(terms)) == (terms, ["clean", "misread"])
@@ -46,14 +47,14 @@ def test_the_deadline_is_a_month_later():
 def test_copies_hold_original_and_data_and_a_minimum_ends_as_kept_until(inbox, member, client):
     filing = filed(inbox, MARKER, seller_name=MARKER)
     Retention.objects.create(collection=inbox, months=96, from_year_end=True, is_minimum=True)
-    client.force_login(member("privacy"))
-    url = client.post("/privacy/", {"received_on": timezone.localdate(), "terms": MARKER}).url
-    for action in ("erase", "restrict", "export"):
-        answer = client.post(f"{url}act/", {"action": action, "filing": [filing.pk]})
+    officer = Officer(client, member("privacy"), MARKER)
+    officer.erase(filing)
+    officer.do("restrict", filing)
+    answer = officer.do("export", filing)
     with zipfile.ZipFile(io.BytesIO(answer.getvalue())) as package:
         data, original = map(package.read, package.namelist())
     assert (json.loads(data)["fields"]["seller_name"]["value"], sha256(original)) == (MARKER, filing.document_id)
-    assert f"Kept until Dec. 31, {timezone.localdate().year + 8}" in client.post(f"{url}close/", follow=True).text
+    assert f"Kept until Dec. 31, {timezone.localdate().year + 8}" in officer.close().text
 
 
 def test_the_access_log_says_who_did_what_to_which_hash(inbox, member, client):
@@ -65,7 +66,9 @@ def test_the_access_log_says_who_did_what_to_which_hash(inbox, member, client):
     api.correct(filing, seller_name="Lindenhof")
     api.get("/export?status=all").getvalue()
     api.delete(f"/documents/{filing.document_id}")
-    assert list(Access.objects.filter(sha256=filing.document_id).order_by("pk").values_list("actor", "kind")) == [
+    client.force_login(member("privacy"))
+    rows = client.get("/privacy/log/", {"q": filing.document_id}).context["rows"]
+    assert [(row["actor"], row["kind"]) for row in reversed(rows)] == [
         *(("auditor", kind) for kind in ("viewed", "exported")),
         *(("erp", kind) for kind in ("viewed", "corrected", "exported", "erased")),
     ]
@@ -111,7 +114,7 @@ def test_a_request_goes_from_opening_to_the_printed_answer_with_one_document_on_
     page.get_by_label("Search for").fill(f"Erika Wiesengrund\n{MARKER}@example.org")
     page.get_by_role("button", name="Open the request").click()
     expect(page.get_by_text("Answer by")).to_be_visible()
-    expect(page.locator("[name=filing]")).to_have_count(2)
+    expect(page.locator("[name=match]")).to_have_count(2)
     assert serious_faults(page) == []
     page.get_by_label("All", exact=True).check()
     page.get_by_role("button", name="Erase…").click()

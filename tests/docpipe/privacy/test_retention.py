@@ -7,7 +7,7 @@ from documents.models import Arrival, Collection, Document, Filing
 from documents.privacy import access_log, keeping, ledger, retention
 from documents.privacy.models import Access, Receipt, Retention
 from tests.filed import filed
-from tests.packing import unpacked, zip_of
+from tests.packing import mail_of, unpacked, zip_of
 from tests.support import deliver, sha256, text_pdf
 
 
@@ -31,7 +31,7 @@ def test_the_last_day_of_a_period(inbox, rule, doubted, last_day):
     Filing.objects.update(status="accepted")
     arrived("2020-01-31")
     day, decision = datetime.date.fromisoformat(last_day), Retention(collection=inbox, **rule)
-    assert [retention.due_filings(decision, day + datetime.timedelta(days)).count() for days in (0, 1)] == [0, 1]
+    assert [len(retention.plan(decision, day + datetime.timedelta(days)).filings) for days in (0, 1)] == [0, 1]
 
 
 def test_what_is_due_goes_unless_held_restricted_or_needed_elsewhere_and_may_come_again(inbox, home):
@@ -65,7 +65,7 @@ def test_shortening_a_period_shows_its_effect_and_asks_first(inbox, member, clie
     url = "/privacy/retention/inbox/"
     assert client.get(f"{url}?preset=vouchers").context["form"]["months"].value() == 96
     page = client.post(url, {"months": 12})
-    assert (page.context["effect"]["now"], "old.pdf" in page.text) == (1, True)
+    assert (len(page.context["now"].filings), "old.pdf" in page.text) == (1, True)
     client.post(url, {"months": 1, "confirmed": page.context["proposal"]})
     assert not Retention.objects.exists()
     assert "1 year" in client.post(url, {"months": 12, "confirmed": page.context["proposal"]}, follow=True).text
@@ -78,3 +78,37 @@ def test_the_access_log_has_a_retention_of_its_own(inbox):
     access_log.exported([filing])
     access_log.prune()
     assert Access.objects.get().kind == "exported"
+
+
+def test_retention_erases_just_what_its_page_listed_and_spares_a_held_invoices_mail(inbox, member, client):
+    held, beside, loose, packed = (text_pdf(f"Letter {number}") for number in range(4))
+    mail = mail_of(attachments={"held.pdf": held, "beside.pdf": beside})
+    keeping.set_hold(unpacked(mail, inbox, "covering.eml")["held.pdf"].filing, "litigation", user=None)
+    unpacked(mail_of(attachments={"loose.pdf": loose}), inbox, "plain.eml")
+    unpacked(zip_of({"packed.pdf": packed}), inbox, "old.zip")
+    unpacked(zip_of({"notes.txt": "refused"}), inbox, "useless.zip")
+    arrived("2020-01-31")
+    client.force_login(member("privacy"))
+    page = client.post("/privacy/retention/inbox/", {"months": 12}).context
+    assert {name: sorted(each.file_name for each in page[name]) for name in ("first", "containers", "kept")} == {
+        "first": ["loose.pdf", "packed.pdf", "useless.zip"],
+        "containers": ["old.zip", "plain.eml"],
+        "kept": ["beside.pdf", "held.pdf"],
+    }
+    client.post("/privacy/retention/inbox/", {"months": 12, "confirmed": page["proposal"]})
+    retention.enforce()
+    assert sorted(Arrival.objects.values_list("file_name", flat=True)) == ["beside.pdf", "covering.eml", "held.pdf"]
+    assert client.get("/privacy/retention/inbox/").context["now"].filings == []
+
+    keeping.set_hold(Filing.objects.get(document=sha256(held)), "", user=None)
+    retention.enforce()
+    assert not Document.objects.exists()
+
+
+def test_a_period_is_not_saved_if_more_has_fallen_under_it_than_was_shown(inbox, member, client):
+    client.force_login(member("privacy"))
+    proposal = client.post("/privacy/retention/inbox/", {"months": 12}).context["proposal"]
+    filed(inbox)
+    arrived("2020-01-31")
+    client.post("/privacy/retention/inbox/", {"months": 12, "confirmed": proposal})
+    assert not Retention.objects.exists()

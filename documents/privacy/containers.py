@@ -1,0 +1,24 @@
+"""Which mails, ZIPs and batches hold which bytes, at any depth."""
+
+from collections.abc import Iterable
+
+from documents.models import Part
+
+
+def around(hashes: Iterable[str]) -> set[str]:
+    """Return the hashes of the containers that hold any of these."""
+    return _follow(hashes, start="sha256", end="container")
+
+
+def inside(hashes: Iterable[str]) -> set[str]:
+    """Return the hashes of all that these containers hold."""
+    return _follow(hashes, start="container", end="sha256")
+
+
+def _follow(hashes: Iterable[str], *, start: str, end: str) -> set[str]:
+    found: set[str] = set()
+    newest = set(hashes)
+    while newest:
+        newest = set(Part.objects.filter(**{f"{start}__in": newest}).values_list(end, flat=True)) - found
+        found |= newest
+    return found
