@@ -9,6 +9,7 @@ from extraction import doubts
 from extraction.builtin.lexicon import LABEL, field_lexicon, tokens_of
 from extraction.calibration import Weights, probability
 from extraction.checks import failed_checks, run_checks
+from extraction.explanation import unexplained
 from extraction.findings import Extraction, Finding, JudgedValue, Place, Verdict
 from extraction.labels import same_value
 from extraction.parsing import Conventions, check_digits_hold, conventions_of, parse
@@ -28,6 +29,7 @@ __all__ = ["failed_checks", "judge", "spots_to_proofread"]
 # The chance of error that is borne for one value. Most accepted values are far surer, so their mean error is lower.
 TOLERANCES = {Kind.AMOUNT: 0.04, Kind.NUMBER: 0.04, Kind.IDENTIFIER: 0.04, Kind.IBAN: 0.02, Kind.DATE: 0.05}
 DEFAULT_TOLERANCE = 0.08
+FIELD_TOLERANCES = {"document_type": 0.01}  # It decides which way money goes.
 DOUBTED = 0.5  # The most confidence that a value has while something speaks against it.
 LEGIBLE = 0.9
 
@@ -45,16 +47,18 @@ def judge(
     """`tolerances` are by field name. `weights` replace the shipped calibration, for cross-validation."""
     outcomes = run_checks(schema, extraction.findings)
     comparable = second_opinion and second_opinion.schema_name == extraction.schema_name
+    conventions = conventions_of(pages)
     case = _Case(
         schema=schema,
         pages=pages,
-        conventions=conventions_of(pages),
+        conventions=conventions,
+        unexplained=unexplained(schema, extraction.findings, pages, conventions),
         proofs=proofs,
         opinions={f.place: f for f in second_opinion.findings} if second_opinion and comparable else {},
         failed={name: check.message for check, holds in outcomes if not holds for name in check.fields},
         passed={name for check, holds in outcomes if holds and len(check.fields) > 1 for name in check.fields},
         incomplete=any(page.status == "unreadable" for page in pages),
-        tolerances=tolerances or {},
+        tolerances={**FIELD_TOLERANCES, **(tolerances or {})},
         weights=weights,
     )
     case.compare_with_pixels(extraction.findings)
@@ -67,6 +71,7 @@ class _Case:
     schema: Schema
     pages: Sequence[PageReading]
     conventions: Conventions
+    unexplained: dict[str, str]
     proofs: Mapping[Place, SpotReading]
     opinions: dict[Place, Finding]
     failed: dict[str, str]
@@ -95,6 +100,7 @@ class _Case:
         signals = finding.signals | self._evidence(kind, finding)
         confidence = probability(kind, finding.value is None, signals, self.weights)
         doubt = finding.doubt or self._objection(kind, finding) or self._dissent(kind, finding)
+        doubt = doubt or self.unexplained.get(finding.field, "")
         if doubt and doubt != doubts.NOT_PROOFREAD:
             confidence = min(confidence, DOUBTED)
         if not doubt and 1 - confidence > self.tolerances.get(finding.field, _default_tolerance(kind, finding)):

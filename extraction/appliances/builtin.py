@@ -24,7 +24,7 @@ class BuiltIn:
             name, confidence = (dossier.schema_name, 1.0) if dossier.schema_name else detect(dossier)
             findings = self._read(load_schema(dossier.schemas[name]), dossier) if name else []
         except SchemaError as error:
-            raise Failure("input", str(error)) from error
+            raise Failure("unavailable", str(error)) from error
         return Extraction(model=self.hello.model, schema_name=name, schema_confidence=confidence, findings=findings)
 
     def _read(self, schema: Schema, dossier: Dossier) -> list[Finding]:

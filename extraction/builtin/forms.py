@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from documents.appliances.results import PageReading
-from extraction.builtin import derivations
+from extraction.builtin import derivations, payable
 from extraction.builtin.choices import choice_options, implied
 from extraction.builtin.joint import Choices, reconcile
 from extraction.builtin.network import Networks
@@ -33,7 +33,7 @@ def read_form_and_rows(
     for spec in (spec for spec in schema.fields.values() if spec.columns):
         rows = read_rows(spec, schema, pages, sheet.conventions, totals)
         findings += rows or [Finding(field=spec.name, signals={"probability": NO_ROWS})]
-    return findings
+    return payable.with_tax_categories(sheet, findings) if payable.is_payable(schema) else findings
 
 
 def read_form(
@@ -57,6 +57,8 @@ def _read(sheet: Sheet, networks: Networks, lessons: Sequence[Lesson]) -> list[F
     choices = {spec.name: _rank(examiner, spec, networks, memory) for spec in specs if spec.name not in names}
     reconcile(sheet, choices)
     choices |= names
+    if payable.is_payable(sheet.schema):
+        payable.overrule(sheet, choices)
     _count_dates(sheet, choices)
     _pool_defaults(sheet, choices)
     choices |= {spec.name: implied(sheet, spec.name, choices) for spec in specs if spec.kind is Kind.CHOICE}
@@ -117,7 +119,7 @@ def _finding(sheet: Sheet, spec: FieldSpec, best: Option, options: list[Option])
     finding = Finding(
         field=spec.name,
         signals={
-            "ranker": round(sum(option.probability for option in alike), 5),
+            "probability" if best.by_rule else "ranker": round(sum(option.probability for option in alike), 5),
             "label": round(best.label, 2),
             "faintness": round(sheet.faintness, 2),
             "text_layer": float(all(page.source == "text_layer" for page in sheet.pages)),

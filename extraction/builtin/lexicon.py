@@ -9,12 +9,12 @@ from functools import cache
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import BaseModel, ConfigDict
 from rapidfuzz import process
 from rapidfuzz.distance import Levenshtein
 
 from extraction.parsing import fold
-from prompts.catalog import Schema, SchemaError
+from prompts.catalog import Schema, SchemaError, read_toml
 
 AGAINST, HINT, LABEL = -1, 1, 2
 OTHER = "~other"  # A label of something that is not a field. Classes of words and choices are named with a ~ too.
@@ -140,10 +140,7 @@ def labels_of(schema: Schema) -> Labels:
 
 
 def _read_labels(path: Path) -> Labels:
-    try:
-        return Labels.model_validate(tomllib.loads(path.read_text("utf-8-sig")) if path.exists() else {})
-    except (tomllib.TOMLDecodeError, ValidationError) as error:
-        raise SchemaError(f"{path}: {error}") from error
+    return read_toml(path, Labels) if path.exists() else Labels()
 
 
 def _add_phrases(labels: Labels, further: Labels) -> None:

@@ -17,6 +17,7 @@ class Option:
     places: int = 1
     label: float = 0  # The strength of the clearest label that points at it.
     needs_check: bool = False  # A guess that only a check of the schema can make good.
+    by_rule: bool = False  # Its probability is a rule's, and needs none of the ranker's calibration.
 
     @property
     def value(self) -> str | None:

@@ -98,7 +98,7 @@ class Examiner:
 
     def is_worth_asking(self, spec: FieldSpec) -> bool:
         """A field that holds nothing up is not looked for on a document without any of its labels."""
-        return spec.blocking or self.sheet.labelled.get(spec.name, 0) > 0 or spec.kind is Kind.VAT_ID
+        return spec.blocking or self.sheet.labelled.get(spec.name, 0) > 0 or spec.kind in (Kind.VAT_ID, Kind.CURRENCY)
 
     def question(
         self, spec: FieldSpec, favour: Callable[[Entry], float] = lambda entry: 0, recalled: Sequence[Entry] = ()

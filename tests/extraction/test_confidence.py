@@ -126,7 +126,7 @@ def test_amounts_bear_less_error_than_names_by_default():
 
 
 def test_a_value_is_not_absent_while_a_page_is_unread():
-    absent = Finding(field="iban", signals={"ranker": 1})
+    absent = Finding(field="order_number", signals={"ranker": 1})
     assert judged(absent).accepted
     assert judged(absent, [*PAGES, PageReading(status="unreadable")]).doubt == doubts.PAGE_UNREADABLE
 

@@ -1,14 +1,18 @@
 """Made-up companies and people, with the numbers that identify them."""
 
+from __future__ import annotations
+
 import re
 from dataclasses import dataclass
 from functools import cache
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from faker import Faker
 from stdnum import iban, vatin
 
 from extraction.training.generator.voice import Dice, wording
+
+if TYPE_CHECKING:
+    from faker import Faker
 
 VAT_IDS_PER_COUNTRY = 50  # Finding a valid one takes many tries, so they are shared between documents.
 
@@ -30,6 +34,8 @@ class Party:
 
 @cache
 def _faker(locale: str) -> Faker:
+    from faker import Faker  # Here, since it is optional and `sample` does without it.
+
     return Faker(locale, use_weighting=False)
 
 

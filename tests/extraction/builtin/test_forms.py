@@ -67,6 +67,7 @@ def test_a_receipts_total_is_neither_the_cash_nor_the_change():
         "merchant_address": "48 Albert Road, Bristol BS2 0XA",
         "date": "2026-03-21",
         "total": "9.15",
+        "currency": None,
     }
 
 

@@ -1,0 +1,83 @@
+"""An invoice's lines that hold amounts, each with what its words say about them."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from decimal import Decimal
+from functools import cached_property
+
+from extraction.builtin.candidates import Candidate, typed_candidates
+from extraction.builtin.lexicon import LABEL
+from extraction.builtin.payable.wording import meanings_in
+from extraction.builtin.sheet import Cell, Sheet
+from prompts.fields import Kind
+
+ROUNDING = Decimal("0.02")
+SMALLEST_WHOLE_AMOUNT = 100  # Where no amount has cents, smaller numbers are counts and days.
+
+
+def size(candidate: Candidate) -> Decimal:
+    return abs(Decimal(candidate.value))
+
+
+def is_about(first: Decimal, second: Decimal) -> bool:
+    return abs(first - second) <= ROUNDING
+
+
+@dataclass(eq=False)
+class Posting:
+    cells: list[Cell]
+    amounts: list[Candidate]  # From left to right.
+    heading: list[Cell]  # The line before, if it has no amount.
+
+    @cached_property
+    def meanings(self) -> set[str]:
+        """The word lists of `[totals]` that the line has a phrase of."""
+        found = _meanings(self.cells)
+        if any(hit.levels.get("amount_due") == LABEL for cell in self.cells for hit in cell.hits):
+            found -= {"payment", "advance", "withheld"}  # As in "payment due" and "due after retention".
+        if self.cells[0].text.startswith(("./.", "- ", "– ")) or self.amounts[-1].value.startswith("-"):
+            found.add("deduction")
+        return found
+
+    @cached_property
+    def heading_meanings(self) -> set[str]:
+        return _meanings(self.heading)
+
+    @property
+    def page(self) -> int:
+        return self.cells[0].page
+
+    @property
+    def largest(self) -> Decimal:
+        return max(map(size, self.amounts))
+
+    @property
+    def is_tax(self) -> bool:
+        return self.has_label_of("tax_total") or "other_tax" in self.meanings
+
+    def has_label_of(self, name: str) -> bool:
+        return any(hit.levels.get(name, 0) > 0 for cell in self.cells for hit in cell.hits)
+
+    def amount_of(self, value: Decimal) -> Candidate | None:
+        return next((amount for amount in reversed(self.amounts) if is_about(size(amount), abs(value))), None)
+
+
+def _meanings(cells: list[Cell]) -> set[str]:
+    found = meanings_in("totals", [token for cell in cells for token in cell.tokens])
+    if "invoice" in found and ("advance" in found or ("deduction" in found and "payment" not in found)):
+        found.add("earlier")
+    elif "earlier" in found and "payment" in found:  # A payment on an earlier invoice.
+        found.remove("earlier")
+    return found - {"earlier", "outlay"} if "old_balance" in found else found
+
+
+def postings_of(sheet: Sheet) -> list[Posting]:
+    candidates = typed_candidates(sheet, Kind.AMOUNT)
+    amounts = [candidate for candidate in candidates if "." in candidate.value]
+    by_row = defaultdict(list)
+    for amount in amounts or [candidate for candidate in candidates if size(candidate) >= SMALLEST_WHOLE_AMOUNT]:
+        by_row[amount.cell.row].append(amount)
+    return [
+        Posting(sheet.rows[row], own, sheet.rows[row - 1] if row and row - 1 not in by_row else [])
+        for row, own in by_row.items()
+    ]

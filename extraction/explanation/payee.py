@@ -1,0 +1,78 @@
+"""Checks the account: it is the one that the page asks for, and every other IBAN on the page is explained."""
+
+from extraction.builtin.payable.accounts import (
+    PAYABLE,
+    Account,
+    Role,
+    announces_another_account,
+    printed_accounts,
+    to_be_paid,
+)
+from extraction.builtin.payable.titles import SELF_BILLED
+from extraction.builtin.sheet import Cell, Sheet
+from extraction.explanation import doubts
+from extraction.explanation.answer import Answer
+from extraction.parsing import check_digits_hold, find_all
+from prompts.fields import Kind
+
+SAME_BLOCK = 6  # Lines between two banks of one list.
+LETTERHEAD, FOOTER = 0.15, 0.85  # Shares of the page's height.
+LAST_LINES = 5
+
+
+def doubt_about_account(sheet: Sheet, answer: Answer) -> str:
+    iban, is_self_billed = answer.value("iban"), answer.value("document_type") == SELF_BILLED
+    accounts = printed_accounts(sheet, answer.value("currency"), is_self_billed=is_self_billed)
+    chosen = next((account for account in accounts if account.iban == iban), None)
+    best = to_be_paid(accounts)
+    if chosen and chosen.role not in PAYABLE:
+        return doubts.NOT_FOR_PAYMENT
+    if best and best[0].role in (Role.ONLY, Role.REQUESTED) and chosen not in best:
+        return doubts.PAY_ANOTHER_ACCOUNT
+    if _is_redirect_unclear(sheet, accounts, chosen):
+        return doubts.ACCOUNT_NOT_FOUND
+    others = (account for account in accounts if account is not chosen)
+    if not all(_is_explained(sheet, account, chosen) for account in others):
+        return doubts.FURTHER_ACCOUNT
+    return doubts.FURTHER_ACCOUNT if _on_middle_pages(sheet) - {account.iban for account in accounts} - {iban} else ""
+
+
+def _is_redirect_unclear(sheet: Sheet, accounts: list[Account], chosen: Account | None) -> bool:
+    """A lone IBAN after the notice may be the letterhead's, while the new account is given in another form."""
+    if chosen and chosen.role is Role.ONLY:
+        return chosen.is_inferred and len(accounts) == 1
+    return announces_another_account(sheet)
+
+
+def _is_explained(sheet: Sheet, account: Account, chosen: Account | None) -> bool:
+    if account.role not in PAYABLE:
+        return True
+    if not chosen or account.role in (Role.ONLY, Role.UNKNOWN):
+        return False
+    if chosen.role is Role.ONLY:
+        return True
+    if any(_are_listed_together(one, other) for one in account.places for other in chosen.places):
+        return True
+    # The letterhead's bank, where the text names another. Two bare accounts in two places are a riddle.
+    is_stationery = any(_is_stationery(sheet, place) for place in account.places)
+    is_chosen_stationery = any(_is_stationery(sheet, place) for place in chosen.places)
+    return account.role is Role.LISTED and is_stationery and (is_chosen_stationery or chosen.role is Role.REQUESTED)
+
+
+def _are_listed_together(one: Cell, other: Cell) -> bool:
+    is_close = abs(one.box[1] - other.box[1]) <= 1.5 * SAME_BLOCK * one.height
+    return one.page == other.page and abs(one.row - other.row) <= SAME_BLOCK and is_close
+
+
+def _is_stationery(sheet: Sheet, cell: Cell) -> bool:
+    following = sheet.rows[cell.row + LAST_LINES : cell.row + LAST_LINES + 1]
+    is_last = not following or following[0][0].page != cell.page
+    return cell.box[1] < LETTERHEAD or cell.box[1] > FOOTER or (is_last and bool(cell.before or cell.after))
+
+
+def _on_middle_pages(sheet: Sheet) -> set[str]:
+    """The IBANs on the pages that a sheet holds only in part."""
+    pages = (page for number, page in enumerate(sheet.pages, 1) if not sheet.is_near_an_end(number))
+    texts = (" ".join(word.text for word in page.words) for page in pages)
+    found = {span.values[0] for text in texts for span in find_all(Kind.IBAN, text, sheet.conventions)}
+    return {iban for iban in found if check_digits_hold(Kind.IBAN, iban)}
