@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable
 
+from django.db.models.expressions import RawSQL
+
 from documents.models import Part
 
 
@@ -19,6 +21,7 @@ def _follow(hashes: Iterable[str], *, start: str, end: str) -> set[str]:
     found: set[str] = set()
     newest = set(hashes)
     while newest:
-        newest = set(Part.objects.filter(**{f"{start}__in": newest}).values_list(end, flat=True)) - found
+        given = RawSQL("SELECT unnest(%s::text[])", [list(newest)])  # One parameter, however many they are.
+        newest = set(Part.objects.filter(**{f"{start}__in": given}).values_list(end, flat=True)) - found
         found |= newest
     return found

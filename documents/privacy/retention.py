@@ -39,7 +39,8 @@ def plan(retention: Retention, day: datetime.date) -> Plan:
         return Plan()
     planned = _plan_for(_due_filings(retention, day), retention.collection_id)
     refused = Arrival.objects.filter(collection=retention.collection_id, filing=None)
-    due = with_last_day(refused, retention).filter(Q(last_day__lt=day) | Q(parent__filing__in=planned.filings))
+    going_containers = set(refused.values_list("parent__filing", flat=True)).intersection(planned.filings)
+    due = with_last_day(refused, retention).filter(Q(last_day__lt=day) | Q(parent__filing__in=going_containers))
     due = due.exclude(parent__filing__in=_protected(retention.collection_id))
     return replace(planned, refusals=list(due.order_by("pk").values_list("pk", flat=True)))
 
