@@ -31,9 +31,11 @@ def _shows_money(text: str, conventions: Conventions) -> bool:
     """A figure beside a currency, or figures written like money: several, or one with an IBAN or a word for paying."""
     numbers = find_all(Kind.AMOUNT, text, conventions)
     amounts = [number for number in numbers if not _IN_A_CODE.search(text[max(number.start - 2, 0) : number.start])]
-    edges = {edge for amount in amounts for edge in (amount.start, amount.start - 1, amount.end, amount.end + 1)}
-    if any(sign.start in edges or sign.end in edges for sign in find_all(Kind.CURRENCY, text, conventions)):
-        return True
+    starts = {amount.start - space for amount in amounts for space in (0, 1)}
+    ends = {amount.end + space for amount in amounts for space in (0, 1)}
+    for start, end, _ in find_all(Kind.CURRENCY, text, conventions):
+        if start in ends or (end in starts and not text[start - 1 : start].isdecimal()):
+            return True
     figures = [one for one in amounts if _LIKE_MONEY.search(text[one.start : one.end].rstrip("-)"))]
     figures = [one for one in figures if not _UNIT.match(text, one.end)]
     if len(figures) >= FIGURES_OF_A_SUM or (figures and find_all(Kind.IBAN, text, conventions)):

@@ -9,6 +9,7 @@ from documents.models import Filing, Job, Transcript
 from documents.specs import Route
 from extraction import records
 from extraction.case import BUILT_IN, Case
+from extraction.covering import comparing
 from extraction.findings import Dossier, Lesson
 from extraction.lessons import issuer_keys
 from extraction.models import StoredLesson
@@ -42,7 +43,7 @@ def extract(job: Job) -> None:
         filing.refresh_from_db(from_queryset=Filing.objects.select_related("collection"))
         records.store(filing, conclusion, transcripts, route=route, is_trial=bool(job.trial), started_at=started_at)
         if not job.trial:
-            records.settle(filing)
+            comparing.settle(filing, priority=job.priority)
             if route.trial and routing.in_share(document.pk, route.trial, route.trial_share):
                 pipeline.start_trial(filing, routing.named(route.trial))
     return None

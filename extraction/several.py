@@ -2,20 +2,20 @@
 
 import re
 from collections.abc import Callable, Iterable
-from itertools import islice
+from functools import cache
 
 from django.utils.translation import gettext_noop
 
 from documents.appliances.results import PageReading
 from extraction import schemas
 from extraction.findings import Extraction
+from extraction.parsing import conventions_of, find_all
 from prompts.fields import Kind
 
 SEVERAL = gettext_noop("the file seems to hold several documents")
-MOST_PAGES_TRIED = 12
+PAGES_COMPARED = 12
 SURE_OF_PAGE = 0.8
 SURE_OF_VALUE = 0.9  # On a page that merely continues, the extractor guesses.
-DISTINCT_NUMBER = 5  # Characters. A shorter number turns up on any page by chance.
 
 ReadAlone = Callable[[PageReading, str | None], Extraction]  # With the schema to use, or None to detect it.
 
@@ -27,38 +27,53 @@ def holds_several(whole: Extraction, pages: list[PageReading], read_alone: ReadA
     written = [page for page in pages if page.words]
     if len(written) < 2:
         return False
-    if number := next(iter(_values(whole, Kind.IDENTIFIER)), ""):
-        others = (page for page in written if not _shows(page, number))
-    else:
-        others = (page for page in written[not _values(whole, Kind.AMOUNT) :] if _AMOUNT.search(page.markdown))
-    return any(_is_another(page, written, whole, read_alone) for page in islice(others, MOST_PAGES_TRIED))
+
+    @cache
+    def read(index: int, schema_name: str | None) -> Extraction:
+        return read_alone(written[index], schema_name)
+
+    conventions = conventions_of(written)
+    texts = [" ".join(word.text for word in page.words) for page in written]
+    dated = [index for index, text in enumerate(texts) if find_all(Kind.DATE, text, conventions)]
+    if not _values(whole, Kind.IDENTIFIER):
+        first = 0 if _values(whole, Kind.AMOUNT) else 1
+        dated = [index for index in dated if index >= first and _AMOUNT.search(texts[index])]
+    return any(_is_another(index, len(written), whole, read) for index in dated)
 
 
-def _is_another(page: PageReading, pages: list[PageReading], whole: Extraction, read_alone: ReadAlone) -> bool:
-    alone = read_alone(page, None)
+def _is_another(page: int, page_count: int, whole: Extraction, read: Callable[[int, str | None], Extraction]) -> bool:
+    alone = read(page, None)
     is_sure = alone.schema_confidence >= SURE_OF_PAGE
     if own := _values(whole, Kind.IDENTIFIER):
         if is_sure and not alone.schema_name:
             return False
-        as_whole = alone if alone.schema_name == whole.schema_name else read_alone(page, whole.schema_name)
+        as_whole = alone if alone.schema_name == whole.schema_name else read(page, whole.schema_name)
         numbers = _values(as_whole, Kind.IDENTIFIER)
-        if numbers and _squashed(numbers[0]) == _squashed(own[0]):
+        has_own_number = bool(numbers) and _squashed(numbers[0]) == _squashed(own[0])
+        if has_own_number and _values(as_whole, Kind.IDENTIFIER, SURE_OF_VALUE):
             return False
         if _values(as_whole, Kind.IDENTIFIER, SURE_OF_VALUE):
             return bool(_values(as_whole, Kind.DATE))
         is_alike = alone.schema_name == whole.schema_name
         if alone.schema_name and (is_sure or not is_alike) and _values(alone, Kind.DATE):
             # The whole may have taken its totals from this very page, so they are compared with the other pages'.
-            others = (read_alone(other, whole.schema_name) for other in pages[:MOST_PAGES_TRIED] if other is not page)
-            if (ours := _totals([alone])) and (theirs := _totals(others)) and not ours & theirs:
+            others: Iterable[int] = (other for other in range(page_count)[:PAGES_COMPARED] if other != page)
+            if has_own_number:  # It may only cite that number. Then it takes a second voucher to show it.
+                others = (other for other in others if _is_surely(read(other, None), whole.schema_name))
+            readings = (read(other, whole.schema_name) for other in others)
+            if (ours := _totals([alone])) and (theirs := _totals(readings)) and not ours & theirs:
                 return True
-        if is_alike:
+        if is_alike or has_own_number:
             return False
     elif not is_sure and alone.schema_name != whole.schema_name:
         return False
     amounts = set(_values(alone, Kind.AMOUNT, SURE_OF_VALUE))
     # A card slip stapled to its invoice shows the same total.
     return bool(amounts and _values(alone, Kind.DATE)) and not amounts & set(_values(whole, Kind.AMOUNT))
+
+
+def _is_surely(extraction: Extraction, schema_name: str | None) -> bool:
+    return extraction.schema_name == schema_name and extraction.schema_confidence >= SURE_OF_PAGE
 
 
 def _totals(extractions: Iterable[Extraction]) -> set[float]:
@@ -71,11 +86,6 @@ def _values(extraction: Extraction, kind: Kind, least_probability: float = 0) ->
     names = [name for name, spec in schema.fields.items() if spec.kind == kind and not spec.many] if schema else []
     found = {f.field: f.value for f in extraction.findings if f.signals.get("ranker", 0) >= least_probability}
     return [value for name in (names[:1] if kind == Kind.IDENTIFIER else names) if (value := found.get(name))]
-
-
-def _shows(page: PageReading, number: str) -> bool:
-    wanted = _squashed(number)
-    return len(wanted) >= DISTINCT_NUMBER and wanted in _squashed(page.markdown)
 
 
 def _squashed(text: str) -> str:

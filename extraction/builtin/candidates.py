@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from documents.appliances.layout import union
+from extraction.builtin.equivalents import restating_cells
 from extraction.builtin.lexicon import LABEL
 from extraction.builtin.sheet import Cell, Sheet
 from extraction.findings import Reading
@@ -55,7 +56,8 @@ class Candidate:
 
 def typed_candidates(sheet: Sheet, kind: Kind) -> list[Candidate]:
     finder = _FINDERS.get(kind, _as_parsed)
-    return [candidate for cell in sheet.cells for candidate in finder(sheet, cell, kind)]
+    restating = restating_cells(sheet) if kind in (Kind.AMOUNT, Kind.CURRENCY) else set()
+    return [candidate for cell in sheet.cells if cell not in restating for candidate in finder(sheet, cell, kind)]
 
 
 def _at(cell: Cell, span: Span) -> Candidate:

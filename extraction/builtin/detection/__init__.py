@@ -12,17 +12,22 @@ from documents.appliances.results import PageReading, Word
 from extraction.builtin.detection.headings import HEADLINE, LABEL, TITLE, Titles, ramp
 from extraction.builtin.detection.profiles import Profile, Shape, load_profile, tokens
 from extraction.findings import Dossier
+from extraction.parsing import Conventions, find_all
+from prompts.fields import Kind
 
 # Scores are log-odds against "none of these".
 OWN_TITLE = 4.0
 OUTSHONE = -8.0  # By the title of another kind.
 GIVEAWAY = 3.0
 DENIAL = -0.5  # Against the real thing: near enough for a clerk to look.
+SUGGESTED = 0.5  # The probability of a schema that the page only suggests.
 
 _WORDS_PER_PAGE = 900
 _LONGEST_PHRASE = 6
 _OPENING_LINES = 3
 _AMOUNT = re.compile(r"\d[.,]\d\d(?![.,]?\d)|[$€£¥₹]\s?\d|\d\s?€")
+_RATE = re.compile(r"(?<![\d.,])(\d\d?(?:[.,]\d\d?)?) ?%|% ?(\d\d?)\b")
+_MOST_FIGURES = 200
 _TIME = re.compile(r"(?:[01]?\d|2[0-3]):[0-5]\d")
 
 
@@ -32,14 +37,20 @@ class _Kind:
     score: float  # From all but the title.
     heading: float
     look_alike: bool = False
+    suggests: str | None = None  # The schema that the page may have all the same.
 
 
 def detect(dossier: Dossier) -> tuple[str | None, float]:
     """The likeliest of the dossier's schemas, or None, and the probability that this is right."""
     shares: dict[str | None, float] = {}
-    for kind, share in _weighed(dossier):
+    weighed = _weighed(dossier)
+    for kind, share in weighed:
         shares[kind.schema_name] = shares.get(kind.schema_name, 0) + share
     best = max(shares, key=shares.__getitem__)
+    likeliest, _ = max(weighed, key=lambda pair: pair[1])
+    suggesting = [likeliest] if likeliest.look_alike else [kind for kind, _ in weighed if not kind.look_alike]
+    if best is None and (suggested := next((kind.suggests for kind in suggesting if kind.suggests), None)):
+        return suggested, SUGGESTED
     return best, min(shares[best], 1.0)
 
 
@@ -77,7 +88,8 @@ def _kinds(profiles: dict[str, Profile], pages: list[PageReading]) -> Iterator[_
         wording = {key: cue.weight for key, cue in profile.cues.items() if cue.phrases & phrases}
         score = profile.bias + sum(wording.values()) + sum(weight * shapes[s] for s, weight in profile.shapes.items())
         titled = heading(profile.titles)
-        yield _Kind(name, score, titled)
+        is_suggested = profile.suggested_by.phrases & phrases or any(shapes[s] for s in profile.suggested_by.shapes)
+        yield _Kind(name, score, titled, suggests=name if is_suggested else None)
         if titled < HEADLINE and not all(shapes[shape] for shape in profile.needs):
             yield _Kind(None, score + DENIAL, titled)
         for alike_name, alike in profile.look_alikes.items():
@@ -87,14 +99,16 @@ def _kinds(profiles: dict[str, Profile], pages: list[PageReading]) -> Iterator[_
                 titled < (TITLE if alike.lacks else HEADLINE) and heading(alike.titles) >= LABEL and not may_be_cited
             )
             given_away = bool(alike.phrases & phrases)
+            suggests = name if is_suggested and alike.may_be_real else None
             if alike.denials & phrases or is_named_so or (given_away and titled < HEADLINE and not alike.combines):
-                yield _Kind(None, score + DENIAL, titled, look_alike=True)
+                yield _Kind(None, score + DENIAL, titled, look_alike=True, suggests=suggests)
             if given_away or heading(alike.titles):
                 # With a schema for purchase orders, what gives a purchase order away speaks for that schema.
                 owners = (n for n, p in profiles.items() if n != name and (n == alike_name or p.titles & alike.titles))
                 own = score + alike.bias + GIVEAWAY * given_away - sum(wording.get(key, 0) for key in alike.lacks)
                 owner = next(owners, None)
-                yield _Kind(owner, max(own, 0) if owner else own, heading(alike.titles), look_alike=True)
+                own = max(own, 0) if owner else own
+                yield _Kind(owner, own, heading(alike.titles), look_alike=True, suggests=suggests)
 
 
 def _phrases(words: list[Word]) -> Iterator[str]:
@@ -115,9 +129,20 @@ def _shapes(pages: list[PageReading], segments: list[Segment]) -> dict[Shape, fl
     columns = (rights[-1 - stray] - lefts[stray]) / max(letter_width, 1e-6)
     in_sentences = sum(len(segment.words) for segment in segments if len(segment.words) >= 9) / len(words)
     return {
+        "added_tax": _adds_tax(" ".join(word.text for page in pages[:1] + pages[1:][-2:] for word in page.words)),
         "amounts": ramp(len(_AMOUNT.findall(text)), 0, 2),
         "narrow": 1 - ramp(columns, 52, 76),
         "running_text": ramp(in_sentences, 0.35, 0.75),
         "several_pages": len(pages) > 1,
         "time_of_day": bool(_TIME.search(text)),
     }
+
+
+def _adds_tax(text: str) -> bool:
+    """Whether an amount, a printed percentage of it and their sum all stand in the text, in whatever language."""
+    rates = {float((after or before).replace(",", ".")) for after, before in _RATE.findall(text)} - {0}
+    spans = find_all(Kind.AMOUNT, text, Conventions())[-_MOST_FIGURES:] if rates else []
+    figures = [span.values[0] for span in spans if not text[span.start : span.end].isdecimal()]
+    cents = {round(abs(float(figure)) * 100) for figure in figures} - {0}
+    sums = ((net, tax) for net in cents for tax in cents if tax < net and net + tax in cents)
+    return any(abs(net * rate / 100 - tax) <= (1 if tax % 100 else 50) for net, tax in sums for rate in rates)

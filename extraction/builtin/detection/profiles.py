@@ -10,7 +10,7 @@ from pydantic import AfterValidator, BaseModel
 from extraction.parsing import fold
 from prompts.catalog import Schema, load_schema, read_toml
 
-Shape = Literal["amounts", "narrow", "running_text", "several_pages", "time_of_day"]
+Shape = Literal["added_tax", "amounts", "narrow", "running_text", "several_pages", "time_of_day"]
 
 _TOKEN = re.compile(r"[^\W\d_]+|\d+")
 _FIRST_NOUN = re.compile(
@@ -44,6 +44,12 @@ class LookAlike(BaseModel, extra="forbid"):
     bias: float = -2.0  # Against the real thing, with which it shares all cues but those that it `lacks`.
     lacks: list[str] = []
     combines: bool = False  # One paper can be both, as an "Invoice / Delivery note" is.
+    may_be_real: bool = False  # The real thing often has its title too.
+
+
+class Suggestion(BaseModel, extra="forbid"):
+    shapes: list[Shape] = []
+    phrases: Phrases = frozenset()
 
 
 class Profile(BaseModel, extra="forbid"):
@@ -51,6 +57,7 @@ class Profile(BaseModel, extra="forbid"):
     titles: Phrases = frozenset()
     shapes: dict[Shape, float] = {}
     needs: list[Shape] = []  # Without one of these and without its title, a clerk decides.
+    suggested_by: Suggestion = Suggestion()  # A page of no other kind with one of these is read so, for a clerk.
     cues: dict[str, Cue] = {}
     look_alikes: dict[str, LookAlike] = {}
 
