@@ -1,4 +1,4 @@
-"""Notices a sign beside a document's total that the total's quote lacks, in the words or in the pixels."""
+"""Notices that the sign of a document's total is not settled, by the words beside it or by its pixels."""
 
 import re
 from collections.abc import Callable, Sequence
@@ -19,6 +19,7 @@ CLEARANCE = 0.3  # In text heights, from the next word.
 _CURRENCY = re.compile(CURRENCY_SIGN)
 _SIGN_BEFORE = re.compile(rf"(?:^| |{CURRENCY_SIGN})[{MINUS}] ?(?:{CURRENCY_SIGN} ?)?$")
 _SIGN_AFTER = re.compile(rf" ?(?:{CURRENCY_SIGN} ?)?(?:{CREDIT}|[{MINUS}](?: ?{CURRENCY_SIGN})?$)")
+_DASH_APART = re.compile(r"^[-–] | [-–]$")
 _SEVERAL_DASHES = re.compile(rf"[{MINUS}] ?[{MINUS}]")
 
 ReadSpots = Callable[[list[Spot]], list[SpotReading]]
@@ -27,29 +28,44 @@ ReadSpots = Callable[[list[Spot]], list[SpotReading]]
 def doubt_stray_sign(
     schema: Schema, extraction: Extraction, pages: Sequence[PageReading], read_spots: ReadSpots
 ) -> Extraction:
-    """The extraction, with its total in doubt if that was read as positive and may not be."""
-    total = _total(schema, extraction)
-    if not (total and total.box and total.page and 1 <= total.page <= len(pages)) or total.doubt:
+    """The extraction, with its total in doubt if a sign beside it was left out, or a mere dash was taken for one."""
+    names = {name for name, spec in schema.fields.items() if spec.kind is Kind.AMOUNT and spec.blocking}
+    sums = [f for f in extraction.findings if f.field in names and f.row is None and Decimal(f.value or 0)]
+    total = max(reversed(sums), key=lambda finding: abs(Decimal(finding.value or 0)), default=None)
+    if not total or total.doubt or total.derived or total.signals.get("xml"):
         return extraction
-    if total.derived or total.signals.get("xml") or any(map(_is_negative, (total.value, total.quote))):
+    if _is_negative(total.value) or _is_negative(total.quote):
+        is_stray = bool(_DASH_APART.search(total.quote or "")) and not _has_negative_rows(extraction, sums)
+    else:
+        is_stray = _lacks_a_sign(total, pages, read_spots)
+    if not is_stray:
         return extraction
-    page = pages[total.page - 1]
-    line = _line_at(total.box, page)
-    is_stray = _is_among_words(total, line)
-    if not is_stray and is_unwitnessed(total, pages):
-        spot = Spot(page=total.page, box=_with_margins(total.box, line, page.aspect), rotation=page.rotation)
-        is_stray = any(_is_negative(seen.text) or _opens_with_a_minus(seen.text) for seen in read_spots([spot]))
-    findings = [
-        f.model_copy(update={"doubt": SIGN_BESIDE}) if is_stray and f is total else f for f in extraction.findings
-    ]
+    findings = [f.model_copy(update={"doubt": SIGN_BESIDE}) if f is total else f for f in extraction.findings]
     return extraction.model_copy(update={"findings": findings})
 
 
-def _total(schema: Schema, extraction: Extraction) -> Finding | None:
-    """The largest of the amounts that hold a document up. Of equal ones, the last."""
-    names = {name for name, spec in schema.fields.items() if spec.kind is Kind.AMOUNT and spec.blocking}
-    amounts = [f for f in extraction.findings if f.field in names and f.row is None and Decimal(f.value or 0)]
-    return max(reversed(amounts), key=lambda finding: abs(Decimal(finding.value or 0)), default=None)
+def _has_negative_rows(extraction: Extraction, sums: list[Finding]) -> bool:
+    """Whether a table has a negative cell on another line than those of the sums."""
+    cells = (f for f in extraction.findings if f.row is not None and (f.value or "").startswith("-"))
+    return any(not any(_are_level(cell, one) for one in sums) for cell in cells)
+
+
+def _are_level(one: Finding, other: Finding) -> bool:
+    if not (one.box and other.box and one.page == other.page):
+        return False
+    return other.box[1] <= (one.box[1] + one.box[3]) / 2 <= other.box[3]
+
+
+def _lacks_a_sign(total: Finding, pages: Sequence[PageReading], read_spots: ReadSpots) -> bool:
+    if not (total.box and total.page and 1 <= total.page <= len(pages)):
+        return False
+    page = pages[total.page - 1]
+    line = _line_at(total.box, page)
+    if _is_among_words(total, line):
+        return True
+    spot = Spot(page=total.page, box=_with_margins(total.box, line, page.aspect), rotation=page.rotation)
+    readings = read_spots([spot]) if is_unwitnessed(total, pages) else []
+    return any(_is_negative(seen.text) or _opens_with_a_minus(seen.text) for seen in readings)
 
 
 def _is_negative(text: str | None) -> bool:

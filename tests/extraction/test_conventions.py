@@ -90,10 +90,10 @@ def test_a_dash_under_its_own_heading_is_an_empty_cell():
     assert amounts == ["40.00", "60.00"]
 
 
-@pytest.mark.parametrize("total", ["Total - £120.00", "Total | £120.00 | -"])
+@pytest.mark.parametrize("total", ["Total - £120.00", "Total | £120.00 | -", "Total | £120.00 -", "Total: - £120.00"])
 def test_a_dash_that_may_be_a_minus_holds_the_total(total):
     result = concluded(ENGLISH.replace("Total | £120.00", total))
-    assert result.reasons and (f"gross_total: {SIGN_BESIDE}" in result.reasons or "-" in result.fields["gross_total"])
+    assert f"gross_total: {SIGN_BESIDE}" in result.reasons
 
 
 @pytest.mark.parametrize(("printed", "doubt"), [("-720.00", SIGN_BESIDE), ("720.00 CR", SIGN_BESIDE), ("720.00", "")])
