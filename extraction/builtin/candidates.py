@@ -152,7 +152,9 @@ def _vat_ids(sheet: Sheet, cell: Cell, kind: Kind) -> Iterator[Candidate]:
     for at in label_ends(cell) + ([0] if label_ends(cell.before) or label_ends(cell.above) else []):
         if (match := _TAX_CODE.match(cell.text, at)) and not re.match(r"[.,]\d", cell.text[match.end() :]):
             span = Span(*match.span(1), [squash(match[1]).upper()])
-            if 8 <= len(span.values[0]) <= 20 and not re.search(r"\.\d\d$", match[1]):
+            has_currency = any(sign.start == span.start for sign in sheet.find(Kind.CURRENCY, cell))
+            is_amount = re.search(r"\.\d\d$", match[1]) or (has_currency and re.search(r" [\d.]+\.\d{3}$", match[1]))
+            if 8 <= len(span.values[0]) <= 20 and not is_amount:
                 yield from (_at(cell, span) for span in _outside([span], known + sheet.find(Kind.DATE, cell)))
 
 

@@ -31,7 +31,7 @@ Description | Quantity | Unit price | Amount
 Dough scraper | 1 | {net} | {net}
 
 . | . | Subtotal | {sign}{net}
-. | . | Tax 10% | {sign}{tax}
+. | . | VAT 10% | {sign}{tax}
 . | . | Total | {sign}{gross}
 
 {note}
@@ -202,7 +202,7 @@ def test_a_vat_id_without_its_countrys_form_fails_its_check(code):
 def test_dinars_have_three_decimals(seller, sign, printed, expected):
     result = abroad(seller, sign=sign, **dict(zip(("net", "tax", "gross"), printed.split(), strict=True)))
     assert [result.fields["currency"], *totals(result)] == expected.split()
-    assert not any(reason.startswith(TOTALS) for reason in result.reasons)
+    assert not any(reason.startswith((*TOTALS, "seller_vat_id")) for reason in result.reasons)
 
 
 @pytest.mark.parametrize(
