@@ -6,6 +6,7 @@ from functools import cache
 
 from django.utils.translation import gettext_noop
 
+from documents.appliances import layout
 from documents.appliances.results import PageReading
 from extraction import schemas
 from extraction.findings import Extraction
@@ -13,12 +14,14 @@ from extraction.parsing import conventions_of, find_all
 from prompts.fields import Kind
 
 SEVERAL = gettext_noop("the file seems to hold several documents")
+SUMS_OF_A_VOUCHER = 3  # Net, tax and gross.
 PAGES_COMPARED = 12
 SURE_OF_PAGE = 0.8
 SURE_OF_VALUE = 0.9  # On a page that merely continues, the extractor guesses.
 
 ReadAlone = Callable[[PageReading, str | None], Extraction]  # With the schema to use, or None to detect it.
 
+_SUFFIX = r"( ?[-/]? ?\w?)$"
 _AMOUNT = re.compile(r"\d[.,]\d\d(?![.,]?\d)|[$€£¥₹]\s?\d|\d\s?€")
 
 
@@ -38,7 +41,24 @@ def holds_several(whole: Extraction, pages: list[PageReading], read_alone: ReadA
     if not _values(whole, Kind.IDENTIFIER):
         first = 0 if _values(whole, Kind.AMOUNT) else 1
         dated = [index for index in dated if index >= first and _AMOUNT.search(texts[index])]
-    return any(_is_another(index, len(written), whole, read) for index in dated)
+    if any(_is_another(index, len(written), whole, read) for index in dated):
+        return True
+    complete = (index for index in dated if _is_complete(read(index, None), whole.schema_name))
+    return len({_fingerprint(read(index, None), written[index]) for index in complete}) > 1
+
+
+def _is_complete(alone: Extraction, schema_name: str | None) -> bool:
+    """Whether a page has a title, a number, a date and sums of its own, as a copy has too."""
+    has_head = _values(alone, Kind.IDENTIFIER) and _values(alone, Kind.DATE, SURE_OF_VALUE)
+    return bool(_is_surely(alone, schema_name) and has_head) and len(_totals([alone])) >= SUMS_OF_A_VOUCHER
+
+
+def _fingerprint(alone: Extraction, page: PageReading) -> tuple[float, str]:
+    """What a copy shares with its original: the total, and the number with any short suffix, as in "0401 a"."""
+    number = _values(alone, Kind.IDENTIFIER)[0]
+    segments = (segment.text for line in layout.lines(page.words, page.aspect) for segment in line.segments)
+    suffixes = (found[1] for text in segments if (found := re.search(re.escape(number) + _SUFFIX, text)))
+    return max(map(abs, _totals([alone]))), _squashed(number + next(suffixes, ""))
 
 
 def _is_another(page: int, page_count: int, whole: Extraction, read: Callable[[int, str | None], Extraction]) -> bool:

@@ -17,8 +17,9 @@ from prompts.fields import Kind
 ROOM_BEFORE, ROOM_AFTER = 6, 2.5  # In text heights: the blank paper in which a sign is looked for.
 CLEARANCE = 0.3  # In text heights, from the next word.
 _CURRENCY = re.compile(CURRENCY_SIGN)
-_SIGN_BEFORE = re.compile(rf"(?:^| |{CURRENCY_SIGN})[{MINUS}] ?(?:{CURRENCY_SIGN} ?)?$")
-_SIGN_AFTER = re.compile(rf" ?(?:{CURRENCY_SIGN} ?)?(?:{CREDIT}|[{MINUS}](?: ?{CURRENCY_SIGN})?$)")
+# Some of these marks only may mean credit, which is why the parser leaves them out: an H may be a tax code.
+_SIGN_BEFORE = re.compile(rf"(?:^| |{CURRENCY_SIGN})(?:[{MINUS}—<]|\./\.|CR) ?(?:{CURRENCY_SIGN} ?)?$")
+_SIGN_AFTER = re.compile(rf" ?(?:{CURRENCY_SIGN} ?)?(?:{CREDIT}|[HC]$|[{MINUS}](?: ?{CURRENCY_SIGN})?$)")
 _DASH_APART = re.compile(r"^[-–] | [-–]$")
 _SEVERAL_DASHES = re.compile(rf"[{MINUS}] ?[{MINUS}]")
 

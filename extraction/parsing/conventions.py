@@ -120,12 +120,11 @@ def _year_first(text: str, countries: dict[str, int]) -> bool | None:
     firsts, _, lasts = zip(*triples, strict=True)
     years = {int(year) for year in _YEAR.findall(text)}
     custom = max((count for country, count in countries.items() if country in _cues()["year_first"]), default=0)
-    if custom * OUTWEIGHS <= max(countries.values(), default=0):
-        has_only_years_first = years.issuperset(firsts) and not any(_are_near(years, [last]) for last in lasts)
-        return None if has_only_years_first and len(triples) > 1 else False
     fits = [_are_near(years, firsts), _are_near(years, lasts)]
     if fits[0] == fits[1]:
         fits = [max(firsts) - min(firsts) <= 1, max(lasts) - min(lasts) <= 1]
+    if custom * OUTWEIGHS <= max(countries.values(), default=0):
+        return None if fits == [True, False] and (len(triples) > 1 or years.issuperset(firsts)) else False
     if fits[0] != fits[1]:
         return fits[0]
     is_dashed = all(match["mark"] == "-" for match in short)

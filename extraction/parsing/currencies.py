@@ -4,11 +4,12 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from functools import cache
+from itertools import product
 
 from babel.core import get_global
-from babel.numbers import get_territory_currencies
+from babel.numbers import get_currency_name, get_territory_currencies
 
-from extraction.parsing.spans import Conventions, Span
+from extraction.parsing.spans import Conventions, Span, squash
 
 _PESOS = "MXN CLP COP ARS UYU DOP CUP"
 _DOLLARS = "USD CAD AUD NZD SGD HKD TWD BND FJD JMD TTD BBD BSD BZD BMD KYD XCD GYD SRD LRD NAD SBD"
@@ -27,6 +28,8 @@ _SIGNS = {
 }  # fmt: skip
 # These are also words or units, and name a currency only beside an amount of a document from its country.
 _LOCAL_SIGNS = {"Ft": "HUF", "BD": "BHD", "KD": "KWD", "RO": "OMR", "JD": "JOD", "DT": "TND"}
+# With its country beside it, as in "Canadian dollars" or "pesos chilenos", one of these names a currency.
+_NOUNS = frozenset({"dollar", "dollars", "dólares", "peso", "pesos", "dinar", "dinars", "rial", "rials", "rupees"})
 _USUAL_ABROAD = {"USD", "GBP", "INR", "CAD", "CNY", "RON"}  # What their signs mean where no country has a claim.
 OUTWEIGHS = 3  # So many times the hints at another country settle a shared sign.
 _WORDS_TOO = {"ALL", "TOP", "CUP", "PEN", "MAD", "SOS", "BOB", "GEL", "MOP", "AMD", "BAM", "RUB", "PHP", "TRY", "COP"}
@@ -35,7 +38,7 @@ _ALTERNATIVES = "|".join(
     (f"(?<!{_LETTER})" if sign[0].isalpha() else "")
     + re.escape(sign)
     + (f"(?!{_LETTER})" if sign[-1].isalpha() else "")
-    for sign in sorted(_SIGNS, key=len, reverse=True)
+    for sign in sorted({*_SIGNS, *_NOUNS}, key=len, reverse=True)
 )
 _LOCAL = "|".join(_LOCAL_SIGNS)
 _CURRENCY = re.compile(
@@ -46,7 +49,9 @@ _CURRENCY = re.compile(
 
 def find_currencies(text: str, conventions: Conventions) -> Iterator[Span]:
     for match in _CURRENCY.finditer(text):
-        if codes := _SIGNS.get(match[0].lower(), "").split():
+        if match[0].lower() in _NOUNS and (named := _spelled_out(match)):
+            yield named
+        elif codes := _SIGNS.get(match[0].lower(), "").split():
             yield Span(*match.span(), _meanings(codes, conventions) if codes[1:] else codes)
         elif local := _LOCAL_SIGNS.get(match[0]):
             is_at_home = any(local in _currencies_of(country) for country, _ in conventions.countries)
@@ -62,6 +67,24 @@ def named_currencies(text: str, conventions: Conventions) -> frozenset[str]:
     return frozenset(span.values[0] for span in spans if " " not in _SIGNS.get(text[span.start : span.end].lower(), ""))
 
 
+def _spelled_out(noun: re.Match[str]) -> Span | None:
+    text, reach = noun.string, max(noun.start() - 30, 0)
+    starts = [reach + word.start() for word in re.finditer(r"\S+", text[reach : noun.start()])]
+    following = re.match(r" \w+", text[noun.end() : noun.end() + 30])
+    places = [(start, noun.end()) for start in starts[-3:]]
+    places += [(noun.start(), noun.end() + following.end())] if following else []
+    codes = ((start, end, _names().get(squash(text[start:end]))) for start, end in places)
+    return next((Span(start, end, [code]) for start, end, code in codes if code), None)
+
+
+@cache
+def _names() -> dict[str, str]:
+    codes = f"{_DOLLARS} {_PESOS} {_RUPEES} PHP BHD KWD OMR JOD TND LYD".split()
+    spellings = product(codes, (1, 2), ("en", "de", "es", "fr"))
+    names = {squash(get_currency_name(code, count, language)): code for code, count, language in spellings}
+    return names | dict.fromkeys(("unitedstatesdollars", "americandollars", "dolaresamericanos", "dollarsus"), "USD")
+
+
 def _meanings(codes: list[str], conventions: Conventions) -> list[str]:
     """Which of the currencies that share a sign the document can mean, likeliest first."""
     hints = conventions.countries or (((conventions.country, 1),) if conventions.country else ())
@@ -72,10 +95,11 @@ def _meanings(codes: list[str], conventions: Conventions) -> list[str]:
     if named := [code for code in codes if code in conventions.named_currencies]:
         return named if set(named) & set(local) else named + local
     if not local:
-        is_home_unknown = "USD" in codes and conventions.language in ("es", "pt")
+        is_home_unknown = "USD" in codes and (not hints or conventions.language in ("es", "pt"))
         return codes[:1] if codes[0] in _USUAL_ABROAD and not is_home_unknown else codes
     # A seller in a country with a dollar of its own often bills abroad in US dollars.
-    goes_abroad = any(count > 1 and not set(_currencies_of(country)) & set(codes) for country, count in hints)
+    foreign = (count for country, count in hints if not set(_currencies_of(country)) & set(codes))
+    goes_abroad = max(foreign, default=0) * OUTWEIGHS > max(votes.values())
     return [*local, "USD"] if goes_abroad and "USD" in codes and "USD" not in local else local
 
 

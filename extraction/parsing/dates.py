@@ -39,8 +39,16 @@ _WITH_NAME = [
 ]
 
 
+_OF_REIWA = re.compile(
+    r"(?:令和 ?|\bR)(?P<year>\d\d?)(?: ?年 ?|\.)(?P<month>\d\d?)(?: ?月 ?|\.)(?P<day>\d\d?)(?!\d)(?: ?日)?"
+)
+_BEFORE_REIWA = 2018  # Japan counts the years of that era from 2019.
+
+
 def find_dates(text: str, conventions: Conventions) -> Iterator[Span]:
     spans = [Span(*match.span(), _in_figures(match, conventions)) for match in IN_FIGURES.finditer(text)]
+    for era in _OF_REIWA.finditer(text) if conventions.country == "JP" else ():
+        spans.append(Span(*era.span(), _dates((str(_BEFORE_REIWA + int(era["year"])), era["month"], era["day"]))))
     for pattern in _WITH_NAME:
         position = 0
         while match := pattern.search(text, position):

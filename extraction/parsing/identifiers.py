@@ -54,7 +54,7 @@ def find_vat_ids(text: str, conventions: Conventions) -> Iterator[Span]:
         fitting = [(end, code) for end, code in _prefixes(match) if _VAT_ID.fullmatch(code)]
         if fitting and not re.match(r" \d{4}\b", text[fitting[-1][0] :][:6]):  # Else it is the start of an IBAN.
             position, code = max(fitting, key=lambda found: (bool(check_digits_hold(Kind.VAT_ID, found[1])), found[0]))
-            yield Span(match.start(), position, [code])
+            yield Span(match.start(), position, [re.sub(r"^(CHE\d{9})\D+$", r"\1", code)])  # MWST names the tax.
 
 
 def _without_bars(match: re.Match[str]) -> str:

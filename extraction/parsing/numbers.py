@@ -9,7 +9,7 @@ MINUS = "-−–‐‑‒－"  # The hyphen stands first, so that this can open 
 _CODES = "EUR|USD|GBP|CHF|CAD|AUD|NZD|SGD|HKD|JPY|CNY|INR|SEK|NOK|DKK|PLN|CZK|HUF|RON|BGN|AED|SAR|BHD|KWD|OMR|ZAR|MXN"
 CURRENCY_SIGN = rf"(?:(?:[A-Z]{{1,2}})?\$|[€£¥₹₩₺₪₽]|RM|Rs\.?|kr\.?|zł|Kč|{_CODES})"
 # As a mark of credit. "CR No." is a commercial register's number, and a till slip's "CR CARD" a way to pay.
-CREDIT = r"(?:C[Rr]\b\.?(?!\ ?(?i:no|card|:|\#))|(?:(?:in\ )?credit|Haben|Guthaben)$)"
+CREDIT = r"(?:\((?i:cr)\)|(?i:cr)\b\.?(?!\ ?(?i:no|card|:|\#))|(?:(?:in\ )?credit|Haben|Guthaben)$)"
 _NUMBER = re.compile(
     rf"""
     (?P<minus>

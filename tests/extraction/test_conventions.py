@@ -51,7 +51,10 @@ def totals(result):
 @pytest.mark.parametrize(
     ("quote", "value"),
     [
-        *((quote, "-1234.50") for quote in ("£1,234.50 CR", "1,234.50CR", "1,234.50 Cr.", "1.234,50 € Haben")),
+        *(
+            (quote, "-1234.50")
+            for quote in ("£1,234.50 CR", "1,234.50CR", "1,234.50 Cr.", "1,234.50 (cr)", "1.234,50 € Haben")
+        ),
         *(
             (quote, "-1234.50")
             for quote in ("1.234,50 €-", "1.234,50 -", "EUR-1.234,50", "-kr 1 234,50", "€ - 1.234,50")
@@ -90,7 +93,13 @@ def test_a_dash_under_its_own_heading_is_an_empty_cell():
     assert amounts == ["40.00", "60.00"]
 
 
-@pytest.mark.parametrize("total", ["Total - £120.00", "Total | £120.00 | -", "Total | £120.00 -", "Total: - £120.00"])
+@pytest.mark.parametrize(
+    "total",
+    [
+        *(f"Total {mark} £120.00" for mark in ("-", ": -", "./.", "| CR")),
+        *(f"Total | £120.00 {mark}" for mark in ("-", "| -", "H")),
+    ],
+)
 def test_a_dash_that_may_be_a_minus_holds_the_total(total):
     result = concluded(ENGLISH.replace("Total | £120.00", total))
     assert f"gross_total: {SIGN_BESIDE}" in result.reasons
@@ -120,6 +129,7 @@ def test_the_pixels_show_a_sign_that_the_text_layer_lacks(tmp_path, printed, dou
         ("Tel. +82 2 555 0100", {"date": "26.06.18", "due": "26.07.10"}),
         ("Shenzhen, China", {"date": "26-06-18", "due": "18 July 2026"}),
         ("Taipei, Taiwan", {"date": "26/06/18", "due": "on receipt", "number": "2026-118"}),
+        ("Tokyo, Japan", {"date": "令和8年6月18日", "due": "R8.07.18"}),
         ("Tokyo, Japan", {"date": "18/06/26", "due": "28/06/26"}),
         ("Leeds LS1 2AB, England", {"date": "18/06/26", "due": "28/06/26"}),
     ],
@@ -168,6 +178,7 @@ def test_a_shared_sign_means_the_issuers_currency(seller, sign, currency):
         ("Santiago, Chile", {"buyer": "Springfield, IL 62701"}),
         ("Singapore 049315", {"buyer": "London SW1A 1AA, England"}),
         ("Harbour Road 1", {"sign": "kr "}),
+        ("Harbour Road 1", {}),
     ],
 )
 def test_a_sign_that_the_document_does_not_settle_is_held(seller, changes):
@@ -177,6 +188,18 @@ def test_a_sign_that_the_document_does_not_settle_is_held(seller, changes):
 def test_a_printed_code_settles_the_sign():
     result = abroad("Kowloon, Hong Kong", buyer="Sydney NSW, Australia", note="All amounts in HKD.")
     assert result.fields["currency"] == "HKD" and f"currency: {doubts.AMBIGUOUS}" not in result.reasons
+
+
+@pytest.mark.parametrize(
+    ("name", "code"), [("U.S. dollars", "USD"), ("New Zealand Dollars", "NZD"), ("pesos chilenos", "CLP")]
+)
+def test_a_currency_in_words_is_not_overruled_by_the_address(name, code):
+    result = abroad("Kowloon, Hong Kong", note=f"All prices in {name}.")
+    assert result.fields["currency"] == code
+
+
+def test_a_swiss_vat_id_is_stored_without_the_name_of_the_tax():
+    assert parse(Kind.VAT_ID, "CHE-116.281.710 MWST", Conventions()) == ["CHE116281710"]
 
 
 @pytest.mark.parametrize("printed", ["DE136695976I", "DE136695976l", "IDE136695976", "DE136695976 I"])

@@ -45,10 +45,22 @@ SECOND = ENGLISH.replace("HT-2041", "HT-2077")
         [ENGLISH, ENGLISH.replace("HT-2041", "HT-2041-2")],
         [ENGLISH.replace("HT-2041", "HT-2041A"), ENGLISH],
         [german("0401"), german("0401-2")],
+        [german("0401"), german("0401 a")],
+        [german("0401"), german("0401", "", "100,00", "19,00", "119,00")],
         [german("2026-0317"), german("2026-0322", "Nachberechnung zu Rechnung 2026-0317", "100,00", "19,00", "119,00")],
         [ENGLISH, *[TIME_SHEET.replace(" for invoice HT-2041", "")] * 16, SECOND, *[TIME_SHEET] * 3],
     ],
-    ids=["mentions", "credits", "extends", "shortens", "short number", "in German", "after page 15"],
+    ids=[
+        "mentions",
+        "credits",
+        "extends",
+        "shortens",
+        "short number",
+        "suffix apart",
+        "same number",
+        "in German",
+        "after page 15",
+    ],
 )
 def test_a_second_invoice_is_noticed_however_it_is_tied_to_the_first(pages):
     assert SEVERAL in concluded(*pages).reasons

@@ -78,7 +78,9 @@ class Breakdown:
             return None
         is_near_name = any(self._is_named(index) for index in range(max(0, line.index - 5), line.index + 1))
         for rate in rates if is_near_name else [rate for rate in rates if rate.is_percent]:
-            for base, share in permutations([amount for amount in amounts if amount is not rate], 2):
+            others = [amount for amount in amounts if amount is not rate]
+            # At no rate every amount would do as the base, also a unit price.
+            for base, share in permutations(others if rate.value else sorted(others, key=lambda f: -abs(f.value)), 2):
                 is_telling = share.value if rate.value else base.has_cents
                 if base.value and is_telling and _holds(rate.value, base.value, share.value):
                     return Share(line.index, rate, base, share)
@@ -94,8 +96,9 @@ class Breakdown:
                 if run and share.line - run[-1].line > 4:
                     break
                 run = [*run, share]
-                total = self.base_total if self.share_total is None else self.share_total
-                parts = [share.base if self.share_total is None else share.share for share in run]
+                by_base = not self.share_total and self.base_total is not None  # Any taxes of zero add up to zero.
+                total = self.base_total if by_base else self.share_total
+                parts = [share.base if by_base else share.share for share in run]
                 if total is not None and abs(abs(sum(part.value for part in parts if part)) - abs(total)) < 0.0151:
                     yield run
 
