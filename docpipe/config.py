@@ -96,6 +96,7 @@ class OpenIDConnect(BaseModel):
     url: str = Field(pattern=r"^(https://[^/\s]+|http://(localhost|127\.0\.0\.1)(:\d+)?(/|$))")
     client_id: str
     client_secret: SecretStr = SecretStr("")
+    token_auth_method: Literal["client_secret_basic", "client_secret_post"] | None = None
 
 
 class Config(BaseSettings):
