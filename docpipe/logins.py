@@ -41,12 +41,4 @@ urlpatterns = [
     path("account/2fa/", include("allauth.mfa.urls")),
 ]
 if settings.CONFIG.oidc:
-    from allauth.socialaccount import views as social
-    from allauth.socialaccount.providers.openid_connect import views as oidc
-
-    provider = {"provider_id": "oidc"}
-    urlpatterns += [
-        path("account/oidc/login/", oidc.login, provider, "openid_connect_login"),
-        path("account/oidc/callback/", oidc.callback, provider, "openid_connect_callback"),
-        path("account/oidc/cancelled/", social.login_cancelled, name="socialaccount_login_cancelled"),
-    ]
+    urlpatterns.append(path("account/oidc/", include("docpipe.oidc")))
