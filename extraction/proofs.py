@@ -50,13 +50,14 @@ def proven_by_totals(schema: Schema, findings: Sequence[Finding], seen: Containe
         rules = rules_of(schema, name)
         cells = {(f.row, f.column): f for f in findings if f.field == name and f.value and f.column in rules.numeric}
         amounts = [cell for cell in cells.values() if cell.column == rules.key]
-        added = abs(sum(Decimal(cell.value or 0) for cell in amounts))
+        added = abs(sum((Decimal(cell.value or 0) for cell in amounts), Decimal(0)))
         witnesses = (total for field, total in totals.items() if field in rules.totals and (field, None, "") in seen)
         if not any(abs(abs(total) - added) <= CENT for total in witnesses):
             continue
         proven.update(cell.place for cell in amounts)
-        for amount in amounts if rules.product and rules.product.gives == rules.key else ():
-            factors = [cells[amount.row, of] for of in rules.product.of if (amount.row, of) in cells]
+        columns = rules.product.of if rules.product and rules.product.gives == rules.key else ()
+        for amount in amounts:
+            factors = [cells[amount.row, column] for column in columns if (amount.row, column) in cells]
             if _give(factors, amount):
                 proven.update(factor.place for factor in factors)
     return proven
@@ -68,7 +69,7 @@ def _is_amount(schema: Schema, finding: Finding) -> bool:
 
 def _give(factors: list[Finding], amount: Finding) -> bool:
     """Whether the factors multiply to the amount, or did so for the table's reader with a discount on their line."""
-    exact = abs(prod(Decimal(factor.value or 0) for factor in factors))
+    exact = abs(prod((Decimal(factor.value or 0) for factor in factors), start=Decimal(1)))
     is_settled = all(factor.signals.get("settled") for factor in factors)
     return is_settled or abs(exact - abs(Decimal(amount.value or 0))) <= CENT
 

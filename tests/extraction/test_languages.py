@@ -1,9 +1,11 @@
 import pytest
 
+from documents import pipeline, queue
 from extraction.case import MAY_NEED_ACTION, UNSURE_OF_SCHEMA
+from extraction.models import Ruling
 from tests.extraction.concluding import concluded
 from tests.extraction.forms import ENGLISH
-from tests.support import processed, text_pdf
+from tests.support import processed, text_pdf, work
 
 BESIDE = """
 # {seller}
@@ -161,6 +163,11 @@ def test_an_unknown_document_with_neither_needs_nobody(text):
     assert (result.schema, result.reasons) == (None, [])
 
 
-def test_such_a_document_waits_in_review(inbox):
+def test_such_a_document_waits_in_review_until_a_clerk_says_that_it_has_no_type(inbox):
     filing = processed(text_pdf("Notice of assessment\nThe sum of 4,275.00 EUR falls due on 23 December 2026."), inbox)
     assert (filing.status, filing.reason) == ("review", MAY_NEED_ACTION)
+    filing.rulings.create(kind=Ruling.Kind.NO_SCHEMA)
+    queue.enqueue(pipeline.extract_job(filing, priority=queue.NORMAL))
+    work()
+    filing.refresh_from_db()
+    assert (filing.status, filing.reason) == ("accepted", "")

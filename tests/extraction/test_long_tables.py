@@ -1,3 +1,4 @@
+import csv
 from decimal import Decimal
 
 import pymupdf
@@ -5,8 +6,10 @@ from django.db import connection
 
 from documents.appliances.results import SpotReading
 from extraction import doubts
+from extraction.booking import handovers
 from extraction.confidence import judge, spots_to_proofread
 from extraction.proofs import SAMPLED_CELLS
+from tests.extraction.booking.test_package import unpacked
 from tests.extraction.forms import ENGLISH, INVOICE, extract, pages_of
 from tests.support import processed
 
@@ -56,13 +59,15 @@ def long_pdf(rows):
         return pdf.tobytes()
 
 
-def test_a_long_table_arrives_whole_in_its_view(inbox):
+def test_a_long_table_arrives_whole_in_its_view_and_in_a_hand_over(inbox):
     rows = items(130)
     filing = processed(long_pdf(rows), inbox)
     assert (filing.status, filing.reason) == ("accepted", "")
     with connection.cursor() as cursor:
         cursor.execute("SELECT description, quantity, unit_price, amount FROM invoice_line_items ORDER BY position")
         assert cursor.fetchall() == rows
+    lines = unpacked(handovers.hand_over(inbox), format="csv")["invoice_line_items.csv"].decode("utf-8-sig")
+    assert [Decimal(line["amount"]) for line in csv.DictReader(lines.splitlines())] == [row[-1] for row in rows]
 
 
 def judged_cells(shipping=0, seen_total=None):
