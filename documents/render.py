@@ -7,7 +7,8 @@ from pathlib import Path
 from django.conf import settings
 
 from documents import children, files, pipeline, queue, routing
-from documents.appliances.containers.pieces import Separators
+from documents.appliances import media
+from documents.appliances.containers.pieces import Separators, Unpacked
 from documents.appliances.protocol import Failure
 from documents.appliances.results import InspectedPage, Inspection, Written
 from documents.models import Document, Job, Page, Transcript
@@ -22,10 +23,18 @@ _NAMES_A_SEPARATOR = re.compile("patch|separat|trenn", re.I)
 def render(job: Job) -> None:
     document, first = Document.objects.get(jobs=job), job.payload["first"]
     try:
+        if first == 1 and _is_a_lot(document):
+            _declare_a_container(job, document)
+            return
         if first == 1 and document.media_type in settings.CONVERTERS:
             _make_rendition(document)
         with files.local(document.pk, files.pages_file(document)) as path:
             inspection = inspect(path, first)
+            # Format 1 stored some wrappers as the PDF within them. Reading one again opens it.
+            may_have_parts = inspection.has_attachments or media.of_file(path) in media.PACKED
+            if first == 1 and may_have_parts and _has_parts(document, path):
+                _declare_a_container(job, document)
+                return
             separators = [] if document.media_type in settings.CONVERTERS else _find_separators(path, inspection)
     except Failure as failure:
         if failure.kind != "input":
@@ -67,6 +76,32 @@ def inspect(path: Path, first: int) -> Inspection:
 def convert(original: Path, media_type: str, folder: Path) -> Path:
     written = children.ask(settings.CONVERTERS[media_type], Written, [original], action="convert", folder=str(folder))
     return Path(written.paths[0])
+
+
+def _is_a_lot(document: Document) -> bool:
+    """Return whether it is XML with several invoices, or with attachments."""
+    if document.media_type != media.XML:
+        return False
+    with files.local(document.pk) as path:
+        return media.is_fatturapa(path) and _has_parts(document, path)
+
+
+def _has_parts(document: Document, path: Path) -> bool:
+    """A document that already has values stays whole, since they may have been corrected or handed over."""
+    if document.filings.filter(records__is_current=True, records__schema__gt="").exists():
+        return False
+    with files.scratch(document.pk) as folder:
+        return bool(children.ask("unpacker", Unpacked, [path], action="unpack", folder=str(folder)).pieces)
+
+
+def _declare_a_container(job: Job, document: Document) -> None:
+    with queue.completing(job):
+        document.is_container = True
+        document.save(update_fields=["is_container"])
+        for filing in document.filings.filter(records__is_current=True):
+            filing.records.update(is_current=False)
+            pipeline.restart(filing, schema=filing.schema)
+        pipeline.advance(document, priority=job.priority)
 
 
 def _make_rendition(document: Document) -> None:

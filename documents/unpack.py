@@ -2,12 +2,13 @@
 
 from pathlib import Path, PurePosixPath
 
-from documents import children, erasure, files, pipeline, queue
+from documents import children, cover_notes, erasure, files, pipeline, queue
 from documents.appliances import media
 from documents.appliances.containers.pieces import Piece, Unpacked
 from documents.appliances.protocol import Failure
 from documents.ingest import MAIL_CHANNEL, Delivery, ingest_path
 from documents.models import Arrival, Document, Filing, Job, Part
+from documents.models.parts import CoverNote
 from documents.status import Status, set_status
 
 LARGE_CONTAINER = 20  # Parts. Those of a larger one yield to single documents.
@@ -26,9 +27,12 @@ def unpack(job: Job) -> None:
         if not unpacked.pieces:
             return _read_as_it_is(job, filing.document, unpacked.media_type)
         priority = min(job.priority, queue.NORMAL) - 1 if len(unpacked.pieces) > LARGE_CONTAINER else job.priority
+        notes = _store_notes(job, filing, unpacked)
+        inherited = list(filing.covered_by.values_list("note", "is_secondary"))  # A scanned batch may come by mail.
         for arrival in filing.arrivals.filter(is_unpacked=False).select_related("collection", "user"):
             for position, piece in enumerate(unpacked.pieces):
-                _deliver(job, filing, arrival, position, piece, priority)
+                covers = [*inherited, *((notes[place], piece.is_secondary) for place in piece.notes)]
+                _deliver(job, filing, arrival, position, piece, priority, covers)
             Arrival.objects.filter(pk=arrival.pk).update(is_unpacked=True)
 
     with queue.completing(job):
@@ -54,9 +58,27 @@ def _open(filing: Filing, folder: Path) -> Unpacked:
         return children.ask("unpacker", Unpacked, [path], action="unpack", folder=str(folder))
 
 
-def _deliver(job: Job, filing: Filing, parent: Arrival, position: int, piece: Piece, priority: int) -> None:
+def _store_notes(job: Job, filing: Filing, unpacked: Unpacked) -> list[int]:
+    """Return the ids of the container's cover notes, in their order."""
+    if not unpacked.notes:
+        return []
+    with queue.holding(job):
+        notes = (CoverNote(container=filing, position=place, **dict(note)) for place, note in enumerate(unpacked.notes))
+        CoverNote.objects.bulk_create(notes, batch_size=100, ignore_conflicts=True)
+        return list(filing.own_cover_notes.order_by("position").values_list("pk", flat=True))
+
+
+def _deliver(
+    job: Job,
+    filing: Filing,
+    parent: Arrival,
+    position: int,
+    piece: Piece,
+    priority: int,
+    covers: list[tuple[int, bool]],
+) -> None:
     """In a transaction of its own, so that a large ZIP holds no lock for long. A second run skips what is there."""
-    name = piece.name
+    name = piece.name or piece.name_within(PurePosixPath(parent.file_name).name)
     if filing.is_unlocked or filing.cuts or filing.document.cuts:
         name = f"{PurePosixPath(parent.file_name).stem} · {name}"
     delivery = Delivery(
@@ -76,6 +98,8 @@ def _deliver(job: Job, filing: Filing, parent: Arrival, position: int, piece: Pi
         if not parent.parts.filter(position=position).exists():
             part = ingest_path(piece.path, delivery) if piece.path else delivery.arrival(refusal=piece.refusal)
             _note_parts(filing.document_id, [part.sha256])
+            if part.filing:
+                cover_notes.cover(part.filing, covers, priority=priority)
 
 
 def _note_parts(container: str, hashes: list[str]) -> None:

@@ -1,5 +1,6 @@
 """A file's type, from its first bytes."""
 
+import base64
 import re
 from pathlib import Path
 
@@ -8,7 +9,11 @@ PDF = "application/pdf"
 XML = "application/xml"
 ZIP = "application/zip"
 MAIL = "message/rfc822"
-PACKED = (ZIP, MAIL)  # Only the unpacker can tell whether these hold documents, or are one.
+TNEF = "application/vnd.ms-tnef"  # Outlook's winmail.dat.
+OLE = "application/x-ole-storage"  # Outlook's .msg, or an office file in an older format.
+SIGNED = "application/pkcs7-mime"
+MAILS = (MAIL, TNEF, OLE)
+PACKED = (ZIP, SIGNED, *MAILS)  # Only the unpacker can tell whether these hold documents, or are one.
 WORD = "application/vnd.openxmlformats-officedocument.wordprocessingml.document"
 EXCEL = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
 OPEN_TEXT = "application/vnd.oasis.opendocument.text"
@@ -19,7 +24,16 @@ NEEDS_PASSWORD = "The PDF needs a password."
 _XML_START = re.compile(
     r"\s*(<\?xml\s|(<!--.*?-->\s*)?<(?!html\b|!doctype html)(!DOCTYPE\s|[A-Za-z_][\w.:-]*[\s/>]))", re.I | re.S
 )
+# A sequence that opens with the identifier of signed, enveloped or authenticated and enveloped data.
+_ENVELOPE = re.compile(
+    rb"\x30.{1,5}\x06(\x09\x2a\x86\x48\x86\xf7\x0d\x01\x07[\x02\x03]|\x0b\x2a\x86\x48\x86\xf7\x0d\x01\x09\x10\x01\x17)",
+    re.S,
+)
+_IN_BASE64 = re.compile(rb"(?:\xef\xbb\xbf)?\s*(?:-----BEGIN [A-Z0-9 ]+-----\s*)?(M[A-Za-z0-9+/]{31})")
 _SIGNATURES = {
+    SIGNED: _ENVELOPE,
+    TNEF: re.compile(rb"\x78\x9f\x3e\x22"),
+    OLE: re.compile(rb"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"),
     ZIP: re.compile(rb"PK(\x03\x04|\x05\x06)"),
     "image/png": re.compile(rb"\x89PNG\r\n\x1a\n"),
     "image/jpeg": re.compile(rb"\xff\xd8\xff"),
@@ -27,8 +41,14 @@ _SIGNATURES = {
     "image/webp": re.compile(rb"RIFF....WEBP", re.S),
     "image/heic": re.compile(rb"....ftyp(hei[cxms]|hev[cx]|m[is]f1.{4,24}?he[iv][cx])", re.S),
 }
-# Readers allow a kilobyte of anything before the header. A tar file that stores a PDF is not one.
-_PDF_START = re.compile(rb"(?!.{257}ustar).{0,1024}?%PDF-\d", re.S)
+_PDF_START = re.compile(rb".{0,1024}?%PDF-\d", re.S)  # Readers allow a kilobyte of anything before the header.
+# These can store PDFs as they are: tar, RAR, 7z, gzip, xz, Zstandard, cabinet, ar, cpio, RTF and other ASN.1 envelopes.
+_OTHER_WRAPPER = re.compile(
+    rb".{257}ustar|Rar!\x1a|7z\xbc\xaf|\x1f\x8b\x08|\xfd7zXZ|\x28\xb5\x2f\xfd|MSCF|!<arch>|07070[127]|\{\\rtf"
+    rb"|\x30[\x80-\x84].{0,4}\x06",
+    re.S,
+)
+_MULTIPART = re.compile(rb"^Content-Type:\s*multipart/", re.I | re.M)
 _HEADER_LINES = re.compile(rb"(?:\xef\xbb\xbf)?(?:From .*\n)?((?:[A-Za-z][\w.-]*:.*\n(?:[ \t].*\n)*)+)")
 _MAIL_HEADER = re.compile(
     rb"^(MIME-Version|Received|From|Return-Path|Delivered-To|Message-ID|DKIM-Signature|ARC-Seal):", re.I | re.M
@@ -41,9 +61,11 @@ def media_type(head: bytes) -> str | None:
     for name, signature in _SIGNATURES.items():
         if signature.match(head):
             return name
-    if (headers := _HEADER_LINES.match(head)) and _MAIL_HEADER.search(headers[1]):
+    if (headers := _HEADER_LINES.match(head)) and (_MAIL_HEADER.search(headers[1]) or _MULTIPART.search(headers[1])):
         return MAIL
-    if _PDF_START.match(head):
+    if (encoded := _IN_BASE64.match(head)) and _ENVELOPE.match(base64.b64decode(encoded[1])):
+        return SIGNED
+    if _PDF_START.match(head) and not _OTHER_WRAPPER.match(head):
         return PDF
     encoding = "utf-16" if head.startswith((b"\xff\xfe", b"\xfe\xff")) else "utf-8-sig"
     return XML if _XML_START.match(head.decode(encoding, "replace")) else None
@@ -55,5 +77,18 @@ def is_clutter(name: str) -> bool:
 
 
 def of_file(path: Path) -> str | None:
+    return media_type(_head_of(path))
+
+
+def has_pdf_header(path: Path) -> bool:
+    return bool(_PDF_START.match(_head_of(path)))
+
+
+def is_fatturapa(path: Path) -> bool:
+    """Return whether XML may be an Italian e-invoice, which can hold several invoices and their attachments."""
+    return b"FatturaElettronica" in _head_of(path).replace(b"\0", b"")
+
+
+def _head_of(path: Path) -> bytes:
     with path.open("rb") as file:
-        return media_type(file.read(HEAD_BYTES))
+        return file.read(HEAD_BYTES)

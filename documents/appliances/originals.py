@@ -21,8 +21,10 @@ class Page(Protocol):
     def ocr_scale(self) -> float:
         """Pixels per unit at which OCR reads it best."""
 
-    def draw(self, matrix: np.ndarray, pixels: tuple[int, int], *, colour: bool = False) -> np.ndarray:
-        """The page as `matrix` places it on a white picture of that size."""
+    def draw(
+        self, matrix: np.ndarray, pixels: tuple[int, int], *, colour: bool = False, text: bool = True
+    ) -> np.ndarray:
+        """The page as `matrix` places it on a white picture of that size. `text` is a text layer, if there is one."""
 
 
 class Original(Protocol):
@@ -60,7 +62,8 @@ def page_of(original: Original, number: int) -> Page:
 def _open(path: Path) -> Original:
     kind = media.of_file(path)
     # Each library is imported when its format first comes, which shortens a cold start.
-    if kind == media.PDF:
+    # Format 1 stored some wrappers as the PDF within them, and such a document keeps its pages.
+    if kind == media.PDF or (kind in (None, media.SIGNED, media.TNEF, media.OLE) and media.has_pdf_header(path)):
         from documents.appliances.pdf import Pdf
 
         return Pdf(path)

@@ -17,7 +17,7 @@ from documents.appliances import media
 from documents.appliances.containers.pieces import Probe
 from documents.appliances.protocol import Failure
 from documents.ingest import ERASED, Delivery, ingest_path
-from documents.intake import set_aside
+from documents.intake import set_aside, taken
 from documents.intake.sources import WatchFolder
 from documents.models import Arrival, Collection
 from documents.status import Status
@@ -25,6 +25,7 @@ from documents.status import Status
 CHANNEL = "folder"
 UNFINISHED = (".part", ".partial", ".tmp", ".crdownload", ".filepart")
 MOST_PER_ROUND = 200
+SCANNERS_WRITE = (media.PDF, "image/tiff")  # These are whole after each page.
 NO_SUCH_COLLECTION = gettext_noop("its subfolder is not the name of a collection")
 IS_LINK = gettext_noop("it is a link, not a file")
 
@@ -38,6 +39,7 @@ class Sighting:
     stamp: Stamp
     since: float
     opens: bool | None = None  # None: not tried yet.
+    may_get_more_pages: bool = False
     arrival: Arrival | None = None
     is_stuck: bool = False  # It has arrived, but cannot be taken out of the folder.
 
@@ -46,10 +48,12 @@ class Watch:
     def __init__(self, folder: WatchFolder) -> None:
         self._folder, self._root = folder, folder.path
         self._seen: dict[Path, Sighting] = {}
+        self._taken = taken.TakenFiles(folder.path)
         self._is_away = False
 
     def look(self) -> None:
         """One round. With nothing in the folder it touches neither the database nor an appliance."""
+        self._taken.look()
         now, stamps = time.monotonic(), self._listing()
         self._seen = {
             path: self._seen[path] if path in self._seen and self._seen[path].stamp == stamp else Sighting(stamp, now)
@@ -57,11 +61,11 @@ class Watch:
         }
         self._clear_away()
         waiting = [(path, seen) for path, seen in self._seen.items() if not seen.arrival]
-        taken = 0
+        count = 0
         for path, seen in waiting:
-            if taken < MOST_PER_ROUND and self._is_ready(path, seen, now) and _stamp(path) == seen.stamp:
+            if count < MOST_PER_ROUND and self._is_ready(path, seen, now) and _stamp(path) == seen.stamp:
                 seen.arrival = self._take(path, seen)
-                taken += 1
+                count += 1
 
     def _listing(self) -> dict[Path, Stamp]:
         was_away, self._is_away = self._is_away, not os.access(self._root, os.R_OK | os.X_OK)
@@ -74,7 +78,10 @@ class Watch:
             return False
         if seen.opens is None:
             seen.opens = _seems_whole(path)
-        return bool(seen.opens) or now - seen.since >= self._folder.patience_seconds
+            seen.may_get_more_pages = bool(seen.opens) and _is_of_a_scanner(path)
+        if not seen.opens:
+            return now - seen.since >= self._folder.patience_seconds
+        return not seen.may_get_more_pages or now - seen.since >= self._folder.page_seconds
 
     def _take(self, path: Path, seen: Sighting) -> Arrival | None:
         relative = path.relative_to(self._root)
@@ -101,12 +108,12 @@ class Watch:
 
     def _clear_away(self) -> None:
         """A file stays until it has been opened, so that one which is refused then can still move aside."""
-        taken = {seen.arrival.pk: path for path, seen in self._seen.items() if seen.arrival and not seen.is_stuck}
-        if not taken:
+        paths = {seen.arrival.pk: path for path, seen in self._seen.items() if seen.arrival and not seen.is_stuck}
+        if not paths:
             return
         unopened = Q(filing__status=Status.PROCESSING, filing__document__page_count=None)
-        for arrival in Arrival.objects.filter(pk__in=taken).exclude(unopened).select_related("filing"):
-            path = taken[arrival.pk]
+        for arrival in Arrival.objects.filter(pk__in=paths).exclude(unopened).select_related("filing"):
+            path = paths[arrival.pk]
             if _stamp(path) != self._seen[path].stamp:
                 continue
             try:
@@ -119,6 +126,8 @@ class Watch:
         filing = arrival.filing
         if (not filing and arrival.refusal != ERASED) or (filing and filing.status == Status.REFUSED):
             set_aside.move_aside(arrival, path, self._root, filing.reason if filing else arrival.refusal)
+        elif filing and self._seen[path].may_get_more_pages:
+            taken.hide(arrival, path, self._root)
         else:
             path.unlink(missing_ok=True)
             set_aside.remember(arrival, None)
@@ -126,7 +135,11 @@ class Watch:
 
 
 def _before_a_restart(arrival: Arrival, path: Path) -> Arrival | None:
-    return Arrival.objects.filter(sha256=arrival.sha256, source=os.fsencode(path)).first() if arrival.sha256 else None
+    return (
+        Arrival.objects.filter(sha256=arrival.sha256, source=set_aside.source_of(path)).first()
+        if arrival.sha256
+        else None
+    )
 
 
 def _files_in(root: Path) -> Iterator[Path]:
@@ -143,6 +156,13 @@ def _stamp(path: Path) -> Stamp | None:
     except OSError:
         return None
     return stat.S_IFMT(facts.st_mode), facts.st_size, facts.st_mtime_ns
+
+
+def _is_of_a_scanner(path: Path) -> bool:
+    try:
+        return not path.is_symlink() and path.is_file() and media.of_file(path) in SCANNERS_WRITE
+    except OSError:
+        return True  # Its writer holds it locked again.
 
 
 def _seems_whole(path: Path) -> bool | None:

@@ -4,6 +4,7 @@ import hashlib
 import imaplib
 import io
 import logging
+import random
 import re
 import ssl
 from collections.abc import Iterator
@@ -13,22 +14,32 @@ import httpx
 from django.conf import settings
 from django.db import transaction
 from django.utils import timezone
+from django.utils.translation import gettext_noop
 from imap_tools import BaseMailBox, ImapToolsError, MailBox, MailboxLoginError, MailBoxStartTls, MailBoxUnencrypted
 
 from documents import files, locks
 from documents.appliances.containers.pieces import MAX_MAIL_BYTES
 from documents.ingest import MAIL_CHANNEL, Delivery, ingest, too_large
 from documents.intake.sources import MailAccount, OAuth
-from documents.models import Collection, Mailbox
+from documents.models import Arrival, Collection, Mailbox
 
 TIMEOUT = 60
 MOST_PER_POLL = 1000  # So that a full mailbox does not hold up the others.
+MOST_SESSIONS = 5  # In one poll. Some servers hang up when they cannot read a mail.
+WITHHELD = gettext_noop("the mail server would not hand it over, and is asked again at each poll")
 
 log = logging.getLogger(__name__)
 
 
 class MailError(Exception):
     """With a cause that quotes neither a mail nor a secret."""
+
+
+class Withheld(Exception):
+    """The server would not hand over one mail."""
+
+    def __init__(self, *, has_hung_up: bool = False) -> None:
+        self.has_hung_up = has_hung_up
 
 
 def poll_all() -> dict[str, str]:
@@ -60,18 +71,55 @@ def _cause(error: Exception) -> str:
 def _poll(account: MailAccount, state: Mailbox) -> None:
     if not (collection := Collection.objects.filter(name=account.collection).first()):
         raise MailError(f"there is no collection {account.collection!r}")
-    with _session(account) as session:
-        validity = session.client.response("UIDVALIDITY")[1][-1]
-        numbering = f"{account.host} {account.user} {account.folder} {int(validity or 0)}"
-        if state.numbering != numbering:
-            state.numbering, state.last_uid = numbering, 0
-        # `N:*` always includes the last mail, however low its UID.
-        uids = sorted(uid for uid in map(int, session.uids(f"UID {state.last_uid + 1}:*")) if uid > state.last_uid)
-        for uid in uids[:MOST_PER_POLL]:
-            _take(session, uid, state, Delivery(collection, MAIL_CHANNEL, f"mail {uid}.eml"))
+    tried: set[int] = set()
+    for _ in range(MOST_SESSIONS):
+        with _session(account) as session:
+            _follow_numbering(session, account, state)
+            if _take_all(session, state, collection, tried):
+                break
+    if state.withheld:
+        raise MailError(f"the server did not hand over mail {', '.join(sorted(state.withheld, key=int)[:20])}")
+
+
+def _follow_numbering(session: BaseMailBox, account: MailAccount, state: Mailbox) -> None:
+    validity = session.client.response("UIDVALIDITY")[1][-1]
+    numbering = f"{account.host} {account.user} {account.folder} {int(validity or 0)}"
+    if state.numbering != numbering:
+        Arrival.objects.filter(pk__in=list(state.withheld.values())).delete()
+        state.numbering, state.last_uid, state.withheld = numbering, 0, {}
+        state.save(update_fields=["numbering", "last_uid", "withheld"])
+
+
+def _take_all(session: BaseMailBox, state: Mailbox, collection: Collection, tried: set[int]) -> bool:
+    """Take the new mails, then those that were withheld before. Return False if the server hung up over one."""
+    # `N:*` always includes the last mail, however low its UID.
+    new = sorted(uid for uid in map(int, session.uids(f"UID {state.last_uid + 1}:*")) if uid > state.last_uid)
+    again = sorted(set(map(int, state.withheld)) - tried)
+    random.shuffle(again)  # Else a few over which the server always hangs up would hide the rest.
+    for uid in [*new, *again][: MOST_PER_POLL - len(tried)]:
+        tried.add(uid)
+        delivery = Delivery(collection, MAIL_CHANNEL, f"mail {uid}.eml")
+        try:
+            _take(session, uid, state, delivery)
+        except Withheld as error:
+            _advance(state, uid, withheld=delivery)
+            if error.has_hung_up:
+                return False
+        else:
             _mark_as_read(session, uid)
-            state.last_uid = uid
-            state.save(update_fields=["numbering", "last_uid"])
+            _advance(state, uid)
+    return True
+
+
+@transaction.atomic
+def _advance(state: Mailbox, uid: int, *, withheld: Delivery | None = None) -> None:
+    """A withheld mail is shown as a refusal for as long as it has not come."""
+    if withheld and str(uid) not in state.withheld:
+        state.withheld[str(uid)] = withheld.arrival(refusal=WITHHELD).pk
+    elif not withheld and str(uid) in state.withheld:
+        Arrival.objects.filter(pk=state.withheld.pop(str(uid))).delete()
+    state.last_uid = max(state.last_uid, uid)
+    state.save(update_fields=["last_uid", "withheld"])
 
 
 def _take(session: BaseMailBox, uid: int, state: Mailbox, delivery: Delivery) -> None:
@@ -81,7 +129,7 @@ def _take(session: BaseMailBox, uid: int, state: Mailbox, delivery: Delivery) ->
     answer = _fetch(session, uid, "BODY.PEEK[HEADER]" if is_too_large else "BODY.PEEK[]")
     if (content := next((item[1] for item in answer if isinstance(item, tuple)), None)) is None:
         if int(size[1]):
-            raise MailError(f"the server did not hand over mail {uid}")
+            raise Withheld
         return
     with transaction.atomic():
         if state.fetched.get_or_create(sha256=hashlib.sha256(content).hexdigest())[1]:
@@ -92,9 +140,14 @@ def _take(session: BaseMailBox, uid: int, state: Mailbox, delivery: Delivery) ->
 
 
 def _fetch(session: BaseMailBox, uid: int, item: str) -> list:
-    status, answer = session.client.uid("FETCH", str(uid), f"({item})")
+    try:
+        status, answer = session.client.uid("FETCH", str(uid), f"({item})")
+    except (imaplib.IMAP4.abort, OSError):
+        raise Withheld(has_hung_up=True) from None
+    except imaplib.IMAP4.error:
+        raise Withheld from None
     if status != "OK":
-        raise MailError(f"the server did not hand over mail {uid}")
+        raise Withheld
     return answer
 
 

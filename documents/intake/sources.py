@@ -17,7 +17,15 @@ class WatchFolder(_Settings):
     path: Path
     collection: str = "inbox"  # For the files at its top. A subfolder names its own.
     quiet_seconds: float = Field(default=3, gt=0)  # How long a file that opens must stay unchanged.
+    page_seconds: float = Field(default=20, gt=0)  # The same for a PDF or TIFF, to which a scanner may add a page.
     patience_seconds: float = Field(default=120, gt=0)  # How long one that does not open is waited for.
+
+    @model_validator(mode="after")
+    def _follow_quiet_seconds(self) -> Self:
+        """Whoever sets only `quiet_seconds` means every file."""
+        if self.model_fields_set & {"quiet_seconds", "page_seconds"} == {"quiet_seconds"}:
+            self.page_seconds = self.quiet_seconds
+        return self
 
 
 class OAuth(_Settings):

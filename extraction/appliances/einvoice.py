@@ -11,6 +11,7 @@ from extraction.einvoice.attachments import embedded_invoices
 from extraction.einvoice.findings import findings_of
 from extraction.einvoice.rendition import write_rendition
 from extraction.einvoice.statement import NOT_INVOICES, statement_of
+from extraction.einvoice.terms import EInvoice
 from extraction.findings import Dossier, Extraction
 from prompts.catalog import SchemaError, load_schema
 
@@ -49,10 +50,13 @@ def extract(dossier: Dossier, original: Path) -> Extraction:
     findings = findings_of(load_schema(dossier.schemas[SCHEMA]), statements, dossier.pages, bare=kind == media.XML)
     # A reminder may carry the XML of the invoice that it is about, and show all of its values.
     confidence = 1.0 if kind == media.XML or dossier.schema_name else 1 - look_alike_probability(dossier)
-    return Extraction(model=MODEL, schema_name=SCHEMA, schema_confidence=max(confidence, 0), findings=findings)
+    problems = list(dict.fromkeys(problem for said in statements for problem in said.problems))
+    return Extraction(
+        model=MODEL, schema_name=SCHEMA, schema_confidence=max(confidence, 0), findings=findings, problems=problems
+    )
 
 
-def _read(path: Path) -> reader.EInvoice:
+def _read(path: Path) -> EInvoice:
     reader.check_size(path.stat().st_size)
     return reader.read_xml(path.read_bytes())
 

@@ -2,7 +2,6 @@
 
 import tomllib
 from contextlib import suppress
-from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -10,6 +9,8 @@ from typing import Any
 from lxml import etree
 
 from documents.appliances.protocol import Failure
+from extraction.einvoice import fatturapa, ksef
+from extraction.einvoice.terms import EInvoice, Terms
 
 MAX_BYTES = 200 * 2**20  # Most of a large e-invoice is attachments in base64.
 MAX_ELEMENTS = 2_000_000
@@ -19,26 +20,13 @@ MAX_ALL_TEXT = 10_000_000  # and in all of them.
 
 _ENVELOPE = "{http://www.unece.org/cefact/namespaces/StandardBusinessDocumentHeader}StandardBusinessDocument"
 _IMPLIED_TYPES = {"CreditNote": "381", "SelfBilledInvoice": "389", "SelfBilledCreditNote": "261"}
-_NOT_AN_EINVOICE = "The XML is not an e-invoice in CII or UBL. Ask the sender for XRechnung, Peppol, ZUGFeRD or a PDF."
-
-Terms = dict[str, str]  # Without the terms that are missing or empty.
+_NOT_AN_EINVOICE = "The XML is not an e-invoice in CII, UBL, FatturaPA or KSeF. Ask the sender for one, or for a PDF."
+_NATIONAL = {"fatturapa": fatturapa.complete, "ksef": ksef.complete}
 
 
 class NotAnEInvoice(Failure):
     def __init__(self, message: str) -> None:
         super().__init__("input", message)
-
-
-@dataclass(frozen=True)
-class EInvoice:
-    """The keys are those of syntaxes.toml."""
-
-    syntax: str
-    terms: Terms
-    groups: dict[str, list[Terms]]
-
-    def first(self, group: str) -> Terms:
-        return next(iter(self.groups[group]), {})
 
 
 def read_xml(data: bytes) -> EInvoice:
@@ -59,7 +47,10 @@ def read_xml(data: bytes) -> EInvoice:
         raise NotAnEInvoice("The e-invoice has neither a number nor totals. Ask the sender for a complete one.")
     if sum(len(text) for rows in groups.values() for row in rows for text in row.values()) > MAX_ALL_TEXT:
         raise Failure("input", f"The e-invoice has more than {MAX_ALL_TEXT:,} characters. Ask the sender to split it.")
-    return EInvoice(name, terms, groups)
+    invoice = EInvoice(name, terms, groups)
+    if name in _NATIONAL:
+        _NATIONAL[name](invoice)
+    return invoice
 
 
 def check_size(size: int) -> None:

@@ -9,9 +9,10 @@ import pymupdf
 
 from documents.appliances.protocol import Failure
 from extraction.einvoice import sheet
-from extraction.einvoice.reader import EInvoice
+from extraction.einvoice.terms import EInvoice
 
 MAX_BLOCKS = 50_000
+SYNTAX_NAMES = {"cii": "CII", "ubl": "UBL", "fatturapa": "FatturaPA", "ksef": "KSeF"}
 PAGE = pymupdf.paper_rect("a4")
 BODY = PAGE + (50, 50, -50, -62)  # noqa: RUF005
 
@@ -27,7 +28,7 @@ def write_rendition(invoice: EInvoice, path: Path) -> None:
     setter.close()
     with pymupdf.open(stream=buffer.getvalue()) as document:
         for page in document.pages():
-            footer = f"Set by docpipe from an e-invoice in {invoice.syntax.upper()}. The XML is the original."
+            footer = f"Set by docpipe from an e-invoice in {SYNTAX_NAMES[invoice.syntax]}. The XML is the original."
             for text, x in ((footer, BODY.x0), (f"Page {page.number + 1} of {document.page_count}", BODY.x1 - 48)):
                 page.insert_text((x, BODY.y1 + 30), text, fontsize=7.5, color=(0.34, 0.38, 0.44))
         document.subset_fonts()

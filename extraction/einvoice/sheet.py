@@ -7,8 +7,8 @@ from collections.abc import Iterable, Iterator
 from decimal import Decimal
 from typing import NamedTuple
 
-from extraction.einvoice.reader import EInvoice, Terms
-from extraction.einvoice.statement import DOCUMENT_TYPES, NOT_INVOICES, canonical, statement_of
+from extraction.einvoice.statement import DOCUMENT_TYPES, NOT_INVOICES, canonical, is_a_test, statement_of
+from extraction.einvoice.terms import EInvoice, Terms
 from prompts.fields import Kind
 
 PIECE = 500  # Characters.
@@ -71,6 +71,7 @@ def _opening(invoice: EInvoice) -> str:
     terms, said = invoice.terms, statement_of(invoice)
     code = terms.get("type_code", "")
     title = NOT_INVOICES.get(code) or _TITLES.get(DOCUMENT_TYPES.get(code, ""), "Invoice")
+    title += " (test)" if is_a_test(invoice) else ""
     period = " to ".join(_date(terms[key]) for key in ("period_start", "period_end") if key in terms)
     left = {
         "Invoice number": terms.get("invoice_number"),
@@ -232,7 +233,7 @@ def _payment(invoice: EInvoice) -> list[str]:
         "Method": _METHODS.get(said.get("payment_method") or ""),
         "Payment reference": invoice.terms.get("payment_reference"),
         "Mandate": invoice.terms.get("mandate"),
-        "Cash discount": percent and f"{percent} %",
+        "Cash discount": f"{percent} %" if percent else said.partial_discount,
         "Discount until": said.get("discount_date"),
     }
     groups = [facts, *(_account(means, said.ibans) for means in invoice.groups["means"])]

@@ -7,33 +7,28 @@ from dataclasses import dataclass, field
 from decimal import Decimal
 
 from extraction import doubts
-from extraction.einvoice.reader import EInvoice, Terms
+from extraction.einvoice import doubts as einvoice_doubts
+from extraction.einvoice.terms import DECIMAL, EInvoice, Terms, by_code, days_after
 from extraction.findings import Place
 from extraction.parsing import Conventions, find_all, squash
 from prompts.fields import Kind
 
-
-def _by_code(**choices: str) -> dict[str, str]:
-    return {code: choice for choice, codes in choices.items() for code in codes.split()}
-
-
 # UNTDID 1001, 4461 and 5305.
-DOCUMENT_TYPES = _by_code(
+DOCUMENT_TYPES = by_code(
     credit_note="81 83 261 262 296 308 381 396 420 458 502 503 532",
     corrective="384 471 472 473",
     self_billed="389 501 527",
     prepayment="386 500",
 )
 NOT_INVOICES = {"325": "Pro forma invoice", "310": "Quotation", "220": "Purchase order", "231": "Order confirmation"}
-PAYMENT_METHODS = _by_code(transfer="15 30 31 42 45 50 58 93 94 95", direct_debit="49 59", card="48 54 55")
-TAX_CATEGORIES = _by_code(standard="S AA H L M B", exempt="E Z G O", intra_eu="K IC", reverse_charge="AE")
+PAYMENT_METHODS = by_code(transfer="15 30 31 42 45 50 58 93 94 95", direct_debit="49 59", card="48 54 55")
+TAX_CATEGORIES = by_code(standard="S AA H L M B", exempt="E Z G O", intra_eu="K IC", reverse_charge="AE")
 TOTALS = ("net_total", "tax_total", "gross_total", "amount_due", "prepaid_amount")
 REQUIRED = ("invoice_number", "issue_date", "currency", "seller_name", "buyer_name", "gross_total")
 
-_DECIMAL = re.compile(r"[+-]?(?:[0-9]{1,15}(?:\.[0-9]{0,20})?|\.[0-9]{1,20})")
 _DATE = re.compile(r"(\d{4})-?(\d\d)-?(\d\d)(?:[TZ+-].*|\d{4,6})?")
 _IBAN = re.compile(r"[A-Z]{2}\d\d[A-Z0-9]{11,30}")
-_XRECHNUNG_DISCOUNT = re.compile(r"#SKONTO#TAGE=(\d{1,3})#PROZENT=(\d{1,2}(?:\.\d{1,4})?)#")
+_XRECHNUNG_DISCOUNT = re.compile(r"#SKONTO#TAGE=(\d{1,3})#PROZENT=(\d{1,2}(?:\.\d{1,4})?)#(?:BASISBETRAG=([^#\n]*))?")
 _DISCOUNT_WORD = re.compile(r"(?i)skonto|discount|escompte|korting|descuento|pronto pago|sconto")
 _CLAUSE_END = re.compile(r"[,;.]\s+(?=\D|\d+(?:[.,]\d+)? ?%)|\n")
 _PERCENT = re.compile(r"(?<![\d.,])(\d{1,2}(?:[.,]\d{1,3})?) ?%")
@@ -48,6 +43,8 @@ class Statement:
     ibans: list[str] = field(default_factory=list)  # The seller may offer several.
     payment_terms: str = ""
     line_total: str | None = None
+    partial_discount: str = ""  # In words, since the schema has a place only for a discount on the whole.
+    problems: list[str] = field(default_factory=list)
 
     def get(self, name: str) -> str | None:
         return self.values.get((name, None, ""))
@@ -86,13 +83,31 @@ def statement_of(invoice: EInvoice) -> Statement:
     for name in REQUIRED:
         if not said.get(name):
             said.doubts.setdefault((name, None, ""), doubts.UNSURE_ABSENT)
+    said.problems = _problems(said, invoice)
     return said
+
+
+def is_a_test(invoice: EInvoice) -> bool:
+    return invoice.terms.get("test_indicator", "").lower() in ("true", "1")
+
+
+def _problems(said: Statement, invoice: EInvoice) -> list[str]:
+    """Some senders give a credit note minus signs as on paper. By the standard they make it a demand."""
+    totals = (Decimal(said.get(name) or 0) for name in ("gross_total", "amount_due"))
+    found = {
+        einvoice_doubts.IS_A_TEST: is_a_test(invoice),
+        einvoice_doubts.NEGATIVE_CREDIT: said.get("document_type") == "credit_note" and min(totals) < 0,
+        einvoice_doubts.ONLY_FOR_TAX: "is_only_for_tax" in invoice.terms,
+        einvoice_doubts.UNKNOWN_TYPE: "has_unknown_type" in invoice.terms,
+        einvoice_doubts.HOLDS_MORE: "second_invoice" in invoice.terms,
+    }
+    return [sentence for sentence, applies in found.items() if applies]
 
 
 def canonical(kind: Kind, text: str) -> str | None:
     """None when the text is not of its kind. XML has one way to write each, so no convention applies."""
     if kind in (Kind.AMOUNT, Kind.NUMBER):
-        return _decimal(text, places=2 if kind is Kind.AMOUNT else 0) if _DECIMAL.fullmatch(text) else None
+        return _decimal(text, places=2 if kind is Kind.AMOUNT else 0) if DECIMAL.fullmatch(text) else None
     if kind is Kind.DATE:
         with suppress(ValueError):
             return datetime.date(*map(int, match.groups())).isoformat() if (match := _DATE.fullmatch(text)) else None
@@ -131,9 +146,24 @@ def _put_terms(said: Statement, invoice: EInvoice) -> None:
         said.doubts["due_date", None, ""] = doubts.SEVERAL_VALUES
     if discounts:
         entry, (percent, last_day) = discounts[0]
-        said.put("discount_percent", Kind.NUMBER, percent)
         own_date = entry.get("due_date") if len(entries) > 1 else None
-        said.put("discount_date", Kind.DATE, own_date or last_day)
+        _put_discount(said, percent, own_date or last_day, _discount_base(entry))
+
+
+def _put_discount(said: Statement, percent: str, last_day: str | None, base: str | None) -> None:
+    whole = {None, said.get("gross_total"), said.get("amount_due")}
+    if (base and (canonical(Kind.AMOUNT, base) or base)) in whole:
+        said.put("discount_percent", Kind.NUMBER, percent)
+        said.put("discount_date", Kind.DATE, last_day)
+    else:
+        said.doubts["discount_percent", None, ""] = einvoice_doubts.PARTIAL_DISCOUNT
+        said.partial_discount = f"{percent} % of {base}" + (f" until {last_day}" if last_day else "")
+
+
+def _discount_base(entry: Terms) -> str | None:
+    """Return the amount that a discount is taken from, if the terms name one."""
+    coded = _XRECHNUNG_DISCOUNT.search(entry.get("text", ""))
+    return entry.get("discount_base") or (coded and coded[3]) or None
 
 
 def _due_dates(entries: list[Terms]) -> list[str]:
@@ -145,21 +175,15 @@ def _discount(entry: Terms, issue_date: str | None) -> tuple[str, str | None] | 
     text = entry.get("text", "")
     if "discount_percent" in entry:
         start = canonical(Kind.DATE, entry.get("counted_from", "")) or issue_date
-        return entry["discount_percent"], entry.get("discount_date") or _days_after(start, entry.get("discount_days"))
+        return entry["discount_percent"], entry.get("discount_date") or days_after(start, entry.get("discount_days"))
     if coded := _XRECHNUNG_DISCOUNT.search(text):
-        return (coded[2], _days_after(issue_date, coded[1])) if Decimal(coded[2]) else None
+        return (coded[2], days_after(issue_date, coded[1])) if Decimal(coded[2]) else None
     for clause in _CLAUSE_END.split(text):
         if _DISCOUNT_WORD.search(clause) and (percent := _PERCENT.search(clause)):
             dates = [span.values[0] for span in find_all(Kind.DATE, clause, Conventions()) if len(span.values) == 1]
             spans = [span.values[0] for span in find_all(Kind.DURATION, clause, Conventions())]
             days = next((span.split()[0] for span in spans if "day" in span), None)
-            return percent[1].replace(",", "."), min(dates, default=None) or _days_after(issue_date, days)
-    return None
-
-
-def _days_after(date: str | None, days: str | None) -> str | None:
-    with suppress(ValueError, OverflowError):
-        return (datetime.date.fromisoformat(date or "") + datetime.timedelta(int(float(days or "")))).isoformat()
+            return percent[1].replace(",", "."), min(dates, default=None) or days_after(issue_date, days)
     return None
 
 

@@ -1,1 +1,1 @@
-"""Mails, ZIPs and scanned batches, cut into files of their own."""
+"""Mails, ZIPs, signed files, PDFs with attachments and scanned batches, cut into files of their own."""

@@ -4,45 +4,51 @@ import re
 from contextlib import suppress
 from pathlib import Path
 
+import numpy as np
 import pymupdf
 
-from documents.appliances import media
-from documents.appliances.containers.mail import Attachment, Mail
-from documents.appliances.originals import opened
+from documents.appliances import geometry, ink, media
+from documents.appliances.containers import standard_terms
+from documents.appliances.containers.mail import Attachment
+from documents.appliances.originals import Page, opened
 from documents.appliances.pdf import parsing
 from documents.appliances.protocol import Failure
 
 LEAST_EMBEDDED_PIXELS = 200_000
 LEAST_ATTACHED_PIXELS = 60_000
 TALLEST_BANNER = 600
+RECEIPT_WIDTH = 400  # Pixels, at which a till receipt's letters have the size that `ink` looks for.
 LEAST_WORDS_OF_TERMS = 150
 
 _DECORATION = re.compile(rb"GIF8|BM|.{0,400}<svg", re.S)
-_AMOUNT = re.compile(r"\d[.,]\d\d(?![.,]?\d)|[$€£¥₹]\s?\d|\d\s?€")
-_TOTAL = re.compile(
-    r"(total|summe|betrag|totaal|importe|amount due)\w*\W{0,12}(\w{3}\W{0,3})?\d[\d.,' ]*[.,]\d\d", re.I
-)
-_TERMS = re.compile(
-    r"^\W*(\w+ ){0,3}(terms (and|&) conditions|terms of (service|sale|use|business)|conditions of sale"
-    r"|privacy (policy|notice)|(geschäfts|verkaufs|liefer|lieferungs|zahlungs|nutzungs)bedingungen|agb\b"
-    r"|widerrufsbelehrung|datenschutz(erklärung|hinweis|information)|conditions générales|algemene \w*voorwaarden"
-    r"|condiciones generales|términos y condiciones|condizioni generali|termini e condizioni)",
-    re.I | re.M,
-)
+_SIGN = r"(?:[$€£¥₹₩₺₽₪฿]|\b(?:[A-Z]{3}|kr|zł|Kč|Ft|lei|Rs)\b|円|元)"
+_MONEY = re.compile(rf"\d[.,]\d\d(?![.,]?\d)|\d[.,]-|{_SIGN}\.?\s?\d(?![\d.,]*:)|(?<![\d:])\d[\d.,]{{0,20}}\s?{_SIGN}")
+_IBAN = re.compile(r"\b[A-Z]{2}\d\d(?:\s?[A-Z0-9]){11}")
 
 
 def is_decoration(attachment: Attachment, path: Path) -> bool:
-    """By its size alone, since phones embed their photos just as logos are embedded."""
+    """By its size, since phones embed their photos just as logos are embedded. A till receipt has a banner's shape."""
     if not (media.of_file(path) or "").startswith("image/"):
         return attachment.is_embedded_picture and bool(_DECORATION.match(attachment.content))
     try:
         with opened(path) as picture:
-            width, height = picture.page(1).size
+            width, height = (page := picture.page(1)).size
+            if width * height < LEAST_ATTACHED_PIXELS or not attachment.is_embedded_picture:
+                return width * height < LEAST_ATTACHED_PIXELS
+            is_a_banner = height <= TALLEST_BANNER and width >= 2 * height
+            return (is_a_banner or width * height < LEAST_EMBEDDED_PIXELS) and not _is_a_receipt(page)
     except Failure:
         return False
-    if not attachment.is_embedded_picture:
-        return width * height < LEAST_ATTACHED_PIXELS
-    return width * height < LEAST_EMBEDDED_PIXELS or (height <= TALLEST_BANNER and width >= 2 * height)
+
+
+def _is_a_receipt(page: Page) -> bool:
+    """Return whether lines of writing run across the picture's short side. A banner's run along it."""
+    width, height = page.size
+    if max(page.size) < 1.3 * min(page.size):
+        return False
+    scale = min(RECEIPT_WIDTH / min(page.size), 2)
+    picture = page.draw(*geometry.window(page.size, 0, (0, 0, 1, 1), scale))
+    return ink.holds_writing(np.ascontiguousarray(picture.T) if width > height else picture)
 
 
 def is_standard_terms(path: Path) -> bool:
@@ -52,12 +58,10 @@ def is_standard_terms(path: Path) -> bool:
     with suppress(Failure), parsing(), pymupdf.open(path, filetype="pdf") as pdf:
         if pdf.needs_pass or len((text := pdf[0].get_text()).split()) < LEAST_WORDS_OF_TERMS:
             return False
-        opening = [line for line in text.splitlines() if line.strip()][:4]
-        if not _TERMS.search("\n".join(opening)):
-            return False
-        return all((text := page.get_text()).strip() and not _TOTAL.search(text) for page in pdf)
+        return standard_terms.has_their_title(text) and standard_terms.read_as_terms([page.get_text() for page in pdf])
     return False  # It is damaged, which reading it will say.
 
 
-def shows_an_amount(mail: Mail) -> bool:
-    return any(_AMOUNT.search(re.sub(r"<[^<>]*>", "", text.content)) for text in mail.texts)
+def may_be_a_document(text: str) -> bool:
+    """Return whether a mail's text shows money or an account, in any language."""
+    return bool(_MONEY.search(text) or _IBAN.search(text))

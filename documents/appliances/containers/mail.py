@@ -13,17 +13,23 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-from documents.appliances.containers.pieces import MAX_MAIL_BYTES, MAX_MEMBERS, MAX_NESTING
+from documents.appliances import media
+from documents.appliances.containers import outlook, signed
+from documents.appliances.containers.pieces import MAX_MAIL_BYTES, MAX_MEMBERS, MAX_NESTING, TOO_DEEP
 from documents.appliances.protocol import Failure
+from documents.appliances.renditions import markup
+from documents.appliances.renditions.blocks import Paragraph, Table
 
 SHOWN_HEADERS = ("From", "To", "Date", "Subject")
-TOO_DEEP = f"It is packed more than {MAX_NESTING} levels deep. Unpack it and send the documents."
 _CUT_OFF = "The mail is damaged or cut off. Ask the sender for a new copy."
 _ENCRYPTED = "The mail is encrypted. Open it in a mail program and send its attachments."
 _NO_DOCUMENT = re.compile(
     r"application/((x-)?pkcs7-signature|pgp-(signature|keys)|ics|applefile)|text/(calendar|(x-)?vcard|rfc822-headers)"
     r"|message/(delivery-status|disposition-notification)"
 )
+_ENCRYPTED_TYPES = ("multipart/encrypted", "application/pgp-encrypted")
+_SIGNED_TYPES = ("application/pkcs7-mime", "application/x-pkcs7-mime")
+_MIME_HEADER = re.compile(rb"\s*[A-Za-z][\w.-]*:")
 _MISSING_BOUNDARY = (email.errors.CloseBoundaryNotFoundDefect, email.errors.MultipartInvariantViolationDefect)
 _LONGEST_HEADER = 2000
 _LONGEST_PARSED_HEADER = 6000  # The longest file name fits, however it is encoded.
@@ -33,7 +39,11 @@ class _Policy(email.policy.EmailPolicy):
     """Python parses a header anew at each look, in a time that grows with the square of its length."""
 
     def header_fetch_parse(self, name: str, value: str) -> Any:
-        return value if hasattr(value, "name") else _parsed_header(name, value[:_LONGEST_PARSED_HEADER])
+        if hasattr(value, "name"):
+            return value
+        if name.lower() == "content-transfer-encoding":  # Python leaves a part encoded if anything follows the word.
+            value = "".join(re.findall(r"[\w-]+", value)[:1])
+        return _parsed_header(name, value[:_LONGEST_PARSED_HEADER])
 
 
 _POLICY: Any = _Policy()
@@ -51,6 +61,18 @@ class Attachment:
 class Text:
     content: str
     is_html: bool = False
+    is_header: bool = False
+
+    def plain(self) -> str:
+        if not self.is_html:
+            return self.content.replace("\r\n", "\n").strip()
+        lines = []
+        for block in markup.of_html(self.content):
+            if isinstance(block, Table):
+                lines += ["  ".join(cell.text for cell in row) for row in block.rows]
+            elif isinstance(block, Paragraph):
+                lines.append(block.text)
+        return "\n".join(lines).strip()
 
 
 @dataclass
@@ -60,6 +82,11 @@ class Mail:
     texts: list[Text] = field(default_factory=list)  # Each message's headers, then its body.
     attachments: list[Attachment] = field(default_factory=list)
     is_cut_off: bool = False
+
+    def body(self) -> str:
+        """Return what a person reads below the headers, with the mails that it forwards."""
+        texts = self.texts[1:] if self.texts and self.texts[0].is_header else self.texts
+        return "\n\n".join(filter(None, (text.plain() for text in texts)))
 
     def without_attachments(self) -> bytes:
         """A mail of its own, whose bytes depend on nothing but the texts."""
@@ -77,9 +104,9 @@ def read(path: Path) -> Mail:
     if path.stat().st_size > MAX_MAIL_BYTES:
         raise Failure("input", f"The mail is larger than the limit of {MAX_MAIL_BYTES // 2**20} MB.")
     try:
-        message = _parse(path.read_bytes())
+        message = _message_in(path)
         mail = Mail(sender=_header(message, "From"), subject=_header(message, "Subject"))
-        mail.is_cut_off = not message.get_payload()
+        mail.is_cut_off = media.of_file(path) == media.MAIL and not message.get_payload()
         _read_message(message, mail, depth=0)
     except RecursionError:
         raise Failure("input", TOO_DEEP) from None
@@ -91,6 +118,13 @@ def read(path: Path) -> Mail:
 def check_whole(mail: Mail) -> None:
     if mail.is_cut_off:
         raise Failure("input", _CUT_OFF)
+
+
+def _message_in(path: Path) -> EmailMessage:
+    kind = media.of_file(path)
+    if kind == media.OLE:
+        return outlook.mail_of_msg(path)
+    return outlook.mail_of_tnef(path.read_bytes()) if kind == media.TNEF else _parse(path.read_bytes())
 
 
 def _parse(content: bytes) -> EmailMessage:
@@ -110,19 +144,20 @@ def _read_message(message: EmailMessage, mail: Mail, depth: int) -> None:
     if depth > MAX_NESTING:
         raise Failure("input", TOO_DEEP)
     if shown := [f"{name}: {value}" for name in SHOWN_HEADERS if (value := _header(message, name))]:
-        mail.texts.append(Text("\n".join(shown)))
+        mail.texts.append(Text("\n".join(shown), is_header=True))
     _read_part(message, mail, depth)
 
 
 def _read_part(part: EmailMessage, mail: Mail, depth: int, *, with_text: bool = True) -> None:
     kind = part.get_content_type()
     mail.is_cut_off |= any(isinstance(defect, _MISSING_BOUNDARY) for defect in part.defects)
-    if _NO_DOCUMENT.fullmatch(kind):
+    is_a_signed_file = _is_a_signed_file(part)
+    if _NO_DOCUMENT.fullmatch(kind) and not is_a_signed_file:
         return
-    if kind == "multipart/encrypted":
+    if kind in _ENCRYPTED_TYPES:
         raise Failure("input", _ENCRYPTED)
-    if kind in ("application/pkcs7-mime", "application/x-pkcs7-mime"):
-        _read_message(_parse(_signed_content(_content(part))), mail, depth + 1)
+    if kind in _SIGNED_TYPES and not is_a_signed_file and _MIME_HEADER.match(content := _signed_content(part)):
+        _read_message(_parse(content), mail, depth + 1)
     elif part.is_multipart() and part.get_content_maintype() == "message":
         _read_forwarded(part, mail, depth + 1)
     elif part.is_multipart():
@@ -134,9 +169,33 @@ def _read_part(part: EmailMessage, mail: Mail, depth: int, *, with_text: bool = 
         if with_text:
             mail.texts.append(Text(_decoded(part), is_html=kind == "text/html"))
     else:
-        is_embedded = part.get_content_maintype() == "image" and ("Content-ID" in part or not part.is_attachment())
-        name = part.get_filename() or f"attachment {len(mail.attachments) + 1}"
-        mail.attachments.append(Attachment(name, _content(part), is_embedded))
+        _read_attachment(part, mail, depth)
+
+
+def _is_a_signed_file(part: EmailMessage) -> bool:
+    """Such as an Italian invoice. It travels under the same types as the signature of a whole mail."""
+    name = (part.get_filename() or "").lower()
+    return name.endswith(".p7m") and name != "smime.p7m"
+
+
+def _read_attachment(part: EmailMessage, mail: Mail, depth: int) -> None:
+    content = _content(part)
+    if media.media_type(content[: media.HEAD_BYTES]) == media.TNEF:
+        with suppress(Failure):  # Then it stays an attachment, and is refused with the cause.
+            return _read_winmail(outlook.mail_of_tnef(content), mail, depth + 1)
+    is_embedded = part.get_content_maintype() == "image" and ("Content-ID" in part or not part.is_attachment())
+    name = part.get_filename() or f"attachment {len(mail.attachments) + 1}"
+    return mail.attachments.append(Attachment(name, content, is_embedded))
+
+
+def _read_winmail(message: EmailMessage, mail: Mail, depth: int) -> None:
+    """It holds the attachments of the mail around it, and usually that mail's text once more."""
+    if depth > MAX_NESTING:
+        raise Failure("input", TOO_DEEP)
+    _read_part(message, inner := Mail(), depth)
+    known = set(mail.body().split())
+    mail.texts += [text for text in inner.texts if not set(text.plain().split()) <= known]
+    mail.attachments += inner.attachments
 
 
 def _read_forwarded(part: EmailMessage, mail: Mail, depth: int) -> None:
@@ -170,11 +229,8 @@ def _decoded(part: EmailMessage) -> str:
     return _content(part).decode("utf-8", "replace")
 
 
-def _signed_content(envelope: bytes) -> bytes:
-    """The mail inside an S/MIME signature. The signature itself is not checked."""
-    from asn1crypto.cms import ContentInfo
-
-    info = ContentInfo.load(envelope)
-    if info["content_type"].native != "signed_data":
-        raise Failure("input", _ENCRYPTED)
-    return bytes(info["content"]["encap_content_info"]["content"])
+def _signed_content(part: EmailMessage) -> bytes:
+    try:
+        return signed.content_of(_content(part))
+    except Failure as failure:
+        raise Failure("input", _ENCRYPTED if failure.message == signed.ENCRYPTED else _CUT_OFF) from None

@@ -1,5 +1,6 @@
 """What the unpacker answers, and the limits of one container. See docs/intake.md."""
 
+import re
 from pathlib import Path
 
 from pydantic import BaseModel
@@ -10,16 +11,31 @@ MAX_NESTING = 8
 MAX_MEMBERS = 10_000
 MAX_UNPACKED_BYTES = 2 * 2**30
 MAX_MAIL_BYTES = 200 * 2**20
+MAX_NOTE_CHARACTERS = 200_000
+TOO_DEEP = f"It is packed more than {MAX_NESTING} levels deep. Unpack it and send the documents."
+
+
+class Note(BaseModel):
+    """What a mail says beside its attachments. That of an e-invoice with attachments is empty."""
+
+    sender: Text = ""
+    subject: Text = ""
+    text: Text = ""
 
 
 class Piece(BaseModel):
     """A file that was cut from a container, or the reason why it could not be."""
 
-    name: Text
+    name: Text  # Empty for a container's main content, which is named after it.
     path: Path | None = None
     refusal: str = ""
     sender: Text = ""
     is_enclosure: bool = False  # Standard terms, sent along with the mail's real document.
+    notes: list[int] = []  # The places, among the container's notes, of those that it came with.
+    is_secondary: bool = False  # A mail's text, or an attachment of an e-invoice. It may only repeat an invoice.
+
+    def name_within(self, container: str) -> str:
+        return "/".join(filter(None, [container, self.name])) if self.name else re.sub(r"(?i)\.p7m$", "", container)
 
 
 class Unpacked(BaseModel):
@@ -27,6 +43,7 @@ class Unpacked(BaseModel):
 
     media_type: str
     pieces: list[Piece] = []
+    notes: list[Note] = []
     also_holds: list[str] = []  # The hashes of what gives no piece: logos, and containers within it.
     sender: Text = ""
     subject: Text = ""

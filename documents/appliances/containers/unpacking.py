@@ -1,4 +1,4 @@
-"""Opens a mail or a ZIP to its full depth in one go, so that the limits hold for the whole."""
+"""Opens a container to its full depth in one go, so that the limits hold for the whole."""
 
 import hashlib
 import itertools
@@ -8,15 +8,28 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
+import pymupdf
 from lxml import etree
 
 from documents.appliances import media
-from documents.appliances.containers import archives, attachments, mail
-from documents.appliances.containers.pieces import MAX_MEMBERS, MAX_NESTING, MAX_UNPACKED_BYTES, Piece, Unpacked
+from documents.appliances.containers import archives, attachments, embedded, lots, mail, signed
+from documents.appliances.containers.pieces import (
+    MAX_MAIL_BYTES,
+    MAX_MEMBERS,
+    MAX_NESTING,
+    MAX_NOTE_CHARACTERS,
+    MAX_UNPACKED_BYTES,
+    TOO_DEEP,
+    Note,
+    Piece,
+    Unpacked,
+)
 from documents.appliances.originals import opened
+from documents.appliances.pdf import parsing
 from documents.appliances.protocol import Failure
 
 BODY = "text of the mail.eml"
+MAY_HOLD_PARTS = (*media.PACKED, media.PDF, media.XML)
 
 
 class PastLimit(Failure):
@@ -31,18 +44,24 @@ class Unpacking:
         self._paths = (folder / f"piece-{number}" for number in itertools.count())  # Never a name from the file.
         self._members = self._bytes = 0
         self._also_holds: list[str] = []
+        self._notes: list[Note] = []
 
     def run(self, path: Path) -> Unpacked:
         unpacked = self._open(path, depth=0)
-        return unpacked.model_copy(update={"also_holds": self._also_holds})
+        return unpacked.model_copy(update={"also_holds": self._also_holds, "notes": self._notes})
 
     def _open(self, path: Path, depth: int) -> Unpacked:
-        if depth > MAX_NESTING:
-            raise PastLimit(mail.TOO_DEEP)
-        if media.of_file(path) == media.MAIL:
+        kind = media.of_file(path)
+        if kind in media.MAILS:
             message = mail.read(path)
-            pieces = self._of_mail(message, depth)
-            return Unpacked(media_type=media.MAIL, pieces=pieces, sender=message.sender, subject=message.subject)
+            pieces = self._of_mail(message, depth, has_pages=kind == media.MAIL)
+            return Unpacked(media_type=kind, pieces=pieces, sender=message.sender, subject=message.subject)
+        if kind == media.SIGNED:
+            return Unpacked(media_type=kind, pieces=self._of_content("", _signed_content(path), depth))
+        if kind == media.PDF:
+            return Unpacked(media_type=kind, pieces=self._of_pdf(path, depth))
+        if kind == media.XML:
+            return Unpacked(media_type=kind, pieces=list(self._of_lot(path, depth)))
         with archives.opened(path) as archive:
             kind = archives.type_of(archive)
             return Unpacked(media_type=kind, pieces=list(self._of_zip(archive, depth)) if kind == media.ZIP else [])
@@ -64,45 +83,127 @@ class Unpacking:
             else:
                 yield from self._flattened(Piece(name=entry.filename, path=path), path, depth)
 
-    def _of_mail(self, message: mail.Mail, depth: int) -> list[Piece]:
+    def _of_mail(self, message: mail.Mail, depth: int, *, has_pages: bool) -> list[Piece]:
+        """A mail in the standard format can be read as it is. One in Outlook's needs its text as a piece."""
         self._count([len(attachment.content) for attachment in message.attachments])
         pieces: list[Piece] = []
-        has_document = has_picture = False
+        has_document = False
         for attachment in message.attachments:
             path = self._write(attachment.content)
             if attachments.is_decoration(attachment, path):
-                self._note(path)
+                self._remember(path)
                 continue
             for piece in self._flattened(Piece(name=attachment.name, path=path), path, depth):
                 pieces.append(piece)
                 if piece.path and _is_document(piece.path):
                     piece.is_enclosure = attachments.is_standard_terms(piece.path)
-                    has_picture |= attachment.is_embedded_picture
-                    has_document |= not (attachment.is_embedded_picture or piece.is_enclosure)
-        if pieces and not has_document and (not has_picture or attachments.shows_an_amount(message)):
-            pieces.insert(0, Piece(name=BODY, path=self._write(message.without_attachments())))
-        return [piece.model_copy(update={"sender": piece.sender or message.sender}) for piece in pieces]
+                    has_document |= not piece.is_enclosure
+        if has_pages and not pieces:
+            return []
+        text = message.body()
+        is_kept_whole = len(text) <= MAX_NOTE_CHARACTERS
+        is_only_a_cover = has_document and is_kept_whole and not attachments.may_be_a_document(text)
+        if not pieces or (text and not is_only_a_cover):
+            pieces.insert(0, Piece(name=BODY, path=self._write(message.without_attachments()), is_secondary=True))
+        for piece in pieces:
+            piece.sender = piece.sender or message.sender
+        return self._covered(
+            pieces, Note(sender=message.sender, subject=message.subject, text=text[:MAX_NOTE_CHARACTERS])
+        )
+
+    def _of_pdf(self, path: Path, depth: int) -> list[Piece]:
+        """Its own pages come first, as a PDF that keeps only its e-invoice and what is no document."""
+        try:
+            with parsing():
+                document = pymupdf.open(path, filetype="pdf")
+                files = {} if document.needs_pass else embedded.files_in(document)
+        except Failure:
+            return []  # It is damaged, which reading it will say.
+        with parsing(), document:
+            is_portfolio = bool(files) and embedded.is_portfolio(document)
+            parts: dict[int, list[Piece]] = {}
+            has_xml = False
+            for number, name in files.items():
+                piece = self._attached(document, number, name or f"attachment {len(parts) + 1}")
+                if piece and (not piece.path or is_portfolio or _is_a_part(piece.path)):
+                    parts[number] = self._flattened(piece, piece.path, depth) if piece.path else [piece]
+                elif piece and piece.path:
+                    has_xml |= media.of_file(piece.path) == media.XML
+            pieces = [piece for each in parts.values() for piece in each]
+            if not pieces or (is_portfolio and embedded.is_placeholder(document)):
+                return pieces
+            embedded.save_without(document, parts, pages := next(self._paths))
+        own = Piece(name="", path=pages)
+        return self._with_attachments(own, pieces) if has_xml else [own, *pieces]
+
+    def _attached(self, document: pymupdf.Document, number: int, name: str) -> Piece | None:
+        """None: it is empty, as `embedded.save_without` leaves it."""
+        self._count([0])
+        path = next(self._paths)
+        try:
+            with parsing(), path.open("wb") as file:
+                for chunk in embedded.chunks_of(document, number):
+                    self._count_bytes(len(chunk))
+                    file.write(chunk)
+        except PastLimit:
+            raise
+        except Failure:
+            return Piece(name=name, refusal=archives.DAMAGED)
+        return Piece(name=name, path=path) if path.stat().st_size else None
+
+    def _of_lot(self, path: Path, depth: int) -> Iterator[Piece]:
+        for number, invoice in enumerate(lots.invoices_in(path), 1):
+            self._count([len(invoice.xml)])
+            attached: list[Piece] = []
+            for name, content in invoice.attachments:
+                damaged = [Piece(name=name, refusal=archives.DAMAGED)]
+                attached += damaged if content is None else self._of_content(name, content, depth)
+            yield from self._with_attachments(
+                Piece(name=f"invoice {number}.xml", path=self._write(invoice.xml)), attached
+            )
+
+    def _of_content(self, name: str, content: bytes, depth: int) -> list[Piece]:
+        self._count([len(content)])
+        path = self._write(content)
+        return self._flattened(Piece(name=name, path=path), path, depth)
+
+    def _with_attachments(self, einvoice: Piece, attached: list[Piece]) -> list[Piece]:
+        for piece in attached:
+            piece.is_secondary = True
+        return self._covered([einvoice, *attached], Note()) if attached else [einvoice]
+
+    def _covered(self, pieces: list[Piece], note: Note) -> list[Piece]:
+        for piece in pieces:
+            piece.notes = [*piece.notes, len(self._notes)]
+        self._notes.append(note)
+        return pieces
 
     def _flattened(self, piece: Piece, path: Path, depth: int) -> list[Piece]:
-        if media.of_file(path) not in media.PACKED:
+        if depth > MAX_NESTING:
+            raise PastLimit(TOO_DEEP)
+        if media.of_file(path) not in MAY_HOLD_PARTS:
             return [piece]
         try:
             inner = self._open(path, depth + 1)
         except PastLimit:
             raise
         except Failure as failure:
-            self._note(path)
+            self._remember(path)
             return [Piece(name=piece.name, refusal=failure.message)]
         if not inner.pieces:
             return [piece]
-        self._note(path)
+        self._remember(path)
         path.unlink()
-        return [each.model_copy(update={"name": f"{piece.name}/{each.name}"}) for each in inner.pieces]
+        return [each.model_copy(update={"name": each.name_within(piece.name)}) for each in inner.pieces]
 
     def _count(self, sizes: list[int]) -> None:
-        self._members, self._bytes = self._members + len(sizes), self._bytes + sum(sizes)
+        self._members += len(sizes)
         if self._members > MAX_MEMBERS:
             raise PastLimit(f"It holds more than {MAX_MEMBERS:,} files. Send them in smaller portions.")
+        self._count_bytes(sum(sizes))
+
+    def _count_bytes(self, size: int) -> None:
+        self._bytes += size
         if self._bytes > MAX_UNPACKED_BYTES:
             raise PastLimit(f"It unpacks to more than {MAX_UNPACKED_BYTES // 2**30} GB. Send it in smaller portions.")
 
@@ -111,7 +212,7 @@ class Unpacking:
         path.write_bytes(content)
         return path
 
-    def _note(self, path: Path) -> None:
+    def _remember(self, path: Path) -> None:
         with path.open("rb") as file:
             self._also_holds.append(hashlib.file_digest(file, "sha256").hexdigest())
 
@@ -125,13 +226,29 @@ def problem_of(path: Path) -> str:
     return ""
 
 
+def _signed_content(path: Path) -> bytes:
+    if path.stat().st_size > MAX_MAIL_BYTES:
+        raise Failure("input", f"The signed file is larger than the limit of {MAX_MAIL_BYTES // 2**20} MB.")
+    return signed.content_of(path.read_bytes())
+
+
+def _is_a_part(path: Path) -> bool:
+    """Return whether a PDF's attachment is a document of its own. Its e-invoice, a logo and mere data are not."""
+    kind = media.of_file(path)
+    if kind == media.XML:
+        return any(lots.invoices_in(path))
+    return bool(kind) and not attachments.is_decoration(mail.Attachment("", b"", is_embedded_picture=False), path)
+
+
 def _is_document(path: Path) -> bool:
     return bool(media.of_file(path)) and not problem_of(path)
 
 
 def _open_to_its_end(path: Path, kind: str | None) -> None:
-    if kind == media.MAIL:
+    if kind in media.MAILS:
         mail.check_whole(mail.read(path))
+    elif kind == media.SIGNED:
+        _signed_content(path)
     elif kind == media.ZIP:
         with archives.opened(path):
             pass
