@@ -1,6 +1,6 @@
 """Keeps a mail's text with the documents that were attached to it. See docs/intake.md."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from django.db.models import QuerySet
 
@@ -26,15 +26,21 @@ def cover(filing: Filing, notes: Iterable[tuple[int, bool]], *, priority: int) -
 
     A part that was read before is compared with a note that is new to it. The caller holds the part's lock.
     """
-    are_new = [
-        CoveredFiling.objects.get_or_create(note_id=note, filing=filing, defaults={"is_secondary": is_secondary})[1]
+    new = [
+        note
         for note, is_secondary in notes
+        if CoveredFiling.objects.get_or_create(note_id=note, filing=filing, defaults={"is_secondary": is_secondary})[1]
     ]
-    if any(are_new) and filing.status not in (Status.PROCESSING, Status.SPLIT):
-        queue.enqueue(compare_job(filing, priority=priority))
+    if new and filing.status not in (Status.PROCESSING, Status.SPLIT):
+        queue.enqueue(compare_job(filing, priority=priority, new_notes=new))
 
 
-def compare_job(filing: Filing, *, priority: int) -> Job:
+def compare_job(filing: Filing, *, priority: int, new_notes: Sequence[int] = ()) -> Job:
     return Job(
-        type="compare", document_id=filing.document_id, filing=filing, priority=priority, key=f"compare {filing.pk}"
+        type="compare",
+        document_id=filing.document_id,
+        filing=filing,
+        priority=priority,
+        key=f"compare {filing.pk} {max(new_notes, default='')}",
+        payload={"notes": list(new_notes)},
     )

@@ -1,14 +1,16 @@
 """The `unpack` job: each piece of a container arrives as a file of its own, once for each arrival of the container."""
 
+import hashlib
 from pathlib import Path, PurePosixPath
 
-from documents import children, cover_notes, erasure, files, pipeline, queue
+from documents import children, cover_notes, erasure, files, parts, pipeline, queue
 from documents.appliances import media
 from documents.appliances.containers.pieces import Piece, Unpacked
 from documents.appliances.protocol import Failure
 from documents.ingest import MAIL_CHANNEL, Delivery, ingest_path
 from documents.models import Arrival, Document, Filing, Job, Part
 from documents.models.parts import CoverNote
+from documents.privacy import restrictions
 from documents.status import Status, set_status
 
 LARGE_CONTAINER = 20  # Parts. Those of a larger one yield to single documents.
@@ -28,6 +30,8 @@ def unpack(job: Job) -> None:
             return _read_as_it_is(job, filing.document, unpacked.media_type)
         priority = min(job.priority, queue.NORMAL) - 1 if len(unpacked.pieces) > LARGE_CONTAINER else job.priority
         notes = _store_notes(job, filing, unpacked)
+        if not filing.arrivals.filter(is_unpacked=False).exists():
+            _cover_known_parts(job, filing, unpacked, notes)
         inherited = list(filing.covered_by.values_list("note", "is_secondary"))  # A scanned batch may come by mail.
         for arrival in filing.arrivals.filter(is_unpacked=False).select_related("collection", "user"):
             for position, piece in enumerate(unpacked.pieces):
@@ -41,6 +45,7 @@ def unpack(job: Job) -> None:
             queue.enqueue(pipeline.unpack_job(filing, priority=job.priority))
         else:
             _conclude(filing, Status.SPLIT)
+            restrictions.restrict_if_it_holds_restricted(filing)
             erasure.drop_if_it_holds_erased(filing)
     return None
 
@@ -66,6 +71,19 @@ def _store_notes(job: Job, filing: Filing, unpacked: Unpacked) -> list[int]:
         notes = (CoverNote(container=filing, position=place, **dict(note)) for place, note in enumerate(unpacked.notes))
         CoverNote.objects.bulk_create(notes, batch_size=100, ignore_conflicts=True)
         return list(filing.own_cover_notes.order_by("position").values_list("pk", flat=True))
+
+
+def _cover_known_parts(job: Job, filing: Filing, unpacked: Unpacked, notes: list[int]) -> None:
+    """For a mail that is reprocessed. Format 1 kept no notes, and this gives them to the parts that it delivered."""
+    for piece in unpacked.pieces:
+        if not (piece.path and piece.notes):
+            continue
+        with piece.path.open("rb") as file:
+            sha256 = hashlib.file_digest(file, "sha256").hexdigest()
+        with queue.holding(job):
+            if Document.lock(sha256) and (part := parts.filings_in(filing).filter(document=sha256).first()):
+                covers = [(notes[place], piece.is_secondary) for place in piece.notes]
+                cover_notes.cover(part, covers, priority=job.priority)
 
 
 def _deliver(
@@ -103,8 +121,8 @@ def _deliver(
 
 
 def _note_parts(container: str, hashes: list[str]) -> None:
-    parts = [Part(container_id=container, sha256=sha256) for sha256 in hashes if sha256 and sha256 != container]
-    Part.objects.bulk_create(parts, ignore_conflicts=True)
+    rows = [Part(container_id=container, sha256=sha256) for sha256 in hashes if sha256 and sha256 != container]
+    Part.objects.bulk_create(rows, ignore_conflicts=True)
 
 
 def _describe_mail(filing: Filing, unpacked: Unpacked) -> None:

@@ -39,7 +39,7 @@ def compare(job: Job) -> None:
     with queue.completing(job):
         filing.refresh_from_db()
         if filing.status != Status.PROCESSING:
-            _reconsider(filing)
+            _reconsider(filing, job.payload.get("notes", []))
         elif not filing.awaits_record:
             settle(filing, priority=job.priority)
 
@@ -74,13 +74,13 @@ def _unread(filing: Filing) -> int:
     return mails.filter(**waiting).count() + cover_notes.siblings_of(filing).filter(**waiting).count()
 
 
-def _reconsider(filing: Filing) -> None:
+def _reconsider(filing: Filing, new_notes: list[int]) -> None:
     """Compare a document that was read before with the new mail that it came in. No earlier waiver covers that."""
     index.refresh(filing)
     record = filing.records.filter(is_current=True).first()
     if filing.status not in (Status.ACCEPTED, Status.REVIEW) or not record:
         return
-    if problems := contradictions.problems_of(filing, record):
+    if problems := contradictions.problems_of(filing, record, only=new_notes):
         filing.rulings.filter(kind=Ruling.Kind.WAIVED, subject__in=problems).update(in_force=False)
         records.settle(filing)
 

@@ -23,12 +23,15 @@ class Voucher:
     due_date: str | None = None
 
 
-def problems_of(filing: Filing, record: Record) -> list[str]:
-    """Return the reasons why what came with this filing holds it. A clerk can waive each."""
-    notes = list(cover_notes.notes_of(filing).exclude(covered__in=filing.covered_by.filter(is_secondary=True)))
+def problems_of(filing: Filing, record: Record, only: Sequence[int] | None = None) -> list[str]:
+    """Return the reasons why what came with this filing holds it, or what came with some of its notes."""
+    own = cover_notes.notes_of(filing).exclude(covered__in=filing.covered_by.filter(is_secondary=True))
+    notes = list(own if only is None else own.filter(pk__in=only))
     if not notes or not is_voucher(record):
         return []
-    siblings = Record.objects.filter(filing__in=cover_notes.siblings_of(filing), is_current=True)
+    siblings = Record.objects.filter(
+        filing__in=cover_notes.siblings_of(filing).filter(cover_notes__in=notes), is_current=True
+    )
     others = vouchers_beside(filing)
     sheets = [text_of(each) for each in siblings if each not in others]
     mails = [f"{note.subject}\n\n{note.text}" for note in notes]

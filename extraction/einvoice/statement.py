@@ -157,7 +157,8 @@ def _put_discount(said: Statement, percent: str, last_day: str | None, base: str
         said.put("discount_date", Kind.DATE, last_day)
     else:
         said.doubts["discount_percent", None, ""] = einvoice_doubts.PARTIAL_DISCOUNT
-        said.partial_discount = f"{percent} % of {base}" + (f" until {last_day}" if last_day else "")
+        until = canonical(Kind.DATE, last_day or "")
+        said.partial_discount = f"{percent} % of {base}" + (f" until {until}" if until else "")
 
 
 def _discount_base(entry: Terms) -> str | None:

@@ -117,7 +117,7 @@ def test_members_that_cannot_be_unpacked_are_refused_one_by_one(inbox):
 def test_attachments_are_found_at_any_depth_and_the_cover_note_and_logos_are_left_out(inbox):
     inner = mail_of(attachments={"Reçu.PDF": APPLES, "more.zip": zip_of({"b.pdf": PEARS})})
     logos = {"logo.png": blank_picture(200, 200), "banner.png": blank_picture(1400, 300), "dot.gif": b"GIF89a..."}
-    outcomes = unpacked(mail_of("Total 5.00 EUR", {"forwarded": inner}, embedded=logos), inbox)
+    outcomes = unpacked(mail_of("As discussed", {"forwarded": inner}, embedded=logos), inbox)
     assert {name: part.sha256 for name, part in outcomes.items()} == {
         "Reçu.PDF": sha256(APPLES),
         "more.zip/b.pdf": sha256(PEARS),

@@ -4,10 +4,11 @@ import re
 from contextlib import suppress
 from pathlib import Path
 
+import cv2
 import numpy as np
 import pymupdf
 
-from documents.appliances import geometry, ink, media
+from documents.appliances import geometry, media
 from documents.appliances.containers import standard_terms
 from documents.appliances.containers.mail import Attachment
 from documents.appliances.originals import Page, opened
@@ -17,8 +18,10 @@ from documents.appliances.protocol import Failure
 LEAST_EMBEDDED_PIXELS = 200_000
 LEAST_ATTACHED_PIXELS = 60_000
 TALLEST_BANNER = 600
-RECEIPT_WIDTH = 400  # Pixels, at which a till receipt's letters have the size that `ink` looks for.
 LEAST_WORDS_OF_TERMS = 150
+RECEIPT_SHAPES = 1.3, 20  # Its long side over its short one.
+RECEIPT_WIDTH, LETTER_SIZES = 600, (7, 50)  # Pixels.
+LEAST_LETTERS, MOST_LETTERS, LEAST_SHARE_IN_LINES = 30, 1500, 0.62
 
 _DECORATION = re.compile(rb"GIF8|BM|.{0,400}<svg", re.S)
 _SIGN = r"(?:[$€£¥₹₩₺₽₪฿]|\b(?:[A-Z]{3}|kr|zł|Kč|Ft|lei|Rs)\b|円|元)"
@@ -44,11 +47,23 @@ def is_decoration(attachment: Attachment, path: Path) -> bool:
 def _is_a_receipt(page: Page) -> bool:
     """Return whether lines of writing run across the picture's short side. A banner's run along it."""
     width, height = page.size
-    if max(page.size) < 1.3 * min(page.size):
+    if not RECEIPT_SHAPES[0] <= max(page.size) / min(page.size) <= RECEIPT_SHAPES[1]:
         return False
-    scale = min(RECEIPT_WIDTH / min(page.size), 2)
-    picture = page.draw(*geometry.window(page.size, 0, (0, 0, 1, 1), scale))
-    return ink.holds_writing(np.ascontiguousarray(picture.T) if width > height else picture)
+    picture = page.draw(*geometry.window(page.size, 0, (0, 0, 1, 1), RECEIPT_WIDTH / min(page.size)))
+    letters = _letters_in(np.ascontiguousarray(picture.T) if width > height else picture)
+    if len(letters) < LEAST_LETTERS:
+        return False
+    steps = np.abs(letters[:, None] - letters[None])  # A letter's nearest neighbour is in its own line.
+    nearest = steps[np.arange(len(letters)), np.argpartition((steps**2).sum(axis=2), 1)[:, 1]]
+    return bool(np.mean(nearest[:, 0] > nearest[:, 1]) >= LEAST_SHARE_IN_LINES)
+
+
+def _letters_in(picture: np.ndarray) -> np.ndarray:
+    """Return the middle of each dark mark that has the size of a letter."""
+    dark = cv2.adaptiveThreshold(picture, 1, cv2.ADAPTIVE_THRESH_MEAN_C, cv2.THRESH_BINARY_INV, 25, 20)
+    _, _, boxes, middles = cv2.connectedComponentsWithStats(dark)
+    longest_side = boxes[:, 2:4].max(axis=1)
+    return np.asarray(middles[(longest_side >= LETTER_SIZES[0]) & (longest_side <= LETTER_SIZES[1])][:MOST_LETTERS])
 
 
 def is_standard_terms(path: Path) -> bool:

@@ -1,8 +1,12 @@
 import os
 import time
+from types import SimpleNamespace
 
+import pymupdf
 import pytest
 
+from documents import erasure
+from documents.intake import folders, taken
 from documents.intake.folders import Watch
 from documents.intake.sources import WatchFolder
 from documents.models import Arrival, Collection, Document
@@ -32,7 +36,11 @@ def rounds(watch, *, working=True):
 
 
 def left_in(folder):
-    return sorted(str(path.relative_to(folder)) for path in folder.rglob("*") if not path.is_dir())
+    return sorted(
+        str(path.relative_to(folder))
+        for path in folder.rglob("*")
+        if not path.is_dir() and path.parent.name != taken.FOLDER
+    )
 
 
 @pytest.mark.parametrize(
@@ -68,8 +76,8 @@ def test_subfolders_are_collections_and_what_was_read_leaves_the_folder(folder):
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_bytes(LETTER)
     rounds(watching(folder))
-    arrivals = Arrival.objects.values_list("file_name", "collection__name", "channel", "source")
-    assert set(arrivals) == {("a.pdf", "inbox", "folder", None), ("Legal/2026/b.pdf", "legal", "folder", None)}
+    arrivals = Arrival.objects.values_list("file_name", "collection__name", "channel")
+    assert set(arrivals) == {("a.pdf", "inbox", "folder"), ("Legal/2026/b.pdf", "legal", "folder")}
     assert left_in(folder) == [".hidden/d.pdf", "Thumbs.db", "legal/c.pdf.part"]
 
 
@@ -115,3 +123,78 @@ def test_a_share_that_is_away_is_reported_once_and_read_when_it_is_back(folder, 
     (folder / "share/a.pdf").write_bytes(LETTER)
     rounds(watch)
     assert (len(caplog.records), Arrival.objects.count()) == (1, 1)
+
+
+@pytest.fixture
+def wait(monkeypatch):
+    """Lets seconds pass for a watch, with a round in each, as `serve` runs it."""
+    clock = SimpleNamespace(now=0)
+    for module in (folders, taken):
+        monkeypatch.setattr(module, "time", SimpleNamespace(monotonic=lambda: clock.now))
+
+    def wait(watch, seconds, step=1):
+        for _ in range(0, seconds, step):
+            clock.now += step
+            watch.look()
+            work()
+
+    return wait
+
+
+def growing_pdf(folder):
+    """A PDF after each of three pages. Each state begins with the one before."""
+    path, states = folder / "growing.pdf", [LETTER]
+    path.write_bytes(LETTER)
+    for _ in range(2):
+        with pymupdf.open(path) as pdf:
+            pdf.new_page().insert_text((72, 90), "A further page of the letter")
+            pdf.saveIncr()
+        states.append(path.read_bytes())
+    return states
+
+
+@pytest.mark.parametrize("manner", ["holds it open", "appends", "rewrites", "replaces"])
+def test_a_scanner_that_pauses_between_pages_gives_one_whole_document_under_the_defaults(
+    folder, tmp_path, wait, manner
+):
+    watch, path, written = Watch(WatchFolder(path=folder)), folder / "scan.pdf", b""
+    with path.open("wb", buffering=0) as held:
+        for state in growing_pdf(tmp_path):
+            if manner == "holds it open":
+                held.write(state[len(written) :])
+            elif manner == "appends":
+                with path.open("ab") as file:
+                    file.write(state[len(written) :])
+            else:
+                path.unlink() if manner == "replaces" else None
+                path.write_bytes(state)
+            written = state
+            wait(watch, 17)
+    wait(watch, 10)
+    assert list(Document.objects.values_list("pk", "page_count")) == [(sha256(written), 3)]
+    assert left_in(folder) == []
+
+
+@pytest.mark.parametrize("restarts", [False, True])
+def test_pages_that_come_after_a_very_long_pause_are_taken_too(folder, tmp_path, wait, restarts):
+    legal = Collection.objects.create(name="legal")
+    (folder / "legal").mkdir()
+    watch, (first, _, whole) = Watch(WatchFolder(path=folder)), growing_pdf(tmp_path)
+    with (folder / "legal/scan.pdf").open("wb", buffering=0) as held:
+        held.write(first)
+        wait(watch, 600, step=30)
+        assert (left_in(folder), Document.objects.get().page_count) == ([], 1)
+        held.write(whole[len(first) :])
+    wait(Watch(WatchFolder(path=folder)) if restarts else watch, 120, step=30)
+    assert Document.objects.get(filings__collection=legal, page_count=3).pk == sha256(whole)
+
+
+def test_a_scan_that_was_taken_goes_after_an_hour_or_with_its_document(folder, wait):
+    watch = Watch(WatchFolder(path=folder))
+    (folder / "a.pdf").write_bytes(LETTER)
+    (folder / "b.pdf").write_bytes(TWO_PAGES)
+    wait(watch, 120, step=30)
+    erasure.erase(sha256(LETTER), "asked for")
+    assert [path.read_bytes() for path in (folder / taken.FOLDER).iterdir()] == [TWO_PAGES]
+    wait(watch, 3900, step=300)
+    assert (list((folder / taken.FOLDER).iterdir()), Arrival.objects.get().source) == ([], None)

@@ -1,3 +1,4 @@
+import imaplib
 import signal
 import subprocess
 import sys
@@ -138,3 +139,37 @@ def test_a_mail_past_the_limit_is_refused_without_being_downloaded(configure, mo
     monkeypatch.setattr(mailboxes, "MAX_MAIL_BYTES", 100)
     mailboxes.poll_all()
     assert "larger than the limit" in Arrival.objects.get().refusal
+
+
+def refusing(_client):
+    return "NO", [b"The message cannot be read"]
+
+
+def answering_nil(_client):
+    return "OK", [b"1 (UID 1 BODY[] NIL)"]
+
+
+def answering_bad(client):
+    raise client.error("BAD")
+
+
+def hanging_up(client):
+    client.shutdown()
+    raise client.abort("socket error: EOF")
+
+
+@pytest.mark.parametrize("fault", [refusing, answering_nil, answering_bad, hanging_up])
+def test_a_mail_that_the_server_withholds_stops_no_other_and_is_taken_once_it_comes(configure, monkeypatch, fault):
+    client, real = configure(), imaplib.IMAP4.uid
+    send(client, "apples")
+    send(client, "pears")
+    with monkeypatch.context() as patch:
+        the_first = ("FETCH", "1", "(BODY.PEEK[])")
+        patch.setattr(
+            imaplib.IMAP4, "uid", lambda self, *asked: fault(self) if asked == the_first else real(self, *asked)
+        )
+        assert mailboxes.poll_all() == mailboxes.poll_all() == {"books": "the server did not hand over mail 1"}
+    assert (mails(), unread(client)) == (["mail 1.eml", "pears.eml"], 1)
+    assert Arrival.objects.get(file_name="mail 1.eml").refusal == mailboxes.WITHHELD
+    assert mailboxes.poll_all() == {}
+    assert (mails(), unread(client)) == (["apples.eml", "pears.eml"], 0)
