@@ -15,8 +15,9 @@ from documents.specs import Route
 from documents.status import Status, set_status
 from extraction import schemas
 from extraction.booking.books import Books, keeps_its_record
-from extraction.case import UNSURE_OF_SCHEMA, Conclusion, fits
+from extraction.case import TYPE_DOUBTS, Conclusion, fits
 from extraction.checks import failed_checks
+from extraction.covering import contradictions
 from extraction.findings import JudgedValue
 from extraction.models import Record, Ruling, Value
 from prompts.catalog import FieldSpec, Schema
@@ -34,7 +35,7 @@ def store(
     extraction, schema = conclusion.extraction, schemas.named(conclusion.extraction.schema_name)
     problems = conclusion.problems
     if not filing.schema and ruling_on(filing, Ruling.Kind.NO_SCHEMA):
-        schema, problems = None, [problem for problem in problems if problem != UNSURE_OF_SCHEMA]
+        schema, problems = None, [problem for problem in problems if problem not in TYPE_DOUBTS]
     if is_current := not is_trial and not keeps_its_record(filing):
         filing.records.filter(is_current=True).update(is_current=False)
     if not is_trial:
@@ -122,7 +123,7 @@ def is_under_audit(filing: Filing) -> bool:
 def _not_waived(books: Books, rulings: list[Ruling]) -> list[str]:
     waived = {r.subject for r in rulings if r.kind == Ruling.Kind.WAIVED and r.schema == books.record.schema}
     reopened = [ruling.subject for ruling in reversed(rulings) if ruling.kind == Ruling.Kind.REOPENED]
-    problems = [*books.record.problems, *books.problems()]
+    problems = [*books.record.problems, *books.problems(), *contradictions.problems_of(books.filing, books.record)]
     return [*reopened, *(problem for problem in problems if problem not in waived)]
 
 
