@@ -9,7 +9,7 @@ from pydantic import BaseModel, Field
 
 from documents.appliances.results import Text
 from documents.models import Filing, Transcript
-from extraction import corrections, schemas
+from extraction import corrections, schemas, well_formed
 from extraction.case import fits
 from extraction.findings import Finding, Reading
 from prompts.catalog import Schema
@@ -49,6 +49,11 @@ def apply(given: Corrections, filing: Filing, user: User) -> None:
     if misfit := next((finding for finding in findings if not fits(schema, finding)), None):
         raise HttpError(422, f"{misfit.field}: give a date as 2026-03-16, a decimal as 119.00, or one of the choices")
     shown = {(v.field, v.row, v.column): v.judged() for v in record.current_values.filter(field__in=given.fields)}
+    for finding in findings:
+        is_as_read = finding.value == (shown.get(finding.place) or Reading()).value  # The paper may be at fault.
+        kind = schema.spec(finding.field, finding.column).kind
+        if finding.value and not is_as_read and (advice := well_formed.advice_for(kind, finding.value)):
+            raise HttpError(422, f"{finding.field}: {advice}")
     can_locate = len(findings) * record.last_page <= MOST_LOCATED
     transcripts = Transcript.objects.current(filing) if can_locate else []
     pages = {vars(transcript)["number"]: transcript.reading() for transcript in transcripts}
