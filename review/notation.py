@@ -32,14 +32,17 @@ _EXAMPLES = {
 
 @dataclass(frozen=True)
 class Notation:
-    locale: Locale
+    locale: Locale  # Of the page.
+    native: Locale | None = None  # The browser's first choice, where that is another language than the page's.
 
     @classmethod
     def of(cls, request: HttpRequest) -> Self:
         """The page's language, in the country that the browser names for it."""
         language = get_language()
-        tags = (tag for tag, _weight in parse_accept_lang_header(request.headers.get("Accept-Language", "")))
-        return cls(_locale(next((tag for tag in tags if tag.startswith(f"{language}-")), language), language))
+        tags = [tag for tag, _weight in parse_accept_lang_header(request.headers.get("Accept-Language", ""))]
+        locale = _locale(next((tag for tag in tags if tag.startswith(f"{language}-")), language), language)
+        first = _locale(tags[0], language) if tags else locale
+        return cls(locale, first if first.language != locale.language else None)
 
     @property
     def tag(self) -> str:
@@ -88,13 +91,28 @@ class Notation:
         return numbers.format_decimal(Decimal(value), pattern, self.locale) if len(value) < 25 else value
 
     def _conventions(self, text: str) -> Conventions:
-        mark, pattern = numbers.get_decimal_symbol(self.locale), self.locale.date_formats["short"].pattern
-        has_order = self.locale.territory or self.locale.language != "en"
+        """Leave open whatever the page's locale and the clerk's own write differently, so that the desk asks.
+
+        English pages are also what everyone gets whose language is missing. They spell the month out, so there the
+        clerk's own order of day and month holds.
+        """
+        native = self.native or self.locale
+        mark, day_first = numbers.get_decimal_symbol(self.locale), _is_day_first(native)
+        # A lone "1.234" may be a German's decimal on the keypad.
+        is_mark_sure = mark in text and mark == numbers.get_decimal_symbol(native)
+        is_order_sure = self.locale.language == "en" or day_first == _is_day_first(self.locale)
         return Conventions(
             language=self.locale.language,
-            decimal_mark=mark if mark in text else None,  # A lone "1.234" may be a German's decimal on the keypad.
-            day_first=pattern.find("d") < pattern.find("M") if has_order and pattern[0] != "y" else None,
+            decimal_mark=mark if is_mark_sure else None,
+            day_first=day_first if is_order_sure else None,
         )
+
+
+def _is_day_first(locale: Locale) -> bool | None:
+    """None where the year comes first, and for English of no country."""
+    pattern = locale.date_formats["short"].pattern
+    has_order = (locale.territory or locale.language != "en") and pattern[0] != "y"
+    return pattern.find("d") < pattern.find("M") if has_order else None
 
 
 def _is_all(span: Span, text: str, conventions: Conventions) -> bool:

@@ -66,6 +66,26 @@ def test_what_is_shown_reads_back_the_same(locale, amount, day):
 
 
 @pytest.mark.parametrize(
+    ("language", "header", "kind", "typed", "meanings"),
+    [
+        ("en", "fr-FR,fr,en-US,en", "date", "03/05/2015", ["2015-05-03"]),
+        ("en", "nl,en-US;q=0.7", "date", "03-05-2015", ["2015-05-03"]),
+        ("en", "en-US,en,fr", "date", "03/05/2015", ["2015-03-05"]),
+        ("en", "ja,en-US", "date", "03/05/2015", ["2015-05-03", "2015-03-05"]),
+        ("de", "en-US,de", "date", "03/05/2015", ["2015-05-03", "2015-03-05"]),
+        ("de", "en-US,de", "date", "03.05.2015", ["2015-05-03"]),
+        ("en", "es-ES,en-US", "amount", "1.234", ["1234", "1.234"]),
+        ("en", "fr-FR,en-US", "amount", "1,234.50", ["1234.50"]),
+        ("en", "*", "date", "03/05/2015", ["2015-05-03", "2015-03-05"]),
+    ],
+)
+def test_a_clerk_whose_language_is_not_the_pages_is_not_misread(rf, language, header, kind, typed, meanings):
+    with translation.override(language):
+        notation = Notation.of(rf.get("/", headers={"Accept-Language": header}))
+    assert notation.meanings(spec(kind), typed) == meanings
+
+
+@pytest.mark.parametrize(
     ("language", "header", "tag"), [("en", "de-DE,en-GB;q=0.5", "en-GB"), ("de", "en-US", "de"), ("de", "de-zzz", "de")]
 )
 def test_the_browser_names_the_country(rf, language, header, tag):
