@@ -1,4 +1,4 @@
-"""What a clerk can decide about a filing. Each is one transaction, and none is taken on a form that is out of date."""
+"""What a clerk can decide about a filing. Each is one transaction, and none overwrites what the clerk has not seen."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -15,23 +15,19 @@ from documents import acts, pipeline, queue
 from documents.models import Document, Filing, Transcript
 from documents.status import Status
 from extraction import changes, corrections, records, schemas
+from extraction.case import fits
 from extraction.findings import Finding
 from extraction.models import Record, Ruling
-from review import retyping
+from extraction.rejections import REJECTIONS
+from review import merging, retyping
 from review.models import Decision
 
 REOPENED = gettext_noop("a person reopened it")
-REJECTIONS = {
-    "rescan": gettext_noop("rejected in review: it needs to be scanned again"),
-    "duplicate": gettext_noop("rejected in review: it is a duplicate"),
-    "not_ours": gettext_noop("rejected in review: it is not meant for us"),
-    "forgery": gettext_noop("rejected in review: it is forged"),
-}
 UNDOABLE = (acts.Kind.SAVED, acts.Kind.REJECTED)
 
 
 class Stale(Exception):
-    """The filing has changed since the form was drawn."""
+    """The filing has changed since the form was drawn, in a way that the clerk has to look at."""
 
 
 class Impossible(Exception):
@@ -47,6 +43,7 @@ class Sitting:
     version: str
     token: UUID
     seconds: float | None = None
+    seen: merging.Seen | None = None  # Without it, any change since `version` makes the form stale.
 
 
 @dataclass
@@ -69,14 +66,18 @@ def save(sitting: Sitting, values: Sequence[Finding], waived: Sequence[str] = ()
     filing = sitting.filing
     with _deciding(sitting, acts.Kind.SAVED) as effects:
         record = _record_in(filing, Status.REVIEW, Status.ACCEPTED)
-        was_in_review = filing.status == Status.REVIEW
+        was_waiting = filing.jobs.for_people().open().exists()
+        status_before = filing.status
+        doubted = set(record.current_values.filter(accepted=False).values_list("field", flat=True))
         has_new_values = bool(values) and _lay_over(sitting, record, values, effects)
         was_reopened = _lift(filing, Ruling.Kind.REOPENED)
         waived = records.waive(filing, waived, user=sitting.user)
         records.settle(filing, user=sitting.user)
-        effects.facts |= {"schema": record.schema, "waived": waived, **changes.counts(effects.changes)}
-        is_blocked = was_in_review and filing.status == Status.REVIEW
-        effects.are_none = is_blocked and not (has_new_values or waived or was_reopened)
+        # A spot check measures what was accepted unseen, which a doubted field was not.
+        counted = [each for each in effects.changes if not (effects.facts["is_audit"] and each["field"] in doubted)]
+        effects.facts |= {"schema": record.schema, "waived": waived, **changes.counts(counted)}
+        has_moved = filing.status != status_before or (was_waiting and filing.status == Status.ACCEPTED)
+        effects.are_none = not (has_moved or has_new_values or waived or was_reopened)
 
 
 def reject(sitting: Sitting, reason: str, note: str = "") -> None:
@@ -150,8 +151,6 @@ def undo(filing: Filing, token: UUID, *, user: User) -> None:
         _settle_or_restart(filing, user)
         if act.facts["is_audit"]:
             records.open_review(filing, audit=True)
-        decision.undone = True
-        decision.save(update_fields=["undone"])
         act.is_undone = True
         act.save(update_fields=["is_undone"])
         facts = {"via": "desk", "act": act.pk, "undone": act.kind, "status": filing.status}
@@ -163,7 +162,9 @@ def _deciding(sitting: Sitting, kind: acts.Kind) -> Iterator[_Effects]:
     filing = sitting.filing
     with transaction.atomic():
         _lock(filing)
-        if version_of(filing) != sitting.version or Decision.objects.filter(token=sitting.token).exists():
+        is_fresh = version_of(filing) == sitting.version
+        can_go_on = is_fresh or (sitting.seen and sitting.seen.still_applies(filing, is_save=kind == acts.Kind.SAVED))
+        if not can_go_on or Decision.objects.filter(token=sitting.token).exists():
             raise Stale
         rulings = filing.rulings.filter(in_force=True).values_list("pk", flat=True)
         effects = _Effects(
@@ -176,17 +177,21 @@ def _deciding(sitting: Sitting, kind: acts.Kind) -> Iterator[_Effects]:
             facts = effects.facts | {"status": filing.status}
             user, note = sitting.user, effects.note
             decision.act = acts.record(filing, kind, user=user, changes=effects.changes, note=note, **facts)
-        decision.kind, decision.user, decision.seconds = kind, sitting.user, sitting.seconds
-        for name in effects.facts.keys() & {"is_audit", "fields_checked", "fields_changed"}:
-            setattr(decision, name, effects.facts[name])
         decision.save()
 
 
 def _lay_over(sitting: Sitting, record: Record, values: Sequence[Finding], effects: _Effects) -> bool:
     """Store the values, and return whether any says more than people had already settled."""
-    filing, schema, fields = sitting.filing, schemas.named(record.schema), {value.field for value in values}
-    if not schema or any(value.page and value.page > record.last_page for value in values):
+    filing, schema = sitting.filing, schemas.named(record.schema)
+    if not schema or not all(fits(schema, value) and (value.page or 1) <= record.last_page for value in values):
         raise Impossible(_("These values do not fit the document."))
+    if sitting.seen and version_of(filing) != sitting.version:
+        try:
+            values = merging.merged(values, sitting.seen, record, schema)
+        except merging.Conflict:
+            raise Stale from None
+        effects.facts["is_merged"] = True
+    fields = {value.field for value in values}
     earlier = [value for value in corrections.settled_values(filing, schema) if value.field in fields]
     effects.before |= {"fields": sorted(fields), "values": [value.model_dump(mode="json") for value in earlier]}
     try:

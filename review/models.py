@@ -1,36 +1,19 @@
-"""What happened at the desk, and what the dashboard counts. Both go with their filing."""
+"""What the desk needs for undo, and what the dashboard counts. Both go with their filing."""
 
-from django.conf import settings
 from django.db import models
-from django.db.models.functions import Now
 from django.utils.translation import gettext_lazy as _
 
 from documents.models import Act, Collection, Filing
 
 
 class Decision(models.Model):
-    """One thing that a clerk did to a filing, with what it takes to undo it."""
-
-    class Kind(models.TextChoices):
-        SAVED = "saved", _("saved")
-        REJECTED = "rejected", _("rejected")
-        REOPENED = "reopened", _("reopened")
-        RETYPED = "retyped", _("typed a page")
-        RECLASSIFIED = "reclassified", _("changed the type")
+    """A form that the desk sent, with what it takes to undo it. What it did is in its act."""
 
     filing = models.ForeignKey(Filing, models.CASCADE, "decisions")
     token = models.UUIDField(unique=True)  # Of the form, so that sending it twice decides once.
     act = models.OneToOneField(Act, models.CASCADE, null=True, blank=True)  # None if it changed nothing.
-    kind = models.CharField(max_length=20, choices=Kind)
-    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, blank=True)
-    is_audit = models.BooleanField(default=False)
-    seconds = models.FloatField(null=True, blank=True)
-    fields_checked = models.IntegerField(default=0)
-    fields_changed = models.IntegerField(default=0)
     before = models.JSONField(default=dict, blank=True)
     version_after = models.CharField(max_length=40)
-    undone = models.BooleanField(default=False)
-    created_at = models.DateTimeField(db_default=Now(), db_index=True)
 
     class Meta:
         db_table = "decisions"

@@ -53,7 +53,7 @@ class Cell:
 
 @dataclass
 class Stop:
-    """What one Enter confirms: a field or a row. It is open while the document cannot be accepted without that."""
+    """What one Enter confirms: a field or a row. It is open while the clerk has to look at it before accepting."""
 
     cells: list[Cell]
     doubt: str = ""
@@ -87,7 +87,11 @@ class Field:
 
 
 def fields_of(record: Record, schema: Schema, notation: Notation, *, audit: bool = False) -> list[Field]:
-    """In an audit every field that could have held the document back is open."""
+    """Arrange the fields, and open those that the clerk has to look at.
+
+    A doubted value is open even where it does not block, since it would be shown and then missing from the row.
+    In an audit every field that could have held the document back is open.
+    """
     current = list(record.current_values.all())
     corrected = {value.field for value in current if value.corrected}
     values = [_with_fitting_alternatives(schema, value) for v in current if fits(schema, value := v.judged())]
@@ -97,11 +101,17 @@ def fields_of(record: Record, schema: Schema, notation: Notation, *, audit: bool
     for value in values:
         rows[value.field][value.row][value.column] = value
 
+    doubted_as_a_whole = {value.field for value in values if value.row is None and not value.accepted}
+
     def stop(spec: FieldSpec, row: int | None, found: dict[str, JudgedValue]) -> Stop:
         columns = spec.columns if row is not None and spec.columns else {"": spec}
         cells = [Cell(s, found.get(name) or _empty(spec.name, row, name), notation) for name, s in columns.items()]
         doubt, check = next((cell.doubt for cell in cells if cell.doubt), ""), checks.get(spec.name, "")
-        is_due = records.blocks(spec, record.filing.collection) and (audit or any(not c.value.accepted for c in cells))
+        is_doubted = spec.name in doubted_as_a_whole or any(not cell.value.accepted for cell in cells)
+        if records.blocks(spec, record.filing.collection):
+            is_due = audit or is_doubted
+        else:
+            is_due = is_doubted and (row is not None or cells[0].value.value is not None)
         return Stop(cells, doubt, is_due or bool(check), check)
 
     return [

@@ -17,12 +17,12 @@ from pydantic import BaseModel, Field, ValidationError
 
 from documents import parts
 from documents.appliances.results import Text
-from documents.models import Filing
+from documents.models import Event, Filing
 from documents.roles import Action
 from extraction import records, schemas
-from extraction.case import NO_TEXT, UNSURE_OF_SCHEMA
+from extraction.case import NO_TEXT, TYPE_DOUBTS
 from extraction.several import SEVERAL
-from review import claims, decisions, entries, listing, panel
+from review import claims, decisions, entries, listing, merging, panel
 from review.access import View, filing_or_404, needs, user_of
 from review.notation import Notation
 from review.sentences import explained
@@ -46,11 +46,13 @@ class Hold(BaseModel):
     lease: UUID
     keep: list[Id] = Field([], max_length=10)
     release: list[Id] = []
+    watch: dict[Id, str] = Field({}, max_length=10)  # The version that the desk has of each.
 
 
 class Decide(BaseModel):
     action: Literal["save", "reject", "reclassify", "retype", "undo"]
     version: str
+    seen: merging.Seen | None = None
     token: UUID
     seconds: float | None = Field(None, ge=0, allow_inf_nan=False)
     values: list[entries.Entered] = []
@@ -107,11 +109,19 @@ def take(request: HttpRequest, body: Take) -> HttpResponse:
 
 @posted_json
 def hold(request: HttpRequest, body: Hold) -> HttpResponse:
-    """Answers which of the filings to keep have gone to a colleague."""
+    """Answers which of the filings to keep have gone to a colleague, and how those to watch have changed."""
     seat = claims.Desk(user_of(request), body.lease)
     seat.release(body.release)
-    kept = Filing.objects.visible_to(seat.user).filter(pk__in=body.keep)
-    return JsonResponse({"lost": {filing.pk: holder.username for filing in kept if (holder := seat.take(filing))}})
+    visible = Filing.objects.visible_to(seat.user)
+    holders = {filing.pk: seat.take(filing) for filing in visible.filter(pk__in=body.keep)}
+    watched = visible.in_bulk(body.watch)
+    news = {pk: _news_of(watched.get(pk), version) for pk, version in body.watch.items()}
+    return JsonResponse(
+        {
+            "lost": {pk: holder.username for pk, holder in holders.items() if holder},
+            "changed": {pk: sentence for pk, sentence in news.items() if sentence},
+        }
+    )
 
 
 @posted_json
@@ -128,17 +138,26 @@ def interpret(request: HttpRequest, body: entries.Question, pk: int) -> HttpResp
 def decide(request: HttpRequest, body: Decide, pk: int) -> HttpResponse:
     filing = filing_or_404(request, pk)
     seconds = min(body.seconds, LONGEST_SITTING) if body.seconds is not None else None
+    decision = filing.decisions.filter(token=body.token)
     try:
-        _carry_out(body, decisions.Sitting(filing, user_of(request), body.version, body.token, seconds))
+        _carry_out(body, decisions.Sitting(filing, user_of(request), body.version, body.token, seconds, body.seen))
     except decisions.Stale:
         # A form whose answer was lost on the way is sent again.
-        if not filing.decisions.filter(token=body.token, undone=body.action == "undo").exists():
+        is_undone = decision.filter(act__is_undone=True).exists()
+        if not decision.exists() or is_undone != (body.action == "undo"):
             return JsonResponse({"error": _("Someone else changed it in the meantime.")}, status=409)
     except decisions.Impossible as error:
         return JsonResponse({"error": str(error)}, status=400)
     except Filing.DoesNotExist:
         raise Http404 from None
-    return JsonResponse({"status": filing.status, "reason": explained(filing.reason)})
+    return JsonResponse(
+        {
+            "status": filing.status,
+            "reason": explained(filing.reason),
+            "canUndo": decision.filter(act__kind__in=decisions.UNDOABLE).exists(),
+            "isMerged": decision.filter(act__facts__has_key="is_merged").exists(),
+        }
+    )
 
 
 @needs(Action.CORRECT)
@@ -167,6 +186,17 @@ def _carry_out(body: Decide, sitting: decisions.Sitting) -> None:
             decisions.undo(sitting.filing, body.token, user=sitting.user)
 
 
+def _news_of(filing: Filing | None, version: str) -> str:
+    """Say what has become of a filing since this version, if anything."""
+    if not filing:
+        return _("The document is no longer there.")
+    if decisions.version_of(filing) == version:
+        return ""
+    name = Event.objects.filter(filing_id=filing.pk).order_by("pk").values_list("user__username", flat=True).last()
+    sentence = _("%(name)s has changed this document meanwhile. Its status is now: %(status)s.")
+    return sentence % {"name": name or "docpipe", "status": filing.get_status_display()}
+
+
 def _case(filing: Filing, notation: Notation) -> dict[str, Any]:
     is_open = filing.status in (Filing.Status.REVIEW, Filing.Status.ACCEPTED)
     record = filing.records.filter(is_current=True).first() if is_open else None
@@ -178,6 +208,7 @@ def _case(filing: Filing, notation: Notation) -> dict[str, Any]:
         "filing": filing,
         "summary": listing.summaries([filing], notation)[0],
         "version": decisions.version_of(filing),
+        "seen": merging.Seen.of(record).model_dump_json() if record else "null",
         "token": uuid4(),
         "is_open": is_open,
         "is_audit": is_audit,
@@ -188,11 +219,11 @@ def _case(filing: Filing, notation: Notation) -> dict[str, Any]:
         "schemas": sorted(settings.SCHEMAS),
         "fields": fields,
         "has_minor_fields": any(field.is_minor for field in fields),
-        "type_doubt": UNSURE_OF_SCHEMA if UNSURE_OF_SCHEMA in problems else "",
+        "type_doubt": next((problem for problem in problems if problem in TYPE_DOUBTS), ""),
         "problems": [
             {"sentence": problem, "page": _page_named_in(problem), "wants_split": problem == SEVERAL}
             for problem in problems
-            if problem not in (UNSURE_OF_SCHEMA, decisions.REOPENED)
+            if problem not in (*TYPE_DOUBTS, decisions.REOPENED)
         ],
     }
 

@@ -6,9 +6,14 @@ from review import decisions
 
 
 @pytest.fixture
+def clerk(member):
+    return member("reviewer")
+
+
+@pytest.fixture
 def sit(member):
-    """Seats one clerk in front of a filing as it is now."""
-    clerk = member("reviewer")
+    """Seats one clerk, Kim, in front of a filing as it is now."""
+    clerk = member("reviewer", name="kim")
 
     def at(filing):
         filing.refresh_from_db()

@@ -9,52 +9,18 @@ from django.contrib.sessions.models import Session
 from playwright.sync_api import expect
 
 from documents import pipeline
-from documents.models import Collection, Filing, Job, Transcript
+from documents.models import Act, Collection, Filing, Job, Transcript
 from extraction.case import UNSURE_OF_SCHEMA
-from extraction.evidence import Evidence
 from extraction.findings import JudgedValue
 from extraction.models import Ruling
-from review.models import Decision
 from tests.browser import browse, chromium, serious_faults  # noqa: F401
+from tests.review.desks import at_desk, enter, field, has_said, on_screen, press, write
 from tests.review.papers import concluded, corrections, invoice, opened, query
 from tests.support import eventually, text_pdf, work
 
 # ruff: noqa: F811 (pytest finds the imported fixtures by their names)
 
 MARKUP = '<img src=x onerror="document.title=1">'
-
-
-@pytest.fixture
-def clerk(member):
-    return member("reviewer")
-
-
-def field(page, name):
-    return page.locator(f"#field-{name}")
-
-
-def at_desk(browse, user, first_field, **options):
-    page = browse(user, "/review/desk/", **options)
-    expect(field(page, first_field)).to_be_focused()
-    return page
-
-
-def enter(page, text="", then=None):
-    page.keyboard.type(text)
-    page.keyboard.press("Enter")
-    if then:
-        expect(field(page, then)).to_be_focused()
-
-
-def has_said(page, text):
-    expect(page.locator("#last")).to_have_text(text)
-
-
-def on_screen(page, filing, quote):
-    """The pixels at which a quote is printed: left, top, right, bottom."""
-    box = Evidence([t.reading() for t in Transcript.objects.current(filing)]).find(quote)[0].box
-    leaf = page.locator(".leaf").first.bounding_box()
-    return [leaf["xy"[n % 2]] + edge * leaf[("width", "height")[n % 2]] for n, edge in enumerate(box)]
 
 
 def test_one_doubtful_but_right_field_takes_one_keystroke(inbox, clerk, browse):
@@ -77,18 +43,18 @@ def test_a_german_clerk_corrects_by_keyboard_and_reprocessing_keeps_it(inbox, cl
     page = at_desk(browse, clerk, "issue_date", locale="de-DE")
     enter(page, "31.2.26")
     expect(page.locator("#remark")).to_contain_text("31.03.2026")
-    page.keyboard.press("Control+a")
+    press(page, "Control+a")
     enter(page, "16.3.26", then="seller_name")
-    page.keyboard.press("Alt+ArrowDown")
+    press(page, "Alt+ArrowDown")
     enter(page, then="net_total")  # The sum is off, so its three fields are open.
-    page.keyboard.press("ArrowUp")
-    page.keyboard.press("Alt+x")
+    press(page, "ArrowUp")
+    press(page, "Alt+x")
     enter(page, then="net_total")
     enter(page, then="tax_total")
     enter(page, then="gross_total")
     enter(page, "2.023")
     expect(page.locator(".remark button")).to_have_text(["2023", "2,023"])
-    page.keyboard.press("Control+a")
+    press(page, "Control+a")
     enter(page, "2.023,00")
     has_said(page, "Angenommen: invoice.pdf")
 
@@ -109,7 +75,7 @@ def test_an_entry_that_breaks_a_check_is_not_saved_unseen(inbox, clerk, browse):
     enter(page, "2032")
     expect(page.locator("#remark")).to_contain_text("do not add up")
     expect(page.locator(".stop.open label")).to_have_text(["Net total", "Tax total"])
-    page.keyboard.press("Escape")
+    press(page, "Escape")
     expect(page.locator(".stop.open label")).to_have_text(["Gross total"])
     enter(page)
     has_said(page, "Accepted: invoice.pdf")
@@ -135,7 +101,7 @@ def test_the_mouse_fills_fields_from_the_page_and_edits_rows(inbox, clerk, brows
     items.get_by_label("Delete the row").first.click()
     expect(items.locator("[data-sum=amount]")).to_have_text("860.00")
     items.get_by_role("button", name="Add a row").click()
-    page.keyboard.type("Two desks")
+    write(page, "Two desks")
     items.get_by_label("Amount").last.fill("840")
     expect(items.locator("[data-sum=amount]")).to_have_text("1,700.00")
     page.get_by_role("button", name="Accept").click()
@@ -159,21 +125,20 @@ def test_the_keyboard_edits_rows_and_undo_takes_the_save_back(inbox, clerk, brow
     expect(rows.first.get_by_label("Description")).to_be_focused()
     enter(page, "Desk")
     expect(rows.nth(1).get_by_label("Description")).to_be_focused()
-    page.keyboard.press("Alt+x")
-    page.keyboard.press("Alt+a")
+    press(page, "Alt+x")
+    press(page, "Alt+a")
     for text in ["Chairs", "4", "185", "740"]:
-        page.keyboard.type(text)
-        page.keyboard.press("Tab")
-    page.keyboard.press("Control+Enter")
+        write(page, text)
+        press(page, "Tab")
+    press(page, "Control+Enter")
     has_said(page, "Accepted: invoice.pdf")
     lines = [("Delivery and assembly", None, 120), ("Chairs", 4, 740), ("Desk", None, 840)]
     assert query("SELECT description, quantity, amount FROM invoice_line_items ORDER BY amount") == lines
 
-    page.keyboard.press("Alt+z")
-    expect(rows.nth(1).get_by_label("Description")).to_have_value("Ergonomic office chair")
-    assert (query("TABLE invoice_rows"), corrections(filing), Decision.objects.get().undone) == ([], {}, True)
-    page.get_by_role("button", name="Enter them again").click()
-    page.keyboard.press("Control+Enter")
+    press(page, "Alt+z")
+    expect(page.get_by_text("Your entries are filled in again")).to_be_visible()
+    assert (query("TABLE invoice_rows"), corrections(filing), Act.objects.get(kind="saved").is_undone) == ([], {}, True)
+    press(page, "Control+Enter")
     has_said(page, "Accepted: invoice.pdf")
     assert query("SELECT description, quantity, amount FROM invoice_line_items ORDER BY amount") == lines
 
@@ -187,19 +152,19 @@ def test_an_unreadable_page_is_typed_or_deliberately_waived(inbox, clerk, browse
         concluded(filing, "receipt", problems=["page 1 could not be read: the print is hard to read"])
     page = browse(clerk, "/review/desk/")
     expect(page.get_by_label("Accept it all the same")).to_be_focused()
-    page.keyboard.press("Alt+t")
+    press(page, "Alt+t")
     expect(page.locator("#text textarea")).to_be_focused()
-    page.keyboard.type("Corner Shop Ltd\nDate: 16 March 2026\nTotal      4.20")
-    page.keyboard.press("Control+Enter")
+    write(page, "Corner Shop Ltd\nDate: 16 March 2026\nTotal      4.20")
+    press(page, "Control+Enter")
     expect(page.get_by_text("It is being read")).to_be_visible()
     work()
     expect(field(page, "total")).to_have_value("4.20")
-    page.keyboard.press("Control+Enter")
+    press(page, "Control+Enter")
     has_said(page, "Accepted: 1.pdf")
     assert query("SELECT total, ocr_model FROM receipt_rows") == [(Decimal("4.20"), "typed by a person")]
 
     expect(page.get_by_label("Accept it all the same")).to_be_focused()
-    page.keyboard.press("Control+Enter")
+    press(page, "Control+Enter")
     expect(page.locator("#remark")).to_contain_text("Tick the box")
     enter(page, " ")
     has_said(page, "Accepted: 2.pdf")
@@ -210,14 +175,14 @@ def test_skip_reject_and_change_the_type(inbox, clerk, browse):
     skipped, rejected = invoice(inbox, "iban"), invoice(inbox, "due_date", file_name="copy.pdf")
     unclear = invoice(inbox, problems=[UNSURE_OF_SCHEMA])
     page = at_desk(browse, clerk, "iban")
-    page.keyboard.press("Alt+s")
+    press(page, "Alt+s")
     expect(field(page, "due_date")).to_be_focused()
     for key in ["Alt+r", "ArrowDown", "Tab"]:
-        page.keyboard.press(key)
+        press(page, key)
     enter(page, "see March")
     has_said(page, "Rejected: copy.pdf")
     expect(page.get_by_label("Read as")).to_be_focused()
-    page.keyboard.press("End")
+    press(page, "End")
     enter(page)
     expect(page.get_by_text("It is being read")).to_be_visible()
     work()
@@ -230,6 +195,7 @@ def test_skip_reject_and_change_the_type(inbox, clerk, browse):
 def test_two_clerks_get_different_documents_and_a_stale_form_overwrites_nothing(inbox, clerk, member, browse):
     contested, _preloaded = invoice(inbox, "seller_name"), invoice(inbox, "iban")
     page = at_desk(browse, clerk, "seller_name")
+    write(page, "MINE-1")
     eventually(lambda: Job.objects.for_people().filter(status="running").count() == 2)
     invoice(inbox, "due_date")
     other = at_desk(browse, member("reviewer", name="colleague"), "due_date")
@@ -238,11 +204,11 @@ def test_two_clerks_get_different_documents_and_a_stale_form_overwrites_nothing(
     enter(other, "THEIRS-1")
     has_said(other, "Accepted: invoice.pdf")
 
-    enter(page, "MINE-1", then="iban")
+    enter(page, then="iban")
     expect(page.get_by_role("alert")).to_contain_text("Someone else changed it")
     page.get_by_role("button", name="Open it").click()
     expect(field(page, "seller_name")).to_have_value("THEIRS-1")
-    expect(page.locator("[data-outdated]")).to_contain_text("Seller name: MINE-1")
+    expect(page.locator("[data-conflicts]")).to_contain_text("Seller name: MINE-1")
     assert corrections(contested) == {"seller_name": "THEIRS-1"}
     assert "409" in page.errors.pop()
 
@@ -279,12 +245,12 @@ def test_a_value_on_the_last_of_300_pages_is_shown_without_loading_the_rest(inbo
     concluded(filing, "contract", [JudgedValue(field="term", value="2 years", confidence=0.5, accepted=False, **place)])
     page = at_desk(browse, clerk, "term")
     expect(page.locator(".sheet:last-child .mark")).to_be_in_viewport()
-    page.keyboard.press("Alt+g")
+    press(page, "Alt+g")
     enter(page, "150", then="term")
     expect(page.get_by_alt_text("Page 150")).to_be_in_viewport()
     before = page.locator(".sheet").first.bounding_box()
-    page.keyboard.press("Alt+o")
-    page.keyboard.press("Alt++")
+    press(page, "Alt+o")
+    press(page, "Alt++")
     after = page.locator(".sheet").first.bounding_box()
     assert after["height"] < after["width"] == pytest.approx(before["width"] * 1.25, abs=1)
     assert page.evaluate("[...document.images].filter((image) => image.naturalWidth).length") < 30
@@ -299,7 +265,7 @@ def test_every_page_is_accessible_and_markup_stays_text(inbox, member, browse, d
     field(page, "seller_name").select_text()
     expect(field(page, "seller_name")).to_have_value(MARKUP)
     assert serious_faults(page) == []
-    page.keyboard.press("?")
+    press(page, "?")
     expect(page.locator("#keys")).to_be_visible()
     paths = ["/review/", f"/documents/{filing.pk}/", "/dashboard/", "/admin/documents/filing/"]
     for path in paths + (

@@ -1,11 +1,13 @@
 // One document at the desk: its pages, its form, and the draft that protects the clerk's typing.
 
-import { draftOf, listed, restore } from "./drafts.js";
+import * as drafts from "./drafts.js";
 import { Form } from "./form.js";
-import { kept } from "./server.js";
 import { Viewer } from "./viewer.js";
 
 export class Case {
+  conflicts = [];
+  #keepsDraft = true;
+
   /** It is built outside the page, so that the next document can load while this one is worked on. */
   constructor(html) {
     this.root = document.createRange().createContextualFragment(html).querySelector(".case");
@@ -20,29 +22,32 @@ export class Case {
     stage.replaceChildren(this.root);
     this.viewer.layOut();
     this.shownAt = performance.now();
-    const draft = kept.get(`draft ${this.filing}`);
-    if (draft?.version === this.version) restore(this.form, draft.fields);
-    else if (draft) this.offer(draft.fields);
+    const { restored, conflicts } = drafts.restore(this.filing, this.form);
+    this.root.querySelector("[data-restored]").hidden = !restored;
+    this.#ask(conflicts);
+  }
+
+  /** Puts the focus on what has to be settled first. */
+  start() {
     this.form.start();
+    if (this.conflicts.length) this.root.querySelector("[data-conflicts]").focus();
   }
 
-  /** Entries made on an older state of the document are shown, and used only if the clerk asks. */
-  offer(fields) {
-    this.offered = fields;
-    const notice = this.root.querySelector("[data-outdated]");
-    notice.querySelector("ul").replaceChildren(...listed(fields ?? []));
-    notice.hidden = !fields;
-  }
-
-  applyDraft() {
-    restore(this.form, this.offered);
-    this.dropDraft();
+  get hasEntries() {
+    return drafts.entriesOf(this.form).length > 0 || this.form.wantsOtherSchema || this.form.waived.length > 0;
   }
 
   dropDraft() {
-    this.offer(null);
-    this.#keep();
-    this.form.start();
+    this.#keepsDraft = false;
+    drafts.withdraw(this.filing);
+  }
+
+  /** Says that somebody else has changed the document, and offers to show that if the form does not yet. */
+  tell(news, { isShown }) {
+    const notice = this.root.querySelector("[data-changed]");
+    notice.hidden = false;
+    notice.firstChild.textContent = news;
+    notice.querySelector("button").hidden = isShown;
   }
 
   heldBy(name) {
@@ -54,13 +59,24 @@ export class Case {
   letter(action, details) {
     const { filing, url, title, version, token } = this;
     const seconds = (performance.now() - this.shownAt) / 1000;
-    return { filing, url, title, body: { action, version, token, seconds, ...details } };
+    return { filing, url, title, body: { action, version, seen: JSON.parse(this.seen), token, seconds, ...details } };
+  }
+
+  /** Lists the entries that the document's present state contradicts. It cannot be saved until each is decided. */
+  #ask(conflicts) {
+    this.conflicts = conflicts;
+    const notice = this.root.querySelector("[data-conflicts]");
+    const decide = (entry, isUsed) => {
+      if (isUsed) drafts.fillIn(this.form, [entry]);
+      this.#ask(conflicts.filter((other) => other !== entry));
+    };
+    notice.querySelector("ul").replaceChildren(...conflicts.map((entry) => drafts.question(this.form, entry, decide)));
+    notice.hidden = !conflicts.length;
+    this.#keep();
+    this.start();
   }
 
   #keep() {
-    if (!this.root.isConnected) return;
-    const fields = draftOf(this.form);
-    if (fields) kept.set(`draft ${this.filing}`, { version: this.version, fields });
-    else if (!this.offered) kept.remove(`draft ${this.filing}`);
+    if (this.root.isConnected && this.#keepsDraft) drafts.keep(this.filing, this.form, this.conflicts);
   }
 }

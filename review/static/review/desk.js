@@ -1,14 +1,19 @@
 // Hands the clerk one document after another, and sends their decisions in the background.
 
 import { Case } from "./case.js";
-import { listenForKeys } from "./keys.js";
+import { KeptDialog } from "./dialogs.js";
+import * as drafts from "./drafts.js";
+import { isUndo, listenForKeys } from "./keys.js";
 import { DRAWING_MS, insist, kept, Outbox, pause, post, setup, words } from "./server.js";
 import { element } from "./stops.js";
+import { TypeAhead } from "./typeahead.js";
 
 const RENEW_MS = 30_000;
+const WATCH_MS = 4000;
 const IDLE_MS = 600_000; // After this long without a key or a click, the desk lets its documents go.
 const LOOK_AGAIN_MS = 5000;
 const READING_MS = 400;
+const MOST_UNDOABLE = 20;
 
 const byId = (id) => document.getElementById(id);
 const urls = byId("main").dataset;
@@ -18,59 +23,58 @@ class Desk {
   current = null;
   upcoming = null; // A promise of the next case, or of null.
   skipped = [];
-  undoable = [];
   held = new Set();
   activeAt = Date.now();
   #turn = 0; // Changes whenever another document is asked for, which ends the wait for an earlier one.
 
+  typeAhead = new TypeAhead();
+  reason = new KeptDialog(byId("reason"));
+  text = new KeptDialog(byId("text"));
   outbox = new Outbox((letter, answer) => this.#answered(letter, answer), (letter, error) => this.#refused(letter, error));
 
-  async start() {
+  start() {
     setInterval(() => this.#renew(), RENEW_MS);
-    await this.outbox.emptied;
-    await (setup.filing ? this.open(setup.filing) : this.advance());
+    setInterval(() => this.#watch(), WATCH_MS);
+    byId("undo").hidden = !this.#undoable.length;
+    return this.#changeOver(async () => {
+      await this.outbox.emptied;
+      await (setup.filing ? this.open(setup.filing) : this.advance());
+      const { filing } = this.current ?? {};
+      if (this.reason.wasOpen(filing)) this.askReason();
+      if (this.text.wasOpen(filing)) await this.editText(this.text.wasOpen(filing).page);
+    });
   }
 
-  /** Shows this filing. One that is being read is shown again when that is done. */
-  async open(filing) {
+  /** Shows this filing as it is now. */
+  open(filing) {
     const turn = ++this.#turn;
-    do {
+    return this.#changeOver(async () => {
       const taken = await this.#take({ filing });
+      const upcoming = await this.upcoming;
       if (turn !== this.#turn) return;
       if (!taken) return this.advance();
       if (this.current?.filing !== filing) this.release(this.current?.filing);
-      if ((await this.upcoming)?.filing === filing) this.upcoming = null;
-      if (this.current?.filing !== filing || taken.version !== this.current.version) this.#show(taken);
-    } while (this.current.status === "processing" && (await pause(READING_MS), turn === this.#turn));
+      if (upcoming?.filing === filing) this.upcoming = null;
+      this.#show(taken);
+    });
   }
 
   async advance() {
     const turn = ++this.#turn;
     const upcoming = this.upcoming;
     this.upcoming = this.current = null;
-    byId("stage").inert = true;
-    let next = (await upcoming) ?? (await this.#take());
-    while (!next && turn === this.#turn) {
-      this.#show(null);
-      await pause(LOOK_AGAIN_MS);
-      if (turn === this.#turn && !this.#isIdle) next = await this.#take();
-    }
-    if (turn === this.#turn) this.#show(next);
-    else this.release(next?.filing);
+    const offer = (next) => (turn === this.#turn ? this.#show(next) : this.release(next?.filing));
+    await this.#changeOver(async () => offer((await upcoming) ?? (await this.#take())));
+    if (!this.current) this.#awaitArrival(turn, offer);
   }
 
   confirm() {
     const { form } = this.current;
-    return this.#close([form.stop].filter(Boolean));
+    if (!form.fillsRow()) return this.#close(form.focused());
   }
 
-  /** Confirming a row can open others of its list, so this goes on until none is left or one objects. */
   acceptAll() {
-    const { form } = this.current;
-    function* everyOpenStop() {
-      for (let open; (open = form.open).length; ) yield* open;
-    }
-    return this.#close(everyOpenStop());
+    return this.#close(this.current.form.everyOpenStop());
   }
 
   skip() {
@@ -80,49 +84,52 @@ class Desk {
   }
 
   askReason() {
-    if (!this.current.root.querySelector("[data-do=askReason]")) return;
-    const form = byId("reason").querySelector("form");
-    form.reset();
-    form.onsubmit = () => {
-      byId("reason").close();
-      this.#send("reject", Object.fromEntries(new FormData(form)));
-    };
-    byId("reason").showModal();
+    const { filing, root } = this.current;
+    if (!root.querySelector("[data-do=askReason]")) return;
+    this.reason.fill({ filing }, {}, (entered) => this.#send("reject", entered));
+    this.reason.root.showModal();
   }
 
   /** Beside the page and not over it, which stays free to scroll. */
-  async editText() {
-    const { filing, viewer, form: fields } = this.current;
-    if (!fields.schema) return;
-    const [dialog, page] = [byId("text"), Number(fields.stop?.root.dataset.page) || viewer.page];
-    const [form, key] = [dialog.querySelector("form"), `text ${filing} ${page}`];
-    form.text.value = kept.get(key) ?? (await viewer.text(page)).text;
-    form.text.oninput = () => kept.set(key, form.text.value);
-    form.onsubmit = async () => {
-      if (await this.#decide("retype", { page, text: form.text.value })) kept.remove(key);
-    };
-    dialog.querySelector("h2 span").textContent = page;
-    dialog.show();
+  editText(wanted) {
+    const shown = this.current;
+    const { filing, viewer, form } = shown;
+    if (!form.schema) return;
+    const page = wanted ?? (Number(form.stop?.root.dataset.page) || viewer.page);
+    return this.typeAhead.during(async () => {
+      const read = await viewer.text(page).catch(() => null);
+      if (this.current !== shown) return;
+      if (!read) return this.#alert(null, words.fault), this.typeAhead.halt();
+      this.text.fill({ filing, page }, { text: read.text }, (entered) => this.#decide("retype", { page, ...entered }));
+      this.text.root.querySelector("h2 span").textContent = page;
+      this.text.root.show();
+      form.root.inert = true;
+      this.text.root.addEventListener("close", () => form.uncover(), { once: true });
+    });
   }
 
-  async undo() {
-    await this.outbox.emptied;
-    const letter = this.undoable.pop();
-    byId("undo").hidden = !this.undoable.length;
-    if (!letter) return;
-    try {
-      await insist(`${letter.url}decide/`, { ...letter.body, action: "undo", values: [] });
-    } catch (error) {
-      return this.#alert(letter, error.message);
-    }
-    this.#say(words.undone, letter);
-    if (letter.draft) kept.set(`draft ${letter.filing}`, letter.draft);
-    await this.open(letter.filing);
+  undo() {
+    if (!this.#undoable.length && !this.outbox.letters.length) return;
+    return this.#changeOver(async () => {
+      await this.outbox.emptied;
+      const letter = this.#undoable.at(-1);
+      if (!letter) return;
+      const isUndone = await insist(`${letter.url}decide/`, letter.body).catch((error) => this.#alert(letter, error.message));
+      this.#undoable = this.#undoable.slice(0, -1);
+      if (!isUndone) return this.typeAhead.halt();
+      this.#say(words.undone, letter);
+      drafts.giveBack(letter.filing, letter.draft);
+      await this.open(letter.filing);
+    });
   }
 
+  dropDraft() {
+    this.current.dropDraft();
+    this.showAgain();
+  }
+
+  showAgain() { this.open(this.current.filing); }
   chooseSchema() { this.current.form.schema?.focus(); }
-  applyDraft() { this.current.applyDraft(); }
-  dropDraft() { this.current.dropDraft(); }
   listKeys() { byId("keys").showModal(); }
   closeDialog() { document.querySelector("dialog[open]")?.close(); }
 
@@ -134,43 +141,90 @@ class Desk {
   stir() {
     const wasIdle = this.#isIdle;
     this.activeAt = Date.now();
-    if (wasIdle) this.#renew();
+    if (wasIdle) this.#renew().then(() => this.#watch());
   }
 
   get #isIdle() {
     return Date.now() - this.activeAt > IDLE_MS;
   }
 
-  async #close(stops) {
+  /** The latest decisions that can be taken back, each as the letter that does so. */
+  get #undoable() {
+    return kept.get("undoable") ?? [];
+  }
+
+  set #undoable(letters) {
+    kept.set("undoable", letters.slice(-MOST_UNDOABLE));
+    byId("undo").hidden = !letters.length;
+  }
+
+  /** Keeps keys and clicks away from the document in view while `work` fetches the one that replaces it. */
+  #changeOver(work) {
+    return this.typeAhead.during(async () => {
+      byId("stage").inert = true;
+      await work().finally(() => (byId("stage").inert = false));
+    });
+  }
+
+  async #awaitArrival(turn, offer) {
+    for (await pause(LOOK_AGAIN_MS); turn === this.#turn; await pause(LOOK_AGAIN_MS)) {
+      const next = !this.#isIdle && (await this.#take());
+      if (next) return offer(next);
+    }
+  }
+
+  /** Shows a document again once the machines have read it. */
+  async #awaitReading(shown) {
+    const turn = this.#turn;
+    for (await pause(READING_MS); turn === this.#turn; await pause(READING_MS)) {
+      const taken = await this.#take({ filing: shown.filing });
+      if (turn !== this.#turn) return;
+      if (taken?.version !== shown.version) return taken ? this.#show(taken) : this.advance();
+    }
+  }
+
+  #close(stops) {
     const shown = this.current;
     const { form } = shown;
     if (!form.schema) return;
+    if (shown.conflicts.length) return shown.start(), this.typeAhead.halt();
     if (form.wantsOtherSchema) return this.#decide("reclassify", { schema_name: form.schema.value });
-    if ((await form.close(stops)) && this.current === shown) this.#send("save", { values: form.values, waived: form.waived });
+    return this.typeAhead.during(async () => {
+      const outcome = await form.close(stops);
+      if (this.current !== shown) return;
+      if (outcome === "stopped") this.typeAhead.halt();
+      if (outcome === "finished") this.#send("save", { values: form.values, waived: form.waived });
+    });
   }
 
   /** For decisions that end the work on a document. */
   #send(action, details) {
-    const letter = this.current.letter(action, details);
-    this.#say(words.saving, letter);
-    this.outbox.send(letter);
+    this.#post(action, details);
     this.advance();
   }
 
   /** For decisions after which the same document is read again. */
-  async #decide(action, details) {
-    const letter = this.current.letter(action, details);
-    const answer = await insist(`${letter.url}decide/`, letter.body).catch((error) => this.#alert(letter, error.message));
-    await this.open(letter.filing);
-    return Boolean(answer);
+  #decide(action, details) {
+    const { filing } = this.#post(action, details);
+    return this.#changeOver(() => this.outbox.emptied.then(() => this.open(filing)));
   }
 
-  #answered(letter, { status, reason }) {
-    this.undoable.push({ ...letter, draft: kept.get(`draft ${letter.filing}`) });
-    kept.remove(`draft ${letter.filing}`);
-    byId("undo").hidden = false;
-    this.#say(words[status], letter);
-    if (status !== "review") return this.held.delete(letter.filing);
+  #post(action, details) {
+    const letter = this.current.letter(action, details);
+    this.#say(words.saving, letter);
+    this.outbox.send(letter);
+    return letter;
+  }
+
+  #answered(letter, { status, reason, canUndo, isMerged }) {
+    const { filing, body: { action, page, version, token } } = letter;
+    this.#say(isMerged ? `${words[status]}, ${words.merged}` : words[status], letter);
+    if (action === "retype") this.text.forget({ filing, page });
+    if (action === "reject") this.reason.forget({ filing });
+    if (action !== "save" && action !== "reject") return;
+    const draft = drafts.withdraw(filing);
+    if (canUndo) this.#undoable = [...this.#undoable, { ...letter, body: { action: "undo", version, token }, draft }];
+    if (status !== "review") return this.held.delete(filing);
     this.#setAside(letter);
     this.#alert(letter, `${words.review}. ${reason}`);
   }
@@ -209,12 +263,14 @@ class Desk {
     if (next) {
       this.closeDialog();
       next.showIn(byId("stage"));
+      if (next.status === "processing") this.#awaitReading(next);
       this.upcoming ??= Promise.all([next.loaded, pause(DRAWING_MS)]).then(() => this.#take());
     } else if (!wasFinished) {
       byId("stage").replaceChildren();
       byId("waiting").textContent = this.skipped.length;
       byId("finished").querySelector("h1").focus();
     }
+    this.typeAhead.halt(isUndo); // No key that was pressed before the clerk saw a document is meant for it.
   }
 
   async #renew() {
@@ -227,6 +283,30 @@ class Desk {
     if (answer.lost[upcoming?.filing] && this.current !== upcoming) this.upcoming = this.#take();
   }
 
+  /** Looks whether the document in view, or the next, has changed. A form with entries is not redrawn unasked. */
+  async #watch() {
+    if (this.#isIdle) return;
+    const [turn, shown, upcoming] = [this.#turn, this.current, await this.upcoming];
+    const watched = [shown, upcoming].filter((one) => one && one.status !== "processing");
+    if (!watched.length) return;
+    const watch = Object.fromEntries(watched.map(({ filing, version }) => [filing, version]));
+    const { changed = {} } = await post(urls.hold, { lease: setup.lease, watch }).catch(() => ({}));
+    const stillUpcoming = await this.upcoming;
+    if (turn !== this.#turn || this.current !== shown || this.typeAhead.isWaiting) return;
+    if (changed[upcoming?.filing] && stillUpcoming === upcoming) this.#replaceUpcoming(upcoming);
+    const news = changed[shown?.filing];
+    if (!news) return;
+    if (shown.hasEntries || document.querySelector("dialog[open]")) return shown.tell(news, { isShown: false });
+    await this.open(shown.filing);
+    if (this.current?.filing === shown.filing) this.current.tell(news, { isShown: true });
+  }
+
+  #replaceUpcoming({ filing }) {
+    this.held.delete(filing);
+    const released = post(urls.hold, { lease: setup.lease, release: [filing] }).catch(() => {});
+    this.upcoming = released.then(() => this.#take());
+  }
+
   #say(what, { title }) {
     byId("last").textContent = `${what}: ${title}`;
   }
@@ -235,19 +315,20 @@ class Desk {
     const notice = element("p", { className: "notice error" }, element("span", {}, letter ? `${letter.title}: ${message}` : message));
     const button = (label, then) => element("button", { type: "button", onclick: () => (notice.remove(), then()) }, label);
     if (letter) notice.append(button(words.openAgain, () => this.open(letter.filing)));
-    notice.append(button(words.dismiss, () => this.current?.form.start()));
+    notice.append(button(words.dismiss, () => this.current?.start()));
     byId("alerts").append(notice);
   }
 }
 
 const desk = new Desk();
 listenForKeys(desk);
-addEventListener("click", ({ target }) => {
+addEventListener("click", ({ target, detail }) => {
   const button = target.closest("[data-do]");
   button?.closest("details")?.removeAttribute("open");
-  if (button) desk[button.dataset.do]();
+  // The second half of a double click would fall on the next document.
+  if (button && detail < 2) desk[button.dataset.do]();
 });
-for (const type of ["keydown", "pointerdown"]) addEventListener(type, () => desk.stir(), { capture: true });
+for (const type of ["keydown", "pointerdown", "pointermove"]) addEventListener(type, () => desk.stir(), { capture: true });
 addEventListener("beforeunload", (event) => desk.outbox.letters.length && byId("logged-out").hidden && event.preventDefault());
 addEventListener("pagehide", () => desk.release(...desk.held));
 addEventListener("pageshow", ({ persisted }) => persisted && location.reload());

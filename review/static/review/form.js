@@ -1,6 +1,6 @@
 // One document's fields: what the clerk has changed or confirmed, and what is still open.
 
-import { post, words } from "./server.js";
+import { insist, post, words } from "./server.js";
 import { addUp, Cell, Stop } from "./stops.js";
 
 const PREVIEW_MS = 120;
@@ -12,12 +12,14 @@ export class Form extends EventTarget {
   #asking = Promise.resolve();
   #typing;
   #shown;
-  #isClosing = false;
+  #closing; // Aborted when the mouse takes over.
 
   constructor(root, viewer, url) {
     super();
     Object.assign(this, { root, viewer, url, schema: root.querySelector("#schema") });
-    this.stops; // Each cell notes its text before anything is typed.
+    // This also has each cell note its text before anything is typed.
+    this.asDrawn = new Map([...new Set(this.stops.map(({ field }) => field))].map((field) => [field, this.stated(field)]));
+    root.addEventListener("pointerdown", () => this.#closing?.abort());
     root.addEventListener("submit", (event) => event.preventDefault());
     root.addEventListener("focusin", ({ target }) => this.#enter(target));
     root.addEventListener("focusout", ({ target }) => target.matches(".cell") && this.#interpret(Cell.of(target)));
@@ -31,7 +33,11 @@ export class Form extends EventTarget {
       if (target.matches("[data-edit=suggest]")) viewer.show((this.#shown = this.cell.suggestions[target.dataset.index]), true);
     });
     root.addEventListener("mouseout", ({ target }) => target.matches("[data-edit=suggest]") && this.#point());
-    viewer.onPick((page, box) => this.cell && this.#ask(this.cell, { page, box }));
+    viewer.onPick((page, box) => {
+      if (!this.cell?.input.checkVisibility() || root.inert) return; // Only a field that the clerk can see is filled.
+      this.#closing?.abort();
+      this.#ask(this.cell, { page, box });
+    });
   }
 
   get stops() {
@@ -63,6 +69,17 @@ export class Form extends EventTarget {
     return this.stops.filter((stop) => stop.field === field);
   }
 
+  /** A field's values as one text, which is the same for the same values. */
+  stated(field) {
+    const rows = this.stopsOf(field).map(({ cells }) => cells.map((cell) => (cell.isDirty ? [cell.input.value] : cell.reading.value)));
+    return JSON.stringify(rows.filter((row) => row.some((value) => value !== null)));
+  }
+
+  touch(field) {
+    this.touched.add(field);
+    this.root.querySelector(`[data-field="${field}"]`).removeAttribute("data-together");
+  }
+
   start() {
     const first = this.open[0];
     if (first) this.focus(first);
@@ -79,6 +96,12 @@ export class Form extends EventTarget {
     stop.root.scrollIntoView({ block: "nearest" });
   }
 
+  /** Takes keys and clicks again, after the page's text has lain over it. */
+  uncover() {
+    this.root.inert = false;
+    if (this.root.isConnected && this.stop) this.focus(this.stop, this.cell?.input);
+  }
+
   /** To the stop above or below, in the same column. */
   step(direction) {
     const stops = this.stops.filter((stop) => stop.cells.length && stop.root.checkVisibility());
@@ -87,12 +110,35 @@ export class Form extends EventTarget {
     if (stop) this.focus(stop, stop.cells.find(({ input }) => input.dataset.column === column)?.input);
   }
 
-  /** Confirms these stops and moves on. Resolves to whether nothing is left open. */
+  /** What Enter confirms: the stop with the focus, or a whole table that does not block and that nobody has edited. */
+  *focused() {
+    const { stop } = this;
+    if (stop?.is("open") && stop.list?.matches("[data-together]")) yield* this.stopsOf(stop.field);
+    else if (stop) yield stop;
+  }
+
+  /** Confirming a row can open others of its list, so this goes on until none is left. */
+  *everyOpenStop() {
+    for (let open; (open = this.open).length; ) yield* open;
+  }
+
+  /** In a new row, moves to the next empty cell. Says whether there was one. */
+  fillsRow() {
+    const { stop, cell } = this;
+    const next = cell && stop.isNew && stop.cells.slice(stop.cells.indexOf(cell) + 1).find(({ input }) => !input.value);
+    if (next) this.focus(stop, next.input);
+    return Boolean(next);
+  }
+
+  /**
+   * Confirms these stops once every entry is interpreted, and moves on. Resolves to "finished" if nothing is left open,
+   * to "moved" if the focus went where the clerk could expect it, and else to "stopped".
+   */
   async close(stops) {
-    if (this.#isClosing) return false;
-    this.#isClosing = true;
-    const isKnown = await this.#interpretAll().finally(() => (this.#isClosing = false));
-    if (!isKnown) return false;
+    const expected = this.#nextOpen();
+    const { signal } = (this.#closing = new AbortController());
+    const aborted = new Promise((resolve) => (signal.onabort = () => resolve(false)));
+    if (!(await Promise.race([this.#interpretAll(signal), aborted]))) return "stopped";
     for (const stop of stops) {
       const objects = stop.error || (stop.warning && !stop.warned) || (stop.tick && !stop.tick.checked);
       stop.warned = Boolean(stop.warning);
@@ -100,17 +146,17 @@ export class Form extends EventTarget {
         if (stop.tick) stop.root.dataset.doubt = words.tick;
         this.focus(stop);
         this.refresh();
-        return false;
+        return "stopped";
       }
       stop.caution = stop.answersForCheck = false;
       stop.mark("done");
       this.#touch(stop);
     }
-    const { open, stops: all } = this;
-    const next = open.find((stop) => all.indexOf(stop) > all.indexOf(this.stop)) ?? open[0];
+    const next = this.#nextOpen();
     if (next) this.focus(next);
     this.#changed();
-    return !next;
+    if (!next) return "finished";
+    return next === expected ? "moved" : "stopped";
   }
 
   confirm(button) {
@@ -192,6 +238,11 @@ export class Form extends EventTarget {
     if (this.schema) this.schema.nextElementSibling.hidden = !this.wantsOtherSchema;
   }
 
+  #nextOpen() {
+    const { stops, open } = this;
+    return open.find((stop) => stops.indexOf(stop) > stops.indexOf(this.stop)) ?? open[0];
+  }
+
   #enter(control) {
     const stop = Stop.of(control);
     if (!stop) return;
@@ -249,7 +300,7 @@ export class Form extends EventTarget {
 
   #touch(stop) {
     if (!stop.field || this.touched.has(stop.field)) return;
-    this.touched.add(stop.field);
+    this.touch(stop.field);
     // Saving one cell vouches for its whole list, so the list's other doubts can no longer wait.
     for (const row of this.stopsOf(stop.field)) if (row.is("doubted") && !row.is("done")) row.mark("open");
   }
@@ -274,11 +325,13 @@ export class Form extends EventTarget {
     if (cell.error) cell.take(cell.reading);
   }
 
-  /** Resolves to false if the server could not be asked. */
-  async #interpretAll() {
+  /** Resolves to whether the server has given its word on every cell's present text. */
+  async #interpretAll(signal) {
     await this.#asking;
-    const answers = await Promise.all(this.stops.flatMap((stop) => stop.cells).map((cell) => this.#interpret(cell)));
-    return !answers.includes(false);
+    if (signal.aborted) return false;
+    const cells = this.stops.flatMap((stop) => stop.cells);
+    const answers = await Promise.all(cells.map((cell) => this.#interpret(cell)));
+    return !answers.includes(false) && cells.every((cell) => !cell.isDirty || cell.error);
   }
 
   /** Has the server interpret a cell's text or a place on the page, and run the checks. One question at a time. */
@@ -295,7 +348,7 @@ export class Form extends EventTarget {
         question.values = [...question.values.filter(({ field }) => field !== edited.field), ...own];
         Object.assign(question, { cell: this.#entry(cell, edited, rows.indexOf(edited)), text });
       }
-      const answer = await post(`${this.url}interpret/`, question).catch((error) => {
+      const answer = await insist(`${this.url}interpret/`, question, { awaitsLogin: false }).catch((error) => {
         if (error.message) cell?.complain(error.message);
       });
       if (answer && cell?.input.value === text) this.#learn(answer, cell, picked, edited);
@@ -315,7 +368,7 @@ export class Form extends EventTarget {
       return;
     }
     if (cell) this.#accept(cell, options[0], warning);
-    if (picked && cell) this.focus(edited, cell.input);
+    if (picked && cell && document.activeElement === cell.input) this.focus(edited, cell.input);
     for (const stop of this.stops) {
       stop.check = failed.find(({ fields }) => fields.includes(stop.field))?.message ?? "";
       const isOwed = stop.wasOpen || stop.check || (stop.is("doubted") && this.touched.has(stop.field));

@@ -12,7 +12,24 @@ const WITH_ALT = {
   KeyG: ({ viewer }) => (viewer.pageInput.focus(), viewer.pageInput.select()),
 };
 
-const isTextBox = (target) => target.matches("textarea, input:not([type=checkbox], [type=radio])");
+const NAMED = /^(Enter|Tab|Escape|Backspace|Delete|Home|End|Page(Up|Down)|Arrow\w+)$/;
+
+export const isUndo = ({ key, altKey, ctrlKey }) => altKey && !ctrlKey && (key.toLowerCase() === "z" || "Ω¥".includes(key));
+
+export const isSelectAll = ({ key, ctrlKey, metaKey }) => (ctrlKey || metaKey) && key === "a";
+
+/** Whether the key does something other than write text. */
+export function isCommand(event) {
+  const isShortcut = event.altKey && !event.ctrlKey && Boolean(withAlt(event));
+  return !event.isComposing && (NAMED.test(event.key) || isShortcut || isUndo(event) || isSelectAll(event));
+}
+
+/** Whether the key changes nothing unseen, and shows that the clerk is no longer typing blind. */
+export function isDeliberate(event) {
+  return event.key === "Escape" || isUndo(event) || isSelectAll(event) || (event.altKey && withAlt(event) === WITH_ALT.KeyS);
+}
+
+export const isTextBox = (target) => target.matches("textarea, input:not([type=checkbox], [type=radio])");
 
 /** By the key's place where the Option key of a Mac turns its letter into another sign. */
 function withAlt({ key, code }) {
@@ -21,15 +38,15 @@ function withAlt({ key, code }) {
   return WITH_ALT[/^[a-z]$/i.test(key) ? `Key${key.toUpperCase()}` : code];
 }
 
-function onEnter({ target, ctrlKey, metaKey }) {
+function onEnter({ ctrlKey, metaKey }, target) {
   if (ctrlKey || metaKey) return ({ desk }) => desk.acceptAll();
   if (target.closest(".tools") && isTextBox(target)) return ({ form }) => (target.blur(), form.stop?.control.focus());
   if (target.closest(".stop") && !target.matches("a, [data-do]")) return ({ desk }) => desk.confirm();
 }
 
-function actionFor(event) {
-  const { key, target } = event;
-  if (key === "Enter") return onEnter(event);
+function actionFor(event, target) {
+  const { key } = event;
+  if (key === "Enter") return onEnter(event, target);
   if (event.ctrlKey || event.metaKey) return;
   if (event.altKey) return key === "ArrowDown" && isTextBox(target) ? ({ form }) => form.suggest() : withAlt(event);
   if (key === "PageDown" || key === "PageUp") return ({ viewer }) => viewer.scroll(key === "PageUp" ? -1 : 1);
@@ -41,12 +58,14 @@ function actionFor(event) {
 
 function inDialog(event, dialog) {
   if (event.key === "Escape") dialog.close();
-  if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) dialog.querySelector("form")?.requestSubmit();
+  else if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) dialog.querySelector("form")?.requestSubmit();
+  else return;
+  event.preventDefault();
 }
 
 export function listenForKeys(desk) {
   addEventListener("keydown", (event) => {
-    const { key, target } = event;
+    const [key, target] = [event.key, document.activeElement];
     const dialog = document.querySelector("dialog[open]");
     if (dialog) return inDialog(event, dialog);
     if (event.isComposing) return;
@@ -54,9 +73,9 @@ export function listenForKeys(desk) {
     if (event.repeat && (key === "Enter" || event.altKey)) return event.preventDefault();
     // A question mark is text only once something is being typed.
     const isTyping = isTextBox(target) && target.value && target.selectionEnd - target.selectionStart < target.value.length;
-    let action = desk.current && actionFor(event);
+    let action = desk.current && actionFor(event, target);
     if (key === "?" && !isTyping) action = () => desk.listKeys();
-    if (event.altKey && !event.ctrlKey && (/^[a-z]$/i.test(key) ? key.toLowerCase() === "z" : "Ω¥".includes(key))) action = () => desk.undo();
+    if (isUndo(event)) action = () => desk.undo();
     if (!action) return;
     event.preventDefault();
     action({ desk, form: desk.current?.form, viewer: desk.current?.viewer });

@@ -10,6 +10,9 @@ const [offline, loggedOut] = ["offline", "logged-out"].map((id) => document.getE
 /** The request did not get through, and may be sent again. An alert already says so. */
 export class Unreachable extends Error {}
 
+/** It will not get through until the clerk logs in again. */
+export class LoggedOut extends Unreachable {}
+
 /** The server will not do it, for the reason in the message. */
 export class Refusal extends Error {}
 
@@ -25,19 +28,22 @@ export async function post(url, body, options = {}) {
   offline.hidden = text !== undefined && answer.status < 502;
   loggedOut.hidden = answer?.type !== "opaqueredirect" && answer?.status !== 403;
   loggedOut.querySelector("a").search = new URLSearchParams({ next: location.pathname + location.search });
-  if (!offline.hidden || !loggedOut.hidden) throw new Unreachable();
+  if (!loggedOut.hidden) throw new LoggedOut();
+  if (!offline.hidden) throw new Unreachable();
   const content = answer.headers.get("Content-Type") === "application/json" ? JSON.parse(text) : text;
   if (!answer.ok) throw new Refusal(content.error ?? (answer.status === 404 ? words.gone : words.fault));
   return content;
 }
 
-/** Tries until the request gets through. */
-export async function insist(url, body) {
+export const isLoggedOut = () => !loggedOut.hidden;
+
+/** Tries until the request gets through. Unless `awaitsLogin` is off, that includes waiting for a new login. */
+export async function insist(url, body, { awaitsLogin = true } = {}) {
   for (;; await pause(RETRY_MS)) {
     try {
       return await post(url, body);
     } catch (error) {
-      if (!(error instanceof Unreachable)) throw error;
+      if (!(error instanceof Unreachable) || (error instanceof LoggedOut && !awaitsLogin)) throw error;
     }
   }
 }

@@ -28,7 +28,10 @@ export class Cell {
   }
 
   take(reading) {
+    const { selectionStart, selectionEnd, value } = this.input;
     this.input.value = reading.text;
+    // A clerk who has come back to the cell is about to type over it.
+    if (value && selectionEnd - selectionStart === value.length && document.activeElement === this.input) this.input.select();
     this.reading = { ...reading, text: this.input.value };
     this.suggestions = [...this.alternatives, this.original].filter(({ value }) => value !== reading.value);
     this.preview = null;
@@ -74,16 +77,29 @@ export class Stop {
 
   /** What speaks against the clerk's own entry. Going ahead with it takes a second Enter. */
   get warning() {
-    return this.caution || (this.answersForCheck && this.check) || "";
+    return this.caution || (this.answersForCheck && this.check) || (this.#emptyAmount && words.noAmount) || "";
+  }
+
+  /** Whether it is a row that the clerk added. */
+  get isNew() {
+    return Boolean(this.list) && this.cells.length > 0 && this.cells.every(({ original }) => original.value === null);
+  }
+
+  /** Where the amount belongs, in a new row that has other values but no amount. */
+  get #emptyAmount() {
+    if (!this.isNew || !this.cells.some(({ reading }) => reading.value !== null)) return null;
+    const summed = this.cells.filter(({ input }) => this.list.querySelector(`[data-sum="${input.dataset.column}"]`));
+    return summed.every(({ reading }) => reading.value === null) ? summed[0] : null;
   }
 
   get control() {
-    const cell = this.cells.find((cell) => cell.error) ?? this.cells.find(({ input }) => input.matches(".doubted"));
+    const cell = this.cells.find((cell) => cell.error) ?? this.#emptyAmount ?? this.cells.find(({ input }) => input.matches(".doubted"));
     return cell?.input ?? this.root.querySelector("input, textarea, select, button");
   }
 
   get message() {
     if (this.error) return this.error;
+    if (this.warning === words.noAmount && !this.warned) return ""; // The clerk may still be filling it in.
     if (this.warning) return `${this.warning}. ${words.again}`;
     if (this.is("done")) return "";
     const { doubt = "" } = this.root.dataset;
@@ -101,6 +117,9 @@ export class Stop {
     const remark = element("div", { className: "remark" }, element("p", { textContent: message }));
     if (wantsLook && cell.reading === cell.original && "derived" in cell.input.dataset) {
       remark.append(element("span", { className: "muted" }, words.derived));
+    }
+    if (isActive && this.is("open") && this.list?.matches("[data-together]") && this.cells.length) {
+      remark.append(element("span", { className: "muted" }, words.allRows));
     }
     remark.classList.toggle("error", Boolean(this.error));
     if (wantsLook) remark.append(element("canvas", { ariaHidden: "true" }));
