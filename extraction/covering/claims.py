@@ -5,13 +5,14 @@ import tomllib
 from collections.abc import Iterator
 from decimal import Decimal
 from functools import cache
+from itertools import pairwise
 from pathlib import Path
 
 from extraction.parsing import Conventions, Span, find_all, fold, squash
 from prompts.fields import Kind
 
 REACH = 30  # Characters between a label and its value.
-_SENTENCE_END = re.compile(r"\n\s*\n|(?<=[^\W\d])[.!?]\s+(?=[^\W\d])")
+_PASSAGE_END = re.compile(r"\n\s*\n|[.!?]\s*\n")
 _CENTS = re.compile(r"[.,](\d\d|-+)$")
 _ACCOUNT_NUMBER = re.compile(r"\d(?:[ -]?\d){5,}")
 _LOWER_CASE_IBAN = re.compile(r"\b[a-z]{2}\d\d(?: ?[a-z0-9]){11,30}")
@@ -43,9 +44,9 @@ def due_dates_in(text: str) -> list[set[str]]:
 
 def amounts_in(text: str) -> Iterator[set[Decimal]]:
     """Yield each sum of money that may be asked for, as the values that it can mean."""
-    for sentence in _SENTENCE_END.split(text):
-        asks_to_pay = says("paying", sentence)
-        for line in sentence.splitlines():
+    for passage in _PASSAGE_END.split(text):
+        for line_before, line in pairwise(["", *passage.splitlines()]):
+            asks_to_pay = says("paying", f"{line_before} {line}")
             if says("not_owed", line):
                 continue
             currencies = find_all(Kind.CURRENCY, line, _NO_CONVENTIONS)

@@ -78,7 +78,13 @@ def vouchers_beside(filing: Filing) -> list[Record]:
     """Return the records of the invoices and receipts that were attached to the same mail."""
     covered = {"covered_by__note__in": filing.cover_notes.all(), "covered_by__is_secondary": False}
     found = Record.objects.filter(filing__in=cover_notes.siblings_of(filing).filter(**covered), is_current=True)
-    return [record for record in found if is_voucher(record)]
+    return [record for record in found if _has_a_total(record)]
+
+
+def _has_a_total(record: Record) -> bool:
+    """Where a collection reads everything as an invoice, this tells a letter from one."""
+    rules = rules_of(schemas.named(record.schema))
+    return bool(rules and record.current_values.filter(field=rules.parts.total, number__isnull=False).exists())
 
 
 def is_voucher(record: Record) -> bool:

@@ -121,6 +121,11 @@ def test_a_covering_text_and_terms_beside_an_invoice_never_reach_a_person(inbox,
     assert Filing.objects.filter(records__is_current=True, records__schema="invoice").count() == 1
 
 
+def test_a_bill_that_opens_with_its_terms_is_not_taken_for_a_sheet_of_terms(inbox):
+    bill = text_pdf("Payment terms\nAtlygis už paslaugas\n1 250,00 €\nMokėtina iki 2026-06-03")
+    assert outcomes_of(mail_of("Anbei", {"a.xml": INVOICE, "b.pdf": bill}), inbox)["b.pdf"][0] == "review"
+
+
 @pytest.mark.parametrize("order", [1, -1])
 def test_a_sheet_that_changes_the_account_holds_the_invoice_whichever_is_read_first(inbox, order):
     attachments = [("a.xml", INVOICE), ("terms.pdf", text_pdf(f"{TERMS}Zahlungen nur noch auf {OTHER_IBAN}"))]

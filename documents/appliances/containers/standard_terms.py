@@ -9,6 +9,10 @@ OPENING_LINES = 4
 _WORDS = tomllib.loads(Path(__file__).with_suffix(".toml").read_text("utf-8"))
 _TITLE = re.compile(rf"^\W*(\w+ ){{0,3}}({'|'.join(_WORDS['titles'])})", re.I | re.M)
 _TOTAL = re.compile(rf"({'|'.join(_WORDS['totals'])})\w*\W{{0,12}}(\w{{3}}\W{{0,3}})?\d[\d.,' ]*[.,]\d\d", re.I)
+# A clause's number, such as 4.12, is none.
+_AMOUNT_IN_A_COLUMN = re.compile(
+    r"(^|\|) *([^\s\d.]{1,3} ?)?[\d.,' ]{0,15}(\d,|\d{3}\.)\d\d( ?[^\s\d.]{1,3})? *(\||$)", re.M
+)
 
 
 def has_their_title(text: str) -> bool:
@@ -17,5 +21,7 @@ def has_their_title(text: str) -> bool:
 
 
 def read_as_terms(pages: list[str]) -> bool:
-    """Return whether the pages open with the title of standard terms, and each has text but no total."""
-    return has_their_title(pages[0]) and all(page.strip() and not _TOTAL.search(page) for page in pages)
+    """Return whether the pages open with such a title, and each has text but no total or column of amounts."""
+    return has_their_title(pages[0]) and all(
+        page.strip() and not _TOTAL.search(page) and not _AMOUNT_IN_A_COLUMN.search(page) for page in pages
+    )
