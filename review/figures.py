@@ -114,7 +114,7 @@ def desk_work(user: User, first_day: date) -> dict[str, Any]:
     audit = Q(facts__contains={"is_audit": True})
     is_blocked = Q(kind=Act.Kind.SAVED, facts__contains={"status": Filing.Status.REVIEW})
     # A ruling on two documents leaves an act on each.
-    is_echo = Q(kind=Act.Kind.REJECTED, facts__has_key="other") | Q(facts__has_key="is_echo")
+    is_echo = Q(kind=Act.Kind.REJECTED, facts__has_key="other") | Q(facts__contains={"is_echo": True})
     review = ~audit & ~is_blocked & ~is_echo
     return acts.aggregate(
         reviews=Count("pk", filter=review),

@@ -2,8 +2,9 @@
 
 import re
 
+from babel.numbers import get_decimal_symbol, get_group_symbol
 from django.utils.text import capfirst
-from django.utils.translation import gettext, gettext_lazy, gettext_noop
+from django.utils.translation import get_language, gettext, gettext_lazy, gettext_noop
 
 _NUMBER = re.compile(r"\b\d+(?:[.,]\d+)*\b")
 _FIELD_NAME = re.compile(r"[a-z][a-z0-9_]*")
@@ -19,6 +20,19 @@ _CHANNELS = {
 gettext_noop("page {} could not be read")
 gettext_noop("{} more pages could not be read")
 gettext_noop("it is larger than the limit of {} MB")
+gettext_noop("unpack failed {} times, and an operator can retry it")
+gettext_noop("render failed {} times, and an operator can retry it")
+gettext_noop("transcribe failed {} times, and an operator can retry it")
+gettext_noop("extract failed {} times, and an operator can retry it")
+# Django's own German lacks these, from the admin's page for a new account.
+gettext_noop("After you’ve created a user, you’ll be able to edit more user options.")
+gettext_noop("Password-based authentication")
+gettext_noop("Enabled")
+gettext_noop("Disabled")
+gettext_noop(
+    "Whether the user will be able to authenticate using a password or not. "
+    "If disabled, they may still be able to authenticate using other backends, such as Single Sign-On or LDAP."
+)
 
 
 def english_label(name: str) -> str:
@@ -65,6 +79,11 @@ def _translated(sentence: str) -> str:
     """The catalogue has `{}` where a sentence has a number."""
     if not sentence or (literal := gettext(sentence)) != sentence:
         return sentence and literal
-    pattern, numbers = _NUMBER.sub("{}", sentence), iter(_NUMBER.findall(sentence))
+    pattern, numbers = _NUMBER.sub("{}", sentence), map(_in_readers_notation, _NUMBER.findall(sentence))
     translation = gettext(pattern)
     return sentence if translation == pattern else re.sub(r"\{\}", lambda _: next(numbers, ""), translation)
+
+
+def _in_readers_notation(number: str) -> str:
+    language = get_language()
+    return number.translate({ord(","): get_group_symbol(language), ord("."): get_decimal_symbol(language)})

@@ -9,9 +9,11 @@ from django.utils.html import strip_tags
 from documents import acts
 from documents.acts import Kind
 from documents.status import set_status
+from extraction.booking import actions
 from extraction.findings import Finding
 from review import decisions, row_changes
 from review.row_changes import RowChange
+from tests.extraction.booking import vouchers
 from tests.review.papers import ROWS, invoice
 
 DESK, CHAIR, DELIVERY = ROWS
@@ -74,6 +76,27 @@ def test_history_gives_a_rejections_reason_and_the_old_and_new_type(inbox, sit, 
     decisions.reclassify(sit(filing), "receipt")
     shown = history(client, filing)
     assert all(text in shown for text in ("not meant for us meant for next door", "Reopened", "Invoice → Receipt"))
+
+
+def test_rulings_are_in_history_with_their_notes_and_count_once_each(inbox, kim, client):
+    first, twin = vouchers.invoice(inbox), vouchers.invoice(inbox)
+    actions.keep_both(twin, first, user=kim)
+    kept, copy = (vouchers.invoice(inbox, invoice_number="RE-7", gross_total="7.00") for _ in range(2))
+    actions.keep(copy, kept, keep_twin=True, user=kim)
+    moved = vouchers.another(inbox, iban=vouchers.OTHER_IBAN)
+    actions.confirm_iban(moved, vouchers.OTHER_IBAN, "rang them", user=kim)
+
+    assert "Ruled that it is no duplicate the other document" in history(client, first)
+    assert f'href="/documents/{kept.pk}/"' in client.get(f"/documents/{copy.pk}/history/").text
+    assert "it is a duplicate" in history(client, copy)
+    assert "Confirmed the IBAN IBAN: DE02 1203 0000 0000 2020 51 confirmed rang them" in history(client, moved)
+    assert client.get("/dashboard/").context["work"]["reviews"] == 3
+
+
+def test_an_amendment_is_in_history_with_its_reason_and_cells(inbox, kim, client):
+    changes = [{"field": "line_items[2].amount", "old": "1740.00", "new": "1470.00"}]
+    acts.record(filing := invoice(inbox), Kind.AMENDED, user=kim, changes=changes, note="Zahlendreher")
+    assert "Positionen 2 · Betrag: 1.740,00 → 1.470,00 Zahlendreher" in history(client, filing, "de")
 
 
 def test_only_privacy_officers_see_holds_and_requests_in_history(inbox, member, kim, client):
