@@ -83,7 +83,8 @@ class TokenAdmin(ForOperators):
 class SecondFactorAdmin(admin.ModelAdmin):
     """Lists who has an authenticator app or recovery codes, so that lost ones can be deleted. It shows no secret."""
 
-    fields = list_display = ["user", "type", "created_at", "last_used_at"]
+    list_display = ["user", "type", "created_at", "last_used_at"]
+    fields = ["user", "type", "created_at", "last_used_at"]
     list_filter = ["type"]
 
     def has_add_permission(self, request: HttpRequest, obj: Any = None) -> bool:

@@ -98,7 +98,7 @@ def backlog(user: User) -> dict[str, Any]:
         "oldest": found["oldest"],
         "ages": ages,
         "processing": visible.filter(status=Filing.Status.PROCESSING).count(),
-        "without_schema": Selection(schema=NO_SCHEMA, status="accepted").of(visible).count(),
+        "without_schema": Selection.model_validate({"schema": NO_SCHEMA, "status": "accepted"}).of(visible).count(),
         "dead": Job.objects.dead()
         .filter(Q(filing__in=visible) | Q(filing=None, document__filings__in=visible))
         .distinct()

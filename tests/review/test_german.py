@@ -28,6 +28,6 @@ def test_channels_and_the_page_for_a_new_account_are_german(inbox, admin_client)
     Arrival.objects.update(channel="folder")
     Outcome.objects.update(source="folder · cellar")
     for path in (f"/documents/{filing.pk}/", "/dashboard/"):
-        assert "Eingangsordner" in admin_client.get(path, headers=GERMAN).text
+        assert "überwachter Ordner" in admin_client.get(path, headers=GERMAN).text
     page = admin_client.get("/admin/auth/user/add/", headers=GERMAN).text
     assert [text for text in ("After you", "Password-based", "Whether the user") if text in page] == []

@@ -20,9 +20,10 @@ def test_a_clerk_finds_a_document_and_exports_what_was_found(inbox, member, brow
     assert serious_faults(page) == []
 
     page.get_by_role("link", name="Export these").click()
-    expect(page.get_by_role("status")).to_contain_text("Documents in this export: 2")
-    page.get_by_label("Status").select_option("accepted")
     expect(page.get_by_role("status")).to_contain_text("not accepted yet: 1")
+    for status, count in {"all": 2, "accepted": 1}.items():
+        page.get_by_label("Status").select_option(status)
+        expect(page.get_by_role("status")).to_contain_text(f"Documents in this export: {count}")
     assert serious_faults(page) == []
     with page.expect_download() as download:
         page.get_by_role("button", name="Download").click()
