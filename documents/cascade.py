@@ -44,7 +44,7 @@ class Cascade:
         locks.hold_until_commit(sha256)  # Waits for an ingest of these bytes that has no row yet.
         _lock(sha256)
         self.containers = lock_containers(sha256)  # That ingest may have come from one more.
-        own = Arrival.objects.filter(sha256=sha256, **scope)
+        own: QuerySet[Arrival] = Arrival.objects.filter(sha256=sha256, **scope)
         if not own.exists():  # A refused file may go by a hash that is not of its bytes, and that no `Part` has.
             own = refusals.with_hashes({sha256}).filter(**scope)
             for container in own.filter(parent__sha256__gt="").values_list("parent__sha256", flat=True):

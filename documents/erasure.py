@@ -2,6 +2,7 @@
 
 import logging
 from dataclasses import dataclass
+from typing import Any
 from uuid import UUID
 
 from django.contrib.auth.models import User
@@ -76,7 +77,7 @@ def erase(
         refuse_if_blocked(cascade)
         if not cascade.losses and not cascade.arrivals:
             return None
-        facts = {"actor": actor or access_log.actor(user), "reason": storable(reason)}
+        facts: dict[str, Any] = {"actor": actor or access_log.actor(user), "reason": storable(reason)}
         facts |= {"bars_return": bars_return, "spares_parts": spares_parts}
         facts |= {"collection": collection.name, "scope": collection.pk} if collection else {}
         receipts = [Receipt(sha256=each, **facts) for each in _erased_for_good(sha256, cascade, collection)]

@@ -82,8 +82,11 @@ def unread(collections: QuerySet[Collection]) -> QuerySet[Filing]:
     pages = Page.objects.filter(document=OuterRef("document"))
     is_read = Exists(Transcript.objects.filter(page=OuterRef("pk")).exclude(status="unreadable"))
     is_unfinished = Q(status__in=[Status.PROCESSING, Status.FAILED])
-    filings = Filing.objects.filter(collection__in=collections).exclude(status=Status.SPLIT)
-    return filings.filter(is_unfinished | ~Exists(pages) | Exists(pages.filter(~is_read)))
+    lacks_pages = ~Q(status=Status.SPLIT) & (is_unfinished | ~Exists(pages) | Exists(pages.filter(~is_read)))
+    # The first release kept no text of a mail that had attachments.
+    has_note = Exists(CoverNote.objects.filter(container=OuterRef("pk")))
+    lacks_its_note = Q(status=Status.SPLIT, document__media_type=media.MAIL) & ~has_note
+    return Filing.objects.filter(lacks_pages | lacks_its_note, collection__in=collections)
 
 
 def supplier_lists(collections: QuerySet[Collection], terms: str) -> list[str]:

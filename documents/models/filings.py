@@ -64,9 +64,10 @@ class Collection(models.Model):
 
 
 def _names_in_settings() -> set[str]:
-    sources = [*settings.WATCH_FOLDERS, *settings.MAILBOXES.values()]
+    watched = {folder.collection for folder in settings.WATCH_FOLDERS}
+    fetched = {mailbox.collection for mailbox in settings.MAILBOXES.values()}
     routed = {name for route in settings.ROUTES.values() for name in route.collections}
-    return {INBOX, *(source.collection for source in sources), *routed}
+    return {INBOX, *watched, *fetched, *routed}
 
 
 class FilingQuerySet(models.QuerySet["Filing"]):
