@@ -29,9 +29,6 @@ ERASED = gettext_noop("it was erased, and is not stored again unless a privacy o
 UNSUPPORTED = gettext_noop(
     "it is not a PDF, an image (PNG, JPEG, TIFF, WebP, HEIC), an e-invoice in XML, an office file, a mail or a ZIP"
 )
-OLD_OFFICE = gettext_noop(
-    "it is an office file in an older format or with a password: save it as .docx, .xlsx, .eml or PDF, with none"
-)
 
 # It looks only at the newest arrivals, which a bulk import fills.
 _LATELY = """SELECT count(*) FROM (SELECT * FROM arrivals ORDER BY id DESC LIMIT 200) newest
@@ -81,14 +78,13 @@ def ingest(source: IO[bytes], delivery: Delivery, *, refusal: str = "") -> Arriv
             copy.write(chunk)
         sha256, size = digest.hexdigest(), copy.tell()
         copy.seek(0)
-        kind = media.media_type(head := copy.read(media.HEAD_BYTES))
+        kind = media.media_type(copy.read(media.HEAD_BYTES))
         with transaction.atomic():
             locks.hold_until_commit(sha256)
             if Receipt.barring(delivery.collection.pk).filter(sha256=sha256).exists():
                 return _refuse_as_erased(sha256, delivery)
             if refusal or not kind:
-                unknown = OLD_OFFICE if head.startswith(media.OLD_OFFICE_START) else UNSUPPORTED
-                return delivery.arrival(sha256=sha256, refusal=refusal or (unknown if size else EMPTY))
+                return delivery.arrival(sha256=sha256, refusal=refusal or (UNSUPPORTED if size else EMPTY))
             document = Document.lock(sha256)
             is_new = not document
             if not document:
@@ -96,7 +92,10 @@ def ingest(source: IO[bytes], delivery: Delivery, *, refusal: str = "") -> Arriv
                 document = Document.objects.create(
                     sha256=sha256, media_type=kind, size=size, is_container=kind in media.PACKED
                 )
-            return delivery.arrival(sha256=sha256, filing=_file(document, delivery, is_new=is_new))
+            arrival = delivery.arrival(sha256=sha256, filing=_file(document, delivery, is_new=is_new))
+            for listener in settings.ARRIVAL_LISTENERS:
+                import_string(listener)(arrival)
+            return arrival
 
 
 def ingest_path(path: Path, delivery: Delivery, *, refusal: str = "", follow: bool = True) -> Arrival:

@@ -17,6 +17,9 @@ class Parts(BaseModel, extra="forbid"):
     currency: str = ""
     number: str = ""
     kind: str = ""
+    preceding: str = ""
+    prepaid: str = ""
+    due: str = ""
     seller_name: str = ""
     seller_vat_id: str = ""
     iban: str = ""
@@ -28,6 +31,10 @@ class Rules(BaseModel, extra="forbid"):
     parts: Parts
     credits: list[str] = []  # The choices of `parts.kind` that mean money coming back.
     signed: list[str] = []  # Amounts that get a `signed_` column. In a list of rows: `list.column`.
+    correctives: list[str] = []  # The choices that replace or adjust an earlier document.
+    prepayments: list[str] = []  # The choices that a final invoice may include.
+    netted: list[str] = []  # The signed amounts from which a final invoice's prepayments are deducted.
+    netted_by: dict[str, str] = {}  # For each list among them, the number by which its rows are matched.
     derivable: list[str] = []  # Fields that get a `_derived` column.
 
 
@@ -52,11 +59,15 @@ def _misfit(schema: Schema, rules: Rules) -> str:
     single = {name: spec for name, spec in schema.fields.items() if not spec.many}
     cells = {f"{name}.{c.name}": c for name, spec in schema.fields.items() for c in spec.columns.values()}
     amounts = {name for name, spec in (single | cells).items() if spec.kind is Kind.AMOUNT}
-    parts = rules.parts
+    parts, named_choices = rules.parts, [*rules.credits, *rules.correctives, *rules.prepayments]
+    netted_lists = [name.partition(".")[0] for name in rules.netted if "." in name]
     wanted = {
         "single field": (filter(None, [*dict(parts).values(), *rules.derivable]), single),
-        "amount": ([parts.total, *rules.signed], amounts),
+        "amount": (filter(None, [parts.total, parts.prepaid, parts.due, *rules.signed]), amounts),
+        "signed amount": (rules.netted, rules.signed),
+        "key in netted_by for the list": (netted_lists, rules.netted_by),
+        "number": (map(".".join, rules.netted_by.items()), [n for n, c in cells.items() if c.kind is Kind.NUMBER]),
         "date": ([parts.date], [name for name, spec in single.items() if spec.kind is Kind.DATE]),
-        "choice": (rules.credits, single[parts.kind].choices if parts.kind in single else ()),
+        "choice": (named_choices, single[parts.kind].choices if parts.kind in single else ()),
     }
     return next((f"{what} {name!r}" for what, (names, had) in wanted.items() for name in names if name not in had), "")

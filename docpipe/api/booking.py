@@ -19,7 +19,7 @@ from documents.models import Collection
 from documents.models.filings import INBOX
 from documents.roles import Action
 from extraction import results
-from extraction.booking import actions, handovers
+from extraction.booking import actions, handovers, plans
 from extraction.booking.models import Handover
 from extraction.booking.package import Package, Unpackable
 from extraction.booking.statement import Statement, heading_of
@@ -32,7 +32,7 @@ Slug = Annotated[str, Field(pattern="^[A-Za-z0-9_-]{1,50}$")]
 
 class Order(BaseModel, extra="forbid"):
     collection: Slug = INBOX
-    destination: Slug = handovers.DEFAULT_DESTINATION
+    destination: Slug = plans.DEFAULT_DESTINATION
 
 
 class Amendment(correcting.Corrections):
@@ -62,18 +62,23 @@ class Item(BaseModel):
 
 
 class Whole(Heading):
-    erased_since: int
+    erased_since: int = Field(description="Items missing from its rows and totals: erased, or lost in a restore")
+    withheld: int = Field(description="Restricted items, which are missing from its rows but count in its totals")
+    without_schema: int = Field(description="How many of `left_out` are accepted documents of no known type")
     totals: list[dict[str, Any]] = Field(description="Signed, for each currency")
     items: list[Item]
-    left_out: list[dict[str, str]] = Field(description="What was in review, failed or refused when it was made")
+    left_out: list[dict[str, str]] = Field(description="What was in review, failed, refused or without a schema")
 
 
-@router.post("/handovers", auth=CORRECT, tags=TAGS, response=answers({201: Whole, 204: None}, 404))
+@router.post("/handovers", auth=CORRECT, tags=TAGS, response=answers({201: Whole, 204: None}, 404, 409))
 def hand_over(request: HttpRequest, order: Order = Order()) -> HttpResponse:  # noqa: B008
     """Freezes what the destination has not had yet. 204: there is nothing. Should the answer get lost, list them."""
     if not (collection := Collection.objects.open_to(request.user).filter(name=order.collection).first()):
         raise HttpError(404, "There is no such collection.")
-    made = handovers.hand_over(collection, order.destination, user=cast(User, request.user))
+    try:
+        made = handovers.hand_over(collection, order.destination, user=cast(User, request.user))
+    except actions.Refused as refusal:
+        raise HttpError(409, str(refusal)) from None
     return JsonResponse(Statement(made).as_json(), status=201) if made else HttpResponse(status=204)
 
 

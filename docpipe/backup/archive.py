@@ -13,6 +13,7 @@ from pydantic import BaseModel
 from docpipe.postgres import programs
 
 MANIFEST, DUMP, LEDGER, FILES, HOME = "manifest.json", "database.sql", "erasures.jsonl", "files/", "home/"
+HANDOVER_LEDGER = "handovers.jsonl"
 CHUNK_BYTES = 2**20
 
 

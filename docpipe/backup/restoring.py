@@ -1,4 +1,4 @@
-"""Replaces the database and the files by a backup's, and erases again what the ledger names."""
+"""Replaces the database and the files by a backup's, and repeats the erasures and hand-overs in the ledgers."""
 
 import re
 import shutil
@@ -9,6 +9,7 @@ import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path, PurePosixPath
+from typing import NamedTuple
 
 from django.conf import settings
 from django.core.management import call_command
@@ -25,9 +26,15 @@ from documents.cascade import Cascade
 from documents.models import Document, Filing
 from documents.privacy import ledger
 from extraction import sql_views
+from extraction.booking import ledger as handover_ledger
 
 FORMER_SETTINGS = "docpipe.toml.restored"
 _STORED_FILE = re.compile(rf"{archive.FILES}[0-9a-f]{{2}}/([0-9a-f]{{64}})/(\w[\w.-]*)")
+
+
+class Repeated(NamedTuple):
+    erasures: int
+    handovers: int
 
 
 @contextmanager
@@ -41,12 +48,21 @@ def opened(path: Path) -> Iterator[tuple[zipfile.ZipFile, Manifest]]:
         raise BackupError(f"{path} is damaged, or is not a backup of docpipe. Nothing was restored.") from None
 
 
-def restore(backup: zipfile.ZipFile, manifest: Manifest, newer_ledger: bytes = b"") -> int:
-    """Until the database's one transaction commits, what was here stays whole. Returns how many it erased again."""
+def restore(backup: zipfile.ZipFile, manifest: Manifest, newer_ledger: Path | None = None) -> Repeated:
+    """Restore the backup. Until the database's one transaction commits, what was here stays whole.
+
+    `newer_ledger` is another home's erasure ledger. Its ledger of hand-overs is looked for beside it.
+    """
     _refuse_if_unfit(manifest)
-    entries = ledger.entries(backup.read(archive.LEDGER)) + ledger.entries(newer_ledger)
+    entries = ledger.entries(backup.read(archive.LEDGER))
+    has_handovers = archive.HANDOVER_LEDGER in backup.namelist()  # A backup of format 1 may have none.
+    handovers = handover_ledger.file().parse(backup.read(archive.HANDOVER_LEDGER)) if has_handovers else []
+    if newer_ledger:
+        entries += ledger.entries(newer_ledger.read_bytes())
+        handovers += handover_ledger.file(newer_ledger).read()
     home_files = {name: backup.read(name) for name in backup.namelist() if name.startswith(archive.HOME)}
     erasure.complete_ledger()
+    handover_ledger.complete()
     stored_before = set(files.stored_hashes())
     with sql_views.keeping_grants():
         try:
@@ -56,6 +72,7 @@ def restore(backup: zipfile.ZipFile, manifest: Manifest, newer_ledger: bytes = b
             _shred_orphans(sparing=stored_before)  # If the database has been lost, they are the only copies.
             raise
         ledger.merge(entries)
+        handover_ledger.file().merge(handovers)
         call_command("migrate", verbosity=0, skip_checks=True)
         erased = erasure.replay_ledger()
     for sha256 in manifest.deleted_meanwhile:
@@ -63,7 +80,7 @@ def restore(backup: zipfile.ZipFile, manifest: Manifest, newer_ledger: bytes = b
     _shred_orphans(sparing=set())
     for name, content in home_files.items():
         _put_in_home(PurePosixPath(name.removeprefix(archive.HOME)), content)
-    return erased
+    return Repeated(erased, handover_ledger.replay())
 
 
 def _refuse_if_unfit(manifest: Manifest) -> None:

@@ -20,6 +20,7 @@ from docpipe.backup.archive import BackupError, Manifest
 from documents import erasure, files
 from documents.models import Document
 from documents.privacy import ledger
+from extraction.booking import ledger as handover_ledger
 
 
 def save(target: Path) -> Manifest:
@@ -48,6 +49,8 @@ def _fill(backup: zipfile.ZipFile) -> Manifest:
             backup.write(path, archive.HOME + path.relative_to(settings.HOME).as_posix())
     erasure.complete_ledger()
     backup.writestr(archive.LEDGER, ledger.content())  # Last, so that it has what was erased in the meantime.
+    handover_ledger.complete()
+    backup.writestr(archive.HANDOVER_LEDGER, handover_ledger.file().content())
     backup.writestr(archive.MANIFEST, manifest.model_dump_json(indent=1))
     return manifest
 

@@ -2,45 +2,69 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from enum import StrEnum
 
 from django.contrib.auth.models import User
 from django.db import transaction
 from django.utils.translation import gettext as _
-from django.utils.translation import gettext_noop
 
+from documents import acts
 from documents.models import Document, Filing
 from documents.status import Status
 from extraction import records
-from extraction.booking import keys, snapshots
+from extraction.booking import dropping, keys, originals, snapshots
 from extraction.booking.books import Books
-from extraction.booking.models import Clearance
+from extraction.booking.models import Clearance, Deduction
 from extraction.models import Ruling
+from extraction.rejections import REJECTIONS
+from extraction.several import SEVERAL
 
-REJECTED_AS_DUPLICATE = gettext_noop("rejected in review: it is a duplicate")
+REJECTED_AS_DUPLICATE = REJECTIONS["duplicate"]
 
 
 class Refused(Exception):
     """With the cause, in the person's language."""
 
 
-def keep(filing: Filing, twin: Filing, *, keep_twin: bool, user: User) -> None:
-    """Rejects one of the two as a duplicate of the other."""
+class Relation(StrEnum):
+    """What a later invoice does to an earlier one."""
+
+    REPLACES = "replaces"
+    ADJUSTS = "adjusts"
+    DEDUCTS = "deducts"
+    SEPARATE = "separate"
+
+
+def keep(filing: Filing, twin: Filing, *, keep_twin: bool, user: User, all_pages: bool = False) -> None:
+    """Reject one of the two as a duplicate of the other. One with more pages goes only if `all_pages` are meant."""
     kept, dropped = (twin, filing) if keep_twin else (filing, twin)
     with _deciding(filing, twin) as books:
         _require(twin.pk in books.twins)
-        if (latest := dropped.versions.last()) and latest.content:
+        if (latest := dropped.versions.last()) and latest.stands:
             raise Refused(_("The other document has been handed over, so it is the one to keep."))
-        note = keys.voucher_id(kept.document_id)
-        dropped.rulings.create(kind=Ruling.Kind.REJECTED, subject=REJECTED_AS_DUPLICATE, note=note, user=user)
-        records.settle(dropped, user=user)
+        if has_more_pages(dropped, kept) and not holds_several(dropped) and not all_pages:
+            raise Refused(_("The other file has more pages. Split it, or confirm that they hold no other document."))
+        acts.record(kept, acts.Kind.KEPT_OVER_TWIN, user=user, other=dropped.document_id)
+        _reject(dropped, REJECTED_AS_DUPLICATE, "duplicate", in_favour_of=kept, user=user)
         _settle_if_waiting(kept, user)
+
+
+def holds_several(filing: Filing) -> bool:
+    """Say whether the file seems to be a stack of documents, and nobody has said otherwise."""
+    record = filing.records.filter(is_current=True).first()
+    return bool(record and SEVERAL in records.open_problems(filing, record))
+
+
+def has_more_pages(filing: Filing, other: Filing) -> bool:
+    return (filing.document.page_count or 0) > (other.document.page_count or 0)
 
 
 def keep_both(filing: Filing, twin: Filing, *, user: User) -> None:
     with _deciding(filing, twin) as books:
         _require(twin.pk in books.twins)
-        filing.clearances.create(kind=Clearance.Kind.DISTINCT, subject=str(twin.pk), user=user)
-        twin.clearances.create(kind=Clearance.Kind.DISTINCT, subject=str(filing.pk), user=user)
+        for one, other in [(twin, filing), (filing, twin)]:
+            act = acts.record(one, acts.Kind.KEPT_BOTH, user=user, other=other.document_id, is_echo=one is twin)
+            one.clearances.create(kind=Clearance.Kind.DISTINCT, subject=str(other.pk), act=act)
         _settle_if_waiting(twin, user)
         _settle_if_waiting(filing, user)
 
@@ -48,9 +72,51 @@ def keep_both(filing: Filing, twin: Filing, *, user: User) -> None:
 def confirm_iban(filing: Filing, iban: str, how: str, *, user: User) -> None:
     """`how` says in the person's words how they made sure of it."""
     with _deciding(filing) as books:
-        _require(books.doubts_iban and books.entry.iban == keys.of_code(iban))
-        filing.clearances.create(kind=Clearance.Kind.IBAN, subject=books.entry.iban, note=_said(how), user=user)
+        _require(books.doubts_iban and books.payee.iban == keys.of_code(iban))
+        assert books.rules
+        account = acts.FieldChange(field=books.rules.parts.iban, old=books.payee.iban, new=books.entry.iban or None)
+        act = acts.record(filing, acts.Kind.CONFIRMED_IBAN, user=user, changes=[account], note=_said(how))
+        filing.clearances.create(kind=Clearance.Kind.IBAN, subject=books.payee.iban, act=act)
         records.settle(filing, user=user)
+
+
+def relate(filing: Filing, later: Filing, earlier: dict[Filing, Relation], *, user: User) -> None:
+    """Rule on the pairing that holds `filing` back: what `later` does to each earlier invoice that was shown."""
+    with _deciding(filing, later, *earlier) as books:
+        pairing = books.pairing
+        _require(bool(pairing and pairing.later.pk == later.pk))
+        assert pairing
+        _require({each.pk for each in earlier} <= {entry.pk for entry in pairing.earlier})
+        _require(bool(earlier) or not pairing.earlier)
+        possible = {Relation.REPLACES, Relation.ADJUSTS} if pairing.is_correction else {Relation.DEDUCTS}
+        _require(set(earlier.values()) <= {*possible, Relation.SEPARATE})
+        if not earlier:
+            act = acts.record(later, acts.Kind.RULED_ON_ORIGINAL, user=user, choice=Relation.SEPARATE)
+            later.clearances.create(kind=Clearance.Kind.RELATED, subject="", act=act)
+        for each, relation in earlier.items():
+            _relate(later, each, relation, user)
+        if later.status in (Status.ACCEPTED, Status.REVIEW):
+            records.settle(later, user=user)
+        for each in earlier:
+            _settle_if_waiting(each, user)
+        filing.refresh_from_db()
+
+
+def reconsider(filing: Filing, *, user: User) -> None:
+    """Take back the rulings on an invoice's earlier ones, so that it waits for new ones."""
+    with _deciding(filing) as books:
+        _require(can_reconsider(books))
+        acts.record(filing, acts.Kind.UNDONE, user=user, undone=acts.Kind.RULED_ON_ORIGINAL)
+        filing.acts.filter(kind=acts.Kind.RULED_ON_ORIGINAL).update(is_undone=True)
+        filing.deductions.all().delete()
+        originals.forget_rulings(filing.pk, [int(subject) for subject in books.ruled_on if subject])
+        filing.clearances.filter(kind=Clearance.Kind.RELATED).delete()
+        records.settle(filing, user=user)
+
+
+def can_reconsider(books: Books) -> bool:
+    rulings = books.filing.acts.filter(kind=acts.Kind.RULED_ON_ORIGINAL, is_undone=False)
+    return bool(books.ruled_on) and rulings.exists()
 
 
 def amend(filing: Filing, reason: str, *, seen: str | None = None, user: User) -> None:
@@ -77,9 +143,40 @@ def keep_old_reading(filing: Filing, *, seen: str, user: User) -> None:
 
 
 def _give_reason(books: Books, reason: str, user: User) -> None:
-    subject = snapshots.digest(books.changes)
-    books.filing.clearances.create(kind=Clearance.Kind.CHANGE, subject=subject, note=_said(reason), user=user)
-    records.settle(books.filing, user=user)
+    filing, changes = books.filing, books.changes
+    act = acts.record(filing, acts.Kind.AMENDED, user=user, changes=snapshots.stated(changes), note=_said(reason))
+    filing.clearances.create(kind=Clearance.Kind.CHANGE, subject=snapshots.digest(changes), act=act)
+    records.settle(filing, user=user)
+
+
+def _relate(later: Filing, earlier: Filing, relation: Relation, user: User) -> None:
+    act = acts.record(later, acts.Kind.RULED_ON_ORIGINAL, user=user, choice=relation, other=earlier.document_id)
+    if relation == Relation.REPLACES:
+        # The ruling does not name the original, so that it is asked about again should someone reopen it.
+        later.clearances.create(kind=Clearance.Kind.RELATED, subject="", act=act)
+        inherited = earlier.deductions.values("prepayment_id", "amount_name", "rate", "amount")
+        Deduction.objects.bulk_create(Deduction(filing=later, **each) for each in inherited)
+        _reject(earlier, dropping.REPLACED, "replaced", in_favour_of=later, user=user)
+        return
+    later.clearances.create(kind=Clearance.Kind.RELATED, subject=str(earlier.pk), act=act)
+    earlier.clearances.create(kind=Clearance.Kind.RELATED, subject=str(later.pk), act=act)
+    if relation == Relation.DEDUCTS:
+        _require(earlier.status in (Status.ACCEPTED, Status.REVIEW))
+        theirs = Books(earlier, earlier.records.get(is_current=True))
+        rows = snapshots.take(theirs.schema, [earlier.pk]).get(earlier.pk)
+        if not rows or not theirs.rules or rows.signed_total is None:
+            raise Refused(_("The prepayment invoice’s total is still in doubt. Review it first."))
+        originals.deduct(later, earlier, rows, theirs.rules)
+
+
+def _reject(filing: Filing, sentence: str, code: str, *, in_favour_of: Filing, user: User) -> None:
+    if holds_several(filing):
+        raise Refused(_("The other file seems to hold several documents. Split it first, so that none is lost."))
+    _require(filing.status in (Status.ACCEPTED, Status.REVIEW))
+    note, other = keys.voucher_id(in_favour_of.document_id), in_favour_of.document_id
+    acts.record(filing, acts.Kind.REJECTED, user=user, note=note, reason=code, other=other, status=Status.REFUSED)
+    filing.rulings.create(kind=Ruling.Kind.REJECTED, subject=sentence, note=note, user=user)
+    records.settle(filing, user=user)
 
 
 @contextmanager
@@ -93,6 +190,7 @@ def _deciding(filing: Filing, *others: Filing) -> Iterator[Books]:
 
 
 def _settle_if_waiting(filing: Filing, user: User) -> None:
+    filing.refresh_from_db()
     if filing.status == Status.REVIEW:
         records.settle(filing, user=user)
 

@@ -11,7 +11,7 @@ from documents.models import Event, Filing
 from documents.status import append_event
 from extraction import schemas
 from extraction.booking import keys
-from extraction.booking.models import Version
+from extraction.booking.models import Item, Version
 from extraction.booking.snapshots import Change, Snapshot, plain
 from extraction.case import fits
 from extraction.checks import typed
@@ -28,11 +28,26 @@ def amend(latest: Version, filing: Filing, content: Snapshot, reason: str, user:
     )
 
 
+def adopt_items(filing: Filing) -> None:
+    """Give the filing a version, without values, for each time that its bytes left before a restore or erasure."""
+    loose = Item.objects.filter(version=None, sha256=filing.document_id, handover__collection=filing.collection_id)
+    for item in loose.order_by("version_number", "pk"):
+        # A version of that number may be from a course of events that the restore has ended.
+        for unsent in filing.versions.filter(number=item.version_number, items=None):
+            if Snapshot.loads(unsent.content).digest() != item.digest:
+                unsent.delete()
+        lost = {"content": None if item.digest else ""}
+        item.version, _is_new = filing.versions.get_or_create(number=item.version_number, defaults=lost)
+        if item.version.event_id:  # Else the amendment's reason is lost, and its hand-over cannot show it again.
+            item.replaces = filing.versions.filter(number=item.replaced_number).exclude(content=None).first()
+        item.save(update_fields=["version", "replaces"])
+
+
 def describe(version: Version, replaced: Version) -> dict[str, Any]:
     changes = Snapshot.loads(replaced.content).changes_to(Snapshot.loads(version.content))
     return {
         "version": version.number,
-        "withdrawn": not version.content,
+        "withdrawn": not version.stands,
         "reason": version.reason,
         "changes": [plain(change._asdict()) for change in changes],
     }

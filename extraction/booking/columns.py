@@ -11,6 +11,8 @@ def of_header(schema: Schema, own: dict[str, str]) -> dict[str, str]:
     if not (rules := rules_of(schema)):
         return {}
     added = {f"signed_{name}": _signed(rules, own[name], own[name]) for name in rules.signed if "." not in name}
+    for name in (name for name in rules.netted if "." not in name):
+        added[f"signed_{name}"] += f" - {_deducted(name, 'true')}"
     for name in rules.derivable:
         is_there = f"field = {_literal(name)} AND accepted AND value IS NOT NULL"
         added[f"{name}_derived"] = f"bool_or(derived) FILTER (WHERE {is_there})"
@@ -24,7 +26,19 @@ def of_list(schema: Schema, field: str, own: dict[str, str]) -> dict[str, str]:
     if not (rules := rules_of(schema)):
         return {}
     names = [name.partition(".")[2] for name in rules.signed if name.startswith(f"{field}.")]
-    return _beside(schema, own, {f"signed_{n}": _signed(rules, own[n], f"sum({own[n]}) OVER ()") for n in names})
+    added = {f"signed_{name}": _signed(rules, own[name], f"sum({own[name]}) OVER ()") for name in names}
+    for name in (name for name in names if f"{field}.{name}" in rules.netted):
+        rate = own[rules.netted_by[field]]
+        is_first_at_its_rate = f"row_number() OVER (PARTITION BY {rate} ORDER BY row_index) = 1"
+        deducted = _deducted(f"{field}.{name}", f"d.rate IS NOT DISTINCT FROM {rate}")
+        added[f"signed_{name}"] += f" - CASE WHEN {is_first_at_its_rate} THEN {deducted} ELSE 0 END"
+    return _beside(schema, own, added)
+
+
+def _deducted(name: str, condition: str) -> str:
+    """The sum that prepayment invoices have already counted of this amount."""
+    return f"""(SELECT coalesce(sum(d.amount), 0) FROM booking_deductions d
+                WHERE d.filing_id = f.id AND d.amount_name = {_literal(name)} AND {condition})"""
 
 
 def _signed(rules: Rules, amount: str, whole: str) -> str:

@@ -1,82 +1,101 @@
 """Makes a hand-over: the accepted vouchers and the amendments that a destination has not had yet."""
 
-from collections.abc import Iterator
-from itertools import pairwise
+from collections.abc import Iterable, Iterator
+from functools import partial
 
 from django.contrib.auth.models import User
 from django.db import connection, transaction
-from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
+from django.utils.translation import gettext as _
 
-from documents.models import Arrival, Collection, Filing
-from documents.status import Status
+from documents.models import Arrival, Collection
 from extraction import schemas
-from extraction.booking import books, snapshots
+from extraction.booking import books, ledger, snapshots
+from extraction.booking.actions import Refused
 from extraction.booking.models import Handover, Item, Omission, Version
-from prompts.booking import rules_of
+from extraction.booking.plans import DEFAULT_DESTINATION, Plan
+from extraction.booking.snapshots import Snapshot
 
-DEFAULT_DESTINATION = "accounting"
-LARGEST = 4999  # New vouchers. It is DATEV's limit for a package, and bounds the time for which the books are locked.
 BATCH = 250
 
 
 def hand_over(
-    collection: Collection, destination: str = DEFAULT_DESTINATION, *, user: User | None = None
+    collection: Collection, destination: str = DEFAULT_DESTINATION, *, user: User | None = None, seen: str = ""
 ) -> Handover | None:
-    """None if there is nothing to send. Beyond the largest size, the newest vouchers wait for the next one."""
+    """Run the destination's plan, or return None if it has nothing to send.
+
+    Raises `Refused` if the ledger cannot be written, or if `seen` is the fingerprint of another plan.
+    """
+    try:
+        ledger.replay()
+    except OSError as error:
+        sentence = _("Nothing was handed over, because the ledger %(path)s cannot be written: %(why)s.")
+        raise Refused(sentence % {"path": ledger.file().path, "why": error.strerror}) from None
     with transaction.atomic():
         books.lock(collection.pk)
-        new = _guarded(unsent(collection, destination).order_by("pk")[:LARGEST])
-        amended = _guarded(Filing.objects.filter(pk__in=unsent_amendments(collection, destination).values("filing")))
-        if not new and not amended:
+        plan = Plan(collection, destination)
+        if seen and seen != plan.fingerprint:
+            raise Refused(_("Nothing was handed over, because what waits has changed. Check it, then hand it over."))
+        if not (items := _items_of(plan)):
             return None
-        earlier = collection.handovers.filter(destination=destination).order_by("number").last()
-        items = [*_new_items(new), *_amending_items(amended, destination)]
         handover = collection.handovers.create(
-            destination=destination,
-            number=earlier.number + 1 if earlier else 1,
+            destination=plan.destination,
+            number=plan.previous.number + 1 if plan.previous else 1,
             size=len(items),
             user=user,
             created_at=timezone.now(),
         )
+        omissions = _guarded_omissions(plan.omissions)
         for item in items:
-            item.handover, item.destination = handover, destination
+            item.handover, item.destination = handover, plan.destination
+        for omission in omissions:
+            omission.handover = handover
         Item.objects.bulk_create(items, batch_size=1000)
-        Omission.objects.bulk_create(_omissions(handover, earlier), batch_size=1000)
-        return handover
+        Omission.objects.bulk_create(omissions, batch_size=1000)
+        transaction.on_commit(partial(ledger.write, handover))
+    return handover
 
 
-def unsent(collection: Collection, destination: str) -> QuerySet[Filing]:
-    vouchers = [schema.name for schema in schemas.every() if rules_of(schema)]
-    sent = Item.objects.filter(destination=destination, version__filing=OuterRef("pk"))
-    accepted = collection.filings.in_use().filter(status=Status.ACCEPTED)
-    return accepted.filter(~Exists(sent), records__is_current=True, records__schema__in=vouchers)
+def _items_of(plan: Plan) -> list[Item]:
+    hashes = _guarded([*plan.new, *(version.filing_id for _replaced, version in plan.amendments)])
+    firsts = ((None, version) for version in _standing_versions([pk for pk in plan.new if pk in hashes]))
+    return [
+        Item(
+            sha256=hashes[version.filing_id],
+            version_id=version.pk,
+            version_number=version.number,
+            digest=Snapshot.loads(version.content).digest(),
+            replaces=replaced,
+            replaced_number=replaced.number if replaced else None,
+        )
+        for steps in (firsts, plan.amendments)
+        for replaced, version in steps
+        if version.filing_id in hashes
+    ]
 
 
-def unsent_amendments(collection: Collection, destination: str) -> QuerySet[Version]:
-    sent = Item.objects.filter(destination=destination, version__filing=OuterRef("filing"))
-    amendments = Version.objects.filter(
-        event_id__isnull=False, filing__collection=collection, filing__is_restricted=False
-    )
-    return amendments.filter(Exists(sent), ~Exists(sent.filter(version__number__gte=OuterRef("number"))))
-
-
-def _guarded(filings: QuerySet[Filing]) -> list[int]:
-    """Those that are not being erased. No erasure of them starts until the commit."""
+def _guarded(filings: Iterable[int]) -> dict[int, str]:
+    """Return the hashes of those that are not being erased. No erasure of them starts until the commit."""
     with connection.cursor() as cursor:
         cursor.execute(
-            """SELECT f.id FROM filings f JOIN documents d USING (sha256) WHERE f.id = ANY(%s)
+            """SELECT f.id, sha256 FROM filings f JOIN documents d USING (sha256) WHERE f.id = ANY(%s)
                ORDER BY f.id FOR KEY SHARE SKIP LOCKED""",
-            [list(filings.values_list("pk", flat=True))],
+            [list(filings)],
         )
-        return [pk for (pk,) in cursor.fetchall()]
+        return dict(cursor.fetchall())
 
 
-def _new_items(filings: list[int]) -> Iterator[Item]:
-    """A voucher that another destination has had leaves as it stands there."""
+def _guarded_omissions(omissions: list[Omission]) -> list[Omission]:
+    arrivals = Arrival.objects.filter(pk__in=[omission.arrival_id for omission in omissions])
+    locked = set(arrivals.select_for_update(no_key=True, skip_locked=True).values_list("pk", flat=True))
+    return [omission for omission in omissions if omission.arrival_id in locked]
+
+
+def _standing_versions(filings: list[int]) -> Iterator[Version]:
+    """Freeze each voucher that has never left. One that another destination has had leaves as it stands there."""
     for start in range(0, len(filings), BATCH):
         batch = filings[start : start + BATCH]
-        latest = {version.filing_id: version for version in Version.objects.filter(filing__in=batch).defer("content")}
+        latest = {version.filing_id: version for version in Version.objects.filter(filing__in=batch)}
         first_timers = [pk for pk in batch if pk not in latest]
         first_versions = Version.objects.bulk_create(
             Version(filing_id=pk, number=1, content=snapshot.dumps())
@@ -84,34 +103,4 @@ def _new_items(filings: list[int]) -> Iterator[Item]:
             for pk, snapshot in snapshots.take(schema, first_timers).items()
         )
         latest |= {version.filing_id: version for version in first_versions}
-        yield from (Item(version_id=latest[pk].pk) for pk in batch if pk in latest)
-
-
-def _amending_items(filings: list[int], destination: str) -> Iterator[Item]:
-    sent = Item.objects.filter(destination=destination, version__filing__in=filings).order_by("version__number")
-    last_sent = dict(sent.values_list("version__filing", "version__number"))
-    for replaced, version in pairwise(Version.objects.filter(filing__in=filings).defer("content")):
-        if version.number > last_sent[version.filing_id]:
-            yield Item(version=version, replaces=replaced)
-
-
-def _omissions(handover: Handover, earlier: Handover | None) -> Iterator[Omission]:
-    """All that is unsettled, and what has been refused since the hand-over before."""
-    is_refused, at_the_door = Q(filing__status=Status.REFUSED), Q(filing=None)
-    if earlier:
-        is_refused &= Q(filing__updated_at__gte=earlier.created_at)
-        at_the_door &= Q(created_at__gte=earlier.created_at)
-    is_unsettled = Q(filing__status__in=[Status.PROCESSING, Status.REVIEW, Status.FAILED])
-    arrivals = Arrival.objects.filter(collection=handover.collection_id).order_by("pk")
-    listed = set()
-    for condition in (is_unsettled, is_refused, at_the_door):
-        # Locked, so that none is erased before the commit.
-        found = arrivals.filter(condition).select_for_update(of=["self"], no_key=True, skip_locked=True)
-        for pk, filing, status, reason, refusal in found.values_list(
-            "pk", "filing", "filing__status", "filing__reason", "refusal"
-        ):
-            if not filing or filing not in listed:
-                listed.add(filing)
-                yield Omission(
-                    handover=handover, arrival_id=pk, status=status or Status.REFUSED, reason=reason or refusal
-                )
+        yield from (latest[pk] for pk in batch if pk in latest and latest[pk].content)

@@ -1,6 +1,6 @@
 """A collection's booking settings, what the rules remember of each voucher, and what has been handed over.
 
-Whatever is taken from a document cascades from its filing.
+Whatever is taken from a document cascades from its filing. What has left, by hash, outlives it.
 """
 
 from typing import Self
@@ -10,10 +10,11 @@ from django.contrib.auth.models import AnonymousUser, User
 from django.contrib.postgres.fields import ArrayField
 from django.contrib.postgres.indexes import GinIndex
 from django.db import models
+from django.db.models import Q
 from django.db.models.functions import Now
 from simple_history.models import HistoricalRecords
 
-from documents.models import Arrival, Collection, Filing
+from documents.models import Act, Arrival, Collection, Filing
 from extraction.models import NumericField
 
 
@@ -54,19 +55,33 @@ class Supplier(models.Model):
 class Entry(models.Model):
     """The keys by which later documents are compared with this one."""
 
+    class Kind(models.TextChoices):
+        CREDIT = "credit"
+        CORRECTIVE = "corrective"
+        PREPAYMENT = "prepayment"
+
+    # What `dropped_as` may be, beside the other codes of `extraction.rejections`.
+    FORGERY, NOT_OURS, SPLIT, REPLACED, UNEXPLAINED = "forgery", "not_ours", "split", "replaced", "unexplained"
+
     filing = models.OneToOneField(Filing, models.CASCADE, primary_key=True, related_name="entry")
     collection = models.ForeignKey(Collection, models.CASCADE, "+", db_index=False)
+    kind = models.CharField(max_length=10, choices=Kind, blank=True)  # Empty: an ordinary invoice or receipt.
     number = models.TextField(blank=True)
+    preceding = models.TextField(blank=True)  # The number of the invoice that it refers to.
     date = models.DateField(null=True)
     amount = NumericField(null=True)  # Without its sign.
     currency = models.TextField(blank=True)
     name = models.TextField(blank=True)
     vat_id = models.TextField(blank=True)
     iban = models.TextField(blank=True)
+    is_prepaid = models.BooleanField(default=False)  # It says that a part has been paid before.
     is_number_sure = models.BooleanField(default=False)
     is_seller_sure = models.BooleanField(default=False)
     is_iban_sure = models.BooleanField(default=False)
     is_cleared = models.BooleanField(default=False)  # It has been accepted with these keys.
+    objections = ArrayField(models.TextField(), default=list, blank=True)  # The books', when it was last decided.
+    dropped_as = models.CharField(max_length=20, blank=True)  # Why it is no voucher any more.
+    dropped_at = models.DateTimeField(null=True, blank=True)
     creditor_number = models.TextField(null=True)  # noqa: DJ001 (as the views show it)
     iban_first_seen = models.BooleanField(null=True)
 
@@ -78,6 +93,9 @@ class Entry(models.Model):
             models.Index(fields=["collection", "name", "iban"], name="entries_by_name"),
             models.Index(fields=["collection", "vat_id", "iban"], name="entries_by_vat_id"),
             models.Index(fields=["collection", "iban"], name="entries_by_iban"),
+            models.Index(fields=["collection", "preceding"], name="entries_by_preceding"),
+            models.Index(fields=["collection"], condition=~Q(objections=[]), name="entries_waiting"),
+            GinIndex(fields=["name"], opclasses=["gin_trgm_ops"], name="entries_by_similar_name", fastupdate=False),
         ]
 
     def __str__(self) -> str:
@@ -91,6 +109,27 @@ class Entry(models.Model):
     def identity(self) -> tuple[object, ...]:
         return *self.seller, self.number, self.date, self.amount, self.currency
 
+    def same_seller(self) -> Q:
+        """Return the condition for entries that share its name, VAT id or account."""
+        known = [(key, value) for key in ("name", "vat_id", "iban") if (value := getattr(self, key))]
+        return Q(*known, _connector=Q.OR) if known else Q(pk=None)
+
+
+class Deduction(models.Model):
+    """An amount of a final invoice that a prepayment invoice has counted already. The final one states it too."""
+
+    filing = models.ForeignKey(Filing, models.CASCADE, "deductions")
+    prepayment = models.ForeignKey(Filing, models.SET_NULL, "+", null=True)
+    amount_name = models.TextField()  # A field, or `list.column`.
+    rate = NumericField(null=True)  # In a list, that of the row.
+    amount = NumericField()
+
+    class Meta:
+        db_table = "booking_deductions"
+
+    def __str__(self) -> str:
+        return f"deduction {self.pk}"
+
 
 class Clearance(models.Model):
     """A person's deliberate word on one thing. Should that thing change, the word no longer covers it."""
@@ -98,15 +137,14 @@ class Clearance(models.Model):
     class Kind(models.TextChoices):
         IBAN = "iban"  # The subject is the IBAN that was confirmed.
         DISTINCT = "distinct"  # The id of a filing that is another voucher.
+        RELATED = "related"  # The id of an earlier or later invoice that was ruled on. Empty: there was none.
         CHANGE = "change"  # A digest of the values that may replace those handed over.
         READING = "reading"  # A digest of a new reading's differences, which were turned down.
 
     filing = models.ForeignKey(Filing, models.CASCADE, "clearances")
     kind = models.CharField(max_length=10, choices=Kind)
     subject = models.TextField()
-    note = models.TextField(blank=True)
-    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")
-    created_at = models.DateTimeField(db_default=Now())
+    act = models.ForeignKey(Act, models.CASCADE, "+")  # Who gave it, when, and with what note.
 
     class Meta:
         db_table = "clearances"
@@ -116,11 +154,12 @@ class Clearance(models.Model):
 
 
 class Version(models.Model):
-    """A filing's rows as they were first handed over, or as an amendment left them. Never changed once written."""
+    """A filing's rows as they were first handed over, or as an amendment left them. Its values never change."""
 
     filing = models.ForeignKey(Filing, models.CASCADE, "versions", db_index=False)
     number = models.IntegerField()  # From 1.
-    content = models.TextField(blank=True)  # See `snapshots`. Empty: the voucher was withdrawn.
+    # See `snapshots`. Empty: the voucher was withdrawn. NULL: it has left, but a restore or erasure took its values.
+    content = models.TextField(blank=True, null=True)  # noqa: DJ001
     reason = models.TextField(blank=True)
     user = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")
     event_id = models.BigIntegerField(null=True, unique=True)  # The one that tells of an amendment.
@@ -130,9 +169,18 @@ class Version(models.Model):
         db_table = "voucher_versions"
         ordering = ["filing_id", "number"]
         constraints = [models.UniqueConstraint(fields=["filing", "number"], name="one_version_per_number")]
+        indexes = [models.Index(fields=["filing"], condition=Q(number__gt=1), name="versions_amending")]
 
     def __str__(self) -> str:
         return f"version {self.pk}"
+
+    @property
+    def stands(self) -> bool:
+        return self.content != ""
+
+    @property
+    def is_lost(self) -> bool:
+        return self.content is None
 
 
 class HandoverQuerySet(models.QuerySet["Handover"]):
@@ -163,12 +211,19 @@ class Handover(models.Model):
 
 
 class Item(models.Model):
-    """A voucher that is new to its destination, or an amendment of the version that went there before."""
+    """A voucher that is new to its destination, or an amendment of the version that went there before.
+
+    It holds no content, so it outlives the filing, and the same bytes never leave again.
+    """
 
     handover = models.ForeignKey(Handover, models.CASCADE, "items")
     destination = models.SlugField(db_index=False)
-    version = models.ForeignKey(Version, models.CASCADE, "items", db_index=False)
-    replaces = models.ForeignKey(Version, models.CASCADE, "+", null=True)
+    sha256 = models.CharField(max_length=64, db_index=True)
+    version = models.ForeignKey(Version, models.SET_NULL, "items", null=True, db_index=False)
+    version_number = models.IntegerField()
+    digest = models.CharField(max_length=64, blank=True)  # Of the version's values. Empty: it is a withdrawal.
+    replaces = models.ForeignKey(Version, models.SET_NULL, "+", null=True)
+    replaced_number = models.IntegerField(null=True)
 
     class Meta:
         db_table = "handover_items"
@@ -176,6 +231,11 @@ class Item(models.Model):
 
     def __str__(self) -> str:
         return f"item {self.pk}"
+
+    @property
+    def is_whole(self) -> bool:
+        """Whether all that it said when it left is still stored."""
+        return bool(self.version and not self.version.is_lost and (self.replaces_id or not self.replaced_number))
 
 
 class Omission(models.Model):

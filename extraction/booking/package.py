@@ -36,7 +36,7 @@ class Package(BaseModel):
         with files.reaching() as store:
             store.reach()  # Once the answer has begun, it can only break off.
         statement = Statement(handover)
-        access_log.exported(line.item.version.filing for line in statement.lines)
+        access_log.exported(line.version.filing for line in statement.lines)
         if self.format == "datev":
             return _zipped(handover, _datev(statement))
         originals = {line.sha256: (f"originals/{_file_name(line)}", _original(line)) for line in statement.lines}

@@ -3,37 +3,67 @@
 from collections.abc import Iterable
 
 from django.db import connection
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 
 from extraction.booking import keys
-from extraction.booking.models import Entry, Policy, Supplier
+from extraction.booking.models import Clearance, Entry, Policy, Supplier
 
-_IN_COLLECTION = "SELECT FROM booking_entries WHERE collection_id = %(collection_id)s"
-_OTHERS = f"{_IN_COLLECTION} AND filing_id <> %(filing_id)s"
-_COUNTS = "(is_cleared OR is_iban_sure)"  # A misread IBAN that waits in review says nothing about its seller.
-# Name and VAT id are asked apart: an account known under one seller's id is still new under another's name.
-_IS_NEW = "SELECT " + " OR ".join(
-    f"""NOT EXISTS ({_IN_COLLECTION} AND {key} = %({key})s AND iban = %(iban)s AND is_cleared)
-        AND EXISTS ({_OTHERS} AND {key} = nullif(%({key})s, '') AND iban <> %(iban)s AND {_COUNTS})"""
-    for key in ("name", "vat_id")
-)
-_IS_UNSEEN = f"SELECT NOT EXISTS ({_OTHERS} AND iban = %(iban)s AND is_cleared)"
+# A misread IBAN that waits in review says nothing about its seller. Nor does a forgery, or a stack of several.
+_MAKES_SELLER_KNOWN = (Q(is_cleared=True) | Q(is_iban_sure=True)) & ~Q(dropped_as__in=[Entry.FORGERY, Entry.SPLIT])
+_IS_UNSEEN = """SELECT NOT EXISTS (SELECT FROM booking_entries WHERE collection_id = %(collection_id)s
+                                   AND filing_id <> %(filing_id)s AND iban = %(iban)s AND is_cleared)"""
 
 
 def has_new_iban(entry: Entry) -> bool:
-    """Whether the seller is known, and no document of theirs has been accepted with this account."""
-    return _ask(_IS_NEW, entry)
+    """Say whether the seller is known, and no document of theirs has been accepted with this account.
+
+    Name and VAT id are asked apart: an account known under one seller's id is still new under another's name.
+    """
+    entries = Entry.objects.filter(collection=entry.collection_id)
+    holders = set(entries.filter(iban=entry.iban, is_cleared=True).values_list("name", "vat_id").distinct())
+    names, vat_ids = {name for name, _vat_id in holders}, {vat_id for _name, vat_id in holders}
+    paid_elsewhere = entries.filter(_MAKES_SELLER_KNOWN).exclude(pk=entry.pk).exclude(iban=entry.iban)
+    if entry.vat_id and entry.vat_id not in vat_ids and paid_elsewhere.filter(vat_id=entry.vat_id).exists():
+        return True
+    if not entry.name or entry.name in names:
+        return False
+    known = _names_like(entry.name, paid_elsewhere)
+    return entry.name in known or bool(known - names)
+
+
+def is_iban_of_a_forgery(entry: Entry) -> bool:
+    """Say whether a forged document had this account, and nobody has confirmed it for an accepted one since."""
+    with_account = Entry.objects.filter(collection=entry.collection_id, iban=entry.iban)
+    forgeries = with_account.filter(dropped_as=Entry.FORGERY).exclude(pk=entry.pk)
+    if not (found_at := forgeries.order_by("dropped_at").values_list("dropped_at", flat=True).last()):
+        return False
+    confirmations = Clearance.objects.filter(kind=Clearance.Kind.IBAN, subject=entry.iban, act__created_at__gt=found_at)
+    return not confirmations.filter(filing__entry__in=with_account.filter(is_cleared=True)).exists()
 
 
 def is_iban_unseen(entry: Entry) -> bool:
-    return _ask(_IS_UNSEEN, entry)
+    with connection.cursor() as cursor:
+        cursor.execute(_IS_UNSEEN, vars(entry))
+        return bool(cursor.fetchone()[0])
 
 
 def earlier_ibans(entry: Entry) -> list[str]:
-    of_seller = Q(name=entry.name) & ~Q(name="") | Q(vat_id=entry.vat_id) & ~Q(vat_id="")
-    accepted = Entry.objects.filter(of_seller, collection=entry.collection_id, is_cleared=True)
-    accepted = accepted.filter(filing__is_restricted=False)
-    return sorted(set(accepted.values_list("iban", flat=True).distinct()) - {"", entry.iban})
+    accepted = Entry.objects.filter(collection=entry.collection_id, is_cleared=True, filing__is_restricted=False)
+    of_seller = Q(name__in=_names_like(entry.name, accepted)) | Q(vat_id=entry.vat_id) & ~Q(vat_id="")
+    return sorted(set(accepted.filter(of_seller).values_list("iban", flat=True).distinct()) - {"", entry.iban})
+
+
+def _names_like(name: str, entries: QuerySet[Entry]) -> set[str]:
+    """The trigram index finds the candidates, so that no new seller is compared with every known one."""
+    spellings = {name, keys.in_latin(name)}
+    near = Q(name__in=spellings)
+    for spelling in spellings:
+        near |= Q(name__trigram_similar=spelling)
+    if len(name) >= keys.SHORTEST_TELLING_NAME:  # A short name shares few trigrams with a long one that contains it.
+        ends = [part for size in range(keys.SHORTEST_TELLING_NAME, len(name)) for part in (name[:size], name[-size:])]
+        near |= Q(name__in=ends) | Q(name__contains=name)
+    candidates = entries.filter(near).values_list("name", flat=True).distinct()
+    return {candidate for candidate in candidates if keys.are_alike(name, candidate)}
 
 
 def suppliers_of(entry: Entry) -> list[Supplier]:
@@ -67,9 +97,3 @@ def is_for_another(policy: Policy, name: str | None, vat_id: str | None) -> bool
     return not {keys.of_name(name), keys.of_name(keys.up_to_legal_form(name))} & set(
         map(keys.of_name, policy.own_names)
     )
-
-
-def _ask(question: str, entry: Entry) -> bool:
-    with connection.cursor() as cursor:
-        cursor.execute(question, vars(entry))
-        return bool(cursor.fetchone()[0])

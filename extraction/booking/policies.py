@@ -1,11 +1,11 @@
-"""Changes a collection's booking settings. They apply to whatever is decided from then on."""
+"""Changes a collection's booking settings. They apply to whatever waits or is decided from then on."""
 
 from collections import defaultdict
 
 from django.db import transaction
 
 from documents.models import Collection
-from extraction.booking import books, payees
+from extraction.booking import books, payees, rechecks
 from extraction.booking.models import Entry, Policy, Supplier
 from extraction.booking.supplier_list import Listed
 
@@ -28,6 +28,7 @@ def replace_suppliers(collection: Collection, listed: dict[str, Listed]) -> None
     policy.supplier_count = len(suppliers)
     policy.save()
     _renumber(collection, suppliers)
+    rechecks.after_settings_change(collection.pk)
 
 
 def _renumber(collection: Collection, suppliers: list[Supplier]) -> None:

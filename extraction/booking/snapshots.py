@@ -9,11 +9,13 @@ from typing import Any, NamedTuple, Self
 
 from django.db import connection
 
+from documents.acts import FieldChange
 from extraction.tables import tables_of
 from prompts.booking import rules_of
 from prompts.catalog import Schema
 
 Row = dict[str, Any]
+LOST = "unknown"  # In place of the schema of a version whose values are lost.
 
 
 class Change(NamedTuple):
@@ -32,6 +34,8 @@ class Snapshot(NamedTuple):
 
     @classmethod
     def loads(cls, content: str | None) -> Self:
+        if content is None:
+            return cls(LOST)
         return cls(*json.loads(content, object_hook=_untagged)) if content else cls()
 
     def dumps(self) -> str:
@@ -49,6 +53,19 @@ class Snapshot(NamedTuple):
         changes = (Change(name, before.get(name), after.get(name)) for name in before | after)
         # To an older snapshot, a column that the schema has gained since is as good as empty.
         return [c for c in changes if c.old != c.new and not all(_is_empty(value) for value in (c.old, c.new))]
+
+    def digest(self) -> str:
+        """Return a hash by which the same values are known again. That of no voucher is empty."""
+        stated = {
+            name: plain(value.normalize() if isinstance(value, Decimal) else value)
+            for name, value in self._cells().items()
+            if not _is_empty(value)
+        }
+        return hashlib.sha256(json.dumps(stated, sort_keys=True).encode()).hexdigest() if self.schema else ""
+
+    def with_columns(self, **values: Any) -> Self:
+        """Return a copy in which those of these columns that the row has hold these values."""
+        return self._replace(row={name: values.get(name, value) for name, value in self.row.items()})
 
     def _cells(self) -> Row:
         cells = {"schema": self.schema or None} | self.row
@@ -80,6 +97,16 @@ def take(schema: Schema | None, filings: Sequence[int]) -> dict[int, Snapshot]:
 
 def digest(changes: list[Change]) -> str:
     return hashlib.sha256(json.dumps(changes, default=str).encode()).hexdigest()
+
+
+def stated(changes: list[Change]) -> list[FieldChange]:
+    """Return the changes as an act keeps them, without the columns that only follow from others."""
+
+    def text(value: Any) -> Any:
+        return json.dumps(value) if isinstance(value, bool) else plain(value)
+
+    own = (change for change in changes if not change.field.rpartition(".")[2].startswith("signed_"))
+    return [FieldChange(field=change.field, old=text(change.old), new=text(change.new)) for change in own]
 
 
 def plain(value: Any) -> Any:

@@ -8,8 +8,9 @@ from functools import cached_property
 from typing import Any
 
 from documents.privacy import access_log
+from documents.status import Status
 from extraction.booking import amendments, keys
-from extraction.booking.models import Handover, Item
+from extraction.booking.models import Handover, Item, Version
 from extraction.booking.snapshots import Change, Row, Snapshot, plain
 from extraction.exports.sheets import Sheet
 
@@ -20,9 +21,19 @@ TOTAL_COLUMNS = ["currency", "vouchers", "total", "amendments", "total_with_amen
 @dataclass(frozen=True)
 class Line:
     item: Item
-    sha256: str
-    media_type: str
-    content: Snapshot
+    version: Version
+
+    @property
+    def sha256(self) -> str:
+        return self.item.sha256
+
+    @property
+    def media_type(self) -> str:
+        return self.version.filing.document.media_type
+
+    @cached_property
+    def content(self) -> Snapshot:
+        return Snapshot.loads(self.version.content)
 
     @property
     def voucher_id(self) -> str:
@@ -42,7 +53,7 @@ class Line:
             "sha256": self.sha256,
             "schema": self.content.schema or None,
             "row": plain(self.content.row | self.content.lists) if self.content.schema else None,
-            "amendment": amendments.describe(self.item.version, self.item.replaces) if self.item.replaces else None,
+            "amendment": amendments.describe(self.version, self.item.replaces) if self.item.replaces else None,
         }
 
 
@@ -50,24 +61,26 @@ class Statement:
     def __init__(self, handover: Handover) -> None:
         self.handover = handover
         items = handover.items.select_related("version__filing__document", "replaces").order_by("pk")
-        items = items.filter(version__filing__is_restricted=False)
-        documents = ((item, item.version.filing.document) for item in items)
-        self.lines = [Line(item, d.pk, d.media_type, Snapshot.loads(item.version.content)) for item, d in documents]
+        self._counted = [Line(item, item.version) for item in items if item.version and item.is_whole]
+        self.lines = [line for line in self._counted if not line.version.filing.is_restricted]
         self.new = [line for line in self.lines if not line.item.replaces]
-        access_log.viewed(*(line.item.version.filing for line in self.lines))
         self.amending = [line for line in self.lines if line.item.replaces]
-        self.erased = handover.size - len(self.lines)
+        self.withheld = len(self._counted) - len(self.lines)  # Restricted ones still count in the totals.
+        self.erased = handover.size - len(self._counted)  # Or lost in a restore.
+        access_log.viewed(*(line.version.filing for line in self.lines))
 
     @cached_property
     def totals(self) -> list[Row]:
         """Signed, for each currency. That of a voucher which names none is empty."""
-        counts = Counter(line.content.part("currency") or "" for line in self.new)
+        firsts = [line for line in self._counted if not line.item.replaces]
+        counts = Counter(line.content.part("currency") or "" for line in firsts)
         new, changed = defaultdict[str, Decimal](Decimal), defaultdict[str, Decimal](Decimal)
-        for line in self.new:
+        for line in firsts:
             _add(new, line.content, 1)
-        for line in self.amending:
-            _add(changed, line.content, 1)
-            _add(changed, line.replaced, -1)
+        for line in self._counted:
+            if line.item.replaces and not line.item.replaces.is_lost:  # Else the difference is not known.
+                _add(changed, line.content, 1)
+                _add(changed, line.replaced, -1)
         rows = ((c, counts[c], new[c], changed[c], new[c] + changed[c]) for c in sorted({*new, *changed}))
         return [dict(zip(TOTAL_COLUMNS, row, strict=True)) for row in rows]
 
@@ -80,9 +93,15 @@ class Statement:
             for o in omissions
         ]
 
+    @property
+    def without_schema(self) -> int:
+        return sum(row["status"] == Status.ACCEPTED for row in self.left_out)
+
     def as_json(self) -> dict[str, Any]:
         return heading_of(self.handover) | {
             "erased_since": self.erased,
+            "withheld": self.withheld,
+            "without_schema": self.without_schema,
             "totals": plain(self.totals),
             "items": [line.as_json() for line in self.lines],
             "left_out": self.left_out,
@@ -103,12 +122,14 @@ class Statement:
         yield _sheet("left_out", ["file", "status", "reason", "sha256"], self.left_out)
         if self.erased:
             yield Sheet("erased_since", ["items"], [[[self.erased]]])
+        if self.withheld:
+            yield Sheet("withheld", ["items"], [[[self.withheld]]])
 
     def _changes(self) -> Iterator[Row]:
         for line in self.amending:
-            version = line.item.version
+            version = line.version
             about = {"voucher_id": line.voucher_id, "sha256": line.sha256, "version": version.number}
-            about |= {"withdrawn": not version.content, "reason": version.reason}
+            about |= {"withdrawn": not version.stands, "reason": version.reason}
             yield from (about | change._asdict() for change in line.changes)
 
 

@@ -13,7 +13,7 @@ from django.utils.translation import gettext_lazy as _
 
 from documents.models import Collection
 from documents.roles import Action
-from extraction.booking import keys, policies, supplier_list
+from extraction.booking import keys, policies, rechecks, supplier_list
 from extraction.booking.models import Policy
 from review.access import needs
 from review.sentences import label
@@ -82,6 +82,7 @@ def edit(request: HttpRequest, name: str) -> HttpResponse:
     if form.is_valid():
         with transaction.atomic():
             form.save()
+            rechecks.after_settings_change(collection.pk)
             if form.cleaned_data["suppliers"] or form.cleaned_data.get("forget_suppliers"):
                 policies.replace_suppliers(collection, form.cleaned_data["suppliers"])
         messages.success(request, _("Saved. It applies to every document that is decided from now on."))

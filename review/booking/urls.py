@@ -11,5 +11,6 @@ urlpatterns = [
     path("handovers/settings/<slug:name>/", settings.edit, name="settings"),
     path("documents/<int:pk>/duplicate/", holds.duplicate, name="duplicate"),
     path("documents/<int:pk>/iban/", holds.iban, name="iban"),
+    path("documents/<int:pk>/earlier/", holds.earlier, name="earlier"),
     path("documents/<int:pk>/amendment/", holds.amendment, name="amendment"),
 ]

@@ -10,7 +10,7 @@ from django import template
 from django.utils.translation import gettext
 
 from documents.models import Filing
-from extraction.booking import keys
+from extraction.booking import actions, keys
 from extraction.booking.books import Books
 from extraction.booking.models import Item
 from extraction.models import Record
@@ -36,10 +36,19 @@ def booking_notices(context: template.RequestContext, filing: Filing, record: Re
         "books": books,
         "twins": listing.summaries(twins, Notation.of(context.request)),
         "has_restricted_twin": twin_ids and not twins,
+        "can_reconsider": actions.can_reconsider(books),
+        "deducted": _deducted(books),
         "handovers": [item.handover for item in items] if books.latest else [],
         "voucher_id": keys.voucher_id(filing.document_id),
         "may": context["may"],
     }
+
+
+def _deducted(books: Books) -> Decimal | None:
+    if not books.rules:
+        return None
+    of_total = books.filing.deductions.filter(amount_name=books.rules.parts.total)
+    return sum(of_total.values_list("amount", flat=True)) or None
 
 
 @register.simple_tag(takes_context=True)

@@ -16,23 +16,30 @@ class Command(base.Command):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("file", type=Path, metavar="FILE")
-        parser.add_argument("--ledger", type=Path, metavar="FILE", help="another home's erasure ledger, to apply too")
+        parser.add_argument(
+            "--ledger",
+            type=Path,
+            metavar="FILE",
+            help="another home's erasure ledger, to apply with that of its hand-overs",
+        )
         parser.add_argument("--yes", action="store_true", help="do not ask")
 
     def handle(self, *args: Any, **options: Any) -> None:
         try:
-            newer_ledger = options["ledger"].read_bytes() if options["ledger"] else b""
             with restoring.opened(options["file"]) as (backup, manifest):
                 made = f"{manifest.made_at:%Y-%m-%d %H:%M %Z}"
                 question = (
                     f"Replace the {Document.objects.count()} documents here by the {manifest.documents} of {made}?"
                 )
                 base.confirm(question, already=options["yes"])
-                erased = restoring.restore(backup, manifest, newer_ledger)
+                repeated = restoring.restore(backup, manifest, options["ledger"])
         except BackupError as error:
             raise CommandError(str(error)) from None
         except OSError as error:
             raise CommandError(f"{error.filename or 'Restoring stopped'}: {error.strerror}.") from None
-        print(f"Restored the backup of {made}. Documents: {Document.objects.count()}. Erased again: {erased}.")
+        documents = Document.objects.count()
+        print(f"Restored the backup of {made}. Documents: {documents}. Erased again: {repeated.erasures}.")
+        if repeated.handovers:
+            print(f"Hand-overs made since the backup: {repeated.handovers}. Their vouchers do not leave again.")
         if (former := settings.HOME / restoring.FORMER_SETTINGS).exists():
             print(f"The backup's settings are in {former}. Copy what still holds into docpipe.toml.")

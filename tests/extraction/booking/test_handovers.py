@@ -1,6 +1,5 @@
 from collections import Counter
 from decimal import Decimal
-from uuid import uuid4
 
 import pytest
 from django.db import connection, transaction
@@ -10,29 +9,14 @@ from hypothesis import strategies as st
 from documents import erasure, parts
 from documents.models import Event, Job
 from documents.privacy.models import Retention
-from extraction import corrections
-from extraction.booking import actions, amendments, handovers, keys, snapshots
-from extraction.booking.books import CHANGED, DISPUTED, DUPLICATE, SPLIT, Books
+from extraction.booking import actions, amendments, keys, plans, snapshots
+from extraction.booking.books import CHANGED, DISPUTED, DUPLICATE, Books
+from extraction.booking.dropping import SPLIT
 from extraction.booking.statement import Statement
-from extraction.findings import Finding
 from review import decisions
-from tests.extraction.booking.vouchers import USUAL, another, invoice, read_again, rows, state
+from tests.extraction.booking.vouchers import USUAL, another, correct, invoice, read_again, rows, sent, sitting, state
 from tests.filed import filed
 from tests.support import deliver
-
-
-def sent(collection, destination="accounting"):
-    made = handovers.hand_over(collection, destination)
-    return made and Statement(made).as_json()
-
-
-def sitting(filing, clerk):
-    filing.refresh_from_db()
-    return decisions.Sitting(filing, clerk, decisions.version_of(filing), uuid4())
-
-
-def correct(filing, clerk, **fields):
-    corrections.correct(filing, [Finding(field=name, value=value) for name, value in fields.items()], user=clerk)
 
 
 def disputes(filing):
@@ -56,7 +40,7 @@ def test_each_destination_gets_each_voucher_once_with_totals_and_what_was_left_o
 
 
 def test_the_largest_hand_over_leaves_the_rest_for_the_next(inbox, monkeypatch):
-    monkeypatch.setattr(handovers, "LARGEST", 2)
+    monkeypatch.setattr(plans, "LARGEST", 2)
     another(inbox), another(inbox), another(inbox)
     assert [sent(inbox)["size"], sent(inbox)["size"]] == [2, 1]
 

@@ -1,7 +1,8 @@
-"""Invoices with chosen values, and invoices as they are printed."""
+"""Invoices with chosen values, what people do with them, and invoices as they are printed."""
 
 import itertools
 from decimal import Decimal
+from uuid import uuid4
 
 import pymupdf
 from django.db import connection, transaction
@@ -9,9 +10,12 @@ from django.utils import timezone
 
 from documents import routing
 from documents.models import Document, Transcript
-from extraction import records
+from extraction import corrections, records
+from extraction.booking import handovers
+from extraction.booking.statement import Statement
 from extraction.case import Conclusion
-from extraction.findings import Extraction, JudgedValue
+from extraction.findings import Extraction, Finding, JudgedValue
+from review import decisions
 from tests.filed import filed
 
 IBAN, OTHER_IBAN, THIRD_IBAN = "DE89370400440532013000", "DE02120300000000202051", "DE02500105170137075030"
@@ -61,6 +65,26 @@ def rows(columns, view="invoice_rows"):
 def state(filing):
     filing.refresh_from_db()
     return filing.reason or filing.status
+
+
+def sent(collection, destination="accounting"):
+    made = handovers.hand_over(collection, destination)
+    return made and Statement(made).as_json()
+
+
+def sitting(filing, clerk):
+    filing.refresh_from_db()
+    return decisions.Sitting(filing, clerk, decisions.version_of(filing), uuid4())
+
+
+def correct(filing, clerk, **fields):
+    corrections.correct(filing, [Finding(field=name, value=value) for name, value in fields.items()], user=clerk)
+
+
+def reject(filing, clerk, reason="rescan"):
+    """Returns the token by which it is undone."""
+    decisions.reject(at_the_desk := sitting(filing, clerk), reason)
+    return at_the_desk.token
 
 
 WORDING = {
