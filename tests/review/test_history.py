@@ -20,8 +20,8 @@ DESK, CHAIR, DELIVERY = ROWS
 
 
 @pytest.fixture
-def kim(member, client):
-    client.force_login(user := member("reviewer", name="kim"))
+def clerk(member, client):
+    client.force_login(user := member("reviewer", name="lee"))
     return user
 
 
@@ -54,7 +54,7 @@ def test_rows_are_told_apart_as_deleted_added_or_changed(new, changes):
     assert list(row_changes.between(ROWS, new)) == changes
 
 
-def test_history_shows_rows_as_deleted_added_and_changed_and_their_undoing(inbox, sit, kim, client):
+def test_history_shows_rows_as_deleted_added_and_changed_and_their_undoing(inbox, sit, clerk, client):
     filing = invoice(inbox, "iban")
     sitting = sit(filing)
     decisions.save(sitting, cells((CHAIR[0], "1580.00"), DELIVERY, ("<b>Lamp", "0.00")))
@@ -69,7 +69,7 @@ def test_history_shows_rows_as_deleted_added_and_changed_and_their_undoing(inbox
     assert all(text in history(client, filing) for text in ("Saved (undone)", "1,580.00 → 740.00"))
 
 
-def test_history_gives_a_rejections_reason_and_the_old_and_new_type(inbox, sit, kim, client):
+def test_history_gives_a_rejections_reason_and_the_old_and_new_type(inbox, sit, clerk, client):
     filing = invoice(inbox, "iban")
     decisions.reject(sit(filing), "not_ours", "meant for next door")
     decisions.reopen(sit(filing))
@@ -78,13 +78,13 @@ def test_history_gives_a_rejections_reason_and_the_old_and_new_type(inbox, sit, 
     assert all(text in shown for text in ("not meant for us meant for next door", "Reopened", "Invoice → Receipt"))
 
 
-def test_rulings_are_in_history_with_their_notes_and_count_once_each(inbox, kim, client):
+def test_rulings_are_in_history_with_their_notes_and_count_once_each(inbox, clerk, client):
     first, twin = vouchers.invoice(inbox), vouchers.invoice(inbox)
-    actions.keep_both(twin, first, user=kim)
+    actions.keep_both(twin, first, user=clerk)
     kept, copy = (vouchers.invoice(inbox, invoice_number="RE-7", gross_total="7.00") for _ in range(2))
-    actions.keep(copy, kept, keep_twin=True, user=kim)
+    actions.keep(copy, kept, keep_twin=True, user=clerk)
     moved = vouchers.another(inbox, iban=vouchers.OTHER_IBAN)
-    actions.confirm_iban(moved, vouchers.OTHER_IBAN, "rang them", user=kim)
+    actions.confirm_iban(moved, vouchers.OTHER_IBAN, "rang them", user=clerk)
 
     assert "Ruled that it is no duplicate the other document" in history(client, first)
     assert f'href="/documents/{kept.pk}/"' in client.get(f"/documents/{copy.pk}/history/").text
@@ -93,13 +93,13 @@ def test_rulings_are_in_history_with_their_notes_and_count_once_each(inbox, kim,
     assert client.get("/dashboard/").context["work"]["reviews"] == 3
 
 
-def test_an_amendment_is_in_history_with_its_reason_and_cells(inbox, kim, client):
+def test_an_amendment_is_in_history_with_its_reason_and_cells(inbox, clerk, client):
     changes = [{"field": "line_items[2].amount", "old": "1740.00", "new": "1470.00"}]
-    acts.record(filing := invoice(inbox), Kind.AMENDED, user=kim, changes=changes, note="Zahlendreher")
+    acts.record(filing := invoice(inbox), Kind.AMENDED, user=clerk, changes=changes, note="Zahlendreher")
     assert "Positionen 2 · Betrag: 1.740,00 → 1.470,00 Zahlendreher" in history(client, filing, "de")
 
 
-def test_only_privacy_officers_see_holds_and_requests_in_history(inbox, member, kim, client):
+def test_only_privacy_officers_see_holds_and_requests_in_history(inbox, member, clerk, client):
     filing, officer = invoice(inbox), member("privacy")
     acts.record(filing, Kind.HELD, user=officer, note="Lawsuit")
     assert "hold" not in history(client, filing)
@@ -107,7 +107,7 @@ def test_only_privacy_officers_see_holds_and_requests_in_history(inbox, member, 
     assert "Put on hold Lawsuit" in history(client, filing)
 
 
-def test_the_dashboard_counts_finished_reviews_and_rejections_but_no_blocked_accept(inbox, sit, kim, client):
+def test_the_dashboard_counts_finished_reviews_and_rejections_but_no_blocked_accept(inbox, sit, clerk, client):
     blocked, rejected, undone = (invoice(inbox, "iban", problems=["some trouble"]) for _ in range(3))
     for name in ("One", "Two", "Three"):
         decisions.save(sit(blocked), [Finding(field="buyer_name", value=name)])
@@ -118,7 +118,7 @@ def test_the_dashboard_counts_finished_reviews_and_rejections_but_no_blocked_acc
     assert (work["reviews"], work["median_seconds"]) == (1, 12)
 
 
-def test_the_dashboard_counts_a_stacks_parts_in_its_place(inbox, kim, client):
+def test_the_dashboard_counts_a_stacks_parts_in_its_place(inbox, clerk, client):
     stack, _part = invoice(inbox, "iban"), invoice(inbox)
     with transaction.atomic():
         set_status(stack, "split")
