@@ -13,7 +13,7 @@ from documents.appliances.results import Written
 
 
 class Office:
-    hello = Hello(model="office-1")
+    hello = Hello(model="office-2")
 
     def __call__(self, request: Request) -> Written:
         target = Path(request.options["folder"]) / "rendition.pdf"

@@ -4,15 +4,17 @@ import math
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cached_property
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
 import pymupdf
 from pymupdf import mupdf
 
-from documents.appliances import geometry, ink, limits, media, text_layer
+from documents.appliances import geometry, ink, layout, limits, media, stamps, text_layer
+from documents.appliances.containers import embedded
 from documents.appliances.protocol import Failure
-from documents.appliances.results import InspectedPage, PageReading
+from documents.appliances.results import InspectedPage, Mark, PageReading, Word, storable
 
 # MuPDF's messages can quote the file.
 pymupdf.TOOLS.mupdf_display_errors(False)
@@ -21,6 +23,8 @@ pymupdf.TOOLS.set_icc(False)  # Colour management takes longer than drawing a pa
 
 _DAMAGED = "The PDF is damaged or cut off. Ask the sender for a new copy."
 _CHECK_PIXELS = 970_000  # A4 at 100 dpi.
+_NOTES = (mupdf.PDF_ANNOT_STAMP, mupdf.PDF_ANNOT_FREE_TEXT, mupdf.PDF_ANNOT_TEXT)
+_MOST_NOTES = 100  # On one page.
 
 
 @contextmanager
@@ -41,13 +45,13 @@ class Pdf:
                 raise Failure("input", f"{media.NEEDS_PASSWORD} A clerk can enter it on the document's page.")
             if self._document.is_repaired and not _is_whole(path):
                 raise Failure("input", _DAMAGED)
+            embedded.refuse_dynamic_form(self._document)
             self.page_count = self._document.page_count
 
     @property
     def has_attachments(self) -> bool:
         with parsing():
-            catalog = self._document.pdf_catalog()
-            return any(self._document.xref_get_key(catalog, key)[0] != "null" for key in ("Names/EmbeddedFiles", "AF"))
+            return embedded.has_files(self._document)
 
     @cached_property
     def _outline_pages(self) -> set[int]:
@@ -121,10 +125,10 @@ class PdfPage:
         if not spans and self._large_images:
             return None
         scale = limits.fitting_scale(*self.size, math.sqrt(_CHECK_PIXELS / (self.size[0] * self.size[1])))
-        rotation = text_layer.direction(spans, self._page.rotation)
-        matrix, pixels = geometry.window(self.size, rotation, (0, 0, 1, 1), scale)
         # The text's coordinates leave out the page's /Rotate.
         unrotated = self.size[::-1] if self._page.rotation % 180 else self.size
+        rotation = text_layer.direction(spans, self._page.rotation, unrotated)
+        matrix, pixels = geometry.window(self.size, rotation, (0, 0, 1, 1), scale)
         placed = matrix @ np.vstack([geometry.turn(unrotated, -self._page.rotation)[0], (0, 0, 1)])
         shown, background = self.draw(matrix, pixels), self.draw(matrix, pixels, text=False)
         reading = text_layer.read(spans, placed, shown, background)
@@ -133,7 +137,18 @@ class PdfPage:
         if reading:
             width, height = geometry.turn(self.size, rotation)[1]
             reading.rotation, reading.aspect = rotation, round(width / height, 5)
+            reading.marks = [*reading.marks, *self._notes(reading.words, placed, pixels)]
         return reading
+
+    def _notes(self, words: list[Word], placed: np.ndarray, pixels: tuple[int, int]) -> Iterator[Mark]:
+        """What stamps, typed notes and sticky notes say."""
+        for note in islice(self._page.annots(_NOTES), _MOST_NOTES) if self._page.first_annot else ():
+            corners = geometry.moved(np.reshape(tuple(note.rect), (2, 2)), placed)
+            (box,) = geometry.fractions(np.sort(corners, axis=0).reshape(1, 4), pixels)
+            if note.type[0] == mupdf.PDF_ANNOT_TEXT:
+                yield Mark("stamp", box, storable(note.info["content"]))
+            elif inside := [word for word in words if layout.overlap(word.box, box)]:
+                yield stamps.mark(inside)
 
     def ocr_scale(self) -> float:
         with parsing():
@@ -145,7 +160,9 @@ class PdfPage:
     def draw(
         self, matrix: np.ndarray, pixels: tuple[int, int], *, colour: bool = False, text: bool = True
     ) -> np.ndarray:
-        pixmap = pymupdf.Pixmap(pymupdf.csRGB if colour else pymupdf.csGRAY, (0, 0, *pixels), False)
+        # With no separations. PyMuPDF's constructor gives it some, and then a yellow highlight comes out black in grey.
+        space, area = (pymupdf.csRGB if colour else pymupdf.csGRAY).this, mupdf.FzIrect(0, 0, *pixels)
+        pixmap = pymupdf.Pixmap("raw", mupdf.fz_new_pixmap_with_bbox(space, area, mupdf.FzSeparations(), 0))
         pixmap.clear_with(255)
         with parsing():
             device = mupdf.fz_new_draw_device(mupdf.FzMatrix(), pixmap.this)

@@ -91,7 +91,9 @@ class PicturePage:
         enough = max(limits.OCR_DPI / (self._dpi or 1), 2 * limits.MIN_RENDERED_SIDE / max(self.size))
         return limits.fitting_scale(*self.size, enough if enough < 0.7 else 1)
 
-    def draw(self, matrix: np.ndarray, pixels: tuple[int, int], *, colour: bool = False) -> np.ndarray:
+    def draw(
+        self, matrix: np.ndarray, pixels: tuple[int, int], *, colour: bool = False, text: bool = True
+    ) -> np.ndarray:
         if colour not in self._decoded:
             with _decoding():
                 self._decoded[colour] = self._decode("RGB" if colour else "L")

@@ -1,5 +1,6 @@
 """The appliance that reads single places of an original again, from their pixels. See docs/reading.md."""
 
+from functools import cached_property
 from itertools import groupby, islice, pairwise
 from operator import attrgetter
 from pathlib import Path
@@ -8,7 +9,9 @@ import cv2
 import numpy as np
 from pydantic import TypeAdapter
 
-from documents.appliances import geometry, ink, limits
+from documents.appliances import cents, geometry, ink, limits
+from documents.appliances.ocr import overlays, raised
+from documents.appliances.ocr.detection import Detector
 from documents.appliances.ocr.networks import Networks
 from documents.appliances.ocr.recognition import Recogniser, Style
 from documents.appliances.ocr.spelling import Spelling
@@ -30,26 +33,45 @@ Line = tuple[np.ndarray, Strip]
 class Proofreader:
     def __init__(self, settings: Json) -> None:
         networks = Networks(settings)
-        self._recogniser = Recogniser(networks)
+        self._networks, self._recogniser = networks, Recogniser(networks)
         self.hello = Hello(model=networks.name)
+
+    @cached_property
+    def _detector(self) -> Detector:
+        return Detector(self._networks)
 
     def __call__(self, request: Request) -> Proofreading:
         return Proofreading(readings=self.read(request.paths[0], _SPOTS.validate_python(request.options["spots"])))
 
     def read(self, path: Path, spots: list[Spot]) -> list[SpotReading]:
         found: dict[Spot, list[Line]] = {}  # Two fields often share a place.
+        readings: dict[Spot, SpotReading] = {}
         with opened(path) as original:
             for number, on_page in groupby(sorted(dict.fromkeys(spots), key=_PAGE), _PAGE):
                 page = page_of(original, number)
                 for spot in on_page:
-                    found[spot] = _lines_at(page, spot)
+                    if spot.is_picture:
+                        readings[spot] = self._read_picture(page, spot)
+                    else:
+                        found[spot] = _lines_at(page, spot)
         spellings = iter(self._spell([line for lines in found.values() for line in lines]))
-        readings = {spot: _joined(list(islice(spellings, len(lines)))) for spot, lines in found.items()}
+        readings |= {spot: _joined(list(islice(spellings, len(lines)))) for spot, lines in found.items()}
         return [readings[spot] for spot in spots]
+
+    def _read_picture(self, page: Page, spot: Spot) -> SpotReading:
+        """Each line of the picture's text is a line of the answer."""
+        canvas = geometry.turn(page.size, spot.rotation)[1]
+        extent = (np.subtract(spot.box[2:], spot.box[:2]) * canvas).tolist()
+        if min(extent) <= 0:
+            return SpotReading(text="", confidence=0)
+        window = geometry.window(page.size, spot.rotation, spot.box, 1.5 * overlays.SIDE / max(extent))
+        lines = overlays.read(lambda: self._detector, self._recogniser, page.draw(*window, text=False))
+        return SpotReading(text="\n".join(text for text, _ in lines), confidence=min((c for _, c in lines), default=0))
 
     def _spell(self, lines: list[Line]) -> list[Spelling]:
         def read(lines: list[Line], style: Style) -> list[Spelling]:
-            return self._recogniser.read([self._recogniser.picture(*line, style) for line in lines])
+            pictures = [self._recogniser.picture(*line, style) for line in lines]
+            return list(map(raised.with_superscripts, self._recogniser.read(pictures), pictures))
 
         quick = read(lines, _QUICK)
         again = iter(read([line for line, one in zip(lines, quick, strict=True) if one.weakest < _SURE], _CAREFUL))
@@ -58,7 +80,7 @@ class Proofreader:
 
 def _joined(lines: list[Spelling]) -> SpotReading:
     lines = [line for line in lines if line.text.strip()]
-    text = " ".join(word for line in lines for word in line.text.split())
+    text = cents.with_decimal_marks(" ".join(word for line in lines for word in line.text.split()))
     return SpotReading(text=text, confidence=round(min((line.weakest for line in lines), default=0), 4))
 
 

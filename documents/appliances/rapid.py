@@ -2,24 +2,32 @@
 
 from contextlib import closing
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
-from documents.appliances import geometry, ink, markdown, media, rendering
-from documents.appliances.ocr import lines, upright, words
+from documents.appliances import cents, geometry, ink, markdown, media, rendering, stamps, strokes
+from documents.appliances.ocr import accents, lines, overlays, pen, upright, words
 from documents.appliances.ocr.detection import Detector
 from documents.appliances.ocr.networks import Networks
 from documents.appliances.ocr.recognition import Recogniser
 from documents.appliances.ocr.strips import Strip
 from documents.appliances.pictures import Picture
 from documents.appliances.protocol import Hello, Json, Request, serve
-from documents.appliances.results import PageReading, Transcription, Word
+from documents.appliances.results import Mark, PageReading, Transcription, Word
 
 _FONT_SIZE = 0.72  # Of a strip's height.
 _LEGIBLE = 0.6  # A line read with less confidence is left out.
 _READABLE = 0.6  # The share of a page's writing that must be read with confidence.
+_SLANTED = 7  # Degrees between a stamp and the lines of the page, at least.
 _NO_TEXT = "The page is not empty, but no text could be read on it. It may be a photo, or too blurred."
 _ILLEGIBLE = "Much of the page could not be read. It may be blurred, handwritten or in a script that the model lacks."
+
+
+class _Split(NamedTuple):
+    line: lines.Read
+    pieces: list[words.Piece]
+    crossed: list[tuple[float, float]]  # Where strokes start and end.
 
 
 class Rapid:
@@ -38,21 +46,26 @@ class Rapid:
             return blank
         found = upright.settle(self._detector, self._recogniser, page)
         read = lines.read_all(self._recogniser, found.page, found.strips, lines.fitted_style(found.sample))
-        split = [(line, words.split(line) if line.spelling.confidence >= _LEGIBLE else []) for line in read]
+        split = [_split(found.page, line) for line in read]
         matrix, canvas = geometry.turn(found.page.shape[::-1], found.skew)
-        placed = [word for line, pieces in split if pieces for word in _placed(pieces, line.strip, matrix, canvas)]
+        placed, marks = _sorted_out(found, split, matrix, canvas)
         if not any(character.isalnum() for word in placed for character in word.text):
             return (
                 blank.model_copy(update={"status": "unreadable", "reason": _NO_TEXT}) if ink.is_marked(page) else blank
             )
         aspect = round(canvas[0] / canvas[1], 5)
-        ordered, text = markdown.compose(words.without_specks(placed), aspect)
-        readable = words.share_read(split) >= _READABLE
+        ordered, text = markdown.compose(cents.joined(words.without_specks(placed), aspect), aspect)
+        for text_lines, strip in overlays.on_scan(self._detector, self._recogniser, found.page, read):
+            corners = geometry.moved(strip.corners(), matrix)
+            (box,) = geometry.fractions(np.r_[corners.min(axis=0), corners.max(axis=0)][None], canvas)
+            marks.append(Mark("picture", box, "\n".join(text_lines)))
+        readable = words.share_read([(each.line, each.pieces) for each in split]) >= _READABLE
         return PageReading(
             status="ok" if readable else "unreadable",
             reason="" if readable else _ILLEGIBLE,
             markdown=text,
             words=ordered,
+            marks=marks,
             aspect=aspect,
             rotation=round(90 * found.quarters + found.skew, 2),
         )
@@ -61,6 +74,42 @@ class Rapid:
 def _pixels(path: Path) -> np.ndarray:
     with closing(Picture(path, media.of_file(path) or "")) as picture:
         return rendering.for_ocr(picture.page(1))
+
+
+def _split(page: np.ndarray, line: lines.Read) -> _Split:
+    crossed = pen.strokes(page, line)
+    line = line._replace(spelling=accents.with_tails_noted(line.spelling, line.strip, page))
+    is_legible = line.spelling.confidence >= _LEGIBLE
+    return _Split(line, words.split(line, [end for stroke in crossed for end in stroke]) if is_legible else [], crossed)
+
+
+def _sorted_out(
+    found: upright.Upright, split: list[_Split], matrix: np.ndarray, canvas: geometry.Size
+) -> tuple[list[Word], list[Mark]]:
+    """The words that are not struck through, and the marks for those that are struck, slanted or misspelt."""
+    kept: list[Word] = []
+    rare_chances: list[float] = []
+    marks: list[Mark] = []
+    for line, pieces, crossed in split:
+        placed = _placed(pieces, line.strip, matrix, canvas) if pieces else []
+        struck: set[int] = set()
+        for left, right in crossed:
+            under = [index for index, piece in enumerate(pieces) if _is_under(piece, left, right)]
+            if any(character.isdecimal() for index in under for character in pieces[index].text):
+                struck.update(under)
+            if not pieces:  # The stroke has made it illegible.
+                (stroke,) = _placed([words.Piece("", 0, left, right, 0)], line.strip, matrix, canvas)
+                marks.append(Mark("struck", stroke.box))
+        marks += strokes.marks([placed[index] for index in struck], canvas[0] / canvas[1])
+        if placed and _SLANTED < abs(line.strip.angle - found.skew) % 90 < 90 - _SLANTED:
+            marks.append(stamps.mark(placed))
+        kept += [word for index, word in enumerate(placed) if index not in struck]
+        rare_chances += [piece.rare_chance for index, piece in enumerate(pieces) if index not in struck]
+    return kept, marks + [Mark("misspelt", word.box, word.text) for word in accents.misspelt(kept, rare_chances)]
+
+
+def _is_under(piece: words.Piece, left: float, right: float) -> bool:
+    return min(piece.right, right) - max(piece.left, left) > 0.4 * min(piece.right - piece.left, right - left)
 
 
 def _placed(pieces: list[words.Piece], strip: Strip, matrix: np.ndarray, canvas: geometry.Size) -> list[Word]:

@@ -28,7 +28,7 @@ class Mark(NamedTuple):
 
     - `struck`: text with a line through it, which is left out of the page's words and markdown
     - `stamp`: text that is laid over the page, at a slant or as an annotation
-    - `picture`: a drawing that may be a stamp, and has not been read
+    - `picture`: a drawing that may be a stamp, with its lines of text once it has been read
     - `misspelt`: a word with letters or accents that the reader may have got wrong, however sure it was
     """
 

@@ -8,6 +8,7 @@ from documents.appliances.results import Box, PageReading, Word
 from extraction.findings import Extraction, Finding, Reading
 from extraction.marks import doubts
 from extraction.marks.replacements import Replacement, Surroundings
+from extraction.parsing import squash
 
 _MOST_STROKES = 200  # On a page with more, no replacement is looked for, so the document is held.
 _Located = TypeVar("_Located", bound=Reading)
@@ -66,8 +67,9 @@ class Amendments:
     def _is_misspelt(self, finding: Finding) -> bool:
         if not (finding.box and finding.page and finding.page <= len(self._pages)) or finding.signals.get("xml"):
             return False
-        marks = self._pages[finding.page - 1].marks
-        return any(mark.kind == "misspelt" and layout.overlap(finding.box, mark.box) for mark in marks)
+        words = (mark for mark in self._pages[finding.page - 1].marks if mark.kind == "misspelt")
+        value = squash(finding.value or "")
+        return any(layout.overlap(finding.box, word.box) and squash(word.text) in value for word in words)
 
 
 def _amendments(number: int, page: PageReading) -> list[_Amendment]:

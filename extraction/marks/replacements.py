@@ -17,7 +17,9 @@ _REACH_ACROSS = 12
 _REACH_DOWN = 2.6
 _ALIGNED = 0.3
 _SHORTEST_IDENTIFIER = 5
-_IBAN_START = re.compile(r"\b[A-Z]{2} ?\d\d(?: ?[A-Z0-9]){11}")  # Under a pen line, its length may be misread.
+_IBAN_START = re.compile(
+    r"\b[A-Z]{2} ?\d\d(?:[ –-]{0,2}[A-Z0-9]){13}"
+)  # A pen line is read as dashes, and hides digits.
 _MONEY = re.compile(r"\d[.,]\d\d|[$€£¥]")
 
 

@@ -7,7 +7,7 @@ from statistics import median
 from rapidfuzz.distance import Levenshtein
 
 from documents.appliances import layout
-from documents.appliances.results import PageReading, Spot, SpotReading
+from documents.appliances.results import Mark, PageReading, Spot, SpotReading
 from extraction.marks import doubts
 from extraction.marks.vocabulary import listed
 from extraction.parsing import fold, squash
@@ -15,30 +15,31 @@ from extraction.parsing import fold, squash
 SpotReader = Callable[[list[Spot]], list[SpotReading]]
 
 _MEANINGS = {"cancelled": doubts.CANCELLED, "not_final": doubts.NOT_FINAL}
-_LARGE = 1.5  # Times the height of the page's usual text.
+_LARGE, _HUGE = 1.5, 3  # Times the height of the page's usual text.
 _LONGEST_PHRASE = 3  # In words.
 _LONG_WORD = 7  # From this many letters, a stamp's word is still known with one of them misread.
+_LOGO = 0.05  # The largest share of a page that a logo takes.
 _MOST_PICTURES = 24  # The pages of a long document repeat their pictures.
 _AMOUNT = re.compile(r"\d[.,]\d\d(?![\d.])")
+_STATUS = re.compile(r"\b(statu[st]|stato|estado)\b", re.I)
 _LETTERS = re.compile(r"[^\W\d_]+")
 
 
 def stamp_problems(pages: Sequence[PageReading], read_spots: SpotReader) -> list[str]:
-    stamps = [mark.text for page in pages for mark in page.marks if mark.kind == "stamp"]
-    pictures = _pictures(pages)
-    pictured = [line for seen in (read_spots(pictures) if pictures else []) for line in seen.text.split("\n")]
-    found = {name for text in stamps for name in _lists_on_stamp(text)}
-    found |= {name for text in pictured for name in _lists_in_picture(text)}
+    marks, unread = [mark for page in pages for mark in page.marks], _unread_pictures(pages)
+    marks += [Mark("picture", spot.box, seen.text) for spot, seen in zip(unread, read_spots(unread), strict=False)]
+    found = {name for mark in marks if mark.kind == "stamp" for name in _lists_on_stamp(mark.text)}
+    found |= {name for mark in marks if mark.kind == "picture" for name in _lists_in_picture(mark)}
     found |= {name for page in pages for name in _lists_in_level_text(page)}
     return [problem for name, problem in _MEANINGS.items() if name in found]
 
 
-def _pictures(pages: Sequence[PageReading]) -> list[Spot]:
+def _unread_pictures(pages: Sequence[PageReading]) -> list[Spot]:
     """The first and the last pages come first, and a picture that stands at one place on several is read once."""
     spots: dict[object, Spot] = {}
     for number, page in sorted(enumerate(pages, 1), key=lambda each: min(each[0], len(pages) + 1 - each[0])):
         for mark in page.marks:
-            if mark.kind == "picture":
+            if mark.kind == "picture" and not mark.text:
                 spots.setdefault(mark.box, Spot(page=number, box=mark.box, rotation=page.rotation, is_picture=True))
     return list(spots.values())[:_MOST_PICTURES]
 
@@ -69,9 +70,11 @@ def _lists_on_stamp(text: str) -> set[str]:
     return {"cancelled"} if cancels else {"not_final" for phrase in alone if _is_nearly(phrase, "not_final")}
 
 
-def _lists_in_picture(text: str) -> set[str]:
-    """A picture may be a logo, so an everyday word in it says nothing."""
-    return set() if squash(text) in listed("everyday") & listed("not_final") else _lists_on_stamp(text)
+def _lists_in_picture(picture: Mark) -> set[str]:
+    """A small picture may be a logo, so an everyday word in it says nothing."""
+    left, top, right, bottom = picture.box
+    harmless = listed("everyday") & listed("not_final") if (right - left) * (bottom - top) < _LOGO else frozenset()
+    return {name for line in picture.text.split("\n") if squash(line) not in harmless for name in _lists_on_stamp(line)}
 
 
 def _may_accompany(words: list[str]) -> bool:
@@ -86,16 +89,26 @@ def _lists_in_level_text(page: PageReading) -> Iterator[str]:
     if not page.words:
         return
     usual = median(word.box[3] - word.box[1] for word in page.words)
-    large = [word for word in page.words if word.box[3] - word.box[1] >= _LARGE * usual]
-    for line in layout.lines(large, page.aspect, gap=2):
+    for line in _suspect_lines(page, usual):
         for segment in line.segments:
-            yield from (name for name, _ in _lists_alone(segment.text))
-    for line in layout.lines([word for word in page.words if word.box[3] - word.box[1] < _LARGE * usual], page.aspect):
-        for segment in line.segments:
+            left, top, right, bottom = segment.box
+            size = min(bottom - top, (right - left) * page.aspect) / usual  # It may run up a margin.
+            is_set_apart = segment.text.isupper() or len(line.segments) == 1 or _STATUS.search(line.text)
+            is_upright = bottom - top < (right - left) * page.aspect
+            stands_out = size >= _LARGE or (is_set_apart and is_upright and not _AMOUNT.search(line.text))
             for name, phrase in _lists_alone(segment.text):
-                stands_out = segment.text.isupper() or len(line.segments) == 1 or "stat" in fold(line.text)
-                if stands_out and phrase not in listed("everyday") and not _AMOUNT.search(line.text):
+                if size >= _HUGE or (stands_out and phrase not in listed("everyday")):
                     yield name
+
+
+def _suspect_lines(page: PageReading, usual: float) -> list[layout.Line]:
+    """The lines of large words, and apart from them those of the rest, unless no listed phrase is among them."""
+    large = [word for word in page.words if word.box[3] - word.box[1] >= _LARGE * usual]
+    letters = squash("".join([word.text for word in page.words]))
+    if not any(phrase in letters for name in _MEANINGS for phrase in listed(name)):
+        return []
+    common = [word for word in page.words if word.box[3] - word.box[1] < _LARGE * usual]
+    return layout.lines(large, page.aspect, gap=2) + layout.lines(common, page.aspect)
 
 
 def _lists_alone(text: str) -> Iterator[tuple[str, str]]:

@@ -24,13 +24,13 @@ class Detector:
         """Looks at a small copy, and at a larger one if the print turns out to be fine."""
         is_slip = min(page.shape) < 0.6 * max(page.shape) and max(page.shape) < 4 * min(page.shape)
         scale = min(2, math.sqrt((_SLIP_PIXELS if is_slip else _SHEET_PIXELS) / page.size))
-        strips = self._find(page, scale)
+        strips = self.find_at(page, scale)
         sizes = sorted(min(s.width, s.height) for s in strips if max(s.width, s.height) > 4 * min(s.width, s.height))
         finest = sizes[min(len(sizes) - 1, max(2, len(sizes) // 10))] * scale if sizes else _FINE / 1.2
         closer = min(2, scale * 1.3 * _FINE / finest, math.sqrt(_MAX_PIXELS / page.size))
-        return self._find(page, closer) if closer > 1.3 * scale else strips
+        return self.find_at(page, closer) if closer > 1.3 * scale else strips
 
-    def _find(self, page: np.ndarray, scale: float) -> list[Strip]:
+    def find_at(self, page: np.ndarray, scale: float) -> list[Strip]:
         small = shrunk(page, scale)
         self._network.infer(as_input(small), share_inputs=True, share_outputs=True)
         logits = self._network.get_output_tensor().data[0, 0]

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from documents.appliances import ink
+from documents.appliances.ocr import accents, raised
 from documents.appliances.ocr.recognition import Recogniser, Style
 from documents.appliances.ocr.spelling import Spelling
 from documents.appliances.ocr.strips import Strip
@@ -40,6 +41,7 @@ def _measured(strip: Strip, picture: np.ndarray, spelling: Spelling) -> Read:
     trim = len(picture) // 6  # Keeps out underlines, and the lines above and below.
     marks = ink.marks(picture)[trim:-trim]
     rows = np.count_nonzero(marks, axis=1)
+    spelling = accents.with_carons(raised.with_superscripts(spelling, picture))
     return Read(strip, spelling, marks.max(axis=0), bool(np.mean(rows > 0.2 * rows.max()) < 0.4))
 
 

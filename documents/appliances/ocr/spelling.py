@@ -18,6 +18,8 @@ class Spelling(NamedTuple):
     confidences: np.ndarray
     steps: np.ndarray
     length: int  # In steps.
+    rare_letters: str  # For each character, the likeliest letter from outside western Europe in its place,
+    rare_chances: np.ndarray  # and the chance that such a letter was missed there or beside it.
 
     @property
     def confidence(self) -> float:
@@ -36,6 +38,8 @@ class _Verdicts(NamedTuple):
     best: np.ndarray  # the best of all classes,
     best_chance: np.ndarray
     rival: np.ndarray  # and the best Latin class that is not blank.
+    rare: np.ndarray  # The best Latin letter from outside western Europe.
+    rare_chance: np.ndarray  # 1 where the best of all classes is Greek.
 
 
 def _is_latin(character: str) -> bool:
@@ -56,6 +60,10 @@ class Speller:
         is_latin = np.array([_is_latin(character) for character in classes])
         self._is_other_letter = ~is_latin & np.char.isalpha(self._classes)
         self._latin = np.flatnonzero(is_latin)
+        self._is_greek = (self._classes >= "\u0370") & (self._classes < "\u0400")
+        latin = self._classes[self._latin]
+        # With the blank, whose chance is not counted, for a model that has no such letters.
+        self._rare = np.r_[0, np.flatnonzero((latin >= "\u0100") & (latin < "\u0250"))]
         self._all = weights.copy(), bias.copy()
         self._few = np.ascontiguousarray(weights[:, self._latin]), bias[self._latin]
 
@@ -65,9 +73,9 @@ class Speller:
         sure = [np.unique(v.best[self._is_other_letter[v.best] & (v.best_chance > _SURE)]).size for v in verdicts]
         other_script = sum(count for count in sure if count > 1) >= 12
         return [
-            self._spelling(v.best, v.best_chance, v.rival)
+            self._spelling(v.best, v.best_chance, v)
             if other_script or count > 1
-            else self._spelling(v.latin, v.latin_chance, v.rival)
+            else self._spelling(v.latin, v.latin_chance, v)
             for v, count in zip(verdicts, sure, strict=True)
         ]
 
@@ -82,9 +90,13 @@ class Speller:
             latin_chance[open_steps] = everything[np.arange(open_steps.size), latin[open_steps]]
             if open_steps.size < len(best) and (self._is_other_letter[best] & (best_chance > _SURE)).any():
                 return self._verdicts(features, np.inf)
-        return _Verdicts(latin, latin_chance, best, best_chance, self._latin[1 + chances[:, 1:].argmax(axis=1)])
+        rival, rare = self._latin[1 + chances[:, 1:].argmax(axis=1)], chances[:, self._rare] * (self._rare > 0)
+        rare_letter = self._latin[self._rare[rare.argmax(axis=1)]]
+        rare_chance = np.maximum(rare.sum(axis=1), self._is_greek[best])
+        return _Verdicts(latin, latin_chance, best, best_chance, rival, rare_letter, rare_chance)
 
-    def _spelling(self, classes: np.ndarray, chances: np.ndarray, rivals: np.ndarray) -> Spelling:
+    def _spelling(self, classes: np.ndarray, chances: np.ndarray, verdicts: _Verdicts) -> Spelling:
+        rivals = verdicts.rival
         starts = np.flatnonzero(np.r_[True, classes[1:] != classes[:-1]])
         written = classes[starts] != 0
         steps, confidences = starts[written], np.maximum.reduceat(chances, starts)[written]
@@ -94,4 +106,16 @@ class Speller:
             before = np.maximum(0, np.searchsorted(steps, close) - 1)
             new = (rivals[close] != letters[before]) & (rivals[close] != np.r_[letters[1:], 0][before])
             np.minimum.at(confidences, before[new], chances[close[new]])
-        return Spelling("".join(self._classes[letters]), confidences, steps, len(classes))
+        text, rare_letters = "".join(self._classes[letters]), "".join(self._classes[verdicts.rare[steps]])
+        missed = self._missed(text, steps, classes, verdicts)
+        return Spelling(text, confidences, steps, len(classes), rare_letters.ljust(len(text)), missed)
+
+    def _missed(self, text: str, steps: np.ndarray, classes: np.ndarray, verdicts: _Verdicts) -> np.ndarray:
+        """For each character, the chance of a rare letter at the steps nearest to it. An accented one explains that."""
+        missed = np.zeros(len(text))
+        solid = np.flatnonzero([letter != " " for letter in text])
+        if solid.size:
+            nearest = solid[np.searchsorted((steps[solid][1:] + steps[solid][:-1]) / 2, np.arange(len(classes)))]
+            is_echo = np.isin(verdicts.rare, classes) & (classes == 0)
+            np.maximum.at(missed, nearest, verdicts.rare_chance * ~is_echo)
+        return missed * np.array([letter.isascii() for letter in text], bool)

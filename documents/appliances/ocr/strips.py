@@ -23,6 +23,10 @@ class Strip(NamedTuple):
         top = self.y - (sin * self.width + cos * self.height) / 2
         return np.array([[cos, -sin, left], [sin, cos, top]])
 
+    def corners(self) -> np.ndarray:
+        own = np.array([(0, 0, 1), (self.width, 0, 1), (self.width, self.height, 1), (0, self.height, 1)])
+        return own @ self.matrix().T
+
     def moved(self, matrix: np.ndarray, degrees: float) -> "Strip":
         x, y = (matrix @ (self.x, self.y, 1)).tolist()
         return self._replace(x=x, y=y, angle=self.angle - degrees)

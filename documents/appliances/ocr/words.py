@@ -2,7 +2,8 @@
 
 import re
 import unicodedata
-from itertools import pairwise
+from collections.abc import Sequence
+from itertools import chain, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -12,6 +13,7 @@ from documents.appliances.ocr.lines import Read
 from documents.appliances.results import Word
 
 _GAP = 0.5  # Of the strip's height. Whatever is further apart is two words, whether or not a space was read.
+_SHORTEST = 4  # The characters of a value, at least.
 _SURE, _TOSS_UP = 0.97, 0.7
 _DIGIT_IN_WORD = re.compile(r"(?<=[A-Z])0(?=[A-Z])|^0(?=[A-Za-z]{3})|(?<=[a-z])1|(?<=[A-Z])1(?=[a-z])")
 _LETTER_IN_NUMBER = re.compile(r"(?<=[\d.,])[OoIl](?=[\d.,]|$)")
@@ -25,13 +27,18 @@ class Piece(NamedTuple):
     confidence: float
     left: float
     right: float
+    rare_chance: float  # That a letter from outside western Europe was missed in it.
 
 
-def split(line: Read) -> list[Piece]:
+def split(line: Read, stroke_ends: Sequence[float] = ()) -> list[Piece]:
+    """A stroke that runs on to the next word hides the gap, so its ends, as fractions of the line, part words too."""
     spelling, width, height = line.spelling, len(line.inked), line.strip.height / line.strip.width
     places = (spelling.steps + 0.5) * (width / spelling.length)
     clear = ink.runs(~line.inked)
     spans = _spans(spelling.text, places, clear[clear[:, 1] - clear[:, 0] > _GAP * height * width])
+    for cut in np.searchsorted(places, np.multiply(stroke_ends, width)).tolist():
+        parted = ([(a, cut), (cut, b)] if a + _SHORTEST <= cut <= b - _SHORTEST else [(a, b)] for a, b in spans)
+        spans = list(chain.from_iterable(parted))
     if not spans:
         return []
     reach, gaps, at, sure = 0.55 * height * width, clear.tolist(), places.tolist(), spelling.confidences.tolist()
@@ -45,6 +52,7 @@ def split(line: Read) -> list[Piece]:
             min(sure[start:end]),
             max(at[start] - reach, min(left, at[start] - 1)) / width,
             min(at[end - 1] + reach, max(right, at[end - 1] + 1)) / width,
+            float(spelling.rare_chances[start:end].max()),
         )
         for (start, end), left, right in zip(spans, lefts, rights, strict=True)
     ]

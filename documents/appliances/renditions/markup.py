@@ -8,7 +8,9 @@ from typing import Any
 from lxml import etree, html
 
 from documents.appliances.protocol import Failure
+from documents.appliances.renditions import effects
 from documents.appliances.renditions.blocks import Block, Cell, Paragraph, Picture, Table
+from documents.appliances.renditions.elements import Element, attribute, name_of
 
 MOST_REPEATS = 1000
 MOST_TAGS = 2_000_000
@@ -16,17 +18,7 @@ MOST_CELLS = 500_000
 TOO_MANY_CELLS = f"The file has more than {MOST_CELLS:,} table cells. Send the sheet that matters as a PDF."
 HEADING_HALF_POINTS = 28
 
-Element = Any
 _HIDDEN_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.I)
-
-
-def name_of(element: Element) -> str:
-    return element.tag.rpartition("}")[2] if isinstance(element.tag, str) else ""
-
-
-def attribute(element: Element | None, name: str, default: str = "") -> str:
-    items = [] if element is None else element.items()
-    return next((value for key, value in items if key.rpartition("}")[2] == name), default)
 
 
 def _count(text: str) -> int:
@@ -103,7 +95,10 @@ HTML = Dialect(
 def of_html(source: str) -> list[Block]:
     parser = html.HTMLParser(encoding="utf-8", no_network=True, huge_tree=True)
     root = parse(source.encode("utf-8", "replace") or b" ", parser)
-    return [] if root is None else Walk(HTML).blocks(root)
+    if root is None:
+        return []
+    effects.apply_html(root)
+    return Walk(HTML).blocks(root)
 
 
 def parse(source: bytes, parser: Any) -> Element:

@@ -10,9 +10,10 @@ from lxml import etree
 from documents.appliances import media
 from documents.appliances.containers import archives
 from documents.appliances.protocol import Failure
-from documents.appliances.renditions import markup
+from documents.appliances.renditions import effects, markup
 from documents.appliances.renditions.blocks import Block
-from documents.appliances.renditions.markup import Element, Walk, attribute
+from documents.appliances.renditions.elements import Element, attribute
+from documents.appliances.renditions.markup import Walk
 
 MAX_MARKUP_BYTES = 50 * 2**20
 MAX_PACKAGE_BYTES = 500 * 2**20
@@ -49,22 +50,27 @@ def _packed(package: ZipFile, name: str) -> bytes | None:
 def _of_word(package: ZipFile) -> Iterator[Block]:
     main = next(name for name in package.namelist() if re.fullmatch(r"word/document2?\.xml", name))
     body, targets = _parse(package, main), _targets(package, main)
+    styles = _styles(package, "word/styles.xml")
+
+    def blocks(name: str, root: Element) -> list[Block]:
+        pictures = _targets(package, name)
+        effects.apply_word(root, styles)
+        return Walk(markup.WORD, lambda key: _packed(package, pictures.get(key, ""))).blocks(root)
 
     def running(reference: str) -> list[Block]:
         names = dict.fromkeys(targets[attribute(each, "id")] for each in body.iterfind(f".//{{*}}{reference}"))
-        parts = [_word_blocks(package, name, _parse(package, name)) for name in names]
+        parts = [blocks(name, _parse(package, name)) for name in names]
         return [block for index, part in enumerate(parts) if part not in parts[:index] for block in part]
 
     yield from running("headerReference")
-    yield from _word_blocks(package, main, body)
+    yield from blocks(main, body)
     if (notes := "word/footnotes.xml") in package.NameToInfo:
-        yield from _word_blocks(package, notes, _parse(package, notes))
+        yield from blocks(notes, _parse(package, notes))
     yield from running("footerReference")
 
 
-def _word_blocks(package: ZipFile, name: str, root: Element) -> list[Block]:
-    targets = _targets(package, name)
-    return Walk(markup.WORD, lambda key: _packed(package, targets.get(key, ""))).blocks(root)
+def _styles(package: ZipFile, name: str) -> Element:
+    return _parse(package, name) if name in package.NameToInfo else etree.Element("none")
 
 
 def _targets(package: ZipFile, name: str) -> dict[str, str]:
@@ -81,14 +87,17 @@ def _of_open_document(package: ZipFile, kind: str) -> Iterator[Block]:
     if b"encryption-data" in (_packed(package, "META-INF/manifest.xml") or b""):
         raise Failure("input", "The file has a password. Save it without one.")
     walk = Walk(markup.OPEN_DOCUMENT, lambda name: _packed(package, name))
-    has_styles = kind == media.OPEN_TEXT and "styles.xml" in package.NameToInfo  # A sheet's heads are placeholders.
-    styles = _parse(package, "styles.xml") if has_styles else etree.Element("none")
+    styles, content = _styles(package, "styles.xml"), _parse(package, "content.xml")
+    for root in (styles, content):
+        effects.apply_open_document(root, styles)
 
     def running(*names: str) -> list[Block]:
         found = styles.iter(*(f"{{*}}{name}" for name in names))
+        if kind != media.OPEN_TEXT:
+            return []  # A sheet's heads are placeholders.
         return [block for each in found for block in walk.blocks(each)]
 
     yield from running("header", "header-first")
-    for body in _parse(package, "content.xml").iterfind("{*}body"):
+    for body in content.iterfind("{*}body"):
         yield from walk.blocks(body)
     yield from running("footer", "footer-first")

@@ -11,6 +11,7 @@ import pymupdf
 from documents.appliances.containers.archives import DAMAGED
 from documents.appliances.protocol import Failure
 from documents.appliances.renditions.blocks import Block, Cell, Paragraph, Picture, Table
+from documents.appliances.renditions.effects import STROKE
 
 MAX_CHARACTERS = 3_000_000  # About a thousand pages.
 WIDTH, HEIGHT, MARGIN = 595, 842, 50
@@ -25,6 +26,7 @@ pymupdf.TOOLS.mupdf_display_warnings(False)
 
 _FONTS = {False: pymupdf.Font("helv"), True: pymupdf.Font("hebo")}  # MuPDF falls back to its own for other scripts.
 _NUMBER = re.compile(r"\W{0,3}\d[\d.,' ]*(\W{0,3}|\s?[A-Z]{3})")
+_STRUCK = re.compile(f".{STROKE}(?: ?.{STROKE})*")
 _INVISIBLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\xad\u034f\u200b-\u200f\u2060\ufeff\ud800-\udfff]")
 
 
@@ -54,7 +56,7 @@ def _characters(block: Block) -> int:
 
 @cache
 def _advance(character: str, bold: bool) -> float:
-    return _FONTS[bold].text_length(character, 1)
+    return 0 if character == STROKE else _FONTS[bold].text_length(character, 1)
 
 
 def _length(text: str, size: float = SIZE) -> float:
@@ -126,7 +128,7 @@ class _Pages:
             for column, cell in _placed(row):
                 left, right = edges[column], edges[column + cell.span] - GAP
                 lines = _wrapped(cell.text, right - left) if cell.text else ()
-                flush_right = column and _NUMBER.fullmatch(cell.text)
+                flush_right = column and _NUMBER.fullmatch(cell.text.replace(STROKE, ""))
                 columns.append([(right - _length(line) if flush_right else left, line) for line in lines])
             for line in zip_longest(*columns, fillvalue=(0.0, "")):
                 self._set_line(line, SIZE)
@@ -157,9 +159,21 @@ class _Pages:
             page = self._pdf.new_page(width=self._width, height=HEIGHT)
             writer = pymupdf.TextWriter(page.rect)
             for left, baseline, text, size in self._texts:
-                writer.append((left, baseline), text, _FONTS[size > SIZE], size)
+                writer.append((left, baseline), text.replace(STROKE, ""), _FONTS[size > SIZE], size)
             writer.write_text(page)
+            _draw_strokes(page, [text for text in self._texts if STROKE in text[2]])
         self._texts, self._top, self._width = [], MARGIN, WIDTH
+
+
+def _draw_strokes(page: pymupdf.Page, texts: list[tuple[float, float, str, float]]) -> None:
+    shape = page.new_shape()
+    for left, baseline, text, size in texts:
+        for run in _STRUCK.finditer(text):
+            start, end = (left + _length(text[:index], size) for index in run.span())
+            shape.draw_line((start, baseline - 0.3 * size), (end, baseline - 0.3 * size))
+    if texts:
+        shape.finish(width=0.7, closePath=False)
+        shape.commit()
 
 
 def _pixels(content: bytes) -> tuple[int, int] | None:

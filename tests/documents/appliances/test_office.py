@@ -6,9 +6,10 @@ import openpyxl
 import pymupdf
 import pytest
 
+from documents.appliances import direct
 from documents.appliances.office import Office
 from documents.appliances.protocol import Failure, Request
-from documents.appliances.renditions.workbooks import shown
+from documents.appliances.renditions.number_formats import shown
 from tests.packing import blank_picture, mail_of, word_file, word_paragraph, zip_of
 
 
@@ -62,6 +63,19 @@ def test_a_long_table_loses_no_row_and_a_wide_one_no_column(rendition):
         (1234, "#,##0", "1234"),
         (0.19, "0%", "19%"),
         (42, '"RE-"00000', "RE-00042"),
+        (20260038, "0000-0000", "2026-0038"),
+        (2600381, '"F"00"/"000\\.00', "F26/003.81"),
+        (38, '"INV;"General', "INV;38"),
+        ("A7", '"RE-"@', "RE-A7"),
+        (4711, '[<1000]000;"N"0\\ 000', "N4 711"),
+        (0.075, "0.0%", "7.5%"),
+        (-1200, "#,##0_);(#,##0)", "-1200"),
+        (-5, '0.00" (net)"', "-5.00 (net)"),
+        (-0.001, "0.00", "0.00"),
+        (0, '0.00;-0.00;"-"', "-"),
+        (7, ";;;", ""),
+        (datetime.datetime(2026, 3, 4), '"RE-"yyyymmdd', "RE-20260304"),
+        (datetime.datetime(2026, 3, 1), "mm/yyyy", "03/2026"),
         (1500000, "0.0,,", "1500000"),
         (datetime.datetime(2026, 3, 4), "mm-dd-yy", "2026-03-04"),
     ],
@@ -79,6 +93,15 @@ def test_an_opendocument_sheet_ignores_its_million_empty_rows(rendition):
     row = '<table-row><table-cell number-columns-repeated="2"><p>7,00<s/>€</p></table-cell><table-cell/></table-row>'
     rest = '<table-row number-rows-repeated="1048575"><table-cell number-columns-repeated="16384"/></table-row>'
     assert lines_of(rendition(spreadsheet(row + rest))) == ["7,00 € 7,00 €"]
+
+
+def test_what_an_opendocument_style_strikes_is_no_word_of_the_page(rendition, tmp_path):
+    style = '<style name="T1"><text-properties text-line-through-style="solid"/></style>'
+    content = f'<d>{style}<body><p>Total <span style-name="T1">17.00</span> 12.00</p></body></d>'
+    rendition(zip_of({"mimetype": "application/vnd.oasis.opendocument.text", "content.xml": content}))
+    (reading,) = direct.read_file(tmp_path / "rendition.pdf")
+    assert [word.text for word in reading.words] == ["Total", "12.00"]
+    assert [(mark.kind, mark.text) for mark in reading.marks] == [("struck", "17.00")]
 
 
 def test_small_files_that_describe_huge_tables_are_refused(rendition):

@@ -1,0 +1,96 @@
+"""The glyphs of a PDF page's text, placed in a picture of that page."""
+
+import math
+import re
+from itertools import chain
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from documents.appliances import geometry
+
+Span = dict[str, Any]  # An entry of PyMuPDF's `get_texttrace`.
+
+ICON = ord("•")  # Stands for a symbol that has no meaning in Unicode.
+_ASCENT, _DESCENT = 0.8, 0.2  # A word's box is one font size high, whatever the font claims.
+_OVERPRINT = 0.15  # In font sizes: how far apart two prints of one glyph stand at most.
+_SYMBOL_FONT = re.compile("symbol|dings|dingbat|awesome|icon", re.I)
+
+
+class Glyphs(NamedTuple):
+    """One row for each glyph, in the order drawn and in pixels of the check picture."""
+
+    codes: np.ndarray
+    starts: np.ndarray  # Its baseline runs from here,
+    ends: np.ndarray  # to here,
+    directions: np.ndarray  # along this unit vector.
+    sizes: np.ndarray
+
+    def where(self, keep: np.ndarray) -> "Glyphs":
+        return Glyphs(*(column[keep] for column in self))
+
+    def boxes(self) -> np.ndarray:
+        up = self.directions[:, ::-1] * (1, -1) * self.sizes[:, None]
+        above, below = _ASCENT * up, -_DESCENT * up
+        low = np.minimum(self.starts, self.ends) + np.minimum(above, below)
+        return np.hstack([low, np.maximum(self.starts, self.ends) + np.maximum(above, below)])
+
+    @property
+    def level(self) -> np.ndarray:
+        return self.directions[:, 0] > 0.999
+
+    @property
+    def middles(self) -> np.ndarray:
+        return (self.starts[:, 0] + self.ends[:, 0]) / 2
+
+    def sample(self, picture: np.ndarray, columns: np.ndarray, heights: np.ndarray) -> np.ndarray:
+        """For each level glyph, the picture in its column at these heights, in font sizes above its baseline."""
+        rows = (self.starts[:, 1:] - heights * self.sizes[:, None]).astype(int)
+        return picture[rows.clip(0, len(picture) - 1), columns.astype(int).clip(0, picture.shape[1] - 1)[:, None]]
+
+    def overprinted(self) -> np.ndarray:
+        """Which glyphs repeat an earlier one in almost the same place, as is done for boldness or a shadow."""
+        across, down = self.starts.T
+        downwards = np.argsort(down, kind="stable")
+        rows = np.empty(len(down), int)
+        rows[downwards] = np.cumsum(np.r_[0, np.diff(down[downwards]) > _OVERPRINT * self.sizes[downwards][1:]])
+        order = np.lexsort((across, self.codes, rows))
+        reach = np.minimum(_OVERPRINT * self.sizes, 0.6 * np.hypot(*(self.ends - self.starts).T))[order]
+        near = np.abs(np.diff(self.starts[order], axis=0)).max(axis=1) < np.minimum(reach[1:], reach[:-1])
+        same = near & (np.diff(self.codes[order]) == 0) & (np.abs(np.diff(self.sizes[order])) < 0.5)
+        repeated = np.ones(len(order), bool)
+        repeated[np.minimum.reduceat(order, np.flatnonzero(np.r_[True, ~same]))] = False
+        return repeated
+
+
+def placed(spans: list[Span], matrix: np.ndarray) -> Glyphs:
+    """The spans' glyphs in the picture that `matrix` leads to."""
+    numbers, glyph_ids, origins, outlines = zip(*chain.from_iterable(span["chars"] for span in spans), strict=True)
+    codes = np.array(numbers)
+    starts = np.fromiter(chain.from_iterable(origins), float).reshape(-1, 2)
+    boxes = np.fromiter(chain.from_iterable(outlines), float).reshape(-1, 4)
+    counts = [len(span["chars"]) for span in spans]
+    facts = np.repeat([(*s["dir"], s["size"], bool(_SYMBOL_FONT.search(s["font"]))) for s in spans], counts, axis=0)
+    directions, sizes, extents = facts[:, :2], facts[:, 2], boxes[:, 2:] - boxes[:, :2]
+    level = np.abs(directions).max(axis=1) > 0.99
+    advances = np.where(level, np.abs(extents * directions).sum(axis=1), 0.6 * sizes)
+    codes[(codes < 0) | (codes > 0x10FFFF)] = 0xFFFD
+    codes[(codes >= 0x3400) & (codes < 0xA000) & (advances > 0) & (advances < 0.6 * sizes) & level] = (
+        0xFFFD  # Never so slim.
+    )
+    unnamed = ((codes >= 0xD800) & (codes < 0xF900)) | (codes == 0xFFFD)
+    is_half_an_emoji = (codes >= 0xD83C) & (codes <= 0xD83E)
+    codes[(unnamed & (facts[:, 3] > 0)) | is_half_an_emoji] = ICON
+    scale = math.sqrt(abs(np.linalg.det(matrix[:, :2])))
+    ends = starts + directions * advances[:, None]
+    # A ligature's further letters have no glyph and stand at its start, which would leave a gap before the next one.
+    further = (np.array(glyph_ids) < 0) & np.r_[False, (starts[1:] == starts[:-1]).all(axis=1)]
+    ligatures = np.maximum.accumulate(np.where(further, 0, np.arange(len(codes))))[further]
+    starts[further] = ends[further] = ends[ligatures]
+    return Glyphs(
+        codes,
+        geometry.moved(starts, matrix),
+        geometry.moved(ends, matrix),
+        directions @ matrix[:, :2].T / scale,
+        sizes * scale,
+    )
