@@ -20,15 +20,15 @@ def has_new_iban(entry: Entry) -> bool:
     Name and VAT id are asked apart: an account known under one seller's id is still new under another's name.
     """
     entries = Entry.objects.filter(collection=entry.collection_id)
-    holders = set(entries.filter(iban=entry.iban, is_cleared=True).values_list("name", "vat_id").distinct())
-    names, vat_ids = {name for name, _vat_id in holders}, {vat_id for _name, vat_id in holders}
+    paid_here = entries.filter(iban=entry.iban, is_cleared=True)
     paid_elsewhere = entries.filter(_MAKES_SELLER_KNOWN).exclude(pk=entry.pk).exclude(iban=entry.iban)
-    if entry.vat_id and entry.vat_id not in vat_ids and paid_elsewhere.filter(vat_id=entry.vat_id).exists():
+    is_new_to_vat_id = entry.vat_id and not paid_here.filter(vat_id=entry.vat_id).exists()
+    if is_new_to_vat_id and paid_elsewhere.filter(vat_id=entry.vat_id).exists():
         return True
-    if not entry.name or entry.name in names:
+    if not entry.name or paid_here.filter(name=entry.name).exists():
         return False
     known = _names_like(entry.name, paid_elsewhere)
-    return entry.name in known or bool(known - names)
+    return entry.name in known or any(not paid_here.filter(name=name).exists() for name in known)
 
 
 def is_iban_of_a_forgery(entry: Entry) -> bool:

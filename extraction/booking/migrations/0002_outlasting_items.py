@@ -27,6 +27,8 @@ class Migration(migrations.Migration):
         migrations.AddField("entry", "dropped_as", models.CharField(blank=True, max_length=20)),
         migrations.AddField("entry", "dropped_at", models.DateTimeField(blank=True, null=True)),
         migrations.AddIndex("entry", models.Index(fields=["collection", "preceding"], name="entries_by_preceding")),
+        migrations.AddIndex("entry", models.Index(fields=["collection", "kind"], name="entries_by_kind")),
+        migrations.AddIndex("entry", models.Index(fields=["collection", "dropped_as"], name="entries_by_dropping")),
         migrations.AddIndex(
             "entry", models.Index(condition=~models.Q(objections=[]), fields=["collection"], name="entries_waiting")
         ),

@@ -12,6 +12,8 @@ from extraction.booking.books import CHANGED, CORRECTS, DUPLICATE, INCLUDES
 from extraction.booking.dropping import REPLACED
 from review import decisions
 from tests.extraction.booking.vouchers import another, correct, invoice, read_again, reject, rows, sent, sitting, state
+from tests.extraction.einvoice import samples
+from tests.support import processed
 
 NUMBER = "RE-2026-0142"
 
@@ -146,3 +148,16 @@ def test_a_deduction_follows_its_prepayment(inbox, clerk):
     deduct()
     erasure.erase(earlier.document_id, "expired")
     assert booked() == 952
+
+
+def test_e_invoices_are_paired_by_their_type_codes(inbox, clerk):
+    def arrive(code, number, **changes):
+        xml = samples.changed(samples.UBL, {">380<": f">{code}<", "RE-2026-118": number} | changes)
+        return processed(xml.encode(), inbox, "invoice.xml")
+
+    unpaid = {"<PrepaidAmount>20.00</PrepaidAmount>": "", "152.50": "172.50"}
+    earlier = arrive(386, "A-1", **unpaid)
+    later = arrive(380, "S-1", **{"<PrepaidAmount>20.00": "<PrepaidAmount>172.50", "152.50": "0.00"})
+    assert [state(earlier), state(later), state(arrive(384, "K-1", **unpaid))] == ["accepted", INCLUDES, CORRECTS]
+    actions.relate(later, later, {earlier: Relation.DEDUCTS}, user=clerk)
+    assert rows("gross_total, signed_gross_total") == [(Decimal("172.50"), Decimal("172.50")), (Decimal("172.50"), 0)]

@@ -2,10 +2,14 @@
 
 import re
 
+import pytest
+
 from documents.privacy import keeping
+from extraction.booking.books import DUPLICATE
 from extraction.booking.plans import NO_SCHEMA
 from extraction.booking.statement import Statement
-from tests.extraction.booking.vouchers import another, sent
+from tests.extraction.booking.vouchers import another, sent, state
+from tests.extraction.forms import RECEIPT, values_of
 from tests.filed import filed
 
 
@@ -50,3 +54,17 @@ def test_the_page_hands_over_only_the_plan_that_it_showed(inbox, clerk, client):
     assert not inbox.handovers.exists()
     client.post("/handovers/new/", order()[1])
     assert inbox.handovers.get().size == 2
+
+
+@pytest.mark.parametrize(
+    ("total", "currency"),
+    [("SUMME EUR | 5,20", "EUR"), ("TOTAL | £9.30", "GBP"), ("Totalt | 247,00 SEK", "SEK"), ("TOTAL | 9.30", None)],
+)
+def test_a_receipts_currency_is_read_without_a_label(total, currency):
+    assert values_of(f"Corner Pantry\n21.03.2026 17:42\nMilk | 1.20\n{total}", RECEIPT)["currency"] == currency
+
+
+def test_doubt_about_a_receipts_currency_holds_nothing_up_and_hides_no_duplicate(inbox):
+    slip = {"schema": "receipt", "merchant_name": "Kiosk", "date": "2026-03-16", "total": "247.00"}
+    assert state(filed(inbox, "a", currency="NOK", doubted=["currency"], **slip)) == "accepted"
+    assert state(filed(inbox, "b", currency="SEK", **slip)) == DUPLICATE
