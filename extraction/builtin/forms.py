@@ -8,6 +8,7 @@ from extraction.builtin.choices import choice_options, implied
 from extraction.builtin.joint import Choices, reconcile
 from extraction.builtin.network import Networks
 from extraction.builtin.options import Option, options_of
+from extraction.builtin.payable.tax_lines import with_amended_tax_lines
 from extraction.builtin.questions import Examiner
 from extraction.builtin.recall import Memory
 from extraction.builtin.sheet import Sheet
@@ -33,7 +34,7 @@ def read_form_and_rows(
     for spec in (spec for spec in schema.fields.values() if spec.columns):
         rows = read_rows(spec, schema, pages, sheet.conventions, totals)
         findings += rows or [Finding(field=spec.name, signals={"probability": NO_ROWS})]
-    return payable.with_tax_categories(sheet, findings) if payable.is_payable(schema) else findings
+    return with_amended_tax_lines(sheet, findings) if payable.is_payable(schema) else findings
 
 
 def read_form(

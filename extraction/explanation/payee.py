@@ -34,7 +34,7 @@ def doubt_about_account(sheet: Sheet, answer: Answer) -> str:
     others = (account for account in accounts if account is not chosen)
     if not all(_is_explained(sheet, account, chosen) for account in others):
         return doubts.FURTHER_ACCOUNT
-    return doubts.FURTHER_ACCOUNT if _on_middle_pages(sheet) - {account.iban for account in accounts} - {iban} else ""
+    return doubts.FURTHER_ACCOUNT if _in_running_text(sheet) - {account.iban for account in accounts} - {iban} else ""
 
 
 def _is_redirect_unclear(sheet: Sheet, accounts: list[Account], chosen: Account | None) -> bool:
@@ -70,9 +70,8 @@ def _is_stationery(sheet: Sheet, cell: Cell) -> bool:
     return cell.box[1] < LETTERHEAD or cell.box[1] > FOOTER or (is_last and bool(cell.before or cell.after))
 
 
-def _on_middle_pages(sheet: Sheet) -> set[str]:
-    """The IBANs on the pages that a sheet holds only in part."""
-    pages = (page for number, page in enumerate(sheet.pages, 1) if not sheet.is_near_an_end(number))
-    texts = (" ".join(word.text for word in page.words) for page in pages)
+def _in_running_text(sheet: Sheet) -> set[str]:
+    """Every good IBAN, also one that wraps or that stands on a page which the sheet holds only in part."""
+    texts = (" ".join(word.text for word in page.words) for page in sheet.pages)
     found = {span.values[0] for text in texts for span in find_all(Kind.IBAN, text, sheet.conventions)}
     return {iban for iban in found if check_digits_hold(Kind.IBAN, iban)}

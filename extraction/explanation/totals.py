@@ -1,10 +1,12 @@
 """Checks the totals: they are where the page's sums lead, and every other total on the page is explained."""
 
+from collections.abc import Iterable
 from decimal import Decimal
+from itertools import takewhile
 
-from extraction.builtin.payable.other_taxes import OTHER_TAX, other_taxes
 from extraction.builtin.payable.postings import Posting, is_about, size
 from extraction.builtin.payable.reckoning import SETTLING, Reckoning, reckon
+from extraction.builtin.payable.tax_lines import OTHER_TAX, other_taxes
 from extraction.builtin.sheet import Sheet
 from extraction.builtin.surroundings import surroundings_of
 from extraction.explanation import doubts
@@ -29,7 +31,9 @@ def doubt_about_total(sheet: Sheet, postings: list[Posting], answer: Answer) -> 
     if any({"earlier", "deduction"} <= posting.meanings for posting in following):
         return doubts.EARLIER_INVOICES
     explained = _explained(answer, reckoning, postings, gross)
-    carried_on = any(_sum_carries_on(postings[at + 1 : at + 1 + RUN_ON], gross, explained) for at in places[-3:])
+    items = {abs(amount) for amount in answer.amounts("line_items", "amount")} - {0}
+    runs = (takewhile(lambda one: not _is_item(one, items), postings[at + 1 : at + 1 + RUN_ON]) for at in places[-3:])
+    carried_on = any(_sum_carries_on(run, gross, explained) for run in runs)
     return doubts.FURTHER_TOTAL if carried_on or _has_further_total(sheet, postings, answer, explained) else ""
 
 
@@ -71,7 +75,12 @@ def _is_among(amount: Decimal, explained: set[Decimal]) -> bool:
     return amount in explained or any(abs(amount - known) < ROUNDED_OFF and amount % 1 == 0 for known in explained)
 
 
-def _sum_carries_on(following: list[Posting], gross: Decimal, explained: set[Decimal]) -> bool:
+def _is_item(posting: Posting, items: set[Decimal]) -> bool:
+    """The billed lines may follow a total that heads the page."""
+    return any(size(amount) in items for amount in posting.amounts) and "deduction" not in posting.meanings
+
+
+def _sum_carries_on(following: Iterable[Posting], gross: Decimal, explained: set[Decimal]) -> bool:
     """Whether the lines under the gross total add to it or take from it and end in a new total, in any language."""
     change = Decimal(0)
     for posting in following:

@@ -6,14 +6,12 @@ from extraction.builtin.candidates import Candidate
 from extraction.builtin.joint import Choices
 from extraction.builtin.options import Option
 from extraction.builtin.payable.accounts import PAYABLE, Role, printed_accounts, to_be_paid
-from extraction.builtin.payable.other_taxes import OTHER_TAX, other_taxes
 from extraction.builtin.payable.postings import Posting, is_about, postings_of, size
 from extraction.builtin.payable.reckoning import Reckoning, net_and_tax, reckon
 from extraction.builtin.payable.references import structured_reference
 from extraction.builtin.payable.titles import INVOICE, SELF_BILLED, document_type
 from extraction.builtin.sheet import Sheet
 from extraction.builtin.surroundings import upwards
-from extraction.findings import Finding
 from prompts.catalog import Schema
 from prompts.fields import Kind
 
@@ -120,19 +118,3 @@ def _split_gross_total(postings: list[Posting], choices: Choices) -> None:
             _prefer(choices, "net_total", split[0], STATED)
             _prefer(choices, "tax_total", split[1], STATED)
             return
-
-
-def with_tax_categories(sheet: Sheet, findings: list[Finding]) -> list[Finding]:
-    """Gives the tax lines of an insurance tax their category."""
-    spec = sheet.schema.fields.get("tax_lines")
-    if not spec or "category" not in spec.columns or OTHER_TAX not in spec.columns["category"].choices:
-        return findings
-    amounts = other_taxes(postings_of(sheet))
-    categories = {
-        (one.field, one.row, "category"): one.model_copy(
-            update={"column": "category", "value": OTHER_TAX, "derived": True}
-        )
-        for one in findings
-        if (one.field, one.column) == ("tax_lines", "tax") and one.value and abs(Decimal(one.value)) in amounts
-    }
-    return list(({finding.place: finding for finding in findings} | categories).values())

@@ -9,6 +9,7 @@ from rapidfuzz.distance import Levenshtein
 
 from extraction.builtin.candidates import Candidate, typed_candidates
 from extraction.builtin.lexicon import tokens_of
+from extraction.builtin.payable.postings import is_an_item
 from extraction.builtin.payable.wording import meanings_in, phrases_in
 from extraction.builtin.sheet import Cell, Sheet
 from extraction.parsing import check_digits_hold, find_all
@@ -88,8 +89,7 @@ def announces_another_account(sheet: Sheet) -> bool:
     """Whether the invoice itself, and not its general conditions, speaks of a factor or a new bank."""
     cells = (cell for cell in sheet.cells if cell.page <= sheet.last_page_of_figures)
     for cell in cells:
-        is_a_row = any("cents" in other.traits for other in sheet.rows[cell.row] if other is not cell)
-        if not is_a_row and "redirect" in meanings_in("accounts", cell.tokens):
+        if "redirect" in meanings_in("accounts", cell.tokens) and not (cell.after and is_an_item(sheet, cell)):
             return True
     return False
 

@@ -23,6 +23,24 @@ def is_about(first: Decimal, second: Decimal) -> bool:
     return abs(first - second) <= ROUNDING
 
 
+def has_price(sheet: Sheet, cell: Cell) -> bool:
+    """Whether the cell holds an amount with cents. A date such as 04.03.26 only looks like one."""
+    if "cents" not in cell.traits:
+        return False
+    dates = sheet.find(Kind.DATE, cell)
+    amounts = (span for span in sheet.find(Kind.AMOUNT, cell) if "." in span.values[0])
+    return any(not any(date.start <= span.start < date.end for date in dates) for span in amounts)
+
+
+def is_an_item(sheet: Sheet, cell: Cell) -> bool:
+    """Whether the cell describes an amount on its line. A total with a caption of its own only shares the line."""
+    row = sheet.rows[cell.row]
+    rest = row[row.index(cell) :]
+    labels = (hit.levels for other in rest[1:] for hit in other.hits)
+    is_beside_a_total = any(LABEL in (levels.get("amount_due"), levels.get("gross_total")) for levels in labels)
+    return not is_beside_a_total and any(has_price(sheet, other) for other in rest)
+
+
 @dataclass(eq=False)
 class Posting:
     cells: list[Cell]
@@ -41,7 +59,9 @@ class Posting:
 
     @cached_property
     def heading_meanings(self) -> set[str]:
-        return _meanings(self.heading)
+        """Those of the heading, for a line that is no sum itself."""
+        is_a_sum = self.has_label_of("net_total") or self.has_label_of("gross_total")
+        return set() if is_a_sum else _meanings(self.heading)
 
     @property
     def page(self) -> int:
@@ -54,6 +74,11 @@ class Posting:
     @property
     def is_tax(self) -> bool:
         return self.has_label_of("tax_total") or "other_tax" in self.meanings
+
+    @property
+    def is_only_tax(self) -> bool:
+        is_a_total = self.has_label_of("gross_total") or self.has_label_of("amount_due")
+        return self.is_tax and len(self.amounts) == 1 and not is_a_total
 
     def has_label_of(self, name: str) -> bool:
         return any(hit.levels.get(name, 0) > 0 for cell in self.cells for hit in cell.hits)

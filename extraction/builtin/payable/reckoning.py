@@ -145,7 +145,7 @@ def _results(total: Decimal, postings: list[Posting], step: str) -> Iterator[tup
             result = total + change if step == "outlay" else total - change
             for posting in postings[count : count + 3] if change else ():
                 is_a_deduction = "deduction" in posting.meanings and _step_of(posting) == step and result > 0
-                if posting.amount_of(result) and not is_a_deduction:
+                if posting.amount_of(result) and not is_a_deduction and not posting.is_only_tax:
                     yield count, change, posting
 
 

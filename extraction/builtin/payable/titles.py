@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from extraction.builtin.candidates import Candidate, Part
 from extraction.builtin.lexicon import LABEL, NUMBER_WORDS, Hit, choice_lexicon
+from extraction.builtin.payable.postings import has_price, is_an_item
 from extraction.builtin.payable.wording import Tokens, lexicon_of, meanings_in, phrases_in
 from extraction.builtin.sheet import Cell, Sheet
 from extraction.parsing import squash
@@ -57,7 +58,7 @@ def _rank(choice: str) -> int:
 def _foremost(sheet: Sheet, namings: list[Naming], page: int) -> list[Naming]:
     """Under a title, what follows the first price may name other papers, and so may the caption of a prepayment."""
     namings = [naming for naming in namings if naming.part.cell.page == page]
-    prices = (cell.row for cell in sheet.cells if cell.page == page and "cents" in cell.traits)
+    prices = (cell.row for cell in sheet.cells if cell.page == page and has_price(sheet, cell))
     first_price = next(prices, len(sheet.rows))
     leading = [naming for naming in namings if naming.is_large or naming.part.cell.row <= first_price]
     if not any(naming.is_title for naming in leading):
@@ -85,7 +86,7 @@ def _self_billing(sheet: Sheet, cells: list[Cell]) -> Naming | None:
 
 
 def _titles(sheet: Sheet, cell: Cell) -> Iterator[Naming]:
-    if len(cell.tokens) > MOST_WORDS:
+    if len(cell.words) > MOST_WORDS:
         return
     size = cell.height / sheet.text_height
     hits = _type_words(sheet, cell, size >= LARGE)
@@ -150,7 +151,7 @@ def _stands_as_a_title(cell: Cell, hits: list[Hit], is_large: bool) -> bool:
     is_second_language = cell.text[: hits[0].start].rstrip().endswith(("/", "-", "–", "|"))
     after = [token for token in cell.tokens if token[0] >= hits[0].end]
     ends_there = not after or _is_a_number(after[0][2]) or _is_within(after[0][0], hits)
-    refers = "reference" in meanings_in("type", after[:1])
+    refers = any("reference" in hit.levels and hit.start == after[0][0] for hit in phrases_in("type", after))
     is_a_sentence = len(after) > 3 and cell.text.endswith((".", ",")) and not cell.has_digit
     has_one_more_word = len(after) == 1 or cell.text[hits[0].end :].lstrip().startswith(("/", "-", "–", "(", ":"))
     return (not strangers or is_second_language) and (ends_there or refers or has_one_more_word) and not is_a_sentence
@@ -159,11 +160,11 @@ def _stands_as_a_title(cell: Cell, hits: list[Hit], is_large: bool) -> bool:
 def _is_in_a_table(sheet: Sheet, cell: Cell, hit: Hit) -> bool:
     """Whether the word heads a column of amounts, or describes a row of one."""
     row = sheet.rows[cell.row]
-    if any("cents" in other.traits for other in row[row.index(cell) :]):
+    if is_an_item(sheet, cell):
         return INVOICE not in hit.levels or cell.height < LARGE * sheet.text_height
     has_unit = any(span.start >= hit.end for span in sheet.find(Kind.CURRENCY, cell)) and not cell.has_digit
     among_headings = len(row) > 2 and any("column" in other.traits for other in row) and not cell.has_digit
-    over_amounts = len(row) > 2 and cell.below is not None and "cents" in cell.below.traits
+    over_amounts = len(row) > 2 and cell.below is not None and has_price(sheet, cell.below)
     return has_unit or among_headings or over_amounts
 
 
@@ -183,15 +184,15 @@ def _captions(sheet: Sheet, cell: Cell) -> Iterator[Naming]:
     phrases = choice_lexicon(sheet.schema, "document_type").phrases
     for hit in (hit for hit in cell.hits if hit.levels.get("invoice_number") == LABEL):
         before = _before(cell, hit.start)
-        if len(before) > MOST_WORDS // 2 or meanings_in("type", before[-2:]) & {"reference", "denial", "condition"}:
+        is_in_a_sentence = any(word.isalpha() and word.islower() for word in cell.text[: hit.start].split()[-1:])
+        if is_in_a_sentence or meanings_in("type", before[-1:]) & {"reference", "denial", "condition"}:
             continue
         label = squash(cell.text[hit.start : hit.end])
         stems = {key: key[: max(len(key) - 1, SHORTEST_STEM)] for key in phrases}
         choices = {choice for key, stem in stems.items() if stem in label for choice in phrases[key]}
         if label.startswith(("credit", "kredit")):
             choices.add(CREDIT_NOTE)
-        is_priced = any("cents" in other.traits for other in sheet.rows[cell.row])
-        if choices and ((choice := min(choices, key=_rank)) == INVOICE or not is_priced):
+        if choices and ((choice := min(choices, key=_rank)) == INVOICE or not is_an_item(sheet, cell)):
             yield Naming(choice, Part(cell, hit.start, hit.end), is_title=False)
 
 

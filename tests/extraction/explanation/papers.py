@@ -1,3 +1,4 @@
+# ruff: noqa: E501
 """A clean invoice in six languages and two layouts, whose title, totals, text and footer a test can change."""
 
 from dataclasses import dataclass, replace

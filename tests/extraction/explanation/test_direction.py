@@ -1,3 +1,4 @@
+# ruff: noqa: E501
 import pytest
 
 from extraction.explanation import doubts
@@ -100,8 +101,14 @@ def test_an_amount_due_with_the_other_sign_holds_the_document():
 @pytest.mark.parametrize(
     ("dates", "problem"),
     [
-        ({"23.04.2026": "23.04.2062", "23.05.2026": "23.05.2062"}, "the issue date is far in the future or in the past"),
-        ({"23.04.2026": "23.04.1926", "23.05.2026": "23.05.1926"}, "the issue date is far in the future or in the past"),
+        (
+            {"23.04.2026": "23.04.2062", "23.05.2026": "23.05.2062"},
+            "the issue date is far in the future or in the past",
+        ),
+        (
+            {"23.04.2026": "23.04.1926", "23.05.2026": "23.05.1926"},
+            "the issue date is far in the future or in the past",
+        ),
         ({"23.05.2026": "23.05.2062"}, "the due date is years after the issue date"),
     ],
 )

@@ -1,3 +1,4 @@
+# ruff: noqa: E501
 import pytest
 
 from extraction.explanation import doubts
@@ -8,7 +9,7 @@ REDIRECTS = [
     ("en", "This invoice has been assigned to Crest Finance Ltd. Please pay only to IBAN {factors}."),
     ("en", "Please note our new bank details:\nIBAN: {factors}"),
     ("en", "Our bank details have changed. From now on use this account.\nBank: Northern Bank\nIBAN: {factors}"),
-    ("en", "Our account {own} is closed. Please transfer the amount to {factors}."),
+    ("en", "Our account {own} is closed.\nPlease transfer the amount to {factors}."),
     ("en", "Please pay into {factors} instead of {own}."),
     ("de", "Die Forderung ist an die Nord Factoring AG abgetreten. Zahlungen mit schuldbefreiender Wirkung sind nur auf deren Konto {factors} möglich."),
     ("de", "Achtung, neue Bankverbindung! | IBAN {factors}"),
@@ -66,7 +67,10 @@ def test_a_self_billed_invoice_is_paid_into_the_addressees_account():
         ("Vinsamlegast greiðið aðeins inn á reikning {factors} framvegis.", doubts.FURTHER_ACCOUNT),
         ("IBAN {factors}" + "\nThank you for your order." * 8, doubts.FURTHER_ACCOUNT),
         ("Pay only to {factors}.\n\n\nPay only to {second}.", doubts.FURTHER_ACCOUNT),
-        ("This debt has been assigned to Crest Finance, sort code 20-00-00, account 55779911.", doubts.ACCOUNT_NOT_FOUND),
+        (
+            "This debt has been assigned to Crest Finance, sort code 20-00-00, account 55779911.",
+            doubts.ACCOUNT_NOT_FOUND,
+        ),
         ("Bitte beachten Sie unsere neue Bankverbindung im Begleitschreiben.", doubts.ACCOUNT_NOT_FOUND),
         ("Please do not use the account {own} any more.", doubts.NOT_FOR_PAYMENT),
     ],
