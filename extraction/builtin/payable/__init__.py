@@ -12,6 +12,7 @@ from extraction.builtin.payable.references import structured_reference
 from extraction.builtin.payable.titles import INVOICE, SELF_BILLED, document_type
 from extraction.builtin.sheet import Sheet
 from extraction.builtin.surroundings import upwards
+from extraction.parsing import squash
 from prompts.catalog import Schema
 from prompts.fields import Kind
 
@@ -34,6 +35,7 @@ def overrule(sheet: Sheet, choices: Choices) -> None:
     """Puts first, among each field's options, what the page's own words and sums establish."""
     _choose_type(sheet, choices)
     _choose_account(sheet, choices)
+    _complete_seller(choices)
     postings = postings_of(sheet)
     if reckoning := reckon(postings):
         _choose_totals(reckoning, choices)
@@ -76,6 +78,25 @@ def _choose_account(sheet: Sheet, choices: Choices) -> None:
         pooled = sum(option.probability for option in choices["iban"] if option.value in ibans)
         is_clear = all(account.role is Role.LISTED for account in accounts if account.role in PAYABLE)
         _prefer(choices, "iban", best[0].candidate, pooled if is_clear else GUESSED)
+
+
+def _complete_seller(choices: Choices) -> None:
+    """A short name gives way to the full one with its legal form, where the ranker has that among its options."""
+    best, *others = choices.get("seller_name") or [Option(None, 0)]
+    if not best.candidate or _has_legal_form(best.candidate):
+        return
+    for option in others:
+        if (
+            option.candidate
+            and _has_legal_form(option.candidate)
+            and squash(best.value or "") in squash(option.value or "")
+        ):
+            _prefer(choices, "seller_name", option.candidate, best.probability + option.probability)
+            return
+
+
+def _has_legal_form(name: Candidate) -> bool:
+    return any("legal_form" in cell.traits_between(start, end) for cell, start, end in name.parts)
 
 
 def _choose_totals(reckoning: Reckoning, choices: Choices) -> None:

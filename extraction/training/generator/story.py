@@ -1,6 +1,7 @@
 """Everything that one invoice or look-alike could say, as marked text."""
 
 import datetime
+import re
 from collections import ChainMap
 from decimal import Decimal
 
@@ -77,7 +78,8 @@ class Story:
 
     def vat_id(self, party: Party) -> str:
         field = "seller_vat_id" if party is self.seller else "buyer_vat_id"
-        return self.voice.mark(party.vat_id, field, compact(party.vat_id))
+        without_swiss_suffix = re.sub(r"(?<=^CHE\d{9})\D+", "", compact(party.vat_id))
+        return self.voice.mark(party.vat_id, field, without_swiss_suffix)
 
     def address(self, party: Party) -> list[str]:
         country = self.voice.country if party is self.seller else self.buyer_country
