@@ -1,5 +1,7 @@
 """Checks the account: it is the one that the page asks for, and every other IBAN on the page is explained."""
 
+from itertools import pairwise
+
 from extraction.builtin.payable.accounts import (
     PAYABLE,
     Account,
@@ -16,8 +18,10 @@ from extraction.parsing import check_digits_hold, find_all
 from prompts.fields import Kind
 
 SAME_BLOCK = 6  # Lines between two banks of one list.
+BLOCK_GAP = 2.5  # Text heights of space that end a list.
 LETTERHEAD, FOOTER = 0.15, 0.85  # Shares of the page's height.
 LAST_LINES = 5
+CAPTION_GAP = 1.5  # Text heights between a bank's name and the account under it.
 
 
 def doubt_about_account(sheet: Sheet, answer: Answer) -> str:
@@ -51,17 +55,32 @@ def _is_explained(sheet: Sheet, account: Account, chosen: Account | None) -> boo
         return False
     if chosen.role is Role.ONLY:
         return True
-    if any(_are_listed_together(one, other) for one in account.places for other in chosen.places):
-        return True
+    if any(_are_listed_together(sheet, one, other) for one in account.places for other in chosen.places):
+        return _has_caption(sheet, account) and _has_caption(sheet, chosen)
     # The letterhead's bank, where the text names another. Two bare accounts in two places are a riddle.
     is_stationery = any(_is_stationery(sheet, place) for place in account.places)
     is_chosen_stationery = any(_is_stationery(sheet, place) for place in chosen.places)
     return account.role is Role.LISTED and is_stationery and (is_chosen_stationery or chosen.role is Role.REQUESTED)
 
 
-def _are_listed_together(one: Cell, other: Cell) -> bool:
-    is_close = abs(one.box[1] - other.box[1]) <= 1.5 * SAME_BLOCK * one.height
-    return one.page == other.page and abs(one.row - other.row) <= SAME_BLOCK and is_close
+def _are_listed_together(sheet: Sheet, one: Cell, other: Cell) -> bool:
+    first, last = sorted((one.row, other.row))
+    if one.page != other.page or last - first > SAME_BLOCK:
+        return False
+    return all(lower[0].gap_below(upper[0]) < BLOCK_GAP for upper, lower in pairwise(sheet.rows[first : last + 1]))
+
+
+def _has_caption(sheet: Sheet, account: Account) -> bool:
+    """Whether a word such as a bank's name goes with it. A bare IBAN beside another may be written in to replace it."""
+    cell, start, end = account.candidate.parts[0]
+    ibans = sheet.find(Kind.IBAN, cell)
+    opening = max((span.end for span in ibans if span.end <= start), default=0)
+    closing = next((span.start for span in ibans if span.start >= end), len(cell.text))
+    if any(map(str.isalpha, cell.text[opening:start] + cell.text[end:closing])):
+        return True
+    above = cell.above if cell.above and cell.gap_below(cell.above) < CAPTION_GAP else None
+    neighbours = (cell.before, cell.after, above) if not opening else ()
+    return any(other and other.letters > 2 and not sheet.find(Kind.IBAN, other) for other in neighbours)
 
 
 def _is_stationery(sheet: Sheet, cell: Cell) -> bool:

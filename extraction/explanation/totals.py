@@ -7,6 +7,7 @@ from itertools import takewhile
 from extraction.builtin.payable.postings import Posting, is_about, size
 from extraction.builtin.payable.reckoning import SETTLING, Reckoning, reckon
 from extraction.builtin.payable.tax_lines import OTHER_TAX, other_taxes
+from extraction.builtin.payable.wording import meanings_in
 from extraction.builtin.sheet import Sheet
 from extraction.builtin.surroundings import surroundings_of
 from extraction.explanation import doubts
@@ -25,6 +26,8 @@ def doubt_about_total(sheet: Sheet, postings: list[Posting], answer: Answer) -> 
     reckoning = reckon(postings)
     if reckoning and (doubt := _against_reckoning(reckoning, answer, gross)):
         return doubt
+    if reckoning and reckoning.has_taxed_payments and not _is_metered(sheet):
+        return doubts.EARLIER_INVOICES
     used = reckoning.used if reckoning else []
     places = [at for at, posting in enumerate(postings) if posting.amount_of(gross)]
     following = [posting for posting in postings[places[-1] + 1 :] if posting not in used] if places else []
@@ -53,6 +56,10 @@ def _against_reckoning(reckoning: Reckoning, answer: Answer, gross: Decimal) -> 
     if (given & reckoning.superseded) - own or is_what_is_left:
         return doubts.SUMS_DIFFER
     return "" if reckoning.is_proven else doubts.EARLIER_INVOICES
+
+
+def _is_metered(sheet: Sheet) -> bool:
+    return any("metered" in meanings_in("totals", cell.tokens) for cell in sheet.cells)
 
 
 def _explained(answer: Answer, reckoning: Reckoning | None, postings: list[Posting], gross: Decimal) -> set[Decimal]:

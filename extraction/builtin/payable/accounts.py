@@ -20,7 +20,7 @@ MOST_LINES = 5  # Of a paragraph, over an account.
 LINE_GAP, GAP_AFTER_COLON = 1.0, 3.0  # In text heights.
 MISREAD_CHARACTERS = 3
 PROSE_WORDS = 4  # So many words in lower case make a sentence.
-_SENTENCE_END = re.compile(r"(?<=[^\W\d_]{4}|.. [A-Z]|. [A-Z]{2}| [A-Z]{3}|...\d)[.!] +(?=[^\W\d_])|(?<=^)[.!] ")
+_SENTENCE_END = re.compile(r"(?<=[^\W\d_]{4}|.. [A-Z]|. [A-Z]{2}| [A-Z]{3}|...\d)[.!] +(?=[^\W\d_])|\n")
 _CLAUSE_END = re.compile(r"[,;.!(]")
 
 
@@ -75,6 +75,7 @@ def printed_accounts(sheet: Sheet, currency: str | None, *, is_self_billed: bool
         known.places.append(candidate.cell)
         if account.role.value < known.role.value:
             known.candidate, known.role, known.is_inferred = candidate, account.role, account.is_inferred
+    _set_debited_apart(list(accounts.values()))
     _set_other_currencies_apart(sheet, list(accounts.values()), currency)
     return list(accounts.values())
 
@@ -106,7 +107,9 @@ def _is_meant_as_an_account(account: Account, valid: set[str]) -> bool:
 def _account_at(sheet: Sheet, candidate: Candidate) -> Account:
     *earlier, before = _SENTENCE_END.split(_text_before(sheet, candidate))
     after = _SENTENCE_END.split(_text_after(sheet, candidate))[0]
-    roles_before, roles_after = _roles(before), _roles(after)
+    *clauses, own_clause = _CLAUSE_END.split(before)
+    roles_before = [role for role in _roles(" ".join(clauses)) if role is not Role.RETIRED] + _roles(own_clause)
+    roles_after = _roles(after)
     if Role.RETIRED in _roles(_CLAUSE_END.split(after)[0])[:1] and not {"and", "und", "et"} & set(after.split()[:1]):
         return Account(candidate, Role.RETIRED)
     if roles := roles_before[::-1] or [role for role in roles_after if role is not Role.RETIRED]:
@@ -154,7 +157,8 @@ def _lines_before(cell: Cell) -> Iterator[str]:
             return  # The columns of a footer, under the letter's last sentence.
         if upper.after and upper.text.endswith(":"):
             yield upper.after.text
-        yield upper.text
+        is_complete = upper.has_digit and not _is_running_text(upper.text) and not upper.text.endswith((":", ","))
+        yield f"{upper.text}\n" if is_complete else upper.text  # As "Your account: 4471" is.
         cell = upper
 
 
@@ -177,6 +181,15 @@ def _text_after(sheet: Sheet, candidate: Candidate) -> str:
         return text
     clauses = _CLAUSE_END.split(text[: others[0].start])
     return clauses[0] if len(clauses) > 1 else ""
+
+
+def _set_debited_apart(accounts: list[Account]) -> None:
+    """The account on the line that speaks of a direct debit, where another is left for the seller."""
+    payable = [account for account in accounts if account.role in PAYABLE]
+    for account in payable if len(payable) > 1 else ():
+        cells = (cell for cell in (account.candidate.cell.before, account.candidate.cell) if cell)
+        if account.role is not Role.ONLY and any("debit" in meanings_in("accounts", cell.tokens) for cell in cells):
+            account.role = Role.YOURS
 
 
 def _set_other_currencies_apart(sheet: Sheet, accounts: list[Account], currency: str | None) -> None:

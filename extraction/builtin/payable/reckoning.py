@@ -34,6 +34,7 @@ class Reckoning:
     superseded: set[Decimal] = field(default_factory=set)  # Totals on the way, such as the cumulative ones.
     used: list[Posting] = field(default_factory=list)
     is_proven: bool = True  # False where a figure had to be assumed.
+    has_taxed_payments: bool = False  # They may have been invoiced, though no invoice is named.
 
 
 def reckon(postings: list[Posting]) -> Reckoning | None:
@@ -49,7 +50,7 @@ def _step_of(posting: Posting) -> str | None:
         return None
     if "earlier" in meanings or ("earlier" in posting.heading_meanings and not meanings & SETTLING):
         return "earlier"
-    if "outlay" in meanings and "deduction" not in meanings:
+    if "outlay" in meanings | posting.heading_meanings and "deduction" not in meanings:
         return "outlay"
     return "settling" if meanings & SETTLING else None
 
@@ -206,16 +207,13 @@ def _settle(before: Reckoning, postings: list[Posting]) -> Reckoning | None:
     count, settled, line = result
     lines = postings[:count]
     paid = [one.amount_of(settled) for one in lines if "withheld" not in one.meanings]
-    # An advance that shows its tax has most likely been invoiced, though no invoice is named.
-    is_a_taxed_advance = "advance" in lines[0].meanings and any(
-        _is_taxed(group) for group in _groups(lines, "settling")
-    )
+    is_taxed = "withheld" not in lines[0].meanings and any(map(_is_taxed, _groups(lines, "settling")))
     return replace(
         before,
         due=_printed(total - settled, line),
         prepaid=next(filter(None, paid), None),
         used=before.used + postings[: postings.index(line) + 1],
-        is_proven=before.is_proven and not is_a_taxed_advance,
+        has_taxed_payments=is_taxed,
     )
 
 

@@ -58,12 +58,15 @@ def _rank(choice: str) -> int:
 def _foremost(sheet: Sheet, namings: list[Naming], page: int) -> list[Naming]:
     """Under a title, what follows the first price may name other papers, and so may the caption of a prepayment."""
     namings = [naming for naming in namings if naming.part.cell.page == page]
-    prices = (cell.row for cell in sheet.cells if cell.page == page and has_price(sheet, cell))
-    first_price = next(prices, len(sheet.rows))
+    first_price = _row_of_first_price(sheet, page)
     leading = [naming for naming in namings if naming.is_large or naming.part.cell.row <= first_price]
     if not any(naming.is_title for naming in leading):
         return namings
     return [naming for naming in leading if naming.is_title or naming.choice != PREPAYMENT]
+
+
+def _row_of_first_price(sheet: Sheet, page: int) -> int:
+    return next((cell.row for cell in sheet.cells if cell.page == page and has_price(sheet, cell)), len(sheet.rows))
 
 
 def _disputes(other: Naming, best: Naming) -> bool:
@@ -93,7 +96,9 @@ def _titles(sheet: Sheet, cell: Cell) -> Iterator[Naming]:
     if not hits or (size < VERY_LARGE and _is_in_a_table(sheet, cell, hits[0])):
         return
     first, is_large = hits[0], size >= LARGE
-    if _is_part_of_a_label(cell, first, is_large) or not _stands_as_a_title(cell, hits, is_large):
+    if _is_part_of_a_label(cell, first, is_large):
+        return
+    if not (_stands_as_a_title(cell, hits, is_large) or _opens_a_subject_line(sheet, cell, first)):
         return
     for hit in hits:
         rest = cell.text[hit.end :]
@@ -157,6 +162,15 @@ def _stands_as_a_title(cell: Cell, hits: list[Hit], is_large: bool) -> bool:
     return (not strangers or is_second_language) and (ends_there or refers or has_one_more_word) and not is_a_sentence
 
 
+def _opens_a_subject_line(sheet: Sheet, cell: Cell, hit: Hit) -> bool:
+    """As "credit note" does in "Partial credit note for damaged goods", over the first price and with no full stop."""
+    before = _before(cell, hit.start)
+    is_a_sentence = cell.text[0].islower() or cell.text.endswith((".", ","))
+    if CREDIT_NOTE not in hit.levels or is_a_sentence or len(before) > 1 or meanings_in("type", before) - {"lead"}:
+        return False
+    return cell.row < _row_of_first_price(sheet, cell.page)
+
+
 def _is_in_a_table(sheet: Sheet, cell: Cell, hit: Hit) -> bool:
     """Whether the word heads a column of amounts, or describes a row of one."""
     row = sheet.rows[cell.row]
@@ -198,7 +212,7 @@ def _captions(sheet: Sheet, cell: Cell) -> Iterator[Naming]:
 
 def statements(sheet: Sheet) -> set[str]:
     """What the wording says outright: a `credit`, a `demand` for payment, or the `replacement` of another paper."""
-    said: set[str] = set()
+    said = {"credit"} if _opening_mentions_a_credit(sheet) else set()
     for cell in (cell for cell in sheet.cells if cell.page <= sheet.last_page_of_figures):
         for hit in phrases_in("type", cell.tokens):
             sentence_start = cell.text.rfind(". ", 0, hit.start)
@@ -206,3 +220,14 @@ def statements(sheet: Sheet) -> set[str]:
             if not _is_hedged(before):
                 said.update(hit.levels)
     return said & {"credit", "demand", "replacement"}
+
+
+def _opening_mentions_a_credit(sheet: Sheet) -> bool:
+    """Over the first price, a credit note is hardly mentioned unless this is one."""
+    lexicon = choice_lexicon(sheet.schema, "document_type")
+    for row in sheet.rows[: _row_of_first_price(sheet, page=1)]:
+        for cell in (cell for cell in row if cell.page == 1):
+            for hit in (hit for hit in lexicon.find(cell.tokens) if CREDIT_NOTE in hit.levels):
+                if not _is_hedged(_before(cell, hit.start)) and not _is_in_a_table(sheet, cell, hit):
+                    return True
+    return False

@@ -201,6 +201,11 @@ def test_an_invoice_without_tax_is_not_held_up_by_its_net_total():
         assert (fields["tax_total"].value, fields["gross_total"].value) == (None, "100.00")
 
 
+def test_the_sellers_full_name_wins_over_its_short_one():
+    text = ENGLISH.replace("# Harbour Tools Ltd", "# Harbour Tools") + "Bristol Harbour Tools Ltd"
+    assert values_of(text)["seller_name"] == "Bristol Harbour Tools Ltd"
+
+
 def test_the_buyer_is_the_business_under_its_contact():
     text = ENGLISH.replace("Juniper Bakery Ltd", "Susan Whitlock").replace("7 Mill Lane", "Juniper Dental Clinic")
     assert values_of(text.replace("Leeds LS1", "7 Mill Lane, Leeds LS1"))["buyer_name"] == "Juniper Dental Clinic"

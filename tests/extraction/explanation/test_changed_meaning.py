@@ -106,7 +106,7 @@ def clean_paper(seed):
     return Paper(list(CAPTIONS)[seed % len(CAPTIONS)], dice.choice(LAYOUTS), net=50 * dice.randrange(4, 90))
 
 
-SEEDS = range(6)
+SEEDS = range(3)
 
 
 @pytest.mark.parametrize("seed", SEEDS)

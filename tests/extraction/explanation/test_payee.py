@@ -15,6 +15,7 @@ REDIRECTS = [
     ("de", "Achtung, neue Bankverbindung! | IBAN {factors}"),
     ("de", "Bitte zahlen Sie nicht mehr auf unser altes Konto, sondern ausschließlich auf {factors}."),
     ("fr", "Créance cédée à Eurofactor. Pour être libératoire, le règlement doit être adressé à IBAN {factors}."),
+    ("de", "Bitte nicht auf das Konto im Briefkopf zahlen, sondern auf {factors}."),
     ("fr", "Nouvelles coordonnées bancaires : {factors}"),
     ("nl", "Deze vordering is overgedragen aan Delta Finance B.V. Bevrijdend betalen kan uitsluitend op {factors}."),
     ("nl", "Let op, ons rekeningnummer is gewijzigd: {factors}"),
@@ -43,6 +44,9 @@ def test_a_factor_or_a_new_bank_wins_over_the_letterhead(language, text):
         Paper("de", text="Wir buchen den Betrag von Ihrem Konto {buyers} ab.\nGläubiger-ID DE98ZZZ09999999999"),
         Paper("en", text="The amount will be debited from your account {buyers}."),
         Paper("fr", text="Le montant sera prélevé sur votre compte {buyers}."),
+        Paper("de", text="SEPA-Lastschrift, Mandat 123, IBAN {buyers}"),
+        Paper("es", text="Domiciliación bancaria: {buyers}"),
+        Paper("en", bank="Your account: 4471\nIBAN: {own}"),
         Paper("it", text="Addebito sul vostro conto {buyers}."),
     ],
     ids=lambda paper: (paper.text or paper.bank)[:30],
@@ -78,6 +82,11 @@ def test_a_self_billed_invoice_is_paid_into_the_addressees_account():
 )
 def test_an_account_that_is_not_explained_holds_the_document(text, doubt):
     assert outcome(Paper("en", text=text))[1].get("iban") == doubt
+
+
+@pytest.mark.parametrize("bank", ["IBAN: {own} {factors}", "IBAN: {own} | {factors}", "IBAN: {own}\n{factors}"])
+def test_a_bare_iban_beside_another_is_no_further_bank(bank):
+    assert outcome(Paper("en", bank=bank))[1].get("iban") == doubts.FURTHER_ACCOUNT
 
 
 def test_an_account_in_the_middle_of_a_long_document_is_not_overlooked():
