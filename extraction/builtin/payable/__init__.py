@@ -83,20 +83,22 @@ def _choose_account(sheet: Sheet, choices: Choices) -> None:
 def _complete_seller(choices: Choices) -> None:
     """A short name gives way to the full one with its legal form, where the ranker has that among its options."""
     best, *others = choices.get("seller_name") or [Option(None, 0)]
-    if not best.candidate or _has_legal_form(best.candidate):
+    if not best.candidate or _ends_in_a_legal_form(best.candidate):
         return
     for option in others:
         if (
             option.candidate
-            and _has_legal_form(option.candidate)
+            and _ends_in_a_legal_form(option.candidate)
             and squash(best.value or "") in squash(option.value or "")
         ):
             _prefer(choices, "seller_name", option.candidate, best.probability + option.probability)
             return
 
 
-def _has_legal_form(name: Candidate) -> bool:
-    return any("legal_form" in cell.traits_between(start, end) for cell, start, end in name.parts)
+def _ends_in_a_legal_form(name: Candidate) -> bool:
+    cell, _, end = name.parts[-1]
+    is_a_domain = "web" in cell.traits_between(name.parts[-1].start, end)
+    return not is_a_domain and any("legal_form" in hit.levels and 0 <= end - hit.end <= 1 for hit in cell.classes)
 
 
 def _choose_totals(reckoning: Reckoning, choices: Choices) -> None:

@@ -128,13 +128,13 @@ def _sums(groups: list[list[Decimal]]) -> list[Decimal]:
 
 def _belonging(postings: list[Posting], step: str) -> list[Posting]:
     """The lines that may be part of a step: its own, their tax, their sum, and a list under its heading."""
-    is_a_list = "earlier" in postings[0].heading_meanings
+    is_a_list = step in postings[0].heading_meanings
 
     def belongs(posting: Posting) -> bool:
         if own := _step_of(posting):
             return own == step
         is_a_sum = posting.is_tax or posting.has_label_of("net_total") or posting.has_label_of("gross_total")
-        return step != "outlay" and "alternative" not in posting.meanings and (is_a_list or is_a_sum)
+        return "alternative" not in posting.meanings and (is_a_list or (is_a_sum and step != "outlay"))
 
     return list(takewhile(belongs, postings))
 

@@ -82,7 +82,10 @@ def test_a_column_or_a_sentence_does_not_make_a_credit_note(paper):
         (Paper("en", title="# Invoice / Credit Note"), doubts.TITLES_DIFFER),
         (Paper("de", text="Den Betrag schreiben wir Ihrem Konto gut."), doubts.WORDING_OF_A_CREDIT),
         (Paper("en", text="This amount will be refunded to your account."), doubts.WORDING_OF_A_CREDIT),
-        (Paper("en", title="Dear Sirs, please find below our credit note for the damaged goods."), doubts.WORDING_OF_A_CREDIT),
+        (
+            Paper("en", title="Dear Sirs, please find below our credit note for the damaged goods."),
+            doubts.WORDING_OF_A_CREDIT,
+        ),
         (Paper("fr", text="Solde en votre faveur."), doubts.WORDING_OF_A_CREDIT),
         (Paper("es", text="Saldo a su favor."), doubts.WORDING_OF_A_CREDIT),
         (Paper("de", title="# Gutschrift", text="Bitte überweisen Sie den Betrag."), doubts.WORDING_OF_A_DEBT),

@@ -40,7 +40,7 @@ OUTLAYS = [
     Paper("de", totals="Nettobetrag = 1000\n20 % Umsatzsteuer = 200\nVerauslagte Gebühren = 483\nGesamtbetrag = 1683"),
     Paper("en", under_totals="Court fee = 455\nSearch fees (no VAT) = 28\nTotal payable = 1683"),
     Paper("fr", under_totals="Débours non soumis à TVA = 483\nNet à payer = 1683"),
-    Paper("en", under_totals="Disbursements:\nLand Registry = 400\nCourt fee = 83\nTotal due = 1683"),
+    Paper("en", under_totals="Disbursements:\nLand Registry = 400\nCourier = 83\nTotal due = 1683"),
     Paper("nl", under_totals="Griffierecht = 483\nTe betalen = 1683"),
     Paper("es", under_totals="Suplidos = 483\nTotal a pagar = 1683"),
     Paper("it", under_totals="Spese anticipate art. 15 = 481\nBollo = 2\nTotale da pagare = 1683"),
