@@ -18,7 +18,6 @@ WORD = "application/vnd.openxmlformats-officedocument.wordprocessingml.document"
 EXCEL = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
 OPEN_TEXT = "application/vnd.oasis.opendocument.text"
 OFFICE = (WORD, EXCEL, OPEN_TEXT, "application/vnd.oasis.opendocument.spreadsheet")
-OLD_OFFICE_START = b"\xd0\xcf\x11\xe0"
 NEEDS_PASSWORD = "The PDF needs a password."
 
 _XML_START = re.compile(

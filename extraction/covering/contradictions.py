@@ -41,7 +41,7 @@ def problems_of(filing: Filing, record: Record, only: Sequence[int] | None = Non
 def contradictions(voucher: Voucher, others: Sequence[Voucher], mails: list[str], sheets: list[str]) -> list[str]:
     """Compare a voucher with its mails and sheets. The other vouchers of the same mail explain their own values."""
     everyone, said = [voucher, *others], "\n\n".join(mails)
-    due_dates = claims.due_dates_in(said)
+    due_dates = claims.due_dates_in(said) if voucher.due_date else []
     days = claims.dates_in(_printed(everyone)) | {each.due_date for each in everyone} if due_dates else set()
     found = {
         doubts.OTHER_ACCOUNT: any(_names_another_account(text, voucher, everyone) for text in [*mails, *sheets]),

@@ -3,11 +3,12 @@
 from typing import Any
 
 from django import template
+from django.db.models import Min
 
 from documents import cover_notes
 from documents.models import Filing
 
-MOST_SHOWN = 5
+MOST_NOTES, MOST_SIBLINGS = 5, 10
 
 register = template.Library()
 
@@ -15,8 +16,12 @@ register = template.Library()
 @register.inclusion_tag("cover_notes/notes.html", takes_context=True)
 def covering_mails(context: template.RequestContext, filing: Filing) -> dict[str, Any]:
     """For the desk and the document's page. A mail's own page shows its text too."""
-    notes = filing.own_cover_notes.order_by("position") if filing.status == Filing.Status.SPLIT else None
-    notes = notes or cover_notes.notes_of(filing)
-    # An uploader sees a document that others sent too, but not their mails.
-    notes = notes.filter(container__in=Filing.objects.visible_to(context.request.user))
-    return {"notes": notes.exclude(sender="", subject="", text="")[:MOST_SHOWN], "is_open": filing.status == "review"}
+    visible = Filing.objects.visible_to(context.request.user)  # An uploader does not see the mails of others.
+    is_a_mail = filing.status == Filing.Status.SPLIT and filing.own_cover_notes.exists()
+    notes = filing.own_cover_notes.order_by("position") if is_a_mail else cover_notes.notes_of(filing)
+    siblings = visible.filter(pk__in=cover_notes.siblings_of(filing)).order_by("pk")
+    return {
+        "notes": notes.filter(container__in=visible).exclude(sender="", subject="", text="")[:MOST_NOTES],
+        "siblings": siblings.annotate(name=Min("arrivals__file_name"))[:MOST_SIBLINGS],
+        "is_open": filing.status == Filing.Status.REVIEW,
+    }

@@ -2,6 +2,7 @@
 
 import base64
 from decimal import Decimal
+from uuid import uuid4
 
 import pytest
 from django.db import transaction
@@ -62,6 +63,10 @@ def test_a_mail_that_changes_what_is_paid_or_where_contradicts_the_invoice(text,
     assert contradictions(VOUCHER, [], [text], []) == [problem]
 
 
+def test_a_due_date_contradicts_no_invoice_that_has_none():
+    assert contradictions(Voucher("Total 27,50"), [], ["Due date: 2026-05-20"], []) == []
+
+
 def test_the_other_invoices_of_a_mail_explain_their_amounts_and_their_sum():
     other = Voucher("Total 27,50", Decimal("27.50"), IBAN)
     assert contradictions(VOUCHER, [other], ["Please pay 172.50 € and 27.50 €, in total 200.00 €."], []) == []
@@ -83,9 +88,18 @@ def test_a_mails_text_is_kept_found_and_shown_beside_its_attachments(inbox, memb
     assert outcome.filing.status == "accepted"
     assert found_by("zeppelin") == found_by("quokka") == [sha256(INVOICE)]
     client.force_login(member("reviewer"))
-    for page, filing in [("document", outcome.filing), ("document", outcome.parent.filing), ("desk", outcome.filing)]:
-        shown = client.get(reverse(f"review:{page}", args=[filing.pk]), follow=True).text
-        assert "For the &lt;b&gt;Zeppelin project" in shown
+    pages = [client.get(reverse("review:document", args=[each.filing_id])) for each in (outcome, outcome.parent)]
+    desk = client.post(reverse("review:take"), {"lease": uuid4(), "filing": outcome.filing_id}, "application/json")
+    assert all("For the &lt;b&gt;Zeppelin project" in page.text for page in [*pages, desk])
+
+
+def test_a_document_links_to_the_others_of_its_mail_and_an_uploader_sees_no_mail_of_anothers(inbox, member, client):
+    outcomes = unpacked(mail_of("For the Zeppelin project", {"a.xml": INVOICE, "flyer.pdf": FLYER}), inbox)
+    deliver(INVOICE, inbox, user=(uploader := member("uploader")))
+    for user, may_see in [(member("reviewer"), True), (uploader, False)]:
+        client.force_login(user)
+        shown = client.get(reverse("review:document", args=[outcomes["a.xml"].filing_id])).text
+        assert ("Zeppelin" in shown, "flyer.pdf" in shown) == (may_see, may_see)
 
 
 def test_erasing_one_attachment_takes_the_mails_text_from_the_others(inbox):
