@@ -33,6 +33,8 @@ _NOUNS = frozenset({"dollar", "dollars", "dólares", "peso", "pesos", "dinar", "
 _USUAL_ABROAD = {"USD", "GBP", "INR", "CAD", "CNY", "RON"}  # What their signs mean where no country has a claim.
 OUTWEIGHS = 3  # So many times the hints at another country settle a shared sign.
 _WORDS_TOO = {"ALL", "TOP", "CUP", "PEN", "MAD", "SOS", "BOB", "GEL", "MOP", "AMD", "BAM", "RUB", "PHP", "TRY", "COP"}
+_WORDS_TOO |= {"KGS", "STN"}  # Kilograms, and a station.
+_LEGAL_FORMS = {"BHD": "MY"}  # In this country, the code ends the names of companies.
 _LETTER = r"[^\W\d_]"
 _ALTERNATIVES = "|".join(
     (f"(?<!{_LETTER})" if sign[0].isalpha() else "")
@@ -57,7 +59,7 @@ def find_currencies(text: str, conventions: Conventions) -> Iterator[Span]:
             is_at_home = any(local in _currencies_of(country) for country, _ in conventions.countries)
             if is_at_home and _is_beside_a_figure(match):
                 yield Span(*match.span(), [local])
-        elif match[0] in get_global("all_currencies") and _stands_as_code(match):
+        elif match[0] in get_global("all_currencies") and _stands_as_code(match, conventions):
             yield Span(*match.span(), [match[0]])
 
 
@@ -94,6 +96,9 @@ def _meanings(codes: list[str], conventions: Conventions) -> list[str]:
     local = [code for code, count in votes.most_common() if count * OUTWEIGHS > max(votes.values())]
     if named := [code for code in codes if code in conventions.named_currencies]:
         return named if set(named) & set(local) else named + local
+    if not local and "USD" in codes and len(hints) == 1:
+        # Nothing on it crosses a border, and tills in many countries print "$" for whatever the money is.
+        return ["USD", *_currencies_of(hints[0][0])]
     if not local:
         is_home_unknown = "USD" in codes and (not hints or conventions.language in ("es", "pt"))
         return codes[:1] if codes[0] in _USUAL_ABROAD and not is_home_unknown else codes
@@ -113,10 +118,12 @@ def _is_beside_a_figure(match: re.Match[str]) -> bool:
     return bool(re.search(r"[\d-] ?$", before) or re.match(r"\.? ?\d", after) or match[0] == match.string)
 
 
-def _stands_as_code(match: re.Match[str]) -> bool:
+def _stands_as_code(match: re.Match[str], conventions: Conventions) -> bool:
     """Three capitals spell many things. A code that is also a word, or long out of use, needs an amount beside it."""
     beside_amount = re.search(r"\d[.,]\d{2,3} ?$", match.string[max(match.start() - 6, 0) : match.start()]) or re.match(
         r" ?\d[\d.,]*[.,]\d{2,3}\b", match.string[match.end() : match.end() + 20]
     )
+    if any(country == _LEGAL_FORMS.get(match[0]) for country, _ in conventions.countries):
+        return bool(beside_amount)
     in_use = any(match[0] in get_territory_currencies(land) for land in get_global("all_currencies")[match[0]])
     return bool(beside_amount or match[0] == match.string or (in_use and match[0] not in _WORDS_TOO))

@@ -70,7 +70,7 @@ def test_an_admin_sets_a_collections_rules(inbox, member, client):
     assert [state(another(inbox)), state(another(inbox, gross_total="201"))] == ["accepted", LARGE]
     assert rows("creditor_number") == ["070001"]
     client.post(address, {"forget_suppliers": "on"})
-    assert rows("creditor_number") == [None]
+    assert rows("creditor_number") == [None, None]  # With the limit gone, the large one has passed too.
 
 
 def test_the_pages_keep_to_roles_and_collections(inbox, member, client):

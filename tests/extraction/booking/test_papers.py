@@ -14,7 +14,7 @@ from extraction.booking import books, policies
 from extraction.booking.models import Policy
 from extraction.booking.supplier_list import Listed
 from extraction.exports import Export
-from tests.extraction.booking.vouchers import IBAN, OTHER_IBAN, printed, rows, state
+from tests.extraction.booking.vouchers import IBAN, OTHER_IBAN, correct, printed, rows, state
 from tests.support import corpus, deliver, eventually, processed, scan_of
 
 in_both_languages = pytest.mark.parametrize("language", ["de", "en"])
@@ -69,9 +69,10 @@ def test_the_collections_settings(inbox, language):
         ("en", "Invoice / Delivery note", None, "invoice", "119.00"),
     ],
 )
-def test_what_kind_of_paper_it_is(inbox, language, title, terms, kind, signed):
+def test_what_kind_of_paper_it_is(inbox, clerk, language, title, terms, kind, signed):
     filing = processed(printed(language, title, terms=terms), inbox)
     assert (value(filing, "document_type"), value(filing, "gross_total")) == (kind, "119.00")
+    correct(filing, clerk, document_type=kind)  # While the kind is in doubt, there is no signed amount.
     assert exported(filing, "signed_gross_total") == signed
     assert value(filing, "preceding_invoice") == ("2026-0099" if "0099" in (terms or "") else None)
 

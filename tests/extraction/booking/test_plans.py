@@ -9,7 +9,7 @@ from extraction.booking.books import DUPLICATE
 from extraction.booking.plans import NO_SCHEMA
 from extraction.booking.statement import Statement
 from tests.extraction.booking.vouchers import another, sent, state
-from tests.extraction.forms import RECEIPT, values_of
+from tests.extraction.forms import RECEIPT, read, values_of
 from tests.filed import filed
 
 
@@ -68,3 +68,9 @@ def test_doubt_about_a_receipts_currency_holds_nothing_up_and_hides_no_duplicate
     slip = {"schema": "receipt", "merchant_name": "Kiosk", "date": "2026-03-16", "total": "247.00"}
     assert state(filed(inbox, "a", currency="NOK", doubted=["currency"], **slip)) == "accepted"
     assert state(filed(inbox, "b", currency="SEK", **slip)) == DUPLICATE
+
+
+def test_a_legal_form_is_no_currency_and_a_tills_dollar_sign_is_doubted_at_home():
+    slip = "KEDAI MAJU SDN\nBHD\nJalan Besar 4, 40000 Shah Alam, Selangor\n21/03/2026\nMilk | 1.20\nTOTAL | {}9.30"
+    assert values_of(slip.format(""), RECEIPT)["currency"] is None
+    assert not read(slip.format("$"), RECEIPT)[0]["currency"].accepted
