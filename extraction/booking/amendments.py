@@ -38,7 +38,7 @@ def adopt_items(filing: Filing) -> None:
                 unsent.delete()
         lost = {"content": None if item.digest else ""}
         item.version, _is_new = filing.versions.get_or_create(number=item.version_number, defaults=lost)
-        if item.version.event_id:  # Else the amendment's reason is lost, and its hand-over cannot show it again.
+        if item.replaced_number and item.version.event_id:  # Without its event, an amendment has lost its reason.
             item.replaces = filing.versions.filter(number=item.replaced_number).exclude(content=None).first()
         item.save(update_fields=["version", "replaces"])
 

@@ -108,7 +108,7 @@ class Plan:
         yield Q(filing__status__in=[Status.PROCESSING, Status.REVIEW, Status.FAILED])
         yield is_refused
         yield at_the_door
-        yield Q(filing__status=Status.ACCEPTED) & has_no_schema & ~Exists(told)
+        yield Q(has_no_schema, ~Exists(told), filing__status=Status.ACCEPTED)
 
 
 def _course(versions: list[Version]) -> list[Version]:

@@ -35,7 +35,7 @@ INVOICE_VALUES = """
 
 
 def fill_items(apps: Apps, _editor: BaseDatabaseSchemaEditor) -> None:
-    items = apps.get_model("booking", "Item").objects
+    items: Any = apps.get_model("booking", "Item").objects
     for item in items.select_related("version__filing", "replaces").iterator(500):
         items.filter(pk=item.pk).update(
             sha256=item.version.filing.document_id,
@@ -82,7 +82,8 @@ def record_acts(apps: Apps, _editor: BaseDatabaseSchemaEditor) -> None:
             apps.get_model("documents", "ActContent").objects.create(act=act, filing=filing, **content)
         return act
 
-    for clearance in apps.get_model("booking", "Clearance").objects.order_by("pk"):
+    clearances: Any = apps.get_model("booking", "Clearance").objects
+    for clearance in clearances.order_by("pk"):
         if clearance.kind == "iban":
             account = {"field": "iban", "old": clearance.subject, "new": clearance.subject}
             clearance.act = record(clearance, "confirmed_iban", changes=[account], note=clearance.note)
