@@ -19,8 +19,8 @@ def doubt_about_type(sheet: Sheet, answer: Answer) -> str:
     said, is_negative = statements(sheet), (answer.amount("gross_total") or 0) < 0
     if kind == CREDIT_NOTE:
         return doubts.WORDING_OF_A_DEBT if "demand" in said else ""
-    if kind == CORRECTIVE:  # With a positive total it is a credit, a surcharge or the whole invoice again.
-        return "" if is_negative else doubts.REPLACES_ANOTHER
+    if kind == CORRECTIVE:  # Booking holds it beside its original, which it may replace or adjust.
+        return doubts.WORDING_OF_A_CREDIT if "credit" in said and not is_negative else ""
     if is_negative:
         return doubts.NEGATIVE_INVOICE
     if "replacement" in said:

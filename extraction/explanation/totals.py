@@ -65,7 +65,7 @@ def _is_metered(sheet: Sheet) -> bool:
 def _explained(answer: Answer, reckoning: Reckoning | None, postings: list[Posting], gross: Decimal) -> set[Decimal]:
     """The amounts that follow from the totals."""
     amounts = {abs(answer.amount(name) or Decimal(0)) for name in ("net_total", "tax_total", "prepaid_amount")}
-    amounts |= {gross, Decimal(0), abs(gross - abs(answer.amount("prepaid_amount") or 0))}
+    amounts |= {gross, Decimal(0), abs(gross - abs(answer.amount("prepaid_amount") or Decimal(0)))}
     if reckoning:
         amounts |= reckoning.superseded | {size(amount) for posting in reckoning.used for amount in posting.amounts}
     settlements = [size(posting.amounts[-1]) for posting in postings if posting.meanings & SETTLING]

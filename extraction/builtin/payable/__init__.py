@@ -118,8 +118,8 @@ def _choose_totals(reckoning: Reckoning, choices: Choices) -> None:
         for name, candidate in zip(TOTALS, (reckoning.net, reckoning.tax, reckoning.gross), strict=True):
             _prefer(choices, name, candidate, STATED)
     else:
-        for name, value in (("net_total", net), ("gross_total", gross)):
-            if value in reckoning.superseded:
+        for name, ranked in (("net_total", net), ("gross_total", gross)):
+            if ranked in reckoning.superseded:
                 _prefer(choices, name, reckoning.gross, STATED)
     if reckoning.tax or gross == size(reckoning.gross) or gross in reckoning.superseded:
         due = _value(choices, "amount_due")

@@ -129,7 +129,7 @@ def _roles(text: str) -> list[Role]:
 def _text_before(sheet: Sheet, candidate: Candidate) -> str:
     """The paragraph up to the account, from the account before it on."""
     cell, start, _ = candidate.parts[0]
-    texts = []
+    texts: list[str] = []
     for text in (cell.text[:start], *_lines_before(cell)):
         others = [
             span

@@ -7,7 +7,7 @@ amount due.
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
-from itertools import combinations, takewhile
+from itertools import chain, combinations, takewhile
 
 from extraction.builtin.candidates import Candidate
 from extraction.builtin.payable.postings import Posting, is_about, size
@@ -123,7 +123,7 @@ def _opens(posting: Posting, step: str) -> bool:
 
 def _sums(groups: list[list[Decimal]]) -> list[Decimal]:
     """What the deductions may come to: each shows its gross amount, or only its parts, or a last line sums them."""
-    return [sum(map(max, groups), ZERO), sum(map(sum, groups), ZERO), max(map(max, groups))]
+    return [sum(map(max, groups), ZERO), sum(chain(*groups), ZERO), max(map(max, groups))]
 
 
 def _belonging(postings: list[Posting], step: str) -> list[Posting]:

@@ -45,10 +45,9 @@ def document_type(sheet: Sheet) -> DocumentType | None:
     page = namings[0].part.cell.page
     namings = [naming for naming in namings if naming.part.cell.page == page or naming.is_large]
     best = min(_foremost(sheet, namings, page), key=lambda n: (_rank(n.choice), not n.is_large, not n.is_title))
-    is_disputed = any(_disputes(other, best) for other in namings)
     if best.choice in (CREDIT_NOTE, INVOICE) and (mention := _self_billing(sheet, cells)):
-        best, is_disputed = mention, is_disputed or best.choice == INVOICE
-    return DocumentType(Candidate(best.choice, [best.part]), is_disputed)
+        return DocumentType(Candidate(SELF_BILLED, [mention.part]), is_disputed=best.choice == INVOICE)
+    return DocumentType(Candidate(best.choice, [best.part]), any(_disputes(other, best) for other in namings))
 
 
 def _rank(choice: str) -> int:

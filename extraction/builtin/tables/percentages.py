@@ -143,7 +143,8 @@ class Breakdown:
         """Lines of one rate make one row: two halves of a tax on one base, or one tax on two bases."""
         names, is_proven = self.names, all(share.is_proven for share in group)
         probability = 0.99 if adds_up and is_proven else 0.9 if adds_up else 0.7 if is_proven else 0.5
-        halves = len(group) == 2 and len({share.share.value for share in group if share.share}) == 1
+        taxes = {share.share.value for share in group if share.share}
+        halves = len(group) == 2 and len(taxes) == 1 and any(taxes)
         figures = {
             names.rate: [share.rate for share in (group if halves else group[:1])],
             names.base: [share.base for share in (group[:1] if halves else group)],
