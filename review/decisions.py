@@ -153,7 +153,7 @@ def undo(filing: Filing, token: UUID, *, user: User) -> None:
             records.open_review(filing, audit=True)
         act.is_undone = True
         act.save(update_fields=["is_undone"])
-        facts = {"via": "desk", "act": act.pk, "undone": act.kind, "status": filing.status}
+        facts: dict[str, Any] = {"via": "desk", "act": act.pk, "undone": act.kind, "status": filing.status}
         acts.record(filing, acts.Kind.UNDONE, user=user, changes=changed, **facts)
 
 

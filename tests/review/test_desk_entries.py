@@ -5,6 +5,7 @@ from decimal import Decimal
 from playwright.sync_api import expect
 
 from documents.models import Transcript
+from extraction import records
 from extraction.findings import Finding
 from extraction.models import Value
 from review import decisions
@@ -173,3 +174,20 @@ def test_doubted_values_that_do_not_block_are_put_to_the_clerk_and_stored(inbox,
     has_said(page, "Accepted: invoice.pdf")
     assert query("SELECT amount_due, line_items_complete FROM invoice_rows") == [(Decimal("23.00"), True)]
     assert query("SELECT amount FROM invoice_line_items ORDER BY position") == [(840,), (740,), (120,)]
+
+
+def test_a_duplicate_stays_in_view_after_its_values_are_saved_unless_they_tell_it_apart(inbox, clerk, browse):
+    original = invoice(inbox)
+    number = original.records.get().values.get(field="invoice_number")
+    for name in ("copy.pdf", "other.pdf"):
+        filing = invoice(inbox, "invoice_number", file_name=name)
+        filing.records.get().values.filter(field="invoice_number").update(value=number.value)
+        records.settle(filing)
+    page = at_desk(browse, clerk, "invoice_number")
+    enter(page)
+    expect(page.get_by_role("link", name="Compare them and keep one")).to_be_focused()
+    press(page, "Alt+s")
+    expect(field(page, "invoice_number")).to_be_focused()
+    enter(page, "Z-77")
+    has_said(page, "Accepted: other.pdf")
+    expect(page.get_by_text("Nothing more is waiting")).to_be_visible()

@@ -193,8 +193,16 @@ class Desk {
       const outcome = await form.close(stops);
       if (this.current !== shown) return;
       if (outcome === "stopped") this.typeAhead.halt();
-      if (outcome === "finished") this.#send("save", { values: form.values, waived: form.waived });
+      if (outcome === "finished") this.#save(form);
     });
+  }
+
+  /** A document that waits for a ruling on another page stays in view, unless the entries have made that needless. */
+  #save({ values, waived, linkToRuling }) {
+    if (!linkToRuling) return this.#send("save", { values, waived });
+    const { filing } = this.#post("save", { values, waived });
+    this.skipped = this.skipped.filter((other) => other !== filing);
+    this.#changeOver(() => this.outbox.emptied.then(() => (this.skipped.includes(filing) ? this.open(filing) : this.advance())));
   }
 
   /** For decisions that end the work on a document. */
@@ -314,7 +322,7 @@ class Desk {
   #alert(letter, message) {
     const notice = element("p", { className: "notice error" }, element("span", {}, letter ? `${letter.title}: ${message}` : message));
     const button = (label, then) => element("button", { type: "button", onclick: () => (notice.remove(), then()) }, label);
-    if (letter) notice.append(button(words.openAgain, () => this.open(letter.filing)));
+    if (letter && letter.filing !== this.current?.filing) notice.append(button(words.openAgain, () => this.open(letter.filing)));
     notice.append(button(words.dismiss, () => this.current?.start()));
     byId("alerts").append(notice);
   }

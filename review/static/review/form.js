@@ -65,6 +65,11 @@ export class Form extends EventTarget {
     return this.stops.filter((stop) => stop.root.dataset.problem && stop.is("done")).map(({ root }) => root.dataset.problem);
   }
 
+  /** What holds the document as a whole may be settled on a page of its own. */
+  get linkToRuling() {
+    return this.root.querySelector(".fields a.button");
+  }
+
   stopsOf(field) {
     return this.stops.filter((stop) => stop.field === field);
   }
@@ -83,8 +88,7 @@ export class Form extends EventTarget {
   start() {
     const first = this.open[0];
     if (first) this.focus(first);
-    // What holds the document as a whole may be settled on a page of its own.
-    else this.root.querySelector(".fields a.button, footer button:last-of-type").focus();
+    else (this.linkToRuling ?? this.root.querySelector("footer button:last-of-type")).focus();
     this.refresh();
   }
 
