@@ -70,13 +70,13 @@ def test_entries_outlast_a_colleagues_rejection_and_its_undo(inbox, clerk, sit, 
 
 
 def test_a_desk_shows_what_a_colleague_has_settled_and_does_not_offer_it_next(inbox, clerk, sit, browse):
-    shown, preloaded = invoice(inbox, "invoice_number"), invoice(inbox, "iban")
+    shown, preloaded = invoice(inbox, "buyer_name"), invoice(inbox, "iban")
     invoice(inbox, "due_date")
-    page = at_desk(browse, clerk, "invoice_number")
+    page = at_desk(browse, clerk, "buyer_name")
     decisions.reject(sit(preloaded), "rescan")
-    decisions.save(sit(shown), THEIRS)
+    decisions.save(sit(shown), [Finding(field="buyer_name", value="Theirs Ltd")])
     expect(page.locator("[data-changed]")).to_contain_text("Its status is now: accepted")
-    expect(field(page, "invoice_number")).to_have_value("THEIRS-1")
+    expect(field(page, "buyer_name")).to_have_value("Theirs Ltd")
     press(page, "Alt+s")
     expect(field(page, "due_date")).to_be_focused()
 

@@ -86,15 +86,15 @@ def desk(firefox, inbox, clerk, client, live_server, settings):
 
 @pytest.mark.parametrize("latency", [0, 500])
 def test_a_clerk_types_ahead_points_rejects_and_undoes(inbox, desk, live_server, latency):
-    typed = invoice(inbox, "invoice_number", "seller_name", file_name="a.pdf")
+    typed = invoice(inbox, "issue_date", "buyer_name", file_name="a.pdf")
     pointed = invoice(inbox, due_date="2026-03-16", file_name="b.pdf")
     rejected = invoice(inbox, "iban", file_name="c.pdf")
     desk.browser.get(f"{live_server.url}/review/desk/")
-    desk.look_at("field-invoice_number")
+    desk.look_at("field-issue_date")
     desk.browser.execute_script(f"({SLOW_NETWORK})({latency})")
-    desk.type_blind("10070", Keys.RETURN, "EDF Entreprises", Keys.RETURN)
+    desk.type_blind("2.3.26", Keys.RETURN, "EDF Entreprises", Keys.RETURN)
     desk.has_said("Accepted: a.pdf")
-    assert corrections(typed) == {"invoice_number": "10070", "seller_name": "EDF Entreprises"}
+    assert corrections(typed) == {"issue_date": "2026-03-02", "buyer_name": "EDF Entreprises"}
 
     desk.look_at("field-due_date")
     desk.click_on(pointed, "April")
