@@ -7,7 +7,7 @@ from documents.appliances import layout
 from documents.appliances.results import Word
 
 SUPERSCRIPTS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
-_PLAIN = {raised: plain for plain, raised in SUPERSCRIPTS.items()}
+PLAIN = {raised: plain for plain, raised in SUPERSCRIPTS.items()}
 UNITS = r"(?<![\d.,])\d+(?:[.,'’]\d{3})*[.,]?"
 _ENDS_IN_UNITS = re.compile(rf"{UNITS}[$€£]?$")
 _CENTS = re.compile(r"(\d\d|[⁰¹²³⁴-⁹]{2})[^\w.,]{0,2}")
@@ -31,7 +31,7 @@ def with_decimal_marks(text: str, usual: str = ".") -> str:
     def amount(match: re.Match[str]) -> str:
         units, currency, raised = match.groups()
         mark = "" if units[-1] in ".," else _decimal_mark([units], usual)
-        return units + mark + raised.translate(_PLAIN) + currency
+        return units + mark + raised.translate(PLAIN) + currency
 
     return _WRITTEN_RAISED.sub(amount, text)
 

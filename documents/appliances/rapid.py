@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from documents.appliances import cents, geometry, ink, markdown, media, rendering, stamps, strokes
-from documents.appliances.ocr import accents, lines, overlays, pen, upright, words
+from documents.appliances.ocr import accents, lines, overlays, pen, raised, upright, words
 from documents.appliances.ocr.detection import Detector
 from documents.appliances.ocr.networks import Networks
 from documents.appliances.ocr.recognition import Recogniser
@@ -54,7 +54,8 @@ class Rapid:
                 blank.model_copy(update={"status": "unreadable", "reason": _NO_TEXT}) if ink.is_marked(page) else blank
             )
         aspect = round(canvas[0] / canvas[1], 5)
-        ordered, text = markdown.compose(cents.joined(words.without_specks(placed), aspect), aspect)
+        placed = cents.joined(raised.where_usual(words.without_specks(placed)), aspect)
+        ordered, text = markdown.compose(placed, aspect)
         for text_lines, strip in overlays.on_scan(self._detector, self._recogniser, found.page, read):
             corners = geometry.moved(strip.corners(), matrix)
             (box,) = geometry.fractions(np.r_[corners.min(axis=0), corners.max(axis=0)][None], canvas)

@@ -11,7 +11,7 @@ _CONTRAST = 10  # Of 255.
 _RULE = 61  # A straight edge of this length belongs to a rule, a band or a frame.
 _GAP = 15  # Between the letters of one stamp.
 _LONGER_SIDE, _SHORTER_SIDE = 30, 8
-_DENSITY = 0.03  # The least share of a stamp's box that is the edge of a letter.
+_DENSITY = 0.012  # The least share of a stamp's box that is the edge of a letter.
 _MOST = 4  # The largest ones on a page.
 
 

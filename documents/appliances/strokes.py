@@ -10,19 +10,21 @@ from documents.appliances.results import Mark, Word
 # In font sizes above the baseline. A stroke may wander over the letters, but it passes through their core.
 _HEIGHTS = np.arange(0.02, 0.8, 0.04)
 _CORE = (_HEIGHTS > 0.13) & (_HEIGHTS < 0.56)
-_CONTRAST = 40  # Of 255.
+_CONTRAST = 24  # Of 255.
 _THICKEST = 7  # In pixels of the check picture. Anything thicker is a highlight or a band.
 _OVERSHOOT = 4  # In font sizes: how far a slanted stroke may run on beyond what it strikes.
 _SHORT = 2.5  # In font sizes. A shorter line that touches other ink is part of a picture.
 _WHOLE_WORD = 0.7  # The share of a word's glyphs from which all of it counts as struck.
+_COMBINING_STROKES = (0x335, 0x336)  # Characters that strike the one before them.
 _MOST_LINES = 1000
 
 
 def struck(glyphs: Glyphs, firsts: np.ndarray, background: np.ndarray) -> np.ndarray:
     """Which glyphs are struck through. Words start at `firsts`, and `background` is the page without its text."""
-    found = np.zeros(len(glyphs.codes), bool)
-    core = glyphs.sample(background, glyphs.middles, _HEIGHTS[_CORE][::2])
-    if not (glyphs.level & (np.ptp(core, axis=1) > _CONTRAST // 2)).any():
+    found = np.isin(glyphs.codes, _COMBINING_STROKES)
+    found[:-1] |= found[1:]
+    core = glyphs.sample(background, glyphs.middles, _HEIGHTS[_CORE])
+    if not (glyphs.level & (np.ptp(core, axis=1) > _CONTRAST)).any():
         return found
     # Thin ink, and that part of it which lies rather level. Upright rules are not among the latter.
     thin = _thinner_than(background, (_THICKEST, _THICKEST))
@@ -50,6 +52,17 @@ def marks(words: list[Word], aspect: float) -> list[Mark]:
     return [Mark("struck", each.box, each.text) for each in segments if any(map(str.isalnum, each.text))]
 
 
+def erased(background: np.ndarray, found: list[Mark]) -> np.ndarray:
+    """The page without what is drawn over its struck words, since a scribble looks like writing."""
+    boxes = np.array([mark.box for mark in found if mark.kind == "struck"]).reshape(-1, 4) * (
+        background.shape[::-1] * 2
+    )
+    clean = background.copy() if len(boxes) else background
+    for left, top, right, bottom in np.rint(boxes).astype(int).tolist():
+        clean[top:bottom, left:right] = clean[top:bottom, left:right].max(initial=0)
+    return clean
+
+
 def _thinner_than(picture: np.ndarray, shape: tuple[int, int]) -> np.ndarray:
     return (cv2.morphologyEx(picture, cv2.MORPH_BLACKHAT, np.ones(shape, np.uint8)) > _CONTRAST).view(np.uint8)
 
@@ -70,6 +83,10 @@ def _is_stroke(line: np.ndarray, corner: tuple[int, int], under: Glyphs, thin: n
     overshoot = width - (under.ends[:, 0].max() - under.starts[:, 0].min())
     if width < 0.4 * size or (height > _THICKEST and overshoot > 2 * _OVERSHOOT * size):
         return False
+    if (height - line.argmax(axis=0) - line[::-1].argmax(axis=0)).max() > 2 * size:
+        return False  # The upper and lower edge of a slanted frame.
+    if height > 0.5 * size and np.abs(np.diff(line.argmax(axis=0))).sum() > 3 * height and width >= _SHORT * size:
+        return True  # A scribble.
     reach = round(0.6 * size)
     if width < _SHORT * size:
         around = thin[:, max(0, left - reach) : left + width + reach]

@@ -61,7 +61,7 @@ def read(spans: list[Span], matrix: np.ndarray, shown: np.ndarray, background: n
         return None
     if not seen.words:
         return PageReading(status="blank", source="text_layer") if ink.is_blank(shown) else None
-    if ink.holds_writing(background):
+    if ink.holds_writing(strokes.erased(background, seen.marks)):
         return None
     words, text = markdown.compose(cents.joined(seen.words, width / height), width / height)
     marks = seen.marks + [Mark("picture", box) for box in geometry.fractions(stamps.find(background), (width, height))]

@@ -14,7 +14,7 @@ _LENGTH = 75  # Of a stroke, at least: about four digits.
 _SLOPES = (0, 0.03, -0.03, 0.06, -0.06, 0.1, -0.1, 0.15, -0.15, 0.2, -0.2)
 _FAINT = 0.35  # Of the print's darkness. A coloured pen is paler than print.
 _THICKEST = 7  # In rows.
-_BARE = 0.08  # The least share of a stroke that lies between letters. Letters that run together have no such part.
+_BARE = 0.11  # The least share of a stroke that lies between letters. Letters that run together have no such part.
 _STEM = 4.5  # In rows: how far a letter that crosses the stroke reaches above and below it, at least.
 _CROSSED = 0.12  # The least share of a stroke that letters cross. None cross a rule or an underline.
 
@@ -46,12 +46,13 @@ def _crossed(dark: np.ndarray) -> np.ndarray:
     if is_bare.mean() < _BARE:
         return crossed
     thickened = cv2.dilate(dark, np.ones((2, 1), np.uint8))
+    widened = cv2.dilate(dark, np.ones((1, 3), np.uint8)).view(bool)  # So that a slanted stem fills a column.
     rows = np.arange(_ROWS)[:, None]
     for slope in _SLOPES:
         straight = cv2.morphologyEx(thickened, cv2.MORPH_OPEN, _segment(slope), borderValue=[0])
         straight[: _ROWS // 5] = straight[-_ROWS // 5 :] = 0
         for left, right in ink.runs(straight.any(axis=0)).tolist():
-            stroke, inked = straight[:, left:right], dark[:, left:right].view(bool)
+            stroke, inked = straight[:, left:right], widened[:, left:right]
             middle = (stroke * rows).sum(axis=0) / stroke.sum(axis=0)
             stems = (inked | (np.abs(rows - middle) > _STEM)).all(axis=0)
             is_through = stems.mean() >= _CROSSED and abs(middle.mean() - _ROWS / 2) < _ROWS / 6

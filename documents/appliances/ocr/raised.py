@@ -7,8 +7,11 @@ import numpy as np
 
 from documents.appliances import cents, ink
 from documents.appliances.ocr.spelling import Spelling
+from documents.appliances.results import Word
 
 _FIGURES = re.compile(rf"(?<![^\W\d])(?<![/#]){cents.UNITS}[$€£]? ?(\d\d)(?![.,:/-]?\w)")
+_RAISED_CENTS, _LEVEL_CENTS = re.compile("[⁰¹²³⁴-⁹]{2}"), re.compile(r"\d[.,]\d\d(?![\d.])")
+_MONEY = re.compile(r"[$€£]|\d[.,]\d{3}")
 # In heights of the units' digits.
 _RAISED = 0.22  # How far above the baseline the cents end, at least.
 _SMALLEST = 0.4
@@ -24,6 +27,18 @@ def with_superscripts(spelling: Spelling, picture: np.ndarray) -> Spelling:
         if _are_raised(shapes, columns[match.start()], columns[end - 1]):
             text = text[:start] + match[1].translate(cents.SUPERSCRIPTS) + text[end:]
     return spelling._replace(text=text)
+
+
+def where_usual(words: list[Word]) -> list[Word]:
+    """Lowers raised digits again where the page prints its cents level. On a faded slip, digits lose their feet."""
+    text = " ".join(word.text for word in words)
+    if len(_RAISED_CENTS.findall(text)) >= min(3, len(_LEVEL_CENTS.findall(text)) + 1):
+        return words
+    return [word if _MONEY.search(word.text) else _lowered(word) for word in words]
+
+
+def _lowered(word: Word) -> Word:
+    return word._replace(text=_RAISED_CENTS.sub(lambda match: match[0].translate(cents.PLAIN), word.text))
 
 
 def _shapes(picture: np.ndarray) -> np.ndarray:

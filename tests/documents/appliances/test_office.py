@@ -104,6 +104,14 @@ def test_what_an_opendocument_style_strikes_is_no_word_of_the_page(rendition, tm
     assert [(mark.kind, mark.text) for mark in reading.marks] == [("struck", "17.00")]
 
 
+def test_superscript_cents_stay_cents(rendition, tmp_path):
+    raised = '<w:r><w:rPr><w:vertAlign w:val="superscript"/></w:rPr><w:t>20</w:t></w:r>'
+    mail = mail_of(html="Total 1.476<sup>20</sup>").as_bytes()
+    for content in (word_file(f"<w:p><w:r><w:t>Total 1.476</w:t></w:r>{raised}</w:p>"), mail):
+        rendition(content).close()
+        assert direct.read_file(tmp_path / "rendition.pdf")[0].markdown.endswith("Total 1.476,20")
+
+
 def test_small_files_that_describe_huge_tables_are_refused(rendition):
     cell = '<table-cell number-columns-repeated="999"><p>x</p></table-cell>'
     sheet = '<worksheet><mergeCell ref="A1:XFD1048576"/></worksheet>'

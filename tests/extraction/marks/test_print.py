@@ -7,7 +7,6 @@ import pymupdf
 import pytest
 
 from tests.extraction.marks.bills import HEADER, IBAN, Bill, read
-from tests.packing import mail_of
 
 NEGATIVE = HEADER | {name: f"-{HEADER[name]}" for name in ("net_total", "tax_total", "gross_total")}
 
@@ -90,12 +89,6 @@ def test_raised_cents_are_cents(home, language, write_amount):
 @pytest.mark.parametrize("language", ["en", "de"])
 def test_raised_cents_on_a_scan_are_cents(home, language):
     assert read(Bill(language, write_amount=raised(0.65, 0.3)).scan(300), home).header == HEADER
-
-
-def test_raised_cents_in_a_mail_are_cents(home):
-    lines = ["<h1>Invoice</h1>", "Invoice number: 2026-0417", "Invoice date: 16 March 2026", "Due date: 15 April 2026"]
-    lines += ["Subtotal: €400<sup>00</sup>", "VAT 19%: €76<sup>20</sup>", "Total: €476<sup>20</sup>"]
-    assert read(mail_of(html="<br>".join(lines)).as_bytes(), home).fields["gross_total"].value == "476.20"
 
 
 @pytest.mark.parametrize(("language", "turn", "rotate"), [("de", 180, 0), ("fr", 90, 0), ("nl", 180, 90)])

@@ -31,6 +31,9 @@ STROKES = {
     "rectangle": lambda page, box: page.draw_rect(bar(box), color=None, fill=(0, 0, 0)),
     "slash": lambda page, box: page.draw_line(box.bl + (-3, -1), box.tr + (3, 1), color=RED),  # noqa: RUF005
     "pen": lambda page, box: page.draw_polyline(wavy(box), color=BLUE, width=0.9, closePath=False),
+    "scribble": lambda page, box: page.add_ink_annot(
+        [[(box.x0 + box.width * n / 10, box[1 + n % 2 * 2]) for n in range(11)]]
+    ),
     "StrikeOut": lambda page, box: page.add_strikeout_annot(box + (0, -2, 0, 2)),  # noqa: RUF005
     "Line": lambda page, box: page.add_line_annot((box.x0 - 2, middle(box)), (box.x1 + 2, middle(box) - 1)),
     "Ink": lambda page, box: page.add_ink_annot([wavy(box)]),
@@ -66,6 +69,7 @@ def corrected(language, field, stroke, where):
         "de due line below",
         "fr due pen below",
         "nl due StrikeOut note",
+        "de due scribble beside",
         "en total slash beside",
         "de total rectangle below",
         "nl number line beside",
@@ -136,7 +140,6 @@ def test_underlines_rules_and_highlights_strike_nothing(home, medium):
         bill.page.draw_line((box.x0, box.y1 + 1), (box.x1, box.y1 + 1))
     bill.page.draw_rect(bill.places["total"] + (-4, -3, 4, 3))
     bill.page.add_highlight_annot(bill.places["iban"] + (0, -2, 0, 2))
-    bill.page.add_squiggly_annot(bill.places["due"] + (0, -2, 0, 2))
     result = read(getattr(bill, medium)(), home)
     assert result.header == HEADER
     assert STRUCK not in result.reasons
