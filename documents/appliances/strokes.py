@@ -97,5 +97,5 @@ def _is_stroke(line: np.ndarray, corner: tuple[int, int], under: Glyphs, thin: n
 
 def _turns(thin: np.ndarray, x: int, y: int, reach: int) -> bool:
     """Whether ink goes on up or down from this point."""
-    inked = thin[:, max(0, x - reach) : x + reach].any(axis=1)
+    inked = thin[:, max(0, x - reach) : x + reach].max(axis=1) > 0
     return any(len(side) == reach and side.all() for side in (inked[max(0, y - reach) : y], inked[y + 1 :][:reach]))

@@ -19,6 +19,7 @@ _LARGE, _HUGE = 1.5, 3  # Times the height of the page's usual text.
 _LONGEST_PHRASE = 3  # In words.
 _LONG_WORD = 7  # From this many letters, a stamp's word is still known with one of them misread.
 _LOGO = 0.05  # The largest share of a page that a logo takes.
+_HEAD, _FOOT = 0.15, 0.88  # A picture that lies wholly above or below these is a logo, and is not read.
 _MOST_PICTURES = 24  # The pages of a long document repeat their pictures.
 _AMOUNT = re.compile(r"\d[.,]\d\d(?![\d.])")
 _STATUS = re.compile(r"\b(statu[st]|stato|estado)\b", re.I)
@@ -39,7 +40,7 @@ def _unread_pictures(pages: Sequence[PageReading]) -> list[Spot]:
     spots: dict[object, Spot] = {}
     for number, page in sorted(enumerate(pages, 1), key=lambda each: min(each[0], len(pages) + 1 - each[0])):
         for mark in page.marks:
-            if mark.kind == "picture" and not mark.text:
+            if mark.kind == "picture" and not mark.text and mark.box[3] > _HEAD and mark.box[1] < _FOOT:
                 spots.setdefault(mark.box, Spot(page=number, box=mark.box, rotation=page.rotation, is_picture=True))
     return list(spots.values())[:_MOST_PICTURES]
 

@@ -55,7 +55,7 @@ def with_tails_noted(spelling: Spelling, strip: Strip, page: np.ndarray) -> Spel
     top, baseline = np.flatnonzero(inked >= 0.4 * inked.max())[[0, -1]].tolist()
     below = marks[baseline + round(0.2 * (baseline - top)) + 1 : baseline + round(0.35 * (baseline - top)) + 2]
     columns, chances = (spelling.steps + 0.5) * marks.shape[1] / spelling.length, spelling.rare_chances.copy()
-    for middle in ink.runs(below.any(axis=0)).mean(axis=1):
+    for middle in ink.runs(below.sum(axis=0) > 0).mean(axis=1):
         index = int(np.abs(columns - middle).argmin())
         if not _HAS_TAIL.search(unicodedata.normalize("NFD", spelling.text[max(0, index - 1) : index + 2])):
             chances[index - (index > 0 and spelling.text[index] == " ")] = 1

@@ -51,7 +51,7 @@ def _crossed(dark: np.ndarray) -> np.ndarray:
     for slope in _SLOPES:
         straight = cv2.morphologyEx(thickened, cv2.MORPH_OPEN, _segment(slope), borderValue=[0])
         straight[: _ROWS // 5] = straight[-_ROWS // 5 :] = 0
-        for left, right in ink.runs(straight.any(axis=0)).tolist():
+        for left, right in ink.runs(straight.max(axis=0) > 0).tolist():
             stroke, inked = straight[:, left:right], widened[:, left:right]
             middle = (stroke * rows).sum(axis=0) / stroke.sum(axis=0)
             stems = (inked | (np.abs(rows - middle) > _STEM)).all(axis=0)
