@@ -29,12 +29,13 @@ import pymupdf
 from django.conf import settings
 from django.db import connection
 
+from api import tokens
 from benchmarks.harness import DOCPIPE, cpu_seconds
-from docpipe import database, tokens
-from documents import erasure
 from documents.models import Filing, Job
 from documents.roles import Role
 from extraction.models import Value
+from operations import database
+from privacy import erasure
 
 REQUESTS, UPLOADS, UPLOADERS = 100, 300, 4
 

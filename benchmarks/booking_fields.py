@@ -23,7 +23,8 @@ django.setup()
 
 from django.conf import settings
 
-from documents import children, render
+from documents.jobs import appliance_pool
+from documents.pipeline import inspection
 from extraction.appliances import einvoice
 from extraction.appliances.builtin import BuiltIn
 from extraction.evaluation.scoring import Mark, Outcome, mark
@@ -37,7 +38,7 @@ SCHEMA = load_schema(settings.SCHEMAS["invoice"])
 
 def main(folders: list[Path], show_misses: bool) -> None:
     marks: dict[str, list[Mark]] = defaultdict(list)
-    with children.running():
+    with appliance_pool.running():
         for path, is_set_aside, truth, read in readings(folders):
             marks_of = (mark(SCHEMA, name, read, label) for name in FIELDS if (label := _label(truth, name)))
             for one in marks_of:
@@ -57,7 +58,7 @@ def readings(folders: list[Path]) -> Iterator[tuple[Path, bool, Outcome, Outcome
         for line in map(json.loads, (folder / "truth.jsonl").read_text("utf-8").splitlines()):
             if (path := folder / line["file"]).suffix != ".pdf" or "xml" not in line["labels"]:
                 continue
-            pages = [page.reading for page in render.inspect(path, 1).pages if page.reading]
+            pages = [page.reading for page in inspection.inspect(path, 1).pages if page.reading]
             dossier = Dossier(pages=pages, schemas=settings.SCHEMAS, schema_name="invoice")
             if pages and (truth := einvoice.extract(dossier, path)).schema_name:
                 is_set_aside = int(hashlib.sha256(line["group"].encode()).hexdigest(), 16) % 3 == 0

@@ -16,6 +16,8 @@ import uuid
 
 import django
 
+from documents.extension_points import handler_of
+
 os.environ["DJANGO_SETTINGS_MODULE"] = "docpipe.settings"
 django.setup()
 
@@ -23,22 +25,23 @@ from django.conf import settings
 from django.contrib.auth.models import User
 from django.db import connection, transaction
 from django.db.backends.utils import CursorWrapper
-from django.utils.module_loading import import_string
 from faker import Faker
 
-from docpipe import database
-from documents import children, files, queue
-from documents.ingest import Delivery, ingest
+from booking.keys import of_name
+from documents.jobs import appliance_pool, queue
 from documents.models import Collection, Document, Filing
-from extraction import doubts, records
-from extraction.booking.keys import of_name
+from documents.pipeline.ingest import Delivery, ingest
+from documents.storage import files
+from extraction import doubts
 from extraction.checks import failed_checks
 from extraction.findings import Finding
 from extraction.models import Record, Value
-from extraction.search.words import words_of
+from extraction.records import settlement
 from extraction.training.generator import generate
+from operations import database
 from prompts.catalog import load_schema
 from review import decisions
+from search.words import words_of
 
 SEEDS = ["invoice"] * 9 + ["receipt"]
 SELLERS = 2000
@@ -96,9 +99,9 @@ def process_seeds() -> list[str]:
     for seed, schema in enumerate(SEEDS):
         content = generate(schema, seed, scanned=False).pdf()
         ingest(io.BytesIO(content), Delivery(inbox, "folder", f"{schema}-{seed}.pdf", schema=schema))
-    with children.running():
+    with appliance_pool.running():
         while job := queue.claim(list(settings.JOB_TYPES), worker=0):
-            import_string(settings.JOB_TYPES[job.type].handler)(job)
+            handler_of(job)(job)
     Value.objects.update(accepted=True, doubt="")
     for record in Record.objects.all():  # Whatever the extractor made of them, only the doubt below is left.
         values = [value.judged() for value in record.values.all()]
@@ -109,7 +112,7 @@ def process_seeds() -> list[str]:
     doubtful = Value.objects.filter(record__filing__in=filings[:2], field="issue_date")
     doubtful.update(accepted=False, doubt=doubts.UNSURE)
     for filing in filings:
-        records.settle(filing)
+        settlement.settle(filing)
         filing.outcome.doubted = filing.status == Filing.Status.REVIEW
         filing.outcome.save()
     sitting = decisions.Sitting(filings[1], clerk, decisions.version_of(filings[1]), uuid.uuid4(), seconds=6)

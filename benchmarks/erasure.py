@@ -14,10 +14,10 @@ import django
 os.environ["DJANGO_SETTINGS_MODULE"] = "docpipe.settings"
 django.setup()
 
-from docpipe import database
-from docpipe.privacy import people
-from documents import erasure
 from documents.models import Document, Filing
+from operations import database
+from privacy import erasure
+from privacy.requests import people
 
 ERASED = 20
 

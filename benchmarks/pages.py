@@ -27,8 +27,8 @@ from django.urls import reverse
 from playwright.sync_api import sync_playwright
 
 from benchmarks.harness import serving
-from docpipe import database
 from documents.models import Filing
+from operations import database
 from tests.browser import QUIET
 
 ROUNDS = 20

@@ -41,9 +41,10 @@ class Docpipe:
     waiting: int
 
     def work(self, count: int) -> list[Stamp]:
-        from documents import queue
+        from documents.extension_points import job_handlers
+        from documents.jobs import queue
+        from documents.jobs.worker import Worker
         from documents.specs import JobType
-        from documents.worker import Worker
 
         stamps: list[Stamp] = []
 
@@ -56,7 +57,8 @@ class Docpipe:
 
         globals()["empty"] = empty
         _use(conninfo_to_dict(self.conninfo)["dbname"])
-        settings.JOB_TYPES["empty"] = JobType(f"{__name__}.empty")  # Beside the usual types, which it also looks for.
+        settings.JOB_TYPES["empty"] = JobType()  # Beside the usual types, which it also looks for.
+        job_handlers["empty"] = empty
         worker = Worker()
         thread = threading.Thread(target=worker.run, daemon=True)
         thread.start()
@@ -133,8 +135,8 @@ def compare(sides: list[Side], options: argparse.Namespace) -> list[float]:
 
 
 def measure(options: argparse.Namespace, python: Path) -> bool:
-    from docpipe import database
-    from documents.worker import Worker
+    from documents.jobs.worker import Worker
+    from operations import database
 
     with database.opened("benchmark"):
         place = {key: connection.get_connection_params()[key] for key in ("host", "port", "user")}

@@ -5,6 +5,8 @@ class DocpipeConfig(AppConfig):
     name = "docpipe"
 
     def ready(self) -> None:
-        from documents import scratch
+        from docpipe import wiring
+        from documents.storage import scratch
 
+        wiring.connect()
         scratch.keep_sweeping()  # In every process, since a machine may run nothing but a worker.

@@ -33,10 +33,10 @@ def main() -> None:
 
     from django.db import OperationalError
 
-    from docpipe.config import ConfigError
-    from docpipe.extras import MissingExtra
-    from docpipe.postgres.programs import PostgresError
     from prompts.catalog import SchemaError
+    from runtime.errors import ConfigError
+    from runtime.extras import MissingExtra
+    from runtime.postgres.programs import PostgresError
 
     try:
         _run(arguments)
@@ -54,13 +54,13 @@ def _run(arguments: list[str]) -> None:
     from django.conf import settings
     from django.core.management import execute_from_command_line, get_commands
 
-    from docpipe import extras, supervisor
+    from runtime import extras, supervisor
 
     supervisor.end_with_supervisor()
     extras.provide(extras.needed_by(arguments, has_bucket=bool(settings.CONFIG.store.url)))
     django.setup()
-    from docpipe import database
     from extraction import schema_check
+    from operations import database
 
     gc.freeze()  # What is loaded by now stays, so no collection need look at it, not even the one at exit.
     command = arguments[0]
@@ -85,10 +85,11 @@ def _run(arguments: list[str]) -> None:
 
 def _overview() -> str:
     """Django's own would list its commands for developers first, and say of none what it does."""
+    from django.conf import settings
     from django.core.management import get_commands, load_command_class
 
     apps = get_commands()
-    names = sorted({name for name, app in apps.items() if app == "docpipe"} - PARTS_OF_SERVE) + FROM_DJANGO
+    names = sorted({name for name, app in apps.items() if app in settings.OWN_APPS} - PARTS_OF_SERVE) + FROM_DJANGO
     lines = [f"  {name:<17}{load_command_class(apps[name], name).help.split('. ')[0].rstrip('.')}" for name in names]
     return "\n".join(["usage: docpipe COMMAND …", "", *lines, "", "`docpipe COMMAND --help` lists its options."])
 
@@ -97,9 +98,9 @@ def _load_models_for(arguments: list[str], stack: ExitStack) -> None:
     """While the database starts. File names are only a hint: whatever else is needed loads on first use."""
     from django.conf import settings
 
-    from documents import children
+    from documents.jobs import appliance_pool
 
-    stack.enter_context(children.running())
+    stack.enter_context(appliance_pool.running())
     kinds = {(mimetypes.guess_type(argument)[0] or "").partition("/")[0] for argument in arguments}
     readers = {"application": "proofreader", "image": settings.ROUTES["default"].ocr}
-    children.warm_up("parser", "builtin", *(reader for kind, reader in readers.items() if kind in kinds))
+    appliance_pool.warm_up("parser", "builtin", *(reader for kind, reader in readers.items() if kind in kinds))

@@ -1,9 +1,7 @@
 """docpipe.toml and the environment, checked and turned into appliances, routes and job types."""
 
 import os
-import shlex
 import shutil
-import sys
 import tomllib
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
@@ -12,7 +10,6 @@ from zoneinfo import ZoneInfo
 import platformdirs
 from pydantic import (
     BaseModel,
-    BeforeValidator,
     ConfigDict,
     Field,
     PositiveFloat,
@@ -23,70 +20,18 @@ from pydantic import (
 from pydantic import model_validator as validator
 from pydantic_settings import BaseSettings, PydanticBaseSettingsSource, SettingsConfigDict, SettingsError
 
-from docpipe.cores import usable_cores
-from docpipe.monitoring.settings import Alerts
-from docpipe.serving import Serving
+from documents.appliance_settings import Appliance, Url, shipped_module
 from documents.intake.sources import MailAccount, WatchFolder
 from documents.specs import ApplianceSpec, JobType, Route
-from documents.stores.settings import Store
+from documents.storage.settings import Store
+from operations.monitoring.settings import Alerts
+from runtime.cores import usable_cores
+from runtime.errors import ConfigError
 
 ROOT = Path(__file__).resolve().parent.parent
 ALWAYS_THERE = ("parser", "searchable", "rapid", "proofreader", "builtin", "einvoice", "unpacker", "office")
-SERVED = ("granite_docling", "paddleocr_vl", "unlimited_ocr", "llm")  # They are nothing without a server.
-GRACE = 10  # Seconds by which a server's own timeout comes first, so that a slow server costs no attempt.
 
-Url = Annotated[str, Field(pattern=r"^https?://[^/\s]+")]
-Urls = Annotated[list[Url], BeforeValidator(lambda urls: urls.split(",") if isinstance(urls, str) else urls)]
 Share = Annotated[float, Field(ge=0, le=1)]
-
-
-class ConfigError(Exception):
-    """A setting that cannot be used, with its name and the cause."""
-
-
-def _shipped(kind: str) -> str | None:
-    """The module of an appliance that comes with docpipe."""
-    name = kind.lower().replace("-", "_")
-    apps = ("documents", "extraction") if name.isidentifier() else ()
-    return next((f"{app}.appliances.{name}" for app in apps if (ROOT / app / f"appliances/{name}.py").exists()), None)
-
-
-class Appliance(BaseModel):
-    model_config = ConfigDict(extra="allow")  # Further keys are the appliance's own options.
-
-    kind: str | None = None
-    command: str | None = None
-    url: Urls = []
-    max_in_flight: PositiveInt | None = None
-    timeout: PositiveFloat | None = None
-    serve: Serving | None = None
-
-    @property
-    def in_flight(self) -> int:
-        return self.max_in_flight or 32 * len(self.url)
-
-    def lacks_its_server(self, name: str) -> bool:
-        return not (self.url or self.command) and (_shipped(self.kind or name) or "").rpartition(".")[2] in SERVED
-
-    def spec(self, name: str, home: Path) -> ApplianceSpec:
-        kind = self.kind or name
-        if self.command:
-            try:
-                command = shlex.split(self.command)
-            except ValueError as error:
-                raise ConfigError(f"appliances.{name}.command: {error}") from None
-        elif kind.endswith(".py"):
-            command = [sys.executable, "-P", str(home / kind)]
-        elif module := _shipped(kind):
-            command = [sys.executable, "-P", "-m", module]
-        else:
-            raise ConfigError(f"appliances.{name}: there is no appliance of the kind {kind!r}")
-        settings = {"cache": str(home / "cache"), **(self.model_extra or {})}
-        if not self.url:
-            return ApplianceSpec(command, self.timeout or 120, settings)
-        timeout = self.timeout or 600
-        settings |= {"urls": self.url, "max_in_flight": self.in_flight, "timeout": timeout}
-        return ApplianceSpec(command, timeout + GRACE, settings, remote=True)
 
 
 class OpenIDConnect(BaseModel):
@@ -154,7 +99,7 @@ class Config(BaseSettings):
     @validator(mode="after")
     def _name_the_shorthands(self) -> Self:
         self.home = self.home.expanduser().absolute()
-        if self.ocr not in self.appliances and not _shipped(self.ocr) and self._ocr_is_a_command():
+        if self.ocr not in self.appliances and not shipped_module(self.ocr) and self._ocr_is_a_command():
             self._amend("ocr", command=self.ocr)
             self.ocr = "ocr"
         self._amend(self.ocr, url=self.ocr_url)
@@ -218,21 +163,21 @@ class Config(BaseSettings):
         routes["default"] = routes.pop("default")
         return routes
 
-    def job_types(self, handlers: dict[str, str]) -> dict[str, JobType]:
-        """One type per handler, and `STAGE.APPLIANCE` for each model server, so that each has a cap of its own."""
-        types = {name: JobType(handler, self.caps.get(name, 0)) for name, handler in handlers.items()}
+    def job_types(self, stages: list[str]) -> dict[str, JobType]:
+        """Return a type for each stage, and `STAGE.APPLIANCE` for each model server, which has a cap of its own."""
+        types = {name: JobType(self.caps.get(name, 0)) for name in stages}
         for route in self.checked_routes().values():
-            stages = {
+            appliances = {
                 "transcribe": (route.ocr, route.ocr_fallback),
                 "extract": (route.extractor, route.extractor_fallback),
             }
-            for stage, names in stages.items():
+            for stage, names in appliances.items():
                 for name in filter(None, names):
                     if self.appliances[name].url:
                         # More jobs than requests, so that the next page is ready when a slot frees.
                         cap = self.caps.get(f"{stage}.{name}") or self.caps.get(stage)
                         cap = cap or self.appliances[name].in_flight * 3 // 2 + 1
-                        types[f"{stage}.{name}"] = JobType(handlers[stage], cap, remote=True)
+                        types[f"{stage}.{name}"] = JobType(cap, remote=True)
         if unknown := self.caps.keys() - types.keys():
             raise ConfigError(f"caps: there is no job type {min(unknown)!r}; there are {', '.join(types)}")
         return types

@@ -6,8 +6,8 @@ from django.urls import include, path
 from django.views.generic import RedirectView
 from django.views.i18n import set_language
 
-from docpipe import outages
-from docpipe.monitoring.metrics import metrics
+from operations import outages
+from operations.monitoring.metrics import metrics
 from review.views import search
 
 admin.site.site_header = admin.site.site_title = "docpipe"
@@ -31,18 +31,18 @@ handler500 = outages.server_error
 urlpatterns = [
     path("healthz", healthz),
     path("metrics", metrics),
-    path("", include("docpipe.logins")),
+    path("", include("accounts.logins")),
     path("password/", password_change, name="password_change"),
     path("welcome/<uidb64>/<token>/", first_login, name="first-login"),
     path("language/", set_language, name="set_language"),
     path("admin/login/", RedirectView.as_view(pattern_name="login", query_string=True)),
     path("admin/", admin.site.urls),
-    path("api/v1/", include("docpipe.api.urls")),
+    path("api/v1/", include("api.urls")),
     path("search/", search.search, name="search"),
     path("export/", search.export, name="export"),
     path("documents/<int:pk>/pdf/", search.pdf, name="searchable-pdf"),
-    path("privacy/", include("docpipe.privacy.urls")),
+    path("privacy/", include("privacy.urls")),
     path("", include("review.urls")),
     path("", include("review.intake.urls")),
-    path("", include("review.booking.urls")),
+    path("", include("booking.urls")),
 ]

@@ -5,9 +5,9 @@ from typing import Any, TypedDict
 
 from django.contrib.auth.models import User
 
+from documents import access_log
 from documents.appliances.results import storable
 from documents.models import Act, ActContent, Filing
-from documents.privacy import access_log
 
 Kind = Act.Kind
 Stated = str | list[str | None] | list[dict[str, str | None]] | None  # A value, a list of values, or a table's rows.

@@ -6,16 +6,16 @@ from django.contrib.auth.admin import GroupAdmin
 from django.contrib.auth.models import Group, User
 from django.db.models import OuterRef, Q, QuerySet, Subquery
 from django.http import HttpRequest
-from django.template.response import TemplateResponse
 from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
 from simple_history.admin import SimpleHistoryAdmin
 
-from documents import erasure, pipeline, queue
 from documents.admin_base import ReadOnly, ReadOnlyInline, ScopedAdmin, one_of
+from documents.jobs import queue
 from documents.models import Arrival, Collection, Document, Event, Filing, Job, Page, Transcript
 from documents.models.jobs import HUMAN_REVIEW
 from documents.models.parts import FetchedMail, Mailbox, Part
+from documents.pipeline import steps
 from documents.roles import Action, Role, may
 
 BY_HASH_OR_NAME = _("A file name, a document’s hash, or its first six or more characters.")
@@ -66,25 +66,9 @@ class DocumentAdmin(ScopedAdmin):
     hash_path = "pk"
     ordering = ["-created_at"]
     inlines = [FilingInline]
-    actions = ["delete_documents"]
 
     def visible(self, filings: QuerySet[Filing]) -> Q:
         return Q(pk__in=filings.values("document"))
-
-    @admin.action(description=_("Erase with everything read from them"), permissions=["operate"])
-    def delete_documents(self, request: HttpRequest, documents: QuerySet[Document]) -> TemplateResponse | None:
-        if not request.POST.get("confirmed"):
-            previews = {document.pk: erasure.preview(document.pk) for document in documents}
-            context = {**self.admin_site.each_context(request), "title": _("Erase for good?"), "previews": previews}
-            return TemplateResponse(request, "admin/documents/confirm_delete.html", context)
-        reason, erased = request.POST.get("reason", "").strip()[:500] or "asked for in the admin", 0
-        for document in documents:
-            try:
-                erased += bool(erasure.erase(document.pk, reason, user=cast(User, request.user)))
-            except erasure.Blocked as blocked:
-                self.message_user(request, str(blocked), "error")
-        self.message_user(request, _("Erased: %d") % erased)
-        return None
 
 
 class ArrivalInline(ReadOnlyInline):
@@ -125,7 +109,7 @@ class FilingAdmin(ScopedAdmin):
 
     def _reprocess(self, request: HttpRequest, filings: QuerySet[Filing], *, read: bool) -> None:
         for filing in filings:
-            pipeline.reprocess(filing, read=read, user=cast(User, request.user))
+            steps.reprocess(filing, read=read, user=cast(User, request.user))
         self.message_user(request, _("Queued: %d") % len(filings))
 
 

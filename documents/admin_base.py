@@ -11,9 +11,9 @@ from django.db.models import Q, QuerySet
 from django.http import HttpRequest
 from django.utils.translation import gettext_lazy as _
 
+from documents import access_log
 from documents.appliances.results import storable
 from documents.models import Collection, Document, Filing
-from documents.privacy import access_log
 from documents.roles import Action, Role, may, roles_of
 
 MOST_LISTED = 10_000

@@ -5,8 +5,8 @@ from datetime import timedelta
 from django.core.management import call_command
 from django.utils import timezone
 
-from documents import integrity
 from documents.models import Job
+from documents.storage import integrity
 
 KEEP_FINISHED_JOBS = timedelta(days=7)
 JOBS_AT_ONCE = 20_000  # So that no transaction is long, however many have finished.

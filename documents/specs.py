@@ -8,7 +8,6 @@ from pydantic import BaseModel, ConfigDict, Field
 
 @dataclass(frozen=True)
 class JobType:
-    handler: str  # Dotted path of a function that takes the job.
     cap: int = 0  # Most jobs running at once, over all workers. 0: no cap.
     remote: bool = False  # It waits for a model server, so it takes none of the worker's cores.
 

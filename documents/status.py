@@ -1,10 +1,9 @@
 """The one place where a filing's status changes. Callers hold the document's lock."""
 
-from django.conf import settings
 from django.contrib.auth.models import User
 from django.db.models import QuerySet
-from django.utils.module_loading import import_string
 
+from documents import extension_points
 from documents.models import Event, Filing, Job
 
 Status = Filing.Status
@@ -20,8 +19,8 @@ def append_event(filing: Filing, kind: str, *, user: User | None = None) -> Even
     event = Event.objects.create(
         filing_id=filing.pk, sha256=filing.document_id, collection_id=filing.collection_id, kind=kind, user=user
     )
-    for listener in settings.EVENT_LISTENERS:
-        import_string(listener)(filing, event)
+    for listener in extension_points.event_listeners:
+        listener(filing, event)
     return event
 
 

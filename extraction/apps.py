@@ -14,7 +14,7 @@ class ExtractionConfig(AppConfig):
 
 
 def _close_views(plan: list[Any], **_: Any) -> None:
-    from extraction import sql_views
+    from extraction.sql import sql_views
 
     if plan:
         sql_views.close()
@@ -23,7 +23,7 @@ def _close_views(plan: list[Any], **_: Any) -> None:
 def _rebuild_views(**_: Any) -> None:
     from django.db.migrations.executor import MigrationExecutor
 
-    from extraction import sql_views
+    from extraction.sql import sql_views
 
     if not sql_views.are_current():
         migrations = MigrationExecutor(connection)

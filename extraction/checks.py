@@ -55,3 +55,21 @@ def typed(spec: FieldSpec, value: str | None) -> Any:
     if value is not None and spec.kind is Kind.DATE:
         return datetime.date.fromisoformat(value)
     return value
+
+
+def fits(schema: Schema, finding: Finding) -> bool:
+    """Whether the schema has this place, and the value is in the canonical form of its type."""
+    try:
+        field, spec = schema.fields[finding.field], schema.spec(finding.field, finding.column)
+        value = typed(spec, finding.value)
+    except (KeyError, ValueError, ArithmeticError):
+        return False
+    if finding.row is None:
+        placed = not finding.column and (not field.many or value is None)
+    else:
+        placed = field.many and 0 <= finding.row < 2**31 and bool(finding.column) == bool(field.columns)
+    if value is None:
+        return placed
+    if spec.kind in (Kind.AMOUNT, Kind.NUMBER):
+        return placed and value.is_finite() and abs(value.adjusted()) < 100
+    return placed and (not spec.choices or value in spec.choices) and str(value) == finding.value

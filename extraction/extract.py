@@ -3,16 +3,18 @@
 from django.conf import settings
 from django.utils import timezone
 
-from documents import files, pipeline, queue, routing
 from documents.appliances.results import PageReading
+from documents.jobs import queue
 from documents.models import Filing, Job, Transcript
+from documents.pipeline import routing, steps
 from documents.specs import Route
-from extraction import records
-from extraction.case import BUILT_IN, Case
-from extraction.covering import comparing
+from documents.storage import files
+from extraction import compare
+from extraction.assessment import BUILT_IN, Assessment
 from extraction.findings import Dossier, Lesson
-from extraction.lessons import issuer_keys
+from extraction.learning.lessons import issuer_keys
 from extraction.models import StoredLesson
+from extraction.records import settlement
 
 MOST_LESSONS = 20  # The extractor picks those that are really about the issuer.
 
@@ -26,26 +28,26 @@ def extract(job: Job) -> None:
     dossier = Dossier(pages=pages, schemas=schemas, schema_name=filing.schema or None, lessons=_lessons(filing, pages))
     with files.local(document.pk) as original, files.local(document.pk, files.pages_file(document)) as pages_file:
         may_hold_xml = document.has_attachments or document.media_type == "application/xml"
-        case = Case(document.pk, original, pages_file, may_hold_xml, dossier)
+        case = Assessment(document.pk, original, pages_file, may_hold_xml, dossier)
         reader, first = first_look = case.first_look()
         route = routing.named(job.trial) if job.trial else _route(filing, transcripts, first.schema_name)
         # An e-invoice's XML needs no second try by a model.
         extractors = [route.extractor, route.extractor_fallback] if reader == BUILT_IN and schemas else [reader, None]
         is_fallback = bool(job.payload.get("fallback") and extractors[1])
         extractor = extractors[is_fallback] or reader
-        if job.type != pipeline.job_type("extract", extractor):
+        if job.type != steps.job_type("extract", extractor):
             return _hand_on(job, filing, extractor, fallback=is_fallback)
         conclusion = case.conclude(extractor, first_look)
 
-    if extractors[1] and not is_fallback and records.is_doubtful(conclusion, filing.collection):
+    if extractors[1] and not is_fallback and settlement.is_doubtful(conclusion, filing.collection):
         return _hand_on(job, filing, extractors[1], fallback=True)
     with queue.completing(job):
         filing.refresh_from_db(from_queryset=Filing.objects.select_related("collection"))
-        records.store(filing, conclusion, transcripts, route=route, is_trial=bool(job.trial), started_at=started_at)
+        settlement.store(filing, conclusion, transcripts, route=route, is_trial=bool(job.trial), started_at=started_at)
         if not job.trial:
-            comparing.settle(filing, priority=job.priority)
+            compare.settle(filing, priority=job.priority)
             if route.trial and routing.in_share(document.pk, route.trial, route.trial_share):
-                pipeline.start_trial(filing, routing.named(route.trial))
+                steps.start_trial(filing, routing.named(route.trial))
     return None
 
 
@@ -57,7 +59,7 @@ def _route(filing: Filing, transcripts: list[Transcript], schema: str | None) ->
 def _hand_on(job: Job, filing: Filing, extractor: str, *, fallback: bool) -> None:
     with queue.completing(job):
         queue.enqueue(
-            pipeline.extract_job(filing, priority=job.priority, trial=job.trial, extractor=extractor, fallback=fallback)
+            steps.extract_job(filing, priority=job.priority, trial=job.trial, extractor=extractor, fallback=fallback)
         )
 
 

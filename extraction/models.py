@@ -174,7 +174,7 @@ class Ruling(models.Model):
 
 
 class CurrentValue(JudgedCell):
-    """The view that lays corrections over the current record. See `extraction.sql_views`."""
+    """The view that lays corrections over the current record. See `extraction.sql.sql_views`."""
 
     id = models.BigIntegerField(primary_key=True)
     record = models.ForeignKey(Record, models.DO_NOTHING, "current_values")

@@ -11,8 +11,8 @@ from django.db.models import Q
 from django.http import HttpRequest, HttpResponseBase
 from django.shortcuts import get_object_or_404
 
+from documents import access_log
 from documents.models import Collection, Filing
-from documents.privacy import access_log
 from documents.roles import Action, may
 
 View = Callable[..., HttpResponseBase]

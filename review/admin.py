@@ -6,7 +6,7 @@ from django.utils.translation import gettext_lazy
 from documents.admin_base import ScopedAdmin
 from review.models import Outcome
 
-OWN_APPS = ("docpipe", "review", "extraction", "documents")
+OWN_APPS = ("api", "review", "extraction", "documents")  # Those with pages in the admin.
 
 
 @admin.register(Outcome)

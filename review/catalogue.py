@@ -27,10 +27,27 @@ msgstr ""
 "POT-Creation-Date: 2026-01-01 00:00+0000\n"
 
 """
-PACKAGES = ("docpipe", "review", "extraction", "documents")
+PACKAGES = [
+    "docpipe",
+    "operations",
+    "api",
+    "accounts",
+    "privacy",
+    "booking",
+    "review",
+    "exports",
+    "search",
+    "extraction",
+    "documents",
+]
 KEYWORDS = extract.DEFAULT_KEYWORDS | {"gettext_lazy": None, "gettext_noop": None, "ngettext_lazy": (1, 2)}
 # Appliances and schemas know no Django, so their fixed sentences are found by where they stand.
-SENTENCE_MODULES = ("extraction/doubts.py", "extraction/case.py", "review/retyping.py")
+SENTENCE_MODULES = (
+    *(path.relative_to(ROOT).as_posix() for path in ROOT.glob("extraction/*/**/doubts.py")),
+    "extraction/doubts.py",
+    "extraction/assessment.py",
+    "review/retyping.py",
+)
 READERS_OF_FILES = re.compile(
     r"documents/appliances/(?!served|ocr|granite|unlimited|paddle)|extraction/einvoice/reader"
 )

@@ -11,14 +11,17 @@ from django.db import transaction
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
 
-from documents import acts, pipeline, queue
+from documents import acts
+from documents.jobs import queue
 from documents.models import Document, Filing, Transcript
+from documents.pipeline import steps
 from documents.status import Status
-from extraction import changes, corrections, records, schemas
-from extraction.case import fits
+from extraction import schemas
+from extraction.checks import fits
 from extraction.findings import Finding
 from extraction.models import Record, Ruling
-from extraction.rejections import REJECTIONS
+from extraction.records import changes, corrections, settlement
+from extraction.records.rejections import REJECTIONS
 from review import merging, retyping
 from review.models import Decision
 
@@ -71,8 +74,8 @@ def save(sitting: Sitting, values: Sequence[Finding], waived: Sequence[str] = ()
         doubted = set(record.current_values.filter(accepted=False).values_list("field", flat=True))
         has_new_values = bool(values) and _lay_over(sitting, record, values, effects)
         was_reopened = _lift(filing, Ruling.Kind.REOPENED)
-        waived = records.waive(filing, waived, user=sitting.user)
-        records.settle(filing, user=sitting.user)
+        waived = settlement.waive(filing, waived, user=sitting.user)
+        settlement.settle(filing, user=sitting.user)
         # A spot check measures what was accepted unseen, which a doubted field was not.
         counted = [each for each in effects.changes if not (effects.facts["is_audit"] and each["field"] in doubted)]
         effects.facts |= {"schema": record.schema, "waived": waived, **changes.counts(counted)}
@@ -87,7 +90,7 @@ def reject(sitting: Sitting, reason: str, note: str = "") -> None:
         _require(filing, Status.REVIEW, Status.ACCEPTED)
         _lift(filing, Ruling.Kind.REOPENED)
         filing.rulings.create(kind=Ruling.Kind.REJECTED, subject=REJECTIONS[reason], note=note, user=sitting.user)
-        records.settle(filing, user=sitting.user)
+        settlement.settle(filing, user=sitting.user)
 
 
 def reopen(sitting: Sitting) -> None:
@@ -102,7 +105,7 @@ def reopen(sitting: Sitting) -> None:
 
 
 def can_reopen(filing: Filing) -> bool:
-    is_rejected = filing.status == Status.REFUSED and records.ruling_on(filing, Ruling.Kind.REJECTED)
+    is_rejected = filing.status == Status.REFUSED and settlement.ruling_on(filing, Ruling.Kind.REJECTED)
     return filing.status == Status.ACCEPTED or bool(is_rejected)
 
 
@@ -150,7 +153,7 @@ def undo(filing: Filing, token: UUID, *, user: User) -> None:
         filing.rulings.filter(pk__in=before["rulings"]).update(in_force=True)
         _settle_or_restart(filing, user)
         if act.facts["is_audit"]:
-            records.open_review(filing, audit=True)
+            settlement.open_review(filing, audit=True)
         act.is_undone = True
         act.save(update_fields=["is_undone"])
         facts: dict[str, Any] = {"via": "desk", "act": act.pk, "undone": act.kind, "status": filing.status}
@@ -169,7 +172,7 @@ def _deciding(sitting: Sitting, kind: acts.Kind) -> Iterator[_Effects]:
         rulings = filing.rulings.filter(in_force=True).values_list("pk", flat=True)
         effects = _Effects(
             before={"schema": filing.schema, "rulings": list(rulings)},
-            facts={"via": "desk", "seconds": sitting.seconds, "is_audit": records.is_under_audit(filing)},
+            facts={"via": "desk", "seconds": sitting.seconds, "is_audit": settlement.is_under_audit(filing)},
         )
         yield effects
         decision = Decision(filing=filing, token=sitting.token, before=effects.before, version_after=version_of(filing))
@@ -227,11 +230,11 @@ def _lift(filing: Filing, kind: Ruling.Kind) -> bool:
 
 def _settle_or_restart(filing: Filing, user: User) -> None:
     if filing.records.filter(is_current=True).exists():
-        records.settle(filing, user=user)
+        settlement.settle(filing, user=user)
     else:
         _extract_again(filing, filing.schema, user)
 
 
 def _extract_again(filing: Filing, schema_name: str, user: User) -> None:
-    pipeline.restart(filing, schema=schema_name, user=user)
-    pipeline.advance(filing.document, priority=queue.URGENT)
+    steps.restart(filing, schema=schema_name, user=user)
+    steps.advance(filing.document, priority=queue.URGENT)

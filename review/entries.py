@@ -8,8 +8,7 @@ from pydantic import BaseModel, Field
 from documents.appliances.results import PageReading, Text
 from documents.models import Filing, Transcript
 from extraction import doubts
-from extraction.case import fits
-from extraction.checks import failed_checks
+from extraction.checks import failed_checks, fits
 from extraction.findings import Finding, Reading
 from extraction.models import Record
 from extraction.parsing import check_digits_hold, conventions_of

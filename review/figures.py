@@ -14,9 +14,9 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from documents.models import Act, Collection, Filing, Job
-from extraction.selection import NO_SCHEMA, Selection
 from review import claims
 from review.models import Outcome
+from search.selection import NO_SCHEMA, Selection
 
 MOST_BARS = 8
 STANDS_OUT = 3  # Standard deviations above the rate of all the others.

@@ -13,8 +13,8 @@ from django.utils.text import capfirst
 from django.utils.translation import gettext_lazy as _
 
 from documents.models import Collection, Filing
-from extraction.selection import LONGEST_QUERY, NO_SCHEMA
 from review.sentences import label
+from search.selection import LONGEST_QUERY, NO_SCHEMA
 
 NO_TYPE = _("No known type")
 

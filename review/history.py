@@ -14,7 +14,7 @@ from documents.acts import FieldChange, Kind
 from documents.models import Act, Event, Filing
 from documents.roles import Action, may
 from extraction import schemas
-from extraction.case import fits
+from extraction.checks import fits
 from extraction.findings import Finding
 from prompts.catalog import Schema
 from review import row_changes

@@ -11,19 +11,19 @@ from django.db.models import Case, Count, F, Q, QuerySet, Value, When
 from django.http import HttpRequest
 from django.utils.translation import gettext_lazy as _
 
+from documents import access_log
 from documents.appliances.results import storable
 from documents.models import Arrival, Filing, Job
-from documents.privacy import access_log
 from extraction import schemas
-from extraction.case import MAY_NEED_ACTION, NO_TEXT, UNSURE_OF_SCHEMA
-from extraction.headline import headline_of
+from extraction.assessment import MAY_NEED_ACTION, NO_TEXT, UNSURE_OF_SCHEMA
 from extraction.models import CurrentValue, Record
-from extraction.selection import NO_SCHEMA, records_of
+from extraction.records.headline import headline_of
 from prompts.booking import rules_of
 from prompts.catalog import Schema
 from review.filters import NO_TYPE
 from review.notation import Notation
 from review.sentences import label
+from search.selection import NO_SCHEMA, records_of
 
 PER_PAGE = 25
 CAUSES = {

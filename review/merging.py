@@ -9,11 +9,11 @@ from pydantic import BaseModel
 
 from documents.acts import Stated
 from documents.models import Filing
-from extraction import changes, schemas
-from extraction.case import fits
-from extraction.checks import failed_checks
+from extraction import schemas
+from extraction.checks import failed_checks, fits
 from extraction.findings import Finding
 from extraction.models import Record
+from extraction.records import changes
 from prompts.catalog import Schema
 
 

@@ -5,12 +5,11 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 from typing import Any
 
-from extraction import records
-from extraction.case import fits
-from extraction.checks import failed_checks
+from extraction.checks import failed_checks, fits
 from extraction.findings import JudgedValue, Reading
 from extraction.labels import LOOSE_KINDS
 from extraction.models import Record
+from extraction.records import settlement
 from prompts.catalog import FieldSpec, Schema
 from prompts.fields import Kind
 from review.entries import option
@@ -108,7 +107,7 @@ def fields_of(record: Record, schema: Schema, notation: Notation, *, audit: bool
         cells = [Cell(s, found.get(name) or _empty(spec.name, row, name), notation) for name, s in columns.items()]
         doubt, check = next((cell.doubt for cell in cells if cell.doubt), ""), checks.get(spec.name, "")
         is_doubted = spec.name in doubted_as_a_whole or any(not cell.value.accepted for cell in cells)
-        if records.blocks(spec, record.filing.collection):
+        if settlement.blocks(spec, record.filing.collection):
             is_due = audit or is_doubted
         else:
             is_due = is_doubted and (row is not None or cells[0].value.value is not None)
@@ -117,7 +116,7 @@ def fields_of(record: Record, schema: Schema, notation: Notation, *, audit: bool
     return [
         Field(
             spec,
-            blocks=records.blocks(spec, record.filing.collection),
+            blocks=settlement.blocks(spec, record.filing.collection),
             whole=stop(spec, None, rows[name].pop(None, {})),
             rows=[stop(spec, row, found) for row, found in rows[name].items()],
             blank_row=Stop(stop(spec, 0, {}).cells) if spec.many else None,

@@ -8,7 +8,7 @@ from django.contrib.auth.models import Group
 from django.db import connection
 from hypothesis import settings as hypothesis_settings
 
-from documents import children
+from documents.jobs import appliance_pool
 from documents.models import Collection
 from tests.support import Docpipe
 
@@ -28,7 +28,7 @@ def django_db_modify_db_settings():
 @pytest.fixture(scope="session")
 def loaded_appliances():
     """Appliances that tests start in this process stay loaded from one test to the next."""
-    with children.running():
+    with appliance_pool.running():
         yield
 
 

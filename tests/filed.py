@@ -5,9 +5,10 @@ from django.utils import timezone
 
 from documents.appliances.results import PageReading
 from documents.models import Document, Job, Transcript
-from extraction import records, schemas
+from extraction import schemas
 from extraction.findings import JudgedValue
 from extraction.models import Value
+from extraction.records import settlement
 from tests.support import deliver, text_pdf
 
 
@@ -35,7 +36,7 @@ def filed(collection, *pages, file_name="a.pdf", schema="invoice", doubted=(), u
             place = {"field": field, "row": row, "column": column, "page": 1, "box": (0.1, 0.1, 0.2, 0.2)}
             judged = JudgedValue(value=value, quote=value, **place, **{"confidence": 1, "accepted": True} | verdict)
             Value.insert(record, schemas.named(schema), [judged])
-        records.settle(filing)
+        settlement.settle(filing)
     filing.document.refresh_from_db()
     return filing
 

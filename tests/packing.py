@@ -8,8 +8,8 @@ import pymupdf
 import zxingcpp
 from PIL import Image
 
-from documents import parts
 from documents.models import Transcript
+from documents.pipeline import parts
 from tests.support import deliver, work
 
 WORD = "http://schemas.openxmlformats.org/wordprocessingml/2006/main"

@@ -13,11 +13,11 @@ from pathlib import Path
 import pymupdf
 import pytest
 from django.conf import settings
-from django.utils.module_loading import import_string
 from PIL import Image, ImageDraw
 
-from documents import queue
-from documents.ingest import Delivery, ingest
+from documents.extension_points import handler_of
+from documents.jobs import queue
+from documents.pipeline.ingest import Delivery, ingest
 
 ROOT = Path(__file__).resolve().parent.parent
 PATIENCE = 120  # Seconds. Generous, because only a failing test waits this long.
@@ -88,7 +88,7 @@ def work():
     """Runs every ready job in this process, letting errors through."""
     while job := queue.claim(list(settings.JOB_TYPES), worker=0):
         with contextlib.suppress(queue.LeaseLost):
-            import_string(settings.JOB_TYPES[job.type].handler)(job)
+            handler_of(job)(job)
 
 
 def processed(content, collection, file_name="document", **options):

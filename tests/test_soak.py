@@ -12,10 +12,10 @@ from django.conf import settings
 
 from benchmarks.soak import checks, papers
 from benchmarks.soak.__main__ import report
-from documents import files
 from documents.models import Filing, Job
-from extraction import results
+from documents.storage import files
 from extraction.models import Record
+from extraction.records import results
 from tests.support import ROOT, deliver, processed
 
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="the soak adopts orphans by prctl")

@@ -7,9 +7,9 @@ from django.conf import settings
 from django.db.models import Count, Q
 
 from benchmarks.soak.papers import Paper
-from documents import integrity
 from documents.models import Arrival, Filing, Job
-from extraction import results
+from documents.storage import integrity
+from extraction.records import results
 
 Status = Filing.Status
 SETTLED = (Status.ACCEPTED, Status.REVIEW)

@@ -17,9 +17,10 @@ from benchmarks.soak import checks, family, faults, papers
 from benchmarks.soak.feeding import MAIL_USER, Senders
 from benchmarks.soak.papers import Paper
 from benchmarks.soak.site import Site
-from docpipe import database
-from documents import files, housekeeping, scratch
+from documents import housekeeping
 from documents.models import Job
+from documents.storage import files, scratch
+from operations import database
 from tests import dovecot
 
 CONFIGURATION = """

@@ -5,15 +5,18 @@ from typing import Any
 
 import dj_database_url
 
-from docpipe import config, home
-from docpipe.postgres import cluster
+from docpipe import config
+from docpipe.settings.apps import OWN_APPS
+from runtime import home
+from runtime.errors import ConfigError
+from runtime.postgres import cluster
 
 CONFIG = config.load()
 HOME = CONFIG.home
 try:
     home.create(HOME)
 except OSError as error:
-    raise config.ConfigError(f"{error.filename}: {error.strerror}. DOCPIPE_HOME must be a writable folder.") from None
+    raise ConfigError(f"{error.filename}: {error.strerror}. DOCPIPE_HOME must be a writable folder.") from None
 
 CLUSTER = None if CONFIG.database_url else cluster.Cluster(HOME)
 _database: dict[str, Any]
@@ -23,9 +26,7 @@ else:
     try:
         _database = dict(dj_database_url.parse(CONFIG.database_url or ""))
     except ValueError:
-        raise config.ConfigError(
-            "database_url is no valid URL. Percent-encode any @, /, # or ? in its password."
-        ) from None
+        raise ConfigError("database_url is no valid URL. Percent-encode any @, /, # or ? in its password.") from None
 _database.setdefault("OPTIONS", {})
 if os.environ.get("DOCPIPE_PREPARES") == "yes":  # Planning a document's statements costs as much as running them.
     _database["OPTIONS"] |= {"server_side_binding": True, "prepare_threshold": 2}
@@ -51,7 +52,7 @@ LOGGING = {
     "root": {"handlers": ["stderr"], "level": "WARNING"},
     "loggers": {
         # Only docpipe's own say more than warnings: a library's chatter holds addresses, keys and documents.
-        **{name: {"level": _level} for name in ("docpipe", "review", "extraction", "documents")},
+        **{name: {"level": _level} for name in (*OWN_APPS, "runtime")},
         "psycopg": {"level": "CRITICAL"},  # The worker reports a lost database once, not per connection.
         "urllib3": {"level": "ERROR"},  # Its warnings quote a server's answer.
     },

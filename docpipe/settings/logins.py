@@ -15,7 +15,7 @@ CACHES = {
         "OPTIONS": {"MAX_ENTRIES": 100_000},
     }
 }
-ACCOUNT_ADAPTER = "docpipe.login_adapters.AccountAdapter"
+ACCOUNT_ADAPTER = "accounts.adapters.AccountAdapter"
 ACCOUNT_RATE_LIMITS = {"login": None, "login_failed": "30/m/ip,5/5m/key"}
 ACCOUNT_AUTHENTICATED_LOGIN_REDIRECTS = ACCOUNT_UNIQUE_EMAIL = False
 ACCOUNT_EMAIL_VERIFICATION = "none"
@@ -29,9 +29,9 @@ if CONFIG.oidc and LOGIN_APPS:
     _client = {"client_id": CONFIG.oidc.client_id, "secret": CONFIG.oidc.client_secret.get_secret_value()}
     _server = {"server_url": CONFIG.oidc.url.rstrip("/"), "token_auth_method": CONFIG.oidc.token_auth_method}
     _app = {"provider_id": "oidc", "name": CONFIG.oidc.name, "settings": _server, **_client}
-    _provider = {"APPS": [_app], "OAUTH_PKCE_ENABLED": True, "provider_class": "docpipe.oidc.Provider"}
+    _provider = {"APPS": [_app], "OAUTH_PKCE_ENABLED": True, "provider_class": "accounts.oidc.Provider"}
     SOCIALACCOUNT_PROVIDERS = {"openid_connect": _provider}
-    SOCIALACCOUNT_ADAPTER = "docpipe.oidc.Adapter"
+    SOCIALACCOUNT_ADAPTER = "accounts.oidc.Adapter"
     SOCIALACCOUNT_LOGIN_ON_GET = True  # The pages' policy lets no form lead to another host.
 
 if CONFIG.public_url:

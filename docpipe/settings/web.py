@@ -4,9 +4,11 @@ from importlib.util import find_spec
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from docpipe import config, home
+from docpipe import config
+from docpipe.settings.apps import OWN_APPS
 from docpipe.settings.base import CONFIG, HOME
 from docpipe.settings.logins import LOGIN_APPS
+from runtime import home
 
 DEBUG = False
 SECRET_KEY = CONFIG.secret_key or home.secret_key(HOME)
@@ -18,14 +20,7 @@ if CONFIG.public_url:
     SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = _public.scheme == "https"
 
 INSTALLED_APPS = [
-    "docpipe",
-    "docpipe.monitoring",
-    "review",
-    "extraction",
-    "extraction.search",
-    "extraction.booking",
-    "documents",
-    "documents.privacy",
+    *OWN_APPS,
     "django.contrib.admin",
     "django.contrib.auth",
     "django.contrib.contenttypes",
@@ -40,8 +35,8 @@ INSTALLED_APPS = [
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
-    "docpipe.security.content_security",
-    "docpipe.api.errors.one_shape",
+    "runtime.security.content_security",
+    "api.errors.one_shape",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.locale.LocaleMiddleware",
     "django.middleware.common.CommonMiddleware",
@@ -50,7 +45,7 @@ MIDDLEWARE = [
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "allauth.account.middleware.AccountMiddleware",
-    "docpipe.two_factor.required",
+    "accounts.two_factor.required",
     "simple_history.middleware.HistoryRequestMiddleware",
 ]
 ROOT_URLCONF = "docpipe.urls"
@@ -65,6 +60,7 @@ TEMPLATES = [
                 "django.contrib.auth.context_processors.auth",
                 "django.contrib.messages.context_processors.messages",
                 "review.access.permissions",
+                "review.extension_points.for_templates",
             ]
         },
     }

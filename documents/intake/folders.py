@@ -12,15 +12,16 @@ from django.db import transaction
 from django.db.models import Q
 from django.utils.translation import gettext_noop
 
-from documents import children
 from documents.appliances import media
 from documents.appliances.containers.pieces import Probe
 from documents.appliances.protocol import Failure
-from documents.ingest import ERASED, Delivery, ingest_path
-from documents.intake import set_aside, taken
+from documents.intake import taken
 from documents.intake.sources import WatchFolder
+from documents.jobs import appliance_pool
 from documents.models import Arrival, Collection
+from documents.pipeline.ingest import ERASED, Delivery, ingest_path
 from documents.status import Status
+from documents.storage import set_aside
 
 CHANNEL = "folder"
 UNFINISHED = (".part", ".partial", ".tmp", ".crdownload", ".filepart")
@@ -177,6 +178,6 @@ def _seems_whole(path: Path) -> bool | None:
     if not media.media_type(head):
         return len(head.strip(b"\0")) >= 16
     try:
-        return not children.ask("unpacker", Probe, [path], action="probe").problem
+        return not appliance_pool.ask("unpacker", Probe, [path], action="probe").problem
     except Failure:
         return False

@@ -17,11 +17,12 @@ from django.utils import timezone
 from django.utils.translation import gettext_noop
 from imap_tools import BaseMailBox, ImapToolsError, MailBox, MailboxLoginError, MailBoxStartTls, MailBoxUnencrypted
 
-from documents import files, locks
 from documents.appliances.containers.pieces import MAX_MAIL_BYTES
-from documents.ingest import MAIL_CHANNEL, Delivery, ingest, too_large
 from documents.intake.sources import MailAccount, OAuth
 from documents.models import Arrival, Collection, Mailbox
+from documents.pipeline.ingest import MAIL_CHANNEL, Delivery, ingest, too_large
+from documents.storage import files
+from runtime import locks
 
 TIMEOUT = 60
 MOST_PER_POLL = 1000  # So that a full mailbox does not hold up the others.

@@ -10,8 +10,8 @@ import os
 import time
 from pathlib import Path
 
-from documents.intake import set_aside
 from documents.models import Arrival
+from documents.storage import set_aside
 
 FOLDER = ".taken"
 KEPT_SECONDS = 3600

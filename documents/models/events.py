@@ -5,8 +5,8 @@ from django.contrib.auth.models import AnonymousUser, User
 from django.db import connection, models, transaction
 from django.db.models.functions import Now
 
-from documents import locks
 from documents.models.filings import Collection
+from runtime import locks
 
 PLACED_AT_ONCE = 2000
 # Counting on from the clock keeps old cursors good after a backup is restored.

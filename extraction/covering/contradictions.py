@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 
-from documents import cover_notes
 from documents.models import Filing
+from documents.pipeline import cover_notes
 from extraction import schemas
 from extraction.covering import claims, doubts
 from extraction.models import Record

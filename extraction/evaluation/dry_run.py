@@ -6,16 +6,20 @@ from pathlib import Path
 
 from django.conf import settings
 
-from documents import children, chunking, files, render, transcribe
 from documents.appliances.media import HEAD_BYTES, XML, media_type
 from documents.appliances.protocol import Failure
 from documents.appliances.results import InspectedPage, PageReading
+from documents.jobs import appliance_pool
 from documents.models import Collection
+from documents.pipeline import chunking, transcribe
+from documents.pipeline import inspection as inspecting
 from documents.specs import Route
-from extraction import records, schemas
-from extraction.case import BUILT_IN, Case
+from documents.storage import files
+from extraction import schemas
+from extraction.assessment import BUILT_IN, Assessment
 from extraction.evaluation.scoring import Outcome
 from extraction.findings import Dossier
+from extraction.records import settlement
 
 
 def dry_run(original: Path, route: Route, collection: Collection, schema_name: str | None) -> Outcome:
@@ -27,10 +31,10 @@ def dry_run(original: Path, route: Route, collection: Collection, schema_name: s
         sha256 = hashlib.file_digest(file, "sha256").hexdigest()
     with files.scratch(sha256) as folder:
         try:
-            pages_file = render.convert(original, kind, folder) if kind in settings.CONVERTERS else original
-            inspection = render.inspect(pages_file, 1)
-            for first in range(1 + render.PAGES_PER_JOB, inspection.page_count + 1, render.PAGES_PER_JOB):
-                inspection.pages += render.inspect(pages_file, first).pages
+            pages_file = inspecting.convert(original, kind, folder) if kind in settings.CONVERTERS else original
+            inspection = inspecting.inspect(pages_file, 1)
+            for first in range(1 + inspecting.PAGES_PER_JOB, inspection.page_count + 1, inspecting.PAGES_PER_JOB):
+                inspection.pages += inspecting.inspect(pages_file, first).pages
         except Failure as failure:
             if failure.kind != "input":
                 raise
@@ -38,12 +42,12 @@ def dry_run(original: Path, route: Route, collection: Collection, schema_name: s
         use_text_layer = route.text_layer or kind in settings.CONVERTERS
         pages = _transcribe(route, sha256, pages_file, inspection.pages, use_text_layer)
         dossier = Dossier(pages=pages, schemas=settings.SCHEMAS, schema_name=schema_name)
-        case = Case(sha256, original, pages_file, inspection.has_attachments or kind == XML, dossier)
+        case = Assessment(sha256, original, pages_file, inspection.has_attachments or kind == XML, dossier)
         first_look = case.first_look()
         extractors = [route.extractor, route.extractor_fallback] if first_look[0] == BUILT_IN else [first_look[0]]
         for extractor in filter(None, extractors):
             conclusion = case.conclude(extractor, first_look)
-            if not (doubtful := records.is_doubtful(conclusion, collection)):
+            if not (doubtful := settlement.is_doubtful(conclusion, collection)):
                 break
     schema = schemas.named(conclusion.extraction.schema_name)
     return Outcome(schema, conclusion.values, not doubtful, pages=len(pages), seconds=time.monotonic() - started)
@@ -54,7 +58,7 @@ def _transcribe(
 ) -> list[PageReading]:
     readings = {page.number: page.reading for page in pages if page.reading and use_text_layer}
     unread = [page for page in pages if page.number not in readings]
-    for chunk in chunking.cut(unread, children.greet(route.ocr).max_pages) if unread else []:
+    for chunk in chunking.cut(unread, appliance_pool.greet(route.ocr).max_pages) if unread else []:
         for number, reading in zip(chunk, _read(route.ocr, sha256, path, chunk), strict=True):
             if reading.status == "unreadable" and len(chunk) > 1:
                 [reading] = _read(route.ocr, sha256, path, [number])

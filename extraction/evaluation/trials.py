@@ -3,11 +3,12 @@
 from collections import Counter
 from dataclasses import dataclass, field
 
-from extraction import records, schemas
-from extraction.case import fits
+from extraction import schemas
+from extraction.checks import fits
+from extraction.evaluation.ground_truth import labels_of
 from extraction.evaluation.scoring import Outcome, Scorecard, mark
-from extraction.ground_truth import labels_of
 from extraction.models import Record
+from extraction.records import settlement
 
 CURRENT = "current"
 
@@ -38,7 +39,7 @@ def _outcome(record: Record) -> Outcome:
     """As the machine left it, without corrections."""
     schema = schemas.named(record.schema)
     values = [value for stored in record.values.order_by("pk") if schema and fits(schema, value := stored.judged())]
-    reasons = records.reasons_for_review(schema, values, record.problems, record.filing.collection)
+    reasons = settlement.reasons_for_review(schema, values, record.problems, record.filing.collection)
     return Outcome(schema, values, hands_off=not reasons)
 
 

@@ -11,9 +11,9 @@ from documents.appliances.protocol import Failure
 from documents.appliances.results import PageReading
 from extraction.builtin import network
 from extraction.builtin.prose import is_prose
-from extraction.builtin.prose import training as prose
 from extraction.calibration import CALIBRATION_FILE, MODEL_FOLDER
 from extraction.labels import LabelError, read_truth
+from extraction.training import prose
 from extraction.training.calibrating import calibrate
 from extraction.training.examples import Example, Table, made_up, tabulate
 from extraction.training.fitting import fit

@@ -6,10 +6,10 @@ from typing import Any
 
 from documents.appliances import direct
 from documents.appliances.results import SpotReading
+from extraction.acceptance.confidence import judge, spots_to_proofread
 from extraction.builtin.forms import read_form_and_rows
 from extraction.builtin.network import Networks
 from extraction.calibration import Weights, terms_of
-from extraction.confidence import judge, spots_to_proofread
 from extraction.findings import Extraction, JudgedValue, Lesson, Place, Verdict
 from extraction.labels import same_value
 from extraction.training.calibrating import Outcome

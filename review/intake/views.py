@@ -10,10 +10,11 @@ from django.utils.translation import gettext as _
 from django.views.decorators.debug import sensitive_post_parameters
 from django.views.decorators.http import require_GET, require_http_methods
 
-from documents import parts, queue
-from documents.ingest import Delivery, ingest
+from documents.jobs import queue
 from documents.models import Arrival, Collection, Filing
 from documents.models.filings import INBOX
+from documents.pipeline import parts
+from documents.pipeline.ingest import Delivery, ingest
 from documents.roles import Action
 from review import sentences
 from review.access import filing_or_404, needs, user_of

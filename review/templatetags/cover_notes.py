@@ -5,8 +5,8 @@ from typing import Any
 from django import template
 from django.db.models import Min
 
-from documents import cover_notes
 from documents.models import Filing
+from documents.pipeline import cover_notes
 
 MOST_NOTES, MOST_SIBLINGS = 5, 10
 

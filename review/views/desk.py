@@ -15,13 +15,14 @@ from django.views.decorators.csrf import ensure_csrf_cookie
 from django.views.decorators.http import require_POST
 from pydantic import BaseModel, Field, ValidationError
 
-from documents import parts
 from documents.appliances.results import Text
 from documents.models import Event, Filing
+from documents.pipeline import parts
 from documents.roles import Action
-from extraction import records, schemas
-from extraction.case import NO_TEXT, TYPE_DOUBTS
-from extraction.several import SEVERAL
+from extraction import schemas
+from extraction.acceptance.multiple_documents import SEVERAL
+from extraction.assessment import NO_TEXT, TYPE_DOUBTS
+from extraction.records import settlement
 from review import claims, decisions, entries, listing, merging, panel
 from review.access import View, filing_or_404, needs, user_of
 from review.notation import Notation
@@ -201,8 +202,8 @@ def _case(filing: Filing, notation: Notation) -> dict[str, Any]:
     is_open = filing.status in (Filing.Status.REVIEW, Filing.Status.ACCEPTED)
     record = filing.records.filter(is_current=True).first() if is_open else None
     schema = schemas.named(record.schema) if record else None
-    is_audit = records.is_under_audit(filing)
-    problems = records.open_problems(filing, record) if record else []
+    is_audit = settlement.is_under_audit(filing)
+    problems = settlement.open_problems(filing, record) if record else []
     fields = panel.fields_of(record, schema, notation, audit=is_audit) if record and schema else []
     return {
         "filing": filing,

@@ -7,13 +7,14 @@ from django.db.models import Q
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 
-from documents import parts
 from documents.models import Filing, Transcript
+from documents.pipeline import parts
 from documents.roles import Action
-from extraction import records, schemas
-from extraction.case import fits
+from extraction import schemas
+from extraction.checks import fits
 from extraction.findings import Finding
 from extraction.models import JudgedCell, Record, Ruling
+from extraction.records import settlement
 from prompts.catalog import Schema
 from review import decisions, listing, panel, retyping
 from review.access import filing_or_404, needs, user_of
@@ -39,7 +40,7 @@ def document(request: HttpRequest, pk: int) -> HttpResponse:
         "can_be_split": parts.can_be_split(filing),
         "needs_password": parts.needs_password(filing),
         "parts": listing.summaries(list(parts.filings_in(filing).select_related("document")[:MOST_PARTS]), notation),
-        "rejection": records.ruling_on(filing, Ruling.Kind.REJECTED),
+        "rejection": settlement.ruling_on(filing, Ruling.Kind.REJECTED),
         "pages": pages_of(filing),
         "record": current,
         "values": _values(current, notation, current.current_values.all()) if current else [],

@@ -5,12 +5,13 @@ from django.shortcuts import get_object_or_404, redirect
 from django.templatetags.static import static
 from django.utils.translation import gettext
 
-from documents import files, page_images
+from documents import access_log
 from documents.appliances.protocol import Failure
 from documents.models import Filing, Transcript
-from documents.privacy import access_log, restrictions
+from documents.pipeline import containers, page_images
 from documents.roles import Action
-from extraction.ground_truth import file_name_of
+from documents.storage import files
+from extraction.evaluation.ground_truth import file_name_of
 from review import retyping
 from review.access import filing_or_404, needs
 
@@ -45,7 +46,7 @@ def original(request: HttpRequest, pk: int) -> HttpResponseBase:
     """Always a download, of no type that a browser would run, and sandboxed should one open it all the same."""
     filing = filing_or_404(request, pk)
     document = filing.document
-    if restrictions.may_hide_restricted(filing):
+    if containers.may_hide_restricted(filing):
         why = gettext("It can be downloaded once it has been opened, since it may hold a restricted document.")
         return HttpResponse(why, "text/plain; charset=utf-8", status=409)
     access_log.exported([filing])

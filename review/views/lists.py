@@ -6,11 +6,11 @@ from django.shortcuts import redirect, render
 
 from documents.models import Arrival, Filing
 from documents.roles import Action, may
-from extraction.selection import NO_SCHEMA, Selection
 from review import claims, listing
 from review.access import needs, user_of
 from review.filters import NO_TYPE, Filters, recent_months
 from review.notation import Notation
+from search.selection import NO_SCHEMA, Selection
 
 
 class ListForm(Filters):

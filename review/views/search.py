@@ -9,18 +9,18 @@ from django.shortcuts import redirect, render
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
-from documents import searchable_pdf
 from documents.appliances.protocol import Failure
 from documents.models import Filing
 from documents.roles import Action
-from extraction.exports import Export, sheets
-from extraction.search.snippets import snippets_of
-from extraction.selection import Selection
+from exports import searchable_pdf, sheets
+from exports.export import Export
 from review import listing
 from review.access import filing_or_404, needs
 from review.filters import Filters
 from review.notation import Notation
 from review.sentences import label
+from search.selection import Selection
+from search.snippets import snippets_of
 
 KINDS = {
     "xlsx": (_("Excel workbook, with a sheet for each type and list"), {"format": "xlsx"}),

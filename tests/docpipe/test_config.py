@@ -1,6 +1,7 @@
 import pytest
 
 from docpipe import config
+from runtime.errors import ConfigError
 
 
 @pytest.fixture
@@ -83,5 +84,5 @@ def test_a_command_that_ends_in_a_python_file_is_a_command(load, tmp_path):
     ],
 )
 def test_a_bad_setting_is_named(load, toml, cause):
-    with pytest.raises(config.ConfigError, match=cause):
+    with pytest.raises(ConfigError, match=cause):
         load(toml)

@@ -7,7 +7,7 @@ SCRIPT = """
 import logging, django
 django.setup()
 secret = "Quixot" + "zebra"
-logging.getLogger("documents.worker").info("done", extra={"job": 7, "seconds": 0.5, "request": [secret]})
+logging.getLogger("documents.jobs.worker").info("done", extra={"job": 7, "seconds": 0.5, "request": [secret]})
 logging.getLogger("botocore").info(secret)
 try:
     int(secret)

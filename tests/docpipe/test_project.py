@@ -23,7 +23,9 @@ def test_the_wheel_has_the_command_and_every_file_of_the_packages(tmp_path):
     with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as wheel:
         packed = set(wheel.namelist())
         entry_points = wheel.read(next(name for name in packed if name.endswith("entry_points.txt"))).decode()
-    packages = ("docpipe", "review", "extraction", "documents", "prompts", "templates")
+    packages = [
+        path.parent.name for path in ROOT.glob("*/__init__.py") if path.parent.name not in ("tests", "benchmarks")
+    ]
     paths = (path for package in packages for path in (ROOT / package).rglob("*"))
     assert {str(path.relative_to(ROOT)) for path in paths if path.is_file() and path.suffix != ".pyc"} <= packed
     assert "docpipe = docpipe.cli:main" in entry_points

@@ -11,8 +11,8 @@ import pytest
 from django_q.models import Schedule
 
 from benchmarks.harness import temporary_folder
-from docpipe.supervisor import SUPERVISED
 from documents.models import Filing
+from runtime.supervisor import SUPERVISED
 from tests.support import Docpipe, deliver, eventually, text_pdf
 
 
@@ -92,7 +92,7 @@ def test_a_worker_that_started_the_private_cluster_starts_it_again_after_kill_9(
 def test_a_process_that_lost_its_supervisor_ends_with_its_children_however_it_takes_sigterm(on_sigterm):
     script = f"""
 import os, signal, sys, time
-from docpipe import supervisor
+from runtime import supervisor
 supervisor.STOP_SECONDS = 0.5
 signal.signal(signal.SIGTERM, {on_sigterm})
 supervisor.end_with_supervisor()

@@ -7,10 +7,12 @@ import pymupdf
 import pytest
 from PIL import Image
 
-from documents import files, parts, pipeline, queue, render
 from documents.appliances.containers import cutting, sheets
 from documents.appliances.originals import opened
+from documents.jobs import queue
 from documents.models import Collection, Job
+from documents.pipeline import inspection, parts, steps
+from documents.storage import files
 from tests.packing import barcode_sheet, joined, locked, mail_of, patch_sheet, text_of, unpacked
 from tests.support import deliver, picture, processed, scan_of, text_pdf, work
 
@@ -107,7 +109,7 @@ def test_a_clerks_split_replaces_the_document_in_that_collection_alone(inbox):
         with pytest.raises(parts.NotPossible):
             parts.split(filing, starts, user=None)
     parts.split(filing, [3], user=None)
-    pipeline.reprocess(filing, read=True)
+    steps.reprocess(filing, read=True)
     work()
     filing.refresh_from_db()
     elsewhere.refresh_from_db()
@@ -137,12 +139,12 @@ def test_a_password_opens_a_pdf_for_one_collection(inbox):
 
 
 def test_the_stretches_of_a_long_file_are_opened_in_any_order_and_the_last_goes_on(inbox, monkeypatch):
-    monkeypatch.setattr(render, "PAGES_PER_JOB", 2)
+    monkeypatch.setattr(inspection, "PAGES_PER_JOB", 2)
     filing = deliver(joined(APPLES, PEARS, patch_sheet(), APPLES), inbox).filing
-    render.render(queue.claim(["render"], worker=0))
+    inspection.render(queue.claim(["render"], worker=0))
     middle, end = queue.claim(["render"], worker=0), queue.claim(["render"], worker=0)
-    render.render(end)
+    inspection.render(end)
     assert list(Job.objects.open()) == [middle]
-    render.render(middle)
+    inspection.render(middle)
     filing.document.refresh_from_db()
     assert (filing.document.cuts, Job.objects.open().get().type) == ([[1, 2, 3], [5, 6]], "unpack")

@@ -2,7 +2,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from documents.appliances.results import InspectedPage
-from documents.chunking import cut
+from documents.pipeline.chunking import cut
 
 
 def pages(marks):

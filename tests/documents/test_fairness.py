@@ -7,12 +7,12 @@ import pytest
 from django.conf import settings
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import reverse
-from django.utils.module_loading import import_string
 
-from documents import queue
-from documents.ingest import FEW_A_MINUTE, Delivery, ingest
+from documents.extension_points import handler_of
+from documents.jobs import queue
 from documents.models import Filing, Job
-from documents.unpack import LARGE_CONTAINER
+from documents.pipeline.ingest import FEW_A_MINUTE, Delivery, ingest
+from documents.pipeline.unpack import LARGE_CONTAINER
 from tests.support import sha256, text_pdf
 
 BULK = LARGE_CONTAINER + 5
@@ -24,7 +24,7 @@ def note(number):
 
 def work_one():
     job = queue.claim(list(settings.JOB_TYPES), worker=0)
-    import_string(settings.JOB_TYPES[job.type].handler)(job)
+    handler_of(job)(job)
 
 
 def finished_up_to(content):

@@ -6,9 +6,9 @@ import pymupdf
 import pytest
 from django.db import connection
 
-from documents import files
-from documents.ingest import Delivery, ingest_path
 from documents.models import Arrival, Collection, Document, Event, Job, Transcript
+from documents.pipeline.ingest import Delivery, ingest_path
+from documents.storage import files
 from tests.support import deliver, processed, scan_of, sha256, text_pdf, work
 
 LETTER = "Dear neighbour,\nthe garden party moves to the orchard.\nBring a blanket."

@@ -4,7 +4,8 @@ from django.db import DatabaseError, connection, transaction
 from django.db.models.functions import Now
 from django.utils import timezone
 
-from documents import housekeeping, queue, worker
+from documents import housekeeping
+from documents.jobs import queue, worker
 from documents.models import Job
 from tests.support import deliver, eventually, picture
 

@@ -4,14 +4,15 @@ import io
 
 import pytest
 
-from documents import pipeline, queue
-from documents.files import opened
-from documents.ingest import Delivery, ingest
+from booking.handovers import hand_over
+from documents.jobs import queue
 from documents.models import Job
-from extraction.booking.handovers import hand_over
-from extraction.corrections import correct
+from documents.pipeline import steps
+from documents.pipeline.ingest import Delivery, ingest
+from documents.storage.files import opened
 from extraction.findings import Finding
-from tests.extraction.booking.vouchers import invoice
+from extraction.records.corrections import correct
+from tests.booking.vouchers import invoice
 from tests.support import work
 
 
@@ -48,10 +49,10 @@ def test_a_corrected_or_handed_over_filing_keeps_its_type(inbox, member):
 
 def test_retyping_after_a_dead_reading_uses_the_earlier_one(inbox):
     filing = invoice(inbox)
-    pipeline.reprocess(filing, read=True)
+    steps.reprocess(filing, read=True)
     filing.document.jobs.reading().open().update(status=Job.Status.DEAD)
-    pipeline.restart(filing, schema="contract")
-    pipeline.advance(filing.document, priority=queue.URGENT)
+    steps.restart(filing, schema="contract")
+    steps.advance(filing.document, priority=queue.URGENT)
     work()
     filing.refresh_from_db()
     assert (filing.status != "processing", filing.records.get(is_current=True).schema) == (True, "contract")

@@ -10,10 +10,10 @@ from asn1crypto import cms
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from documents import parts, unpack
 from documents.appliances.containers import unpacking
 from documents.appliances.protocol import Failure
 from documents.models import Arrival, Collection, Document, Filing, Job
+from documents.pipeline import parts, unpack
 from tests.packing import (
     barcode_sheet,
     blank_picture,

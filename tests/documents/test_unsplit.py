@@ -1,9 +1,9 @@
 import pytest
 
-from documents import parts
-from documents.files import opened
 from documents.models import Document, Filing, Part
-from documents.privacy import keeping
+from documents.pipeline import parts
+from documents.storage.files import opened
+from privacy import holds
 from tests.support import deliver, processed, text_pdf, work
 
 PAGES = [f"Dear neighbour,\nthis is letter {word} about the orchard." for word in ("one", "two", "three")]
@@ -44,12 +44,12 @@ def test_a_wrong_split_is_undone_and_made_anew(stack, clerk, client, home):
 
 def test_a_held_part_stops_the_undo_and_one_that_also_came_by_itself_stays(stack, clerk, inbox):
     first, second = parts.filings_in(stack)
-    keeping.set_hold(first, "lawsuit", user=clerk)
+    holds.set_hold(first, "lawsuit", user=clerk)
     with pytest.raises(parts.NotPossible, match="legal hold"):
         parts.unsplit(stack, user=clerk)
     assert page_counts(stack) == [1, 2]
 
-    keeping.set_hold(first, "", user=clerk)
+    holds.set_hold(first, "", user=clerk)
     with opened(second.document_id) as original:
         deliver(original.read(), inbox)
     parts.unsplit(stack, user=clerk)

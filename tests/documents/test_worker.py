@@ -9,10 +9,12 @@ import psutil
 import pytest
 from django.db import connection
 
-from documents import erasure, queue
+from documents.extension_points import job_handlers
+from documents.jobs import queue
+from documents.jobs.worker import Worker
 from documents.models import Filing, Job, Transcript
-from documents.worker import Worker
 from extraction.models import Record
+from privacy import erasure
 from tests import scripts
 from tests.support import deliver, eventually, picture, sha256
 
@@ -225,9 +227,9 @@ def test_process_that_is_killed_again_and_again_finishes_without_waiting_for_a_l
 )
 def test_the_databases_own_trouble_spends_no_attempt(inbox, settings, monkeypatch, caplog, condition, outcome, counts):
     settings.MAX_ATTEMPTS, statement = 1, f"DO $$BEGIN RAISE {condition}; END$$"
-    monkeypatch.setattr("documents.render.render", lambda _: connection.cursor().execute(statement))
+    monkeypatch.setitem(job_handlers, "render", lambda _: connection.cursor().execute(statement))
     deliver(picture(1), inbox)
-    with caplog.at_level("INFO", "documents.worker"):
+    with caplog.at_level("INFO", "documents.jobs.worker"):
         Worker()._perform(queue.claim(["render"], worker=1))
     job, logged = Job.objects.get(), caplog.records[-1]
     assert (job.status, job.attempts, job.interruptions) == ("queued", *counts)

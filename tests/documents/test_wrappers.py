@@ -12,11 +12,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from PIL import Image, ImageDraw
 
-from documents import erasure
 from documents.appliances import media
 from documents.appliances.containers import embedded, mail, unpacking
 from documents.appliances.protocol import Failure
 from documents.models import Document, Filing
+from privacy import erasure
 from tests.packing import mail_of, text_of, unpacked, word_file, word_paragraph, zip_of
 from tests.support import corpus, sha256, text_pdf
 from tests.wrapping import compound_file, outlook_message, signed, winmail, with_files, xfa_form

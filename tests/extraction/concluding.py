@@ -5,10 +5,11 @@ from functools import cache
 from pathlib import Path
 from types import SimpleNamespace
 
-from extraction import records, schemas
+from extraction import schemas
 from extraction.appliances.builtin import BuiltIn
-from extraction.case import BUILT_IN, Case
+from extraction.assessment import BUILT_IN, Assessment
 from extraction.findings import Dossier
+from extraction.records import settlement
 from prompts.catalog import find_schemas
 from tests.extraction.forms import pages_of
 
@@ -25,7 +26,7 @@ def _extractor():
     return BuiltIn({})
 
 
-class _InProcess(Case):
+class _InProcess(Assessment):
     def _ask(self, extractor, dossier, *more):
         return _extractor().extract(dossier)
 
@@ -39,5 +40,5 @@ def concluded(*texts):
     case = _InProcess("", Path(), Path(), False, Dossier(pages=pages, schemas=find_schemas()))
     conclusion = case.conclude(BUILT_IN, case.first_look())
     name, collection = conclusion.extraction.schema_name, SimpleNamespace(rows_block=False)
-    reasons = records.reasons_for_review(schemas.named(name), conclusion.values, conclusion.problems, collection)
+    reasons = settlement.reasons_for_review(schemas.named(name), conclusion.values, conclusion.problems, collection)
     return Result(name, {value.field: value.value for value in conclusion.values if value.row is None}, reasons)

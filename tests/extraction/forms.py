@@ -1,8 +1,8 @@
 """Invoices as plain text, and the built-in extractor's verdict on them."""
 
+from extraction.acceptance.confidence import judge
 from extraction.builtin import network
 from extraction.builtin.forms import read_form_and_rows
-from extraction.confidence import judge
 from extraction.findings import Extraction
 from prompts.catalog import BUILT_IN, load_schema
 from tests.extraction.typeset import typeset

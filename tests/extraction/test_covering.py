@@ -8,14 +8,17 @@ import pytest
 from django.db import transaction
 from django.urls import reverse
 
-from documents import erasure, pipeline, queue, unpack
 from documents.appliances.containers.unpacking import BODY
+from documents.jobs import queue
 from documents.models import Event, Filing, Job
 from documents.models.parts import CoverNote
-from extraction import records
-from extraction.covering import comparing, doubts
+from documents.pipeline import steps, unpack
+from extraction import compare
+from extraction.covering import doubts
 from extraction.covering.contradictions import Voucher, contradictions
-from extraction.search import finding
+from extraction.records import settlement
+from privacy import erasure
+from search import finding
 from tests.extraction.einvoice.samples import IBAN, OTHER_IBAN, PAGE, UBL, changed
 from tests.extraction.einvoice.test_national import ITALIAN
 from tests.packing import mail_of, unpacked, zip_of
@@ -154,7 +157,7 @@ def test_an_invoice_waits_for_a_sheet_that_is_read_much_later(inbox):
     Job.objects.filter(document=sha256(sheet)).update(run_after="2999-01-01T00:00Z")
     work()
     waiting = Job.objects.open().get(document=sha256(INVOICE))
-    assert (waiting.filing.status, waiting.last_error, waiting.attempts) == ("processing", comparing.WAITING, 0)
+    assert (waiting.filing.status, waiting.last_error, waiting.attempts) == ("processing", compare.WAITING, 0)
     Job.objects.open().update(run_after="2000-01-01T00:00Z")
     work()
     assert Filing.objects.get(document=sha256(INVOICE)).reason == doubts.OTHER_ACCOUNT
@@ -172,8 +175,8 @@ def test_a_known_invoice_that_comes_again_with_another_account_is_held_each_time
         content = mail_of(f"Neues Konto: {iban}", {"a": INVOICE}).as_bytes()
         assert outcomes_of(content, inbox)["a"] == ("review", doubts.OTHER_ACCOUNT)
         with transaction.atomic():
-            records.waive(filing, [doubts.OTHER_ACCOUNT], user=clerk)
-            records.settle(filing, user=clerk)
+            settlement.waive(filing, [doubts.OTHER_ACCOUNT], user=clerk)
+            settlement.settle(filing, user=clerk)
         assert outcomes_of(content, inbox)["a"] == ("accepted", "")
     assert outcomes_of(mail_of("Und noch einmal", {"a": INVOICE}), inbox)["a"] == ("accepted", "")
 
@@ -181,7 +184,7 @@ def test_a_known_invoice_that_comes_again_with_another_account_is_held_each_time
 def test_reprocessing_a_mail_that_has_no_note_gives_it_one(inbox):
     mail = unpacked(mail_of("For the Zeppelin project", {"a": INVOICE}), inbox)["a"].parent.filing
     CoverNote.objects.all().delete()
-    pipeline.reprocess(mail, read=False)
+    steps.reprocess(mail, read=False)
     work()
     assert CoverNote.objects.get().filings.get().document_id == sha256(INVOICE)
 

@@ -1,7 +1,8 @@
 import pytest
 
-from documents import pipeline, queue
-from extraction.case import MAY_NEED_ACTION, UNSURE_OF_SCHEMA
+from documents.jobs import queue
+from documents.pipeline import steps
+from extraction.assessment import MAY_NEED_ACTION, UNSURE_OF_SCHEMA
 from extraction.models import Ruling
 from tests.extraction.concluding import concluded
 from tests.extraction.forms import ENGLISH
@@ -167,7 +168,7 @@ def test_such_a_document_waits_in_review_until_a_clerk_says_that_it_has_no_type(
     filing = processed(text_pdf("Notice of assessment\nThe sum of 4,275.00 EUR falls due on 23 December 2026."), inbox)
     assert (filing.status, filing.reason) == ("review", MAY_NEED_ACTION)
     filing.rulings.create(kind=Ruling.Kind.NO_SCHEMA)
-    queue.enqueue(pipeline.extract_job(filing, priority=queue.NORMAL))
+    queue.enqueue(steps.extract_job(filing, priority=queue.NORMAL))
     work()
     filing.refresh_from_db()
     assert (filing.status, filing.reason) == ("accepted", "")

@@ -1,5 +1,5 @@
 from extraction.findings import Finding
-from extraction.lessons import issuer_keys, learn
+from extraction.learning.lessons import issuer_keys, learn
 from tests.extraction.forms import ENGLISH, GERMAN, INVOICE, extract, pages_of, read, values_of
 
 ODD = ENGLISH.replace("Invoice number: HT-2041", "Docket: {number}").replace("Customer number", "Ref")

@@ -4,12 +4,12 @@ from decimal import Decimal
 import pymupdf
 from django.db import connection
 
+from booking import handovers
 from documents.appliances.results import SpotReading
 from extraction import doubts
-from extraction.booking import handovers
-from extraction.confidence import judge, spots_to_proofread
-from extraction.proofs import SAMPLED_CELLS
-from tests.extraction.booking.test_package import unpacked
+from extraction.acceptance.confidence import judge, spots_to_proofread
+from extraction.acceptance.pixel_check import SAMPLED_CELLS
+from tests.booking.test_package import unpacked
 from tests.extraction.forms import ENGLISH, INVOICE, extract, pages_of
 from tests.support import processed
 

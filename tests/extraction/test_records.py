@@ -6,12 +6,13 @@ from decimal import Decimal
 import pytest
 from django.db import connection
 
-from documents import pipeline
 from documents.models import Collection, Job
-from extraction import results, sql_views
-from extraction.corrections import CorrectionError, correct
+from documents.pipeline import steps
 from extraction.findings import Finding
 from extraction.models import StoredLesson
+from extraction.records import results
+from extraction.records.corrections import CorrectionError, correct
+from extraction.sql import sql_views
 from extraction.training.generator.sample import sample_invoice
 from prompts.catalog import find_schemas
 from tests.support import processed, text_pdf, work
@@ -66,7 +67,7 @@ def test_corrections_outlast_reprocessing_and_pin_whole_lists(invoice, member):
     row = [Finding(field="line_items", row=0, column="amount", value="1700.00")]
     for name in ("First Try Ltd", "Second Try Ltd"):
         correct(invoice, [Finding(field="buyer_name", value=name), *row], user=clerk)
-    pipeline.reprocess(invoice, read=True)
+    steps.reprocess(invoice, read=True)
     work()
     fields = results.of_filing(invoice)["fields"]
     assert invoice.records.count() == 2
@@ -111,7 +112,7 @@ def test_a_correction_teaches_the_next_document_of_its_issuer_in_its_collection_
 def test_an_audited_document_is_shown_to_clerks_without_being_held_up(inbox, settings):
     settings.AUDIT_SHARE = 1
     filing = processed(sample_invoice(), inbox)
-    pipeline.reprocess(filing, read=False)
+    steps.reprocess(filing, read=False)
     work()
     assert (filing.status, Job.objects.for_people().open().get().payload) == ("accepted", {"audit": True})
 

@@ -4,7 +4,7 @@ import pytest
 from django.core.management import call_command
 from django.db import DatabaseError, connection, transaction
 
-from extraction import sql_views
+from extraction.sql import sql_views
 from prompts.catalog import SchemaError, find_schemas
 
 pytestmark = pytest.mark.django_db

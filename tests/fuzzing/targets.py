@@ -10,6 +10,7 @@ import numpy as np
 from babel import Locale
 from pydantic import ValidationError
 
+from booking import supplier_list
 from documents.appliances import media
 from documents.appliances.containers import cutting
 from documents.appliances.containers.unpacking import Unpacking, problem_of
@@ -25,7 +26,6 @@ from documents.appliances.served.sheet import Sheet
 from documents.appliances.unlimited_ocr import UnlimitedOcr
 from extraction import labels, parsing
 from extraction.appliances.einvoice import EInvoices, extract
-from extraction.booking import supplier_list
 from extraction.findings import Dossier, Extraction
 from extraction.llm import assembly, form
 from extraction.llm.grounding import Grounder

@@ -8,7 +8,7 @@ import pytest
 from documents.appliances.protocol import Failure
 from extraction.appliances.builtin import BuiltIn
 from extraction.findings import Dossier, Finding
-from extraction.lessons import learn
+from extraction.learning.lessons import learn
 from prompts.catalog import find_schemas, load_schema
 from tests.extraction.forms import pages_of, read
 

@@ -6,9 +6,10 @@ import subprocess
 
 import pytest
 
-from docpipe import launches
-from docpipe.config import SERVED, Config
+from docpipe.config import Config
+from documents.appliance_settings import SERVED
 from extraction.llm import form
+from operations.model_servers import launches
 from prompts.catalog import find_schemas, load_schema
 from tests.real_models import environments
 
@@ -44,7 +45,8 @@ print(accepts(xgrammar.Grammar.from_json_schema(json.dumps(schema), any_whitespa
 
 def launch_of(kind):
     appliance = {"url": "http://127.0.0.1:8001/v1", "serve": {}}
-    [launch] = launches.plan(Config(home="home", appliances={kind: appliance}), [80])
+    config = Config(home="home", appliances={kind: appliance})
+    [launch] = launches.plan(config.appliances, config.home, [80])
     return launch
 
 

@@ -5,14 +5,14 @@ import uuid
 
 from django.conf import settings
 from django.contrib.auth.models import User
+from documents.privacy import keeping
+from extraction.booking import actions, handovers, policies
 
 from docpipe import tokens
 from documents import children, erasure
 from documents.models import Collection
-from documents.privacy import keeping
 from documents.roles import Role
 from extraction import records
-from extraction.booking import actions, handovers, policies
 from extraction.findings import Finding
 from review import decisions
 from tests.extraction.booking.vouchers import OTHER_IBAN, printed

@@ -5,12 +5,14 @@ import itertools
 from django.db import connection
 from django.utils import timezone
 
-from documents import queue, render, routing
+from documents.jobs import queue
 from documents.models import Job, Transcript
-from extraction import doubts, records
-from extraction.case import Conclusion
+from documents.pipeline import inspection, routing
+from extraction import doubts
+from extraction.assessment import Conclusion
 from extraction.evidence import Evidence
 from extraction.findings import Extraction, JudgedValue
+from extraction.records import settlement
 from extraction.training.generator.sample import sample_invoice
 from tests.support import deliver
 
@@ -35,7 +37,7 @@ def opened(collection, content, file_name="invoice.pdf"):
     """A filing whose text layer has been read, and nothing more."""
     filing = deliver(content, collection, file_name).filing
     while job := queue.claim(["render"], worker=0):
-        render.render(job)
+        inspection.render(job)
     Job.objects.for_machines().open().delete()
     filing.refresh_from_db()
     return filing
@@ -70,8 +72,8 @@ def concluded(filing, schema, values=(), problems=()):
     conclusion = Conclusion("test", Extraction(model="test", schema_name=schema), list(values), list(problems))
     route = routing.route_for(routing.Traits(filing.collection.name, 1, schema))
     transcripts = list(Transcript.objects.current(filing))
-    records.store(filing, conclusion, transcripts, route=route, is_trial=False, started_at=timezone.now())
-    records.settle(filing)
+    settlement.store(filing, conclusion, transcripts, route=route, is_trial=False, started_at=timezone.now())
+    settlement.settle(filing)
     return filing
 
 

@@ -4,8 +4,8 @@ from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
 
 from documents.models import Act
-from extraction.corrections import correct
 from extraction.findings import Finding
+from extraction.records.corrections import correct
 from review import decisions
 from review.models import Decision
 from tests.review.papers import invoice

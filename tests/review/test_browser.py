@@ -8,9 +8,9 @@ import pytest
 from django.contrib.sessions.models import Session
 from playwright.sync_api import expect
 
-from documents import pipeline
 from documents.models import Act, Collection, Filing, Job, Transcript
-from extraction.case import UNSURE_OF_SCHEMA
+from documents.pipeline import steps
+from extraction.assessment import UNSURE_OF_SCHEMA
 from extraction.findings import JudgedValue
 from extraction.models import Ruling
 from tests.browser import browse, chromium, serious_faults  # noqa: F401
@@ -61,7 +61,7 @@ def test_a_german_clerk_corrects_by_keyboard_and_reprocessing_keeps_it(inbox, cl
     row = [(datetime.date(2026, 3, 16), "Lindenhof Office Supplies GmbH", None, Decimal("2023.00"))]
     assert query("SELECT issue_date, seller_name, iban, gross_total FROM invoice_rows") == row
     assert filing.corrections.values_list("previous", "quote").get(field="gross_total") == ("2032.00", "2,023.00")
-    pipeline.reprocess(filing, read=False)
+    steps.reprocess(filing, read=False)
     work()
     current = filing.records.get(is_current=True)
     assert current.extraction_model != "test"

@@ -4,7 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 from django.db import connection
 from django.db.models import F
 
-from documents import queue
+from documents.jobs import queue
 from documents.models import Job
 from review import claims
 from tests.review.papers import invoice

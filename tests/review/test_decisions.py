@@ -3,12 +3,13 @@ import uuid
 import pytest
 from django.core.management import call_command
 
-from documents import pipeline
 from documents.models import Collection, Job, Transcript
-from extraction import ground_truth, records
+from documents.pipeline import steps
+from extraction.evaluation import ground_truth
 from extraction.findings import Finding
 from extraction.labels import read_truth
 from extraction.models import StoredLesson
+from extraction.records import settlement
 from review import decisions, figures, retyping
 from review.models import Decision
 from tests.review.papers import SAMPLE, corrections, invoice, query
@@ -20,7 +21,7 @@ IBAN = Finding(field="iban", value="DE89370400440532013000")
 def test_a_rejection_survives_reprocessing_and_a_new_arrival_until_it_is_reopened(inbox, sit):
     filing = invoice(inbox, "iban", content=SAMPLE)
     decisions.reject(sit(filing), "not_ours", "ask Kim")
-    for again in (lambda: pipeline.reprocess(filing, read=False), lambda: deliver(SAMPLE, inbox, schema="receipt")):
+    for again in (lambda: steps.reprocess(filing, read=False), lambda: deliver(SAMPLE, inbox, schema="receipt")):
         again()
         work()
         filing.refresh_from_db()
@@ -33,7 +34,7 @@ def test_a_rejection_survives_reprocessing_and_a_new_arrival_until_it_is_reopene
 def test_a_reopened_document_leaves_the_views_until_a_person_accepts_it(inbox, sit):
     filing = invoice(inbox)
     decisions.reopen(sit(filing))
-    records.settle(filing)
+    settlement.settle(filing)
     assert (filing.reason, query("TABLE invoice_rows")) == (decisions.REOPENED, [])
     decisions.save(sit(filing), [])
     assert len(query("TABLE invoice_rows")) == 1
@@ -44,7 +45,7 @@ def test_only_the_problems_named_are_waived_and_a_waiver_lasts(inbox, sit):
     decisions.save(sit(filing), [], ["first trouble", "made up"])
     assert (filing.reason, filing.rulings.get().subject) == ("second trouble", "first trouble")
     decisions.save(sit(filing), [], ["second trouble"])
-    records.settle(filing)
+    settlement.settle(filing)
     assert filing.status == "accepted"
 
 

@@ -1,9 +1,9 @@
 """Each decision at the desk, and each correction by a program, is recorded once."""
 
 from documents.models import Act
-from extraction.case import UNSURE_OF_SCHEMA
-from extraction.corrections import correct
+from extraction.assessment import UNSURE_OF_SCHEMA
 from extraction.findings import Finding
+from extraction.records.corrections import correct
 from review import decisions
 from tests.review.papers import ROWS, invoice
 

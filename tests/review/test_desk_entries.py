@@ -5,9 +5,9 @@ from decimal import Decimal
 from playwright.sync_api import expect
 
 from documents.models import Transcript
-from extraction import records
 from extraction.findings import Finding
 from extraction.models import Value
+from extraction.records import settlement
 from review import decisions
 from tests.browser import browse, chromium, serious_faults  # noqa: F401
 from tests.review.desks import at_desk, click_on, enter, field, has_said, press, write
@@ -182,7 +182,7 @@ def test_a_duplicate_stays_in_view_after_its_values_are_saved_unless_they_tell_i
     for name in ("copy.pdf", "other.pdf"):
         filing = invoice(inbox, "invoice_number", file_name=name)
         filing.records.get().values.filter(field="invoice_number").update(value=number.value)
-        records.settle(filing)
+        settlement.settle(filing)
     page = at_desk(browse, clerk, "invoice_number")
     enter(page)
     expect(page.get_by_role("link", name="Compare them and keep one")).to_be_focused()

@@ -2,9 +2,9 @@
 
 from playwright.sync_api import expect
 
-from extraction.booking.books import INCLUDES
+from booking.vouchers import INCLUDES
+from tests.booking.vouchers import another, rows, state
 from tests.browser import browse, chromium, serious_faults  # noqa: F401
-from tests.extraction.booking.vouchers import another, rows, state
 
 
 def test_a_clerk_deducts_a_prepayment_and_decides_again(inbox, member, browse):

@@ -6,14 +6,14 @@ import pytest
 from django.db import transaction
 from django.utils.html import strip_tags
 
+from booking import actions
 from documents import acts
 from documents.acts import Kind
 from documents.status import set_status
-from extraction.booking import actions
 from extraction.findings import Finding
 from review import decisions, row_changes
 from review.row_changes import RowChange
-from tests.extraction.booking import vouchers
+from tests.booking import vouchers
 from tests.review.papers import ROWS, invoice
 
 DESK, CHAIR, DELIVERY = ROWS

@@ -6,8 +6,8 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from playwright.sync_api import expect
 
-from documents import parts
 from documents.models import Arrival, Collection, Filing
+from documents.pipeline import parts
 from tests.browser import browse, chromium, serious_faults  # noqa: F401
 from tests.packing import joined, locked, zip_of
 from tests.support import processed, text_pdf, work

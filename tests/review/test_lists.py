@@ -11,7 +11,7 @@ import pytest
 from django.utils import timezone
 
 from documents.status import set_status
-from extraction.case import UNSURE_OF_SCHEMA
+from extraction.assessment import UNSURE_OF_SCHEMA
 from tests.filed import filed
 from tests.review.papers import SAMPLE, concluded, opened
 

@@ -8,7 +8,7 @@ from django.urls import reverse
 
 from documents.models import Collection, Job
 from documents.roles import Action
-from extraction.case import UNSURE_OF_SCHEMA
+from extraction.assessment import UNSURE_OF_SCHEMA
 from extraction.findings import Finding
 from review import decisions, figures, urls
 from review.admin import own_models
@@ -133,7 +133,7 @@ def test_empty_pages_say_what_to_do_next(inbox, member, client):
 
 def test_the_admin_lists_and_searches_every_model(inbox, admin_client):
     filing = invoice(inbox, "iban", file_name="needle.pdf")
-    on_other_pages = ("HistoricalCollection", "Act", "Decision", "Cover")  # The last three on a document's page.
+    on_other_pages = ("HistoricalCollection", "Act", "Decision", "Cover", "Access", "ErasureReceipt")
     for model in (model for model in own_models() if not model.__name__.startswith(on_other_pages)):
         assert admin.site.is_registered(model), model
         url = reverse(f"admin:{model._meta.app_label}_{model._meta.model_name}_changelist")

@@ -3,7 +3,7 @@
 import openpyxl
 from playwright.sync_api import expect
 
-from docpipe import tokens
+from api import tokens
 from tests.browser import browse, chromium, serious_faults  # noqa: F401
 from tests.filed import filed
 

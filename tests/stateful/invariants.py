@@ -7,12 +7,12 @@ from django.conf import settings
 from django.contrib.auth.models import User
 from django.db.models import Count, Q
 
-from documents import integrity
+from booking.models import Handover
+from booking.statement import Statement
 from documents.models import Document, Event, Filing, Job, Transcript
-from extraction.booking.models import Handover
-from extraction.booking.statement import Statement
-from tests.docpipe.test_erasure import places_with
-from tests.extraction.booking.vouchers import rows
+from documents.storage import integrity
+from tests.booking.vouchers import rows
+from tests.privacy.test_erasure import places_with
 from tests.stateful.office import MARKERS
 
 

@@ -11,17 +11,17 @@ from random import Random
 
 from django.contrib.auth.models import User
 
-from docpipe.backup import restoring, saving
-from documents import erasure, parts, pipeline
+from booking import actions, handovers
+from booking.package import Package
+from booking.vouchers import Voucher
 from documents.models import Act, Collection, Filing, Transcript
-from documents.privacy import keeping
-from extraction import records
-from extraction.booking import actions, handovers
-from extraction.booking.books import Books
-from extraction.booking.package import Package
+from documents.pipeline import parts, steps
 from extraction.findings import Finding
+from extraction.records import settlement
+from operations.backup import restoring, saving
+from privacy import erasure, holds
 from review import decisions, retyping
-from tests.extraction.booking.vouchers import IBAN, OTHER_IBAN, printed
+from tests.booking.vouchers import IBAN, OTHER_IBAN, printed
 from tests.packing import joined, zip_of
 from tests.support import deliver, text_pdf, work
 
@@ -99,7 +99,7 @@ class Office:
             changes = [{}, {"order_number": f"PO-{self.dice.randrange(3)}"}, {"iban": None}, {"iban": IBAN}]
             values |= self.dice.choice([*changes, {"net_total": "50.00", "tax_total": "9.50", "gross_total": "59.50"}])
         findings = [Finding(field=name, value=value) for name, value in values.items()]
-        decisions.save(sitting, findings, records.open_problems(filing, record))
+        decisions.save(sitting, findings, settlement.open_problems(filing, record))
         assert {(name, None, "", value) for name, value in values.items()} <= set(state_of(filing)[1])
         self.undoable = filing.pk, sitting.token, sitting.user, before
         return True
@@ -141,13 +141,13 @@ class Office:
 
     def reprocess(self):
         if filing := self.some_filing(is_restricted=False):
-            pipeline.reprocess(filing, read=self.dice.random() < 0.3)
+            steps.reprocess(filing, read=self.dice.random() < 0.3)
         return bool(filing)
 
     def lift_a_hold(self):
         if not (filing := self.some_filing("review", is_restricted=False)):
             return False
-        books, clerk = Books(filing, filing.records.get(is_current=True)), self.someone()
+        books, clerk = Voucher(filing, filing.records.get(is_current=True)), self.someone()
         with suppress(actions.Refused):
             if twin := Filing.objects.in_use().filter(pk__in=books.twins).order_by("pk").first():
                 if self.dice.random() < 0.5:
@@ -182,7 +182,7 @@ class Office:
 
     def restrict(self):
         if filing := self.some_filing(is_restricted=self.dice.random() < 0.7):
-            keeping.set_restricted(filing, not filing.is_restricted, user=self.someone("officer"))
+            holds.set_restricted(filing, not filing.is_restricted, user=self.someone("officer"))
         return bool(filing)
 
     def erase(self):

@@ -4,7 +4,7 @@ import os
 
 import pytest
 
-from documents.privacy.models import Retention
+from privacy.models import Retention
 from tests.stateful import invariants
 from tests.stateful.office import Office
 

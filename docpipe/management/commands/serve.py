@@ -7,12 +7,13 @@ from django.core.management import CommandError
 from django.db import connection
 from django_q.models import Schedule
 
-from docpipe import first_login, supervisor
-from docpipe.keeper import ClusterKeeper
-from docpipe.management import base
+from accounts import first_login
+from docpipe import wiring
+from runtime import commands, supervisor
+from runtime.postgres.keeper import ClusterKeeper
 
 
-class Command(base.Command):
+class Command(commands.Command):
     help = "Run the web server, a worker, the watch folders and the schedules until stopped."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
@@ -40,7 +41,8 @@ class Command(base.Command):
 
 
 def _keep_schedules() -> None:
-    Schedule.objects.filter(name__startswith="docpipe ").exclude(func__in=settings.SCHEDULES).delete()
-    for function, minutes in settings.SCHEDULES.items():
+    wanted = {f"{run.__module__}.{run.__name__}": minutes for run, minutes in wiring.schedules().items()}
+    Schedule.objects.filter(name__startswith="docpipe ").exclude(func__in=wanted).delete()
+    for function, minutes in wanted.items():
         rhythm = {"func": function, "schedule_type": Schedule.MINUTES, "minutes": minutes}
         Schedule.objects.update_or_create(name=f"docpipe {function}", defaults=rhythm)

@@ -8,10 +8,10 @@ from django.core.wsgi import get_wsgi_application
 from django.db import connection
 from gunicorn.app.base import BaseApplication
 
-from docpipe.management import base
+from runtime import commands
 
 
-class Command(base.Command):
+class Command(commands.Command):
     help = "The web server alone, on a socket that is already open. `serve` starts it."
 
     def add_arguments(self, parser: ArgumentParser) -> None:

@@ -15,7 +15,7 @@ def with_amended_tax_lines(sheet: Sheet, findings: list[Finding]) -> list[Findin
     spec = sheet.schema.fields.get("tax_lines")
     if not spec or not spec.columns.keys() >= COLUMNS:
         return findings
-    by_place: dict[str, object] = {finding.place: finding for finding in findings}
+    by_place = {finding.place: finding for finding in findings}
     cells = [finding for finding in findings if finding.field == "tax_lines" and finding.value]
     amended = _of_remainder(cells, by_place["net_total", None, ""], by_place["tax_total", None, ""])
     if OTHER_TAX in spec.columns["category"].choices:

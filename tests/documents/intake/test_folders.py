@@ -5,11 +5,11 @@ from types import SimpleNamespace
 import pymupdf
 import pytest
 
-from documents import erasure
 from documents.intake import folders, taken
 from documents.intake.folders import Watch
 from documents.intake.sources import WatchFolder
 from documents.models import Arrival, Collection, Document
+from privacy import erasure
 from tests.packing import locked, mail_of, zip_of
 from tests.support import scan_of, sha256, text_pdf, work
 

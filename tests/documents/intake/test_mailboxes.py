@@ -5,10 +5,10 @@ import sys
 
 import pytest
 
-from documents import erasure
 from documents.intake import mailboxes
 from documents.intake.sources import MailAccount
 from documents.models import Arrival, Mailbox
+from privacy import erasure
 from tests import dovecot
 from tests.packing import mail_of
 from tests.support import sha256, text_pdf, work

@@ -7,7 +7,7 @@ import pytest
 
 from documents.appliances.direct import read_file
 from documents.appliances.protocol import Failure
-from extraction.confidence import judge, spots_to_proofread
+from extraction.acceptance.confidence import judge, spots_to_proofread
 from extraction.einvoice.reader import read_xml
 from extraction.einvoice.rendition import BODY, write_rendition
 from prompts.catalog import BUILT_IN, load_schema

@@ -8,12 +8,12 @@ from hypothesis import strategies as st
 
 from documents.appliances.results import PageReading
 from extraction import doubts
+from extraction.acceptance.confidence import judge
 from extraction.builtin.prose import read_prose
-from extraction.builtin.prose.training import train
-from extraction.confidence import judge
 from extraction.findings import Extraction
 from extraction.parsing import conventions_of, squash
 from extraction.training.examples import Example
+from extraction.training.prose import train
 from prompts.catalog import BUILT_IN, SchemaError, load_schema
 from tests.extraction.typeset import typeset
 

@@ -1,0 +1,206 @@
+"""The deliberate actions that lift what the books hold. Each names what the person saw, and fails if that changed."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from enum import StrEnum
+
+from django.contrib.auth.models import User
+from django.db import transaction
+from django.utils.translation import gettext as _
+
+from booking import dropping, keys, originals, snapshots
+from booking.models import Clearance, Deduction
+from booking.vouchers import Voucher
+from documents import acts
+from documents.models import Document, Filing
+from documents.status import Status
+from extraction.acceptance.multiple_documents import SEVERAL
+from extraction.models import Ruling
+from extraction.records import settlement
+from extraction.records.rejections import REJECTIONS
+
+REJECTED_AS_DUPLICATE = REJECTIONS["duplicate"]
+
+
+class Refused(Exception):
+    """With the cause, in the person's language."""
+
+
+class Relation(StrEnum):
+    """What a later invoice does to an earlier one."""
+
+    REPLACES = "replaces"
+    ADJUSTS = "adjusts"
+    DEDUCTS = "deducts"
+    SEPARATE = "separate"
+
+
+def keep(filing: Filing, twin: Filing, *, keep_twin: bool, user: User, all_pages: bool = False) -> None:
+    """Reject one of the two as a duplicate of the other. One with more pages goes only if `all_pages` are meant."""
+    kept, dropped = (twin, filing) if keep_twin else (filing, twin)
+    with _deciding(filing, twin) as books:
+        _require(twin.pk in books.twins)
+        if (latest := dropped.versions.last()) and latest.stands:
+            raise Refused(_("The other document has been handed over, so it is the one to keep."))
+        if has_more_pages(dropped, kept) and not holds_several(dropped) and not all_pages:
+            raise Refused(_("The other file has more pages. Split it, or confirm that they hold no other document."))
+        acts.record(kept, acts.Kind.KEPT_OVER_TWIN, user=user, other=dropped.document_id)
+        _reject(dropped, REJECTED_AS_DUPLICATE, "duplicate", in_favour_of=kept, user=user)
+        _settle_if_waiting(kept, user)
+
+
+def holds_several(filing: Filing) -> bool:
+    """Say whether the file seems to be a stack of documents, and nobody has said otherwise."""
+    record = filing.records.filter(is_current=True).first()
+    return bool(record and SEVERAL in settlement.open_problems(filing, record))
+
+
+def has_more_pages(filing: Filing, other: Filing) -> bool:
+    return (filing.document.page_count or 0) > (other.document.page_count or 0)
+
+
+def keep_both(filing: Filing, twin: Filing, *, user: User) -> None:
+    with _deciding(filing, twin) as books:
+        _require(twin.pk in books.twins)
+        for one, other in [(twin, filing), (filing, twin)]:
+            act = acts.record(one, acts.Kind.KEPT_BOTH, user=user, other=other.document_id, is_echo=one is twin)
+            one.clearances.create(kind=Clearance.Kind.DISTINCT, subject=str(other.pk), act=act)
+        _settle_if_waiting(twin, user)
+        _settle_if_waiting(filing, user)
+
+
+def confirm_iban(filing: Filing, iban: str, how: str, *, user: User) -> None:
+    """`how` says in the person's words how they made sure of it."""
+    with _deciding(filing) as books:
+        _require(books.doubts_iban and books.payee.iban == keys.of_code(iban))
+        assert books.rules
+        account = acts.FieldChange(field=books.rules.parts.iban, old=books.payee.iban, new=books.entry.iban or None)
+        act = acts.record(filing, acts.Kind.CONFIRMED_IBAN, user=user, changes=[account], note=_said(how))
+        filing.clearances.create(kind=Clearance.Kind.IBAN, subject=books.payee.iban, act=act)
+        settlement.settle(filing, user=user)
+
+
+def relate(filing: Filing, later: Filing, earlier: dict[Filing, Relation], *, user: User) -> None:
+    """Rule on the pairing that holds `filing` back: what `later` does to each earlier invoice that was shown."""
+    with _deciding(filing, later, *earlier) as books:
+        pairing = books.pairing
+        _require(bool(pairing and pairing.later.pk == later.pk))
+        assert pairing
+        _require({each.pk for each in earlier} <= {entry.pk for entry in pairing.earlier})
+        _require(bool(earlier) or not pairing.earlier)
+        possible = {Relation.REPLACES, Relation.ADJUSTS} if pairing.is_correction else {Relation.DEDUCTS}
+        _require(set(earlier.values()) <= {*possible, Relation.SEPARATE})
+        if not earlier:
+            act = acts.record(later, acts.Kind.RULED_ON_ORIGINAL, user=user, choice=Relation.SEPARATE)
+            later.clearances.create(kind=Clearance.Kind.RELATED, subject="", act=act)
+        for each, relation in earlier.items():
+            _relate(later, each, relation, user)
+        if later.status in (Status.ACCEPTED, Status.REVIEW):
+            settlement.settle(later, user=user)
+        for each in earlier:
+            _settle_if_waiting(each, user)
+        filing.refresh_from_db()
+
+
+def reconsider(filing: Filing, *, user: User) -> None:
+    """Take back the rulings on an invoice's earlier ones, so that it waits for new ones."""
+    with _deciding(filing) as books:
+        _require(can_reconsider(books))
+        acts.record(filing, acts.Kind.UNDONE, user=user, undone=acts.Kind.RULED_ON_ORIGINAL)
+        filing.acts.filter(kind=acts.Kind.RULED_ON_ORIGINAL).update(is_undone=True)
+        filing.deductions.all().delete()
+        originals.forget_rulings(filing.pk, [int(subject) for subject in books.ruled_on if subject])
+        filing.clearances.filter(kind=Clearance.Kind.RELATED).delete()
+        settlement.settle(filing, user=user)
+
+
+def can_reconsider(books: Voucher) -> bool:
+    rulings = books.filing.acts.filter(kind=acts.Kind.RULED_ON_ORIGINAL, is_undone=False)
+    return bool(books.ruled_on) and rulings.exists()
+
+
+def amend(filing: Filing, reason: str, *, seen: str | None = None, user: User) -> None:
+    """Lets the present values replace those handed over. `seen` is the digest of the changes that were shown."""
+    with _deciding(filing) as books:
+        _require(bool(books.changes) and seen in (None, snapshots.digest(books.changes)))
+        _give_reason(books, reason, user)
+
+
+def take_new_reading(filing: Filing, reason: str, *, seen: str, user: User) -> None:
+    with _deciding(filing) as books:
+        _require(bool(books.disputes) and seen == snapshots.digest(books.disputes))
+        newer = books.newer_record
+        assert newer
+        filing.records.filter(is_current=True).update(is_current=False)
+        filing.records.filter(pk=newer.pk).update(is_current=True)
+        _give_reason(Voucher(filing, newer), reason, user)
+
+
+def keep_old_reading(filing: Filing, *, seen: str, user: User) -> None:
+    with _deciding(filing) as books:
+        _require(bool(books.disputes) and seen == snapshots.digest(books.disputes))
+        settlement.settle(filing, user=user)
+
+
+def _give_reason(books: Voucher, reason: str, user: User) -> None:
+    filing, changes = books.filing, books.changes
+    act = acts.record(filing, acts.Kind.AMENDED, user=user, changes=snapshots.stated(changes), note=_said(reason))
+    filing.clearances.create(kind=Clearance.Kind.CHANGE, subject=snapshots.digest(changes), act=act)
+    settlement.settle(filing, user=user)
+
+
+def _relate(later: Filing, earlier: Filing, relation: Relation, user: User) -> None:
+    act = acts.record(later, acts.Kind.RULED_ON_ORIGINAL, user=user, choice=relation, other=earlier.document_id)
+    if relation == Relation.REPLACES:
+        # The ruling does not name the original, so that it is asked about again should someone reopen it.
+        later.clearances.create(kind=Clearance.Kind.RELATED, subject="", act=act)
+        inherited = earlier.deductions.values("prepayment_id", "amount_name", "rate", "amount")
+        Deduction.objects.bulk_create(Deduction(filing=later, **each) for each in inherited)
+        _reject(earlier, dropping.REPLACED, "replaced", in_favour_of=later, user=user)
+        return
+    later.clearances.create(kind=Clearance.Kind.RELATED, subject=str(earlier.pk), act=act)
+    earlier.clearances.create(kind=Clearance.Kind.RELATED, subject=str(later.pk), act=act)
+    if relation == Relation.DEDUCTS:
+        _require(earlier.status in (Status.ACCEPTED, Status.REVIEW))
+        theirs = Voucher(earlier, earlier.records.get(is_current=True))
+        rows = snapshots.take(theirs.schema, [earlier.pk]).get(earlier.pk)
+        if not rows or not theirs.rules or rows.signed_total is None:
+            raise Refused(_("The prepayment invoice’s total is still in doubt. Review it first."))
+        originals.deduct(later, earlier, rows, theirs.rules)
+
+
+def _reject(filing: Filing, sentence: str, code: str, *, in_favour_of: Filing, user: User) -> None:
+    if holds_several(filing):
+        raise Refused(_("The other file seems to hold several documents. Split it first, so that none is lost."))
+    _require(filing.status in (Status.ACCEPTED, Status.REVIEW))
+    note, other = keys.voucher_id(in_favour_of.document_id), in_favour_of.document_id
+    acts.record(filing, acts.Kind.REJECTED, user=user, note=note, reason=code, other=other, status=Status.REFUSED)
+    filing.rulings.create(kind=Ruling.Kind.REJECTED, subject=sentence, note=note, user=user)
+    settlement.settle(filing, user=user)
+
+
+@contextmanager
+def _deciding(filing: Filing, *others: Filing) -> Iterator[Voucher]:
+    with transaction.atomic():
+        for each in sorted([filing, *others], key=lambda one: one.document_id):
+            _require(bool(Document.lock(each.document_id)) and Filing.objects.filter(pk=each.pk).exists())
+            each.refresh_from_db()
+        _require(filing.status in (Status.ACCEPTED, Status.REVIEW))
+        yield Voucher.locked(filing, filing.records.get(is_current=True))
+
+
+def _settle_if_waiting(filing: Filing, user: User) -> None:
+    filing.refresh_from_db()
+    if filing.status == Status.REVIEW:
+        settlement.settle(filing, user=user)
+
+
+def _require(condition: bool) -> None:
+    if not condition:
+        raise Refused(_("Someone else changed it in the meantime."))
+
+
+def _said(words: str) -> str:
+    if not words.strip():
+        raise Refused(_("Say in a few words why this is right."))
+    return words.strip()

@@ -1,0 +1,126 @@
+"""Fills the new columns of hand-over items and entries, and records earlier booking decisions as acts."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import Any
+
+from django.apps.registry import Apps
+from django.db import migrations
+from django.db.backends.base.schema import BaseDatabaseSchemaEditor
+
+from booking import keys
+from booking.snapshots import Snapshot, stated
+
+OBJECTIONS = [
+    "it seems to be a duplicate of another document",
+    "this seller's IBAN is new",
+    "the supplier list does not have this IBAN for this seller",
+    "it has changed since its hand-over, which needs a reason",
+    "it is addressed to another buyer",
+    "the amount is above this collection's limit",
+    "it is none of the document types that this collection is for",
+]
+KINDS = {"credit_note": "credit", "corrective": "corrective", "prepayment": "prepayment"}
+# The views are closed while a migration runs, so this lays the corrections over the values itself.
+INVOICE_VALUES = """
+    SELECT filing_id, max(value) FILTER (WHERE field = 'document_type'),
+           max(value) FILTER (WHERE field = 'preceding_invoice'),
+           max(abs(number)) FILTER (WHERE field = 'prepaid_amount'),
+           max(abs(number)) FILTER (WHERE field = 'amount_due'), max(abs(number)) FILTER (WHERE field = 'gross_total')
+    FROM (SELECT r.filing_id, v.field, CASE WHEN c.id IS NULL THEN v.value ELSE c.value END AS value,
+                 CASE WHEN c.id IS NULL THEN v.number ELSE c.number END AS number
+          FROM records r JOIN record_values v ON v.record_id = r.id AND v.row_index IS NULL
+          LEFT JOIN corrections c ON (c.filing_id, c.schema, c.field) = (r.filing_id, r.schema, v.field) AND c.in_force
+          WHERE r.is_current AND r.schema = 'invoice') laid_over GROUP BY filing_id"""
+
+
+def fill_items(apps: Apps, _editor: BaseDatabaseSchemaEditor) -> None:
+    items: Any = apps.get_model("booking", "Item").objects
+    for item in items.select_related("version__filing", "replaces").iterator(500):
+        items.filter(pk=item.pk).update(
+            sha256=item.version.filing.document_id,
+            version_number=item.version.number,
+            replaced_number=item.replaces.number if item.replaces else None,
+            digest=Snapshot.loads(item.version.content).digest(),
+        )
+
+
+def fill_entries(apps: Apps, editor: BaseDatabaseSchemaEditor) -> None:
+    entries = apps.get_model("booking", "Entry").objects
+    entries.filter(filing__status="refused").update(dropped_as="unexplained")
+    for pk, reason in entries.filter(filing__status="review").values_list("pk", "filing__reason"):
+        entries.filter(pk=pk).update(objections=[sentence for sentence in OBJECTIONS if sentence in reason])
+    with editor.connection.cursor() as cursor:
+        cursor.execute(INVOICE_VALUES)
+        for pk, choice, preceding, prepaid, due, total in cursor.fetchall():
+            if choice == "prepayment":
+                is_prepaid = 0 < (prepaid or 0) < (total or 0)
+            else:
+                is_prepaid = bool(prepaid) or (due is not None and due < (total or 0))
+            if choice in KINDS or preceding or is_prepaid:
+                found = {"kind": KINDS.get(choice, ""), "preceding": keys.of_number(preceding)}
+                entries.filter(pk=pk).update(is_prepaid=is_prepaid, **found)
+
+
+def record_acts(apps: Apps, _editor: BaseDatabaseSchemaEditor) -> None:
+    filings = apps.get_model("documents", "Filing").objects
+
+    def record(source: Any, kind: str, *, changes: Sequence[Any] = (), note: str = "", **facts: Any) -> Any:
+        filing = source.filing
+        act = apps.get_model("documents", "Act").objects.create(
+            kind=kind,
+            sha256=filing.document_id,
+            collection_id=filing.collection_id,
+            filing=filing,
+            user=source.user,
+            actor=source.user.username if source.user else "",
+            facts={name: fact for name, fact in facts.items() if fact},
+            created_at=source.created_at,
+        )
+        if changes or note:
+            content = {"changes": list(changes), "note": note}
+            apps.get_model("documents", "ActContent").objects.create(act=act, filing=filing, **content)
+        return act
+
+    clearances: Any = apps.get_model("booking", "Clearance").objects
+    for clearance in clearances.order_by("pk"):
+        if clearance.kind == "iban":
+            account = {"field": "iban", "old": clearance.subject, "new": clearance.subject}
+            clearance.act = record(clearance, "confirmed_iban", changes=[account], note=clearance.note)
+        elif clearance.kind == "distinct":
+            other = filings.filter(pk=clearance.subject).values_list("document", flat=True).first()
+            is_echo = bool(other) and int(clearance.subject) > clearance.filing_id
+            clearance.act = record(clearance, "kept_both", other=other, is_echo=is_echo)
+        else:
+            kind = "amended" if clearance.kind == "change" else "kept_reading"
+            clearance.act = record(clearance, kind, note=clearance.note)
+        clearance.save(update_fields=["act"])
+
+    # The clearance of an amendment was deleted once its version had been written.
+    versions = apps.get_model("booking", "Version").objects
+    amended = versions.filter(filing__in=versions.filter(number__gt=1).values("filing")).order_by("filing", "number")
+    for replaced, version in pairwise(amended.iterator(500)):
+        if version.number > 1 and version.content:
+            changes = Snapshot.loads(replaced.content).changes_to(Snapshot.loads(version.content))
+            record(version, "amended", changes=stated(changes), note=version.reason)
+
+    # A rejection on the duplicate page left no decision, only a ruling whose note is the kept one's voucher id.
+    rulings = apps.get_model("extraction", "Ruling").objects.filter(kind="rejected", note__regex="^DP-[0-9A-F]{12}$")
+    for ruling in rulings.order_by("pk"):
+        others = filings.filter(
+            collection=ruling.filing.collection_id, document__sha256__startswith=ruling.note[3:].lower()
+        )
+        kept = others.first()
+        other = kept.document_id if kept else None
+        record(ruling, "rejected", note=ruling.note, reason="duplicate", other=other, status="refused")
+        if kept:
+            rejected, ruling.filing = ruling.filing, kept
+            record(ruling, "kept_over_twin", other=rejected.document_id)
+
+
+class Migration(migrations.Migration):
+    dependencies = [("booking", "0002_outlasting_items"), ("extraction", "0001_initial")]
+
+    operations = [
+        migrations.RunPython(step, migrations.RunPython.noop) for step in (fill_items, fill_entries, record_acts)
+    ]

@@ -1,0 +1,135 @@
+"""Pairs an invoice with the earlier ones that it may replace, adjust or include.
+
+A corrected invoice refers to its original, and a final invoice to its prepayment invoices. A person rules on each pair.
+"""
+
+import datetime
+from collections.abc import Collection
+from dataclasses import dataclass
+
+from django.db.models import Exists, OuterRef, Q, QuerySet
+
+from booking.models import Clearance, Deduction, Entry
+from booking.snapshots import Snapshot
+from documents.models import Filing
+from prompts.booking import Rules
+
+MOST_OFFERED = 5  # Of a seller's latest invoices, to a corrected invoice that names no original.
+
+
+@dataclass(frozen=True)
+class Pairing:
+    """What a person has yet to rule on. A corrected invoice needs a ruling even when nothing earlier is here."""
+
+    later: Entry
+    earlier: list[Entry]
+
+    @property
+    def is_correction(self) -> bool:
+        return self.later.kind == Entry.Kind.CORRECTIVE
+
+
+def earlier_than(entry: Entry) -> list[Entry]:
+    """Return the entries that this one refers to. A prepayment that another invoice has deducted is used up."""
+    is_corrective = entry.kind == Entry.Kind.CORRECTIVE
+    if not (is_corrective or entry.is_prepaid):
+        return []
+    near = Q(number__in={entry.preceding, entry.number} - {""})
+    if is_corrective:
+        found = _of_same_seller(entry).filter(near | Q(kind=Entry.Kind.CORRECTIVE))
+    else:
+        deducted = Deduction.objects.filter(prepayment=OuterRef("filing"), filing__entry__dropped_as="")
+        found = _of_same_seller(entry).filter(near | Q(kind=Entry.Kind.PREPAYMENT), ~Exists(deducted))
+    return [earlier for earlier in found if _refers_to(entry, earlier)]
+
+
+def later_than(entry: Entry) -> list[Entry]:
+    """Return the entries that refer to this one."""
+    near = Q(preceding=entry.number) | Q(number=entry.number) if entry.number else Q(pk=None)
+    if entry.kind == Entry.Kind.PREPAYMENT:
+        near |= Q(is_prepaid=True)
+    found = [later for later in _of_same_seller(entry).filter(near) if _refers_to(later, entry)]
+    if found and Deduction.objects.filter(prepayment=entry.pk, filing__entry__dropped_as="").exists():
+        return [later for later in found if later.kind == Entry.Kind.CORRECTIVE]
+    return found
+
+
+def open_pairing(entry: Entry, earlier: list[Entry], later: list[Entry], ruled: Collection[str]) -> Pairing | None:
+    """Return what holds this entry back. The later of two waits, unless it has been handed over."""
+    unruled = [each for each in earlier if str(each.pk) not in ruled]
+    if entry.kind == Entry.Kind.CORRECTIVE and not ruled:
+        return Pairing(entry, unruled or _latest_invoices(entry))
+    if unruled:
+        return Pairing(entry, unruled)
+    booked = (each for each in later if str(each.pk) not in ruled and each.filing.versions.exists())
+    return next((Pairing(each, [entry]) for each in booked), None)
+
+
+def deduct(final: Filing, prepayment: Filing, its_rows: Snapshot, rules: Rules) -> None:
+    """Note the prepayment's signed amounts, which the views take off the final invoice's."""
+    for name in rules.netted:
+        field, _dot, column = name.partition(".")
+        for row in its_rows.lists.get(field, []) if column else [its_rows.row]:
+            if amount := row.get(f"signed_{column or field}"):
+                rate = row.get(rules.netted_by[field]) if column else None
+                final.deductions.create(prepayment=prepayment, amount_name=name, rate=rate, amount=amount)
+
+
+def take_back_deductions(prepayment: int) -> set[int]:
+    """Forget that a prepayment was deducted, since its amounts no longer hold. Return the final invoices."""
+    deductions = Deduction.objects.filter(prepayment=prepayment)
+    if finals := set(deductions.values_list("filing", flat=True)):
+        deductions.delete()
+        forget_rulings(prepayment, finals)
+    return finals
+
+
+def forget_rulings(filing: int, others: Collection[int]) -> None:
+    between = Q(filing=filing, subject__in=map(str, others)) | Q(filing__in=others, subject=str(filing))
+    Clearance.objects.filter(between, kind=Clearance.Kind.RELATED).delete()
+
+
+def _refers_to(later: Entry, earlier: Entry) -> bool:
+    is_copy = (later.kind, later.number, later.amount) == (earlier.kind, earlier.number, earlier.amount)
+    is_named = bool(earlier.number) and later.preceding == earlier.number
+    is_out_of_order = later.kind == earlier.kind and _age(later) < _age(earlier)
+    if is_copy or later.kind == Entry.Kind.CREDIT:
+        return False
+    if later.kind == Entry.Kind.CORRECTIVE:
+        has_same_number = bool(earlier.number) and later.number == earlier.number
+        corrects_the_same = bool(later.preceding) and (earlier.kind, earlier.preceding) == (later.kind, later.preceding)
+        if has_same_number or corrects_the_same:
+            return not is_out_of_order
+        return is_named
+    if earlier.kind == Entry.Kind.PREPAYMENT:
+        is_advance = is_named or not is_out_of_order
+    else:  # Many sellers type a prepayment invoice as an ordinary one.
+        is_advance = is_named and not earlier.kind
+    # A final invoice that asks for all of its total has taken its prepayments off already.
+    return is_advance and later.is_prepaid and _could_include(later, earlier)
+
+
+def _could_include(final: Entry, prepayment: Entry) -> bool:
+    return not (
+        (final.number and final.number == prepayment.number)
+        or (final.currency and prepayment.currency and final.currency != prepayment.currency)
+        or (final.date and prepayment.date and final.date < prepayment.date)
+        or (final.amount and prepayment.amount and final.amount < prepayment.amount)
+    )
+
+
+def _age(entry: Entry) -> tuple[datetime.date, int]:
+    return entry.date or datetime.date.max, entry.pk
+
+
+def _latest_invoices(corrective: Entry) -> list[Entry]:
+    if corrective.preceding:
+        return []
+    invoices = _of_same_seller(corrective).exclude(date__gt=corrective.date or datetime.date.max)
+    others = invoices.exclude(kind=corrective.kind, number=corrective.number, amount=corrective.amount)
+    return list(others.filter(filing__is_restricted=False).order_by("-date", "-pk")[:MOST_OFFERED])
+
+
+def _of_same_seller(entry: Entry) -> QuerySet[Entry]:
+    standing = Entry.objects.filter(entry.same_seller(), collection=entry.collection_id, dropped_as="")
+    return standing.exclude(pk=entry.pk).order_by("pk")

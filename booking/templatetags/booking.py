@@ -1,0 +1,80 @@
+"""What the booking rules add to pages."""
+
+import datetime
+import re
+from decimal import Decimal
+from typing import Any
+
+from babel import dates, numbers
+from django import template
+from django.utils.translation import gettext
+
+from booking import actions, keys
+from booking.models import Item
+from booking.views.holds import twins_in_use
+from booking.vouchers import Voucher
+from documents.models import Filing
+from extraction.models import Record
+from review import listing
+from review.notation import Notation
+from review.sentences import label
+
+register = template.Library()
+
+
+@register.inclusion_tag("booking/notices.html", takes_context=True)
+def booking_notices(context: template.RequestContext, filing: Filing, record: Record | None) -> dict[str, Any]:
+    """For the desk and the document's page."""
+    if not record or filing.status not in (Filing.Status.ACCEPTED, Filing.Status.REVIEW):
+        return {}
+    books = Voucher(filing, record)
+    twin_ids = books.twins if books.holds() else []
+    twins = twins_in_use(twin_ids)[:1]
+    items = Item.objects.filter(version__filing=filing, replaces=None).select_related("handover__collection")
+    return {
+        "filing": filing,
+        "books": books,
+        "twins": listing.summaries(twins, Notation.of(context.request)),
+        "has_restricted_twin": twin_ids and not twins,
+        "can_reconsider": actions.can_reconsider(books),
+        "deducted": _deducted(books),
+        "handovers": [item.handover for item in items] if books.latest else [],
+        "voucher_id": keys.voucher_id(filing.document_id),
+        "may": context["may"],
+    }
+
+
+def _deducted(books: Voucher) -> Decimal | None:
+    if not books.rules:
+        return None
+    of_total = books.filing.deductions.filter(amount_name=books.rules.parts.total)
+    return sum(of_total.values_list("amount", flat=True)) or None
+
+
+@register.simple_tag(takes_context=True)
+def shown(context: template.RequestContext, value: Any) -> str:
+    """A typed value of a snapshot, in the reader's notation."""
+    locale = Notation.of(context.request).locale
+    if isinstance(value, Decimal):
+        return numbers.format_decimal(value, "#,##0.00", locale, decimal_quantization=False)
+    if isinstance(value, datetime.date):
+        return dates.format_date(value, "medium", locale)
+    if isinstance(value, bool):
+        return gettext("yes") if value else gettext("no")
+    return "–" if value is None else str(value)
+
+
+@register.filter
+def place(name: str) -> str:
+    """`line_items[2].amount` as a clerk would say it."""
+    return " ".join(map(label, re.findall(r"\w+", name)))
+
+
+@register.filter
+def in_fours(iban: str) -> str:
+    return " ".join(re.findall(".{1,4}", iban))
+
+
+@register.filter
+def part(content: Any, name: str) -> Any:
+    return content.part(name)

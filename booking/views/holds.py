@@ -1,0 +1,168 @@
+"""The pages on which a clerk decides on duplicates, IBANs, earlier invoices and amendments. Enter must not."""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
+
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.utils.translation import gettext as _
+
+from booking import actions, keys, payees, snapshots
+from booking.vouchers import Voucher
+from documents.appliances.results import storable
+from documents.models import Filing
+from documents.roles import Action
+from review import claims, listing
+from review.access import View, filing_or_404, needs, user_of
+from review.notation import Notation
+from review.sentences import label
+
+LONGEST_NOTE = 2000
+COMPARED = ("kind", "seller_name", "seller_vat_id", "number", "date", "total", "currency", "iban")
+Page = Callable[[HttpRequest, Voucher], HttpResponse | None]
+
+
+def deciding(page: Page) -> View:
+    """The page gets the filing's books. When it has nothing left to ask, the clerk goes back to the desk."""
+
+    @wraps(page)
+    def view(request: HttpRequest, pk: int) -> HttpResponse:
+        filing = filing_or_404(request, pk)
+        record = filing.records.filter(is_current=True).first()
+        try:
+            if record and _is_open(filing) and (response := page(request, Voucher(filing, record))):
+                return response
+        except actions.Refused as error:
+            messages.error(request, str(error))
+            return redirect(request.path)
+        if filing.status == Filing.Status.REVIEW:
+            return redirect("review:desk", pk)
+        is_in_a_run = request.method == "POST" and claims.open_reviews(user_of(request)).exists()
+        return redirect("review:start") if is_in_a_run else redirect("review:document", pk)
+
+    return needs(Action.CORRECT)(view)
+
+
+def twins_in_use(twins: list[int]) -> list[Filing]:
+    """A restricted one still holds its copy back, but is not shown."""
+    found = Filing.objects.in_use().in_bulk(twins)
+    return [found[pk] for pk in twins if pk in found]
+
+
+@deciding
+def duplicate(request: HttpRequest, books: Voucher) -> HttpResponse | None:
+    filing, user = books.filing, user_of(request)
+    if request.method == "POST":
+        twin, choice = _filing_named(request, request.POST.get("twin", "")), request.POST.get("keep")
+        if choice == "both":
+            actions.keep_both(filing, twin, user=user)
+        elif choice in ("this", "twin"):
+            actions.keep(filing, twin, keep_twin=choice == "twin", user=user, all_pages="all_pages" in request.POST)
+        return None
+    if not (twins := twins_in_use(books.twins)):
+        return None
+    twin, notation = filing_or_404(request, twins[0].pk), Notation.of(request)
+    sides = [_side(books, notation), _side(Voucher(twin, twin.records.get(is_current=True)), notation)]
+    for side, other in (sides, sides[::-1]):
+        side["facts"] = [(name, text, text != other["values"].get(name)) for name, text in side["values"].items()]
+        side["can_be_kept"] = not other["is_handed_over"] and not other["holds_several"]
+        side["is_longer"] = actions.has_more_pages(side["summary"].filing, other["summary"].filing)
+    sides[0]["choice"], sides[1]["choice"] = "this", "twin"
+    context = {"filing": filing, "twin": twin, "sides": sides, "more": len(books.twins) - 1}
+    return render(request, "booking/duplicate.html", context)
+
+
+@deciding
+def iban(request: HttpRequest, books: Voucher) -> HttpResponse | None:
+    if request.method == "POST":
+        actions.confirm_iban(books.filing, request.POST.get("iban", ""), _note(request), user=user_of(request))
+        return None
+    if not books.doubts_iban or not books.rules:
+        return None
+    value = books.value("iban") or books.record.values.get(field=books.rules.parts.iban)
+    has_list = books.policy.supplier_count
+    known = [each for s in books.suppliers for each in s.ibans] if has_list else payees.earlier_ibans(books.payee)
+    context = {"filing": books.filing, "books": books, "has_list": has_list, "known": known, "page": value.page or 1}
+    return render(request, "booking/iban.html", context | {"seller": books.text("seller_name")})
+
+
+@deciding
+def earlier(request: HttpRequest, books: Voucher) -> HttpResponse | None:
+    """Show a corrected or final invoice beside the earlier ones that it may replace, adjust or include."""
+    filing, user = books.filing, user_of(request)
+    if request.method == "POST":
+        if "reconsider" in request.POST:
+            actions.reconsider(filing, user=user)
+            return redirect(request.path)
+        actions.relate(filing, _filing_named(request, request.POST.get("later", "")), _relations(request), user=user)
+        return None
+    if not (pairing := books.pairing):
+        return render(request, "booking/reconsider.html", {"filing": filing}) if actions.can_reconsider(books) else None
+    paired = [pairing.later.pk, *(entry.pk for entry in pairing.earlier)]
+    shown, notation = twins_in_use(paired), Notation.of(request)
+    if len(shown) < min(len(paired), 2) or shown[0].pk != pairing.later.pk:
+        messages.error(request, _("It belongs to a document whose use is restricted. Ask your privacy officer."))
+        return None
+    sides = []
+    for each in shown:
+        record = filing_or_404(request, each.pk).records.get(is_current=True)
+        sides.append(_side(Voucher(each, record), notation, also=("preceding", "prepaid")))
+    context = {"filing": filing, "later": sides[0], "earlier": sides[1:], "is_correction": pairing.is_correction}
+    return render(request, "booking/earlier.html", context)
+
+
+def _relations(request: HttpRequest) -> dict[Filing, actions.Relation]:
+    try:
+        return {
+            _filing_named(request, pk): actions.Relation(request.POST.get(f"relation-{pk}", ""))
+            for pk in request.POST.getlist("earlier")
+        }
+    except ValueError:
+        raise actions.Refused(_("Choose for each earlier invoice what becomes of it.")) from None
+
+
+@deciding
+def amendment(request: HttpRequest, books: Voucher) -> HttpResponse | None:
+    filing, user, seen = books.filing, user_of(request), request.POST.get("seen", "")
+    if request.method == "POST":
+        match request.POST.get("do"):
+            case "amend":
+                actions.amend(filing, _note(request), seen=seen, user=user)
+            case "take":
+                actions.take_new_reading(filing, _note(request), seen=seen, user=user)
+            case "keep":
+                actions.keep_old_reading(filing, seen=seen, user=user)
+        return None
+    if not (changes := books.changes or books.disputes):
+        return None
+    context = {"filing": filing, "changes": changes, "seen": snapshots.digest(changes), "by_machine": not books.changes}
+    context["is_lost"] = bool(books.latest and books.latest.is_lost)
+    return render(request, "booking/amendment.html", context | {"voucher_id": keys.voucher_id(filing.document_id)})
+
+
+def _filing_named(request: HttpRequest, pk: str) -> Filing:
+    return filing_or_404(request, int(pk) if pk.isdecimal() and len(pk) < 19 else 0)
+
+
+def _is_open(filing: Filing) -> bool:
+    return filing.status in (Filing.Status.ACCEPTED, Filing.Status.REVIEW)
+
+
+def _side(books: Voucher, notation: Notation, also: tuple[str, ...] = ()) -> dict[str, Any]:
+    values = {}
+    if books.schema and books.rules:
+        for part in (*COMPARED, *also):
+            if field := getattr(books.rules.parts, part):
+                values[label(field)] = notation.show(books.schema.fields[field], books.text(part))
+    return {
+        "summary": listing.summaries([books.filing], notation)[0],
+        "values": values,
+        "is_handed_over": bool(books.latest and books.latest.stands),
+        "holds_several": actions.holds_several(books.filing),
+    }
+
+
+def _note(request: HttpRequest) -> str:
+    return storable(request.POST.get("note", ""))[:LONGEST_NOTE]

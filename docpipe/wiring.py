@@ -1,0 +1,84 @@
+"""Connects the apps: what fills each extension point, and what runs on a schedule. No other file does this."""
+
+from collections.abc import Callable
+
+from django.conf import settings
+from django.utils.translation import gettext_noop
+
+import api.recipients
+import booking.amendments
+import booking.columns
+import booking.ledger
+import booking.personal_data
+import booking.vouchers
+import documents.extension_points
+import extraction.extension_points
+import operations.extension_points
+import privacy.extension_points
+import review.extension_points
+from api import webhooks
+from documents import access_log, housekeeping
+from documents.pipeline import inspection, shredding, transcribe, unpack
+from documents.roles import Action
+from extraction import compare, extract
+from privacy import erasure, holds, restrictions, retention
+from review import outcomes
+from review.extension_points import MenuLink
+from search import index
+
+HOUR, DAY = 60, 24 * 60
+
+
+def connect() -> None:
+    _connect_documents()
+    extraction.extension_points.acceptance_rules.fill(booking.vouchers.Voucher)
+    extraction.extension_points.frozen_records.fill(booking.vouchers.keeps_its_record)
+    extraction.extension_points.view_columns.fill(booking.columns)
+    review.extension_points.filing_panels.fill("booking/panel.html")
+    review.extension_points.document_buttons.fill("privacy/button.html")
+    review.extension_points.menu_links.fill(
+        MenuLink("booking:handovers", gettext_noop("Hand-overs"), Action.READ),
+        MenuLink("privacy:requests", gettext_noop("Privacy"), Action.ERASE),
+    )
+    privacy.extension_points.master_data.fill(booking.personal_data.supplier_texts)
+    privacy.extension_points.recipients.fill(api.recipients.recipients, booking.personal_data.recipients)
+    operations.extension_points.ledgers.fill(booking.ledger)
+
+
+def _connect_documents() -> None:
+    points = documents.extension_points
+    points.job_handlers.update(
+        unpack=unpack.unpack,
+        render=inspection.render,
+        transcribe=transcribe.transcribe,
+        extract=extract.extract,
+        compare=compare.compare,
+        shred=shredding.shred_job,
+        webhook=webhooks.deliver,
+    )
+    points.event_listeners.fill(outcomes.note, index.on_event, webhooks.on_event, booking.vouchers.on_event)
+    points.new_text_listeners.fill(index.on_new_text)
+    points.unpacked_listeners.fill(restrictions.restrict_if_it_holds_restricted, erasure.drop_if_it_holds_erased)
+    points.erasure_obstacles.fill(holds.obstacle_to)
+    points.handover_checks.fill(booking.vouchers.was_handed_over)
+    points.event_details.fill(booking.amendments.details_of)
+
+
+def schedules() -> dict[Callable[[], object], int]:
+    """Return each scheduled function with the minutes between its runs."""
+    # Imported here, since only `serve` needs them.
+    from documents.intake import mailboxes
+    from operations.monitoring import alerts
+
+    minutes: dict[Callable[[], object], int] = {
+        housekeeping.tidy: HOUR,
+        retention.enforce: HOUR,
+        erasure.replay_ledger: 10,
+        access_log.prune: DAY,
+        webhooks.prune: DAY,
+    }
+    if settings.CONFIG.alerts.mail or settings.CONFIG.alerts.webhook_url:
+        minutes[alerts.check] = 1
+    if settings.MAILBOXES:
+        minutes[mailboxes.poll_all] = 1
+    return minutes

@@ -1,0 +1,1 @@
+"""The queue, its worker, and the appliance processes that do the work."""

@@ -1,0 +1,161 @@
+"""This process's appliances: started on first use, kept loaded, and shared by its threads."""
+
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any, TypeVar
+
+from django.conf import settings
+from django.db import connection
+from pydantic import BaseModel, ValidationError
+
+from documents.appliances.protocol import Failure, Hello
+from documents.jobs.appliance_process import Child, Ended
+from documents.specs import ApplianceSpec
+
+LEAST_STARTUP_SECONDS = 30
+
+Answer = TypeVar("Answer", bound=BaseModel)
+
+
+class Pool:
+    """The processes of one appliance: one per core, or one in all for a model server's client."""
+
+    def __init__(self, name: str, spec: ApplianceSpec) -> None:
+        self.name, self.spec = name, spec
+        self._most = 1 if spec.remote else settings.CORES
+        self._load: dict[Child, int] = {}
+        self._waiting_to_be_alone = 0
+        self._closed = False
+        self._changed = threading.Condition()
+
+    def hello(self) -> Hello:
+        with self._changed:
+            child = next((child for child in self._load if child.alive), None) or self._start()
+        return self._greet(child)
+
+    def ask(self, request: dict[str, Any]) -> Any:
+        with self._slot(alone=False) as child:
+            shared = self._greet(child).max_in_flight > 1
+            try:
+                return child.ask(request, self.spec.timeout)
+            except Ended:
+                if not shared:
+                    raise
+        # Any of the requests it held may have brought it down. Alone, only the guilty one fails again.
+        with self._slot(alone=True) as child:
+            self._greet(child)
+            return child.ask(request, self.spec.timeout)
+
+    def warm_up(self) -> None:
+        with self._changed:
+            if not self._load:
+                self._start()
+
+    def close(self) -> None:
+        with self._changed:
+            self._closed = True
+            for child in self._load:
+                child.kill("was stopped")
+            self._changed.notify_all()
+
+    def _greet(self, child: Child) -> Hello:
+        return child.greeting(max(self.spec.timeout, LEAST_STARTUP_SECONDS))
+
+    def _start(self) -> Child:
+        if self._closed:
+            raise Failure("unavailable", "the worker is stopping")
+        child = Child(self.name, self.spec)
+        self._load[child] = 0
+        child.hello.add_done_callback(lambda _: threading.Thread(target=self._notify, daemon=True).start())
+        return child
+
+    def _notify(self) -> None:
+        with self._changed:
+            self._changed.notify_all()
+
+    @contextmanager
+    def _slot(self, *, alone: bool) -> Iterator[Child]:
+        weight = 2**30 if alone else 1
+        with self._changed:
+            self._waiting_to_be_alone += alone
+            try:
+                while not (child := self._with_room(alone)):
+                    self._changed.wait()
+            finally:
+                self._waiting_to_be_alone -= alone
+            self._load[child] += weight
+        try:
+            yield child
+        finally:
+            with self._changed:
+                if child in self._load:
+                    self._load[child] -= weight
+                self._changed.notify_all()
+
+    def _with_room(self, alone: bool) -> Child | None:
+        self._load = {child: load for child, load in self._load.items() if child.alive}
+        if self._waiting_to_be_alone and not alone:
+            return None
+        for child, load in self._load.items():
+            greeted = child.hello.done() and not child.hello.exception()
+            if load < (child.hello.result().max_in_flight if greeted and not alone else 1):
+                return child
+        return self._start() if len(self._load) < self._most else None
+
+
+_pools: dict[str, Pool] = {}
+_lock = threading.Lock()
+
+
+def pool(name: str) -> Pool:
+    with _lock:
+        if name not in _pools:
+            _pools[name] = Pool(name, settings.APPLIANCES[name])
+        return _pools[name]
+
+
+def warm_up(*names: str) -> None:
+    """Starts loading, without waiting. What cannot start says so when a job needs it."""
+    for name in names:
+        with suppress(Failure):
+            pool(name).warm_up()
+
+
+def greet(name: str) -> Hello:
+    _release_connection()
+    return pool(name).hello()
+
+
+def ask(name: str, answer: type[Answer], paths: Sequence[Path], **options: Any) -> Answer:
+    _release_connection()
+    result = pool(name).ask({"paths": [str(path) for path in paths], "options": options})
+    try:
+        return answer.model_validate(result)
+    except ValidationError as error:
+        place = ".".join(str(part) for part in error.errors()[0]["loc"][:3])
+        raise Failure("output", f"{name}'s answer does not keep the appliance contract at {place!r}") from None
+
+
+def _release_connection() -> None:
+    """So that it serves other threads while this one waits."""
+    assert not connection.in_atomic_block, "no transaction may stay open while a model runs"
+    connection.close()
+
+
+@contextmanager
+def running() -> Iterator[None]:
+    """Ends every appliance that was started inside."""
+    try:
+        yield
+    finally:
+        close()
+        with _lock:
+            _pools.clear()
+
+
+def close() -> None:
+    """Ends them all and starts no more, so that threads waiting for an answer return."""
+    for name in settings.APPLIANCES:
+        pool(name).close()

@@ -1,0 +1,174 @@
+"""The `render` job: opens a document, keeps the text layers that can be trusted, and sends other pages to OCR."""
+
+import re
+from itertools import groupby
+from pathlib import Path
+
+from django.conf import settings
+
+from documents.appliances import media
+from documents.appliances.containers.pieces import Separators, Unpacked
+from documents.appliances.protocol import Failure
+from documents.appliances.results import InspectedPage, Inspection, Written
+from documents.jobs import appliance_pool, queue
+from documents.models import Document, Job, Page, Transcript
+from documents.pipeline import routing, steps
+from documents.specs import Route
+from documents.storage import files
+
+PAGES_PER_JOB = 50
+LONG_DOCUMENT = 20  # Pages. A longer one yields to shorter ones.
+MOST_WORDS_ON_A_BARE_SHEET = 12
+_NAMES_A_SEPARATOR = re.compile("patch|separat|trenn", re.I)
+
+
+def render(job: Job) -> None:
+    document, first = Document.objects.get(jobs=job), job.payload["first"]
+    try:
+        if first == 1 and _is_a_lot(document):
+            _declare_a_container(job, document)
+            return
+        if first == 1 and document.media_type in settings.CONVERTERS:
+            _make_rendition(document)
+        with files.local(document.pk, files.pages_file(document)) as path:
+            inspection = inspect(path, first)
+            # Format 1 stored some wrappers as the PDF within them. Reading one again opens it.
+            may_have_parts = inspection.has_attachments or media.of_file(path) in media.PACKED
+            if first == 1 and may_have_parts and _has_parts(document, path):
+                _declare_a_container(job, document)
+                return
+            separators = [] if document.media_type in settings.CONVERTERS else _find_separators(path, inspection)
+    except Failure as failure:
+        if failure.kind != "input":
+            raise
+        with queue.completing(job):
+            document.jobs.reading().unfinished().delete()
+            document.refusal = failure.message
+            document.save(update_fields=["refusal"])
+            steps.advance(document, priority=job.priority)
+        return
+
+    with queue.completing(job):
+        document.page_count, document.has_attachments = inspection.page_count, inspection.has_attachments
+        document.save(update_fields=["page_count", "has_attachments"])
+        route = _route(document)
+        pages = _store_pages(document, inspection, route, separators)
+        if first == 1 and inspection.page_count > LONG_DOCUMENT:
+            job.priority -= 1
+        if first == 1 and (rest := range(1 + PAGES_PER_JOB, inspection.page_count + 1, PAGES_PER_JOB)):
+            queue.enqueue(*(steps.render_job(document, first=page, priority=job.priority) for page in rest))
+            return
+        if first > 1:  # These run side by side, and the last to end goes on.
+            if document.jobs.filter(type=job.type).unfinished().exists():
+                return
+            pages = list(document.pages.order_by("number"))
+        if any(page.is_separator for page in pages):
+            _declare_a_batch(document, pages)
+            steps.advance(document, priority=job.priority)
+        elif unread := [page.number for page in pages if page.needs_ocr]:
+            queue.enqueue(steps.transcribe_job(job, route, unread))
+        else:
+            steps.advance(document, priority=job.priority)
+
+
+def inspect(path: Path, first: int) -> Inspection:
+    return appliance_pool.ask(
+        "parser", Inspection, [path], action="inspect", first=first, last=first + PAGES_PER_JOB - 1
+    )
+
+
+def convert(original: Path, media_type: str, folder: Path) -> Path:
+    written = appliance_pool.ask(
+        settings.CONVERTERS[media_type], Written, [original], action="convert", folder=str(folder)
+    )
+    return Path(written.paths[0])
+
+
+def _is_a_lot(document: Document) -> bool:
+    """Return whether it is XML with several invoices, or with attachments."""
+    if document.media_type != media.XML:
+        return False
+    with files.local(document.pk) as path:
+        return media.is_fatturapa(path) and _has_parts(document, path)
+
+
+def _has_parts(document: Document, path: Path) -> bool:
+    """A document that already has values stays whole, since they may have been corrected or handed over."""
+    if document.filings.filter(records__is_current=True, records__schema__gt="").exists():
+        return False
+    with files.scratch(document.pk) as folder:
+        return bool(appliance_pool.ask("unpacker", Unpacked, [path], action="unpack", folder=str(folder)).pieces)
+
+
+def _declare_a_container(job: Job, document: Document) -> None:
+    with queue.completing(job):
+        document.is_container = True
+        document.save(update_fields=["is_container"])
+        for filing in document.filings.filter(records__is_current=True):
+            filing.records.update(is_current=False)
+            steps.restart(filing, schema=filing.schema)
+        steps.advance(document, priority=job.priority)
+
+
+def _make_rendition(document: Document) -> None:
+    with files.local(document.pk) as original, files.scratch(document.pk) as folder:
+        files.store_derived(document.pk, files.RENDITION, convert(original, document.media_type, folder))
+
+
+def _find_separators(path: Path, inspection: Inspection) -> list[int]:
+    pages = [page.number for page in inspection.pages if inspection.page_count > 1 and _may_separate(page)]
+    if not pages:
+        return []
+    options = {"pages": pages, "barcodes": settings.SEPARATOR_BARCODES}
+    return appliance_pool.ask("parser", Separators, [path], action="separators", **options).pages
+
+
+def _may_separate(page: InspectedPage) -> bool:
+    """Looking costs as much as reading a text layer, so an ordinary page of text is spared."""
+    reading = page.reading
+    return (
+        not reading
+        or len(reading.words) <= MOST_WORDS_ON_A_BARE_SHEET
+        or bool(_NAMES_A_SEPARATOR.search(reading.markdown))
+    )
+
+
+def _declare_a_batch(document: Document, pages: list[Page]) -> None:
+    runs = groupby(pages, lambda page: page.is_separator)
+    document.cuts = [[page.number for page in run] for is_separator, run in runs if not is_separator] or [[]]
+    document.is_container = True
+    document.save(update_fields=["cuts", "is_container"])
+
+
+def _route(document: Document) -> Route:
+    """Pages are read once for all collections, by the route of the first filing that waits for them."""
+    if len(settings.ROUTES) == 1:
+        return settings.ROUTES["default"]
+    filing = document.filings.select_related("collection").order_by("-awaits_record", "pk")[0]
+    return routing.route_for(routing.Traits(filing.collection.name, document.page_count or 0, filing.schema))
+
+
+def _store_pages(document: Document, inspection: Inspection, route: Route, separators: list[int]) -> list[Page]:
+    use_text_layer = route.text_layer or document.media_type in settings.CONVERTERS
+    traits = {"dpi", "starts_section", "continues_table"}
+    pages = Page.objects.bulk_create(
+        [
+            Page(
+                document=document,
+                number=page.number,
+                needs_ocr=not (use_text_layer and page.reading),
+                is_separator=page.number in separators,
+                **page.model_dump(include=traits),
+            )
+            for page in inspection.pages
+        ],
+        update_conflicts=True,
+        unique_fields=["document", "number"],
+        update_fields=["needs_ocr", "is_separator", *traits],
+    )
+    Transcript.objects.bulk_create(
+        Transcript.of(inspected.reading, page=page, appliance="parser", model=inspection.model)
+        for page, inspected in zip(pages, inspection.pages, strict=True)
+        if inspected.reading and not page.needs_ocr
+    )
+    return pages

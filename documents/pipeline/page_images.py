@@ -1,0 +1,22 @@
+"""The upright image of a page, made when someone first looks at it."""
+
+from contextlib import suppress
+from pathlib import Path
+from typing import IO
+
+from documents.appliances.results import Written
+from documents.jobs import appliance_pool
+from documents.models import Document
+from documents.storage import files
+
+
+def open_image(document: Document, number: int, *, rotation: float, width: int) -> IO[bytes]:
+    """A JPEG that the boxes of a transcript with this rotation fit."""
+    name = f"page-{number}-{rotation:g}-{width}.jpg"
+    with suppress(FileNotFoundError):
+        return files.opened(document.pk, name)
+    with files.local(document.pk, files.pages_file(document)) as path, files.scratch(document.pk) as folder:
+        options = {"page": number, "rotation": rotation, "width": width, "folder": str(folder)}
+        image = appliance_pool.ask("parser", Written, [path], action="view", **options).paths[0]
+        files.store_derived(document.pk, name, Path(image))
+    return files.opened(document.pk, name)

@@ -1,0 +1,1 @@
+"""Writes filings out as CSV, XLSX, JSON lines and searchable PDFs. See docs/exports.md."""

@@ -1,0 +1,74 @@
+"""Any selection of filings as a stream of CSV, XLSX or JSON lines. See docs/exports.md."""
+
+import json
+from collections.abc import Iterator
+from typing import Literal
+
+from django.db import connection
+from django.db.models import QuerySet
+from django.http import StreamingHttpResponse
+from django.utils import timezone
+from django.utils.http import content_disposition_header
+from pydantic import Field
+
+from documents import access_log
+from documents.models import Filing
+from exports import delimited, sheets, workbook
+from extraction.records import results
+from search.selection import Name, Selection, StatusName
+
+MEDIA_TYPES = {
+    "csv": "text/csv; charset=utf-8",
+    "xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
+    "jsonl": "application/x-ndjson",
+}
+
+
+class Export(Selection):
+    """Of accepted documents unless others are asked for, since people add these rows up."""
+
+    status: Literal[StatusName, "all"] = "accepted"
+    format: Literal["csv", "xlsx", "jsonl"] = "csv"
+    dialect: Literal["plain", "en", "de"] = Field("plain", description="CSV for programs, or for a spreadsheet")
+    table: Name = Field("", description="In CSV, a list such as `invoice_line_items` in place of the documents")
+
+    def chunks(self, filings: QuerySet[Filing]) -> Iterator[bytes]:
+        """Raises `sheets.NoSuchTable` at once, before anything is sent."""
+        batches = sheets.Batches(self.of(filings))
+        access_log.exported(self.of(filings))
+        if self.format == "jsonl":
+            return (b"".join(map(_line, results.of_filings(ids))) for ids in batches)
+        if self.format == "xlsx":
+            return workbook.chunks(sheets.every(batches, self.schema_name))
+        sheet = sheets.of_list(batches, self.table) if self.table else sheets.of_documents(batches, self.schema_name)
+        return delimited.chunks(sheet, delimited.DIALECTS[self.dialect])
+
+    def left_out(self, filings: QuerySet[Filing]) -> int:
+        """Count those that match but are not accepted yet."""
+        return self._passed_over(filings, Filing.Status.PROCESSING, Filing.Status.REVIEW, Filing.Status.FAILED)
+
+    def refused(self, filings: QuerySet[Filing]) -> int:
+        """Count those that match but were refused or rejected."""
+        return self._passed_over(filings, Filing.Status.REFUSED)
+
+    def _passed_over(self, filings: QuerySet[Filing], *statuses: str) -> int:
+        if self.status != Filing.Status.ACCEPTED:
+            return 0
+        return self.model_copy(update={"status": "all"}).of(filings).filter(status__in=statuses).count()
+
+    def response(self, filings: QuerySet[Filing]) -> StreamingHttpResponse:
+        name = f"docpipe-{timezone.localdate()}.{self.format}"
+        headers = {"Content-Disposition": content_disposition_header(True, name)}
+        content = _without_connection(self.chunks(filings))
+        return StreamingHttpResponse(content, content_type=MEDIA_TYPES[self.format], headers=headers)
+
+
+def _without_connection(chunks: Iterator[bytes]) -> Iterator[bytes]:
+    """While a slow client takes a chunk, the connection serves other requests."""
+    for chunk in chunks:
+        connection.close()
+        yield chunk
+
+
+def _line(result: results.Json) -> bytes:
+    return json.dumps(result).encode() + b"\n"

@@ -1,0 +1,160 @@
+"""Pass 2 for one document, apart from the database: ask the extractors, check the pixels, judge."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from django.conf import settings
+
+from documents.appliances.protocol import Failure
+from documents.appliances.results import PageReading, Proofreading, Spot, SpotReading
+from documents.jobs import appliance_pool
+from documents.storage import files
+from extraction import doubts, schemas
+from extraction.acceptance.confidence import judge, spots_to_proofread
+from extraction.acceptance.demands import shows_money_or_deadline
+from extraction.acceptance.marks import Amendments, mark_problems
+from extraction.acceptance.multiple_documents import SEVERAL, holds_several
+from extraction.acceptance.stray_signs import doubt_stray_sign
+from extraction.checks import fits
+from extraction.findings import Dossier, Extraction, Finding, JudgedValue, Place
+from prompts.catalog import Schema
+
+BUILT_IN = "builtin"
+SURE_OF_SCHEMA = 0.8
+UNSURE_OF_SCHEMA = "it is not clear what kind of document this is"
+MAY_NEED_ACTION = "it is of no known type, but shows an amount of money or a deadline"
+TYPE_DOUBTS = (UNSURE_OF_SCHEMA, MAY_NEED_ACTION)  # A clerk settles these by naming the type, or none.
+NO_TEXT = "no page has any text"
+MOST_PAGES_NAMED = 5
+SPOTS_PER_REQUEST = 200  # So that no table is too long for the proofreader's time limit.
+
+
+@dataclass(frozen=True)
+class Conclusion:
+    extractor: str
+    extraction: Extraction
+    values: list[JudgedValue]
+    problems: list[str]  # Those that no check on values can settle.
+
+
+@dataclass(frozen=True)
+class Assessment:
+    sha256: str
+    original: Path
+    pages_file: Path
+    may_hold_xml: bool
+    dossier: Dossier
+
+    def first_look(self) -> tuple[str, Extraction]:
+        """The e-invoice's XML if there is one, else the built-in extractor's answer."""
+        if self.may_hold_xml and self.dossier.schema_name in (None, "invoice"):
+            extraction = self._ask("einvoice", self.dossier, self.original)
+            if extraction.schema_name:
+                return "einvoice", extraction
+        return BUILT_IN, self._ask(BUILT_IN, self.dossier)
+
+    def conclude(self, extractor: str, first_look: tuple[str, Extraction]) -> Conclusion:
+        """With any other extractor, the first look is the second opinion."""
+        first_extractor, opinion = first_look
+        if extractor == first_extractor:
+            return self._judge(extractor, opinion)
+        detected = opinion.schema_name if opinion.schema_confidence >= SURE_OF_SCHEMA else None
+        try:
+            extraction = self._ask(extractor, self._as(self.dossier.schema_name or detected))
+        except Failure as failure:
+            if failure.kind in ("unavailable", "crash"):
+                raise
+            return self._judge(first_extractor, opinion, problems=[f"{extractor} gave no answer: {failure.message}"])
+        # The built-in detector is sure that this is a look-alike, such as a reminder.
+        disputed = extraction.schema_name and not opinion.schema_name and opinion.schema_confidence >= SURE_OF_SCHEMA
+        if extraction.schema_name not in (None, opinion.schema_name):
+            opinion = self._ask(BUILT_IN, self._as(extraction.schema_name))
+        return self._judge(extractor, extraction, opinion, problems=[UNSURE_OF_SCHEMA] if disputed else [])
+
+    def _as(self, schema_name: str | None) -> Dossier:
+        return self.dossier.model_copy(update={"schema_name": schema_name})
+
+    def _ask(self, extractor: str, dossier: Dossier, *more: Path) -> Extraction:
+        amendments = Amendments(dossier.pages)
+        amended = dossier.model_copy(update={"pages": amendments.pages()})
+        with files.scratch(self.sha256) as folder:
+            (folder / "dossier.json").write_text(amended.model_dump_json(), "utf-8")
+            extraction = appliance_pool.ask(
+                extractor, Extraction, [folder / "dossier.json", *more], cache_salt=self.sha256
+            )
+        return amendments.located(_checked(extractor, extraction))
+
+    def _judge(
+        self,
+        extractor: str,
+        extraction: Extraction,
+        opinion: Extraction | None = None,
+        problems: list[str] | None = None,
+    ) -> Conclusion:
+        problems, values = [*self._page_problems(), *extraction.problems, *(problems or [])], []
+        if not self.dossier.schema_name and not {NO_TEXT, UNSURE_OF_SCHEMA} & set(problems):
+            problems += self._type_doubts(extraction)
+        is_bare_xml = extractor == "einvoice" and self.pages_file != self.original
+        if not is_bare_xml and holds_several(opinion or extraction, self.dossier.pages, self._read_alone):
+            problems.append(SEVERAL)
+        problems += mark_problems(extraction, self.dossier.pages, self._read_spots)
+        if schema := schemas.named(extraction.schema_name):
+            extraction = doubt_stray_sign(schema, extraction, self.dossier.pages, self._read_spots)
+            proofs, tolerances = self._proofread(schema, extraction), settings.TOLERATED_ERROR
+            pages = self.dossier.pages
+            values = judge(
+                schema, extraction, pages, proofs=proofs, second_opinion=opinion, tolerances=tolerances
+            ).values
+        return Conclusion(extractor, extraction, values, list(dict.fromkeys(problems)))
+
+    def _type_doubts(self, extraction: Extraction) -> list[str]:
+        """Finding no known type is no evidence that nothing is owed. An enclosure is offered no types at all."""
+        if extraction.schema_confidence < SURE_OF_SCHEMA:
+            return [UNSURE_OF_SCHEMA]
+        is_unknown = self.dossier.schemas and not extraction.schema_name
+        return [MAY_NEED_ACTION] if is_unknown and shows_money_or_deadline(self.dossier.pages) else []
+
+    def _read_alone(self, page: PageReading, schema_name: str | None) -> Extraction:
+        return self._ask(BUILT_IN, Dossier(pages=[page], schemas=self.dossier.schemas, schema_name=schema_name))
+
+    def _proofread(self, schema: Schema, extraction: Extraction) -> dict[Place, SpotReading]:
+        spots = spots_to_proofread(schema, extraction, self.dossier.pages)
+        return dict(zip(spots, self._read_spots(list(spots.values())), strict=False))
+
+    def _read_spots(self, spots: list[Spot]) -> list[SpotReading]:
+        """What the pixels say at each spot. Nothing, if the file cannot be drawn."""
+        wanted = [spot.model_dump() for spot in spots]
+        readings: list[SpotReading] = []
+        try:
+            for start in range(0, len(wanted), SPOTS_PER_REQUEST):
+                batch = wanted[start : start + SPOTS_PER_REQUEST]
+                readings += appliance_pool.ask("proofreader", Proofreading, [self.pages_file], spots=batch).readings
+        except Failure as failure:
+            if failure.kind != "input":
+                raise
+            return []  # Then what needs its pixels is not accepted.
+        return readings
+
+    def _page_problems(self) -> list[str]:
+        pages = self.dossier.pages
+        if all(page.status == "blank" for page in pages):
+            return [NO_TEXT]
+        unread = [(number, page) for number, page in enumerate(pages, 1) if page.status == "unreadable"]
+        named = [f"page {number} could not be read: {page.reason}".rstrip(": ") for number, page in unread]
+        more = len(named) - MOST_PAGES_NAMED
+        return named[:MOST_PAGES_NAMED] + ([f"{more} more pages could not be read"] if more > 0 else [])
+
+
+def _checked(extractor: str, extraction: Extraction) -> Extraction:
+    """An operator's own command may answer anything. A field that it leaves out is absent, and in doubt."""
+    if extraction.schema_name is None:
+        return extraction.model_copy(update={"findings": []})
+    if not (schema := schemas.named(extraction.schema_name)):
+        raise Failure("output", f"{extractor} named a schema that does not exist")
+    if len({finding.place for finding in extraction.findings}) < len(extraction.findings):
+        raise Failure("output", f"{extractor} gave two values for one field")
+    if not all(fits(schema, finding) for finding in extraction.findings):
+        raise Failure("output", f"{extractor} gave a value that does not fit the schema")
+    missing = schema.fields.keys() - {finding.field for finding in extraction.findings}
+    absent = [Finding(field=name, doubt=doubts.UNSURE_ABSENT) for name in schema.fields if name in missing]
+    return extraction.model_copy(update={"findings": extraction.findings + absent})

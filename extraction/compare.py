@@ -1,0 +1,87 @@
+"""The `compare` job: a mail's documents get their status only once all of them have been read.
+
+So it does not matter which is read first, and an invoice is never accepted before the sheet that changes its account.
+"""
+
+from documents import extension_points
+from documents.appliances.containers.standard_terms import read_as_terms
+from documents.jobs import queue
+from documents.models import Filing, Job
+from documents.pipeline import cover_notes, steps
+from documents.status import Status
+from extraction.covering import claims, contradictions
+from extraction.models import Record, Ruling
+from extraction.parsing import squash
+from extraction.records import settlement
+
+WAITING = "it waits for the other documents of its mail"
+SECONDS_PER_UNREAD, LONGEST_PAUSE = 0.25, 20
+
+
+def settle(filing: Filing, *, priority: int) -> None:
+    """Give a filing that has just got its record a status, or leave that to a `compare` job."""
+    if filing.status != Status.PROCESSING or not filing.cover_notes.exists():
+        settlement.settle(filing)
+    elif _unread(filing):
+        queue.enqueue(cover_notes.compare_job(filing, priority=priority))
+    elif _only_accompanies(filing):
+        Filing.objects.filter(pk=filing.pk).update(is_enclosure=True)
+        steps.restart(filing, schema="")
+        steps.advance(filing.document, priority=priority)
+    else:
+        settlement.settle(filing)
+
+
+def compare(job: Job) -> None:
+    filing = Filing.objects.select_related("collection", "document").get(jobs=job)
+    if unread := _unread(filing):
+        queue.hand_back(job, WAITING, seconds=min(unread * SECONDS_PER_UNREAD, LONGEST_PAUSE))
+        return
+    with queue.completing(job):
+        filing.refresh_from_db()
+        if filing.status != Status.PROCESSING:
+            _reconsider(filing, job.payload.get("notes", []))
+        elif not filing.awaits_record:
+            settle(filing, priority=job.priority)
+
+
+def _unread(filing: Filing) -> int:
+    """Count the siblings that are still being read, and the mails that are still being opened."""
+    mails = Filing.objects.filter(pk__in=filing.cover_notes.values("container"))
+    # The mails first: once they are open, all siblings are there.
+    waiting = {"status": Status.PROCESSING, "awaits_record": True}
+    return mails.filter(**waiting).count() + cover_notes.siblings_of(filing).filter(**waiting).count()
+
+
+def _reconsider(filing: Filing, new_notes: list[int]) -> None:
+    """Compare a document that was read before with the new mail that it came in. No earlier waiver covers that."""
+    for listener in extension_points.new_text_listeners:
+        listener(filing)
+    record = filing.records.filter(is_current=True).first()
+    if filing.status not in (Status.ACCEPTED, Status.REVIEW) or not record:
+        return
+    if problems := contradictions.problems_of(filing, record, only=new_notes):
+        filing.rulings.filter(kind=Ruling.Kind.WAIVED, subject__in=problems).update(in_force=False)
+        settlement.settle(filing)
+
+
+def _only_accompanies(filing: Filing) -> bool:
+    """Return whether it is a covering text, a copy or a sheet of terms that adds nothing to an invoice beside it."""
+    if filing.is_enclosure or filing.records.count() > 1:  # A later record was asked for by a person.
+        return False
+    record = filing.records.get(is_current=True)
+    text = contradictions.text_of(record)
+    if not filing.covered_by.filter(is_secondary=True).exists():
+        is_terms = not contradictions.is_voucher(record) and read_as_terms([text])
+        return is_terms and bool(contradictions.vouchers_beside(filing))
+    vouchers = [contradictions.voucher_of(each) for each in contradictions.vouchers_beside(filing)]
+    return bool(vouchers) and not (
+        claims.says("reminding", text)
+        or contradictions.names_another_amount(text, vouchers)
+        or _has_a_number_of_its_own(record, vouchers)
+    )
+
+
+def _has_a_number_of_its_own(record: Record, vouchers: list[contradictions.Voucher]) -> bool:
+    number = record.current_values.filter(field="invoice_number").values_list("value", flat=True).first()
+    return bool(number) and not any(squash(number or "") in squash(each.text) for each in vouchers)

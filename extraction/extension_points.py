@@ -1,0 +1,51 @@
+"""What this app needs from higher ones. `docpipe.wiring` lists what fills each."""
+
+from collections.abc import Callable
+from typing import Protocol
+
+from django.contrib.auth.models import User
+
+from documents.models import Filing
+from extraction.models import CurrentValue, Record
+from prompts.catalog import Schema
+from runtime.extension_point import ExtensionPoint
+
+
+class Judgement(Protocol):
+    """What a set of rules says about one filing."""
+
+    def holds(self) -> list[str]:
+        """Return the reasons for review that no waiver lifts."""
+
+    def problems(self) -> list[str]:
+        """Return the reasons for review that a clerk can waive at the desk."""
+
+    def remarks(self, user: User | None) -> list[str]:
+        """Return the reasons that open a review and leave the status alone."""
+
+    def enter(self) -> None:
+        """Note the outcome, now that the filing has its status."""
+
+
+class AcceptanceRules(Protocol):
+    """Rules that look beyond the document itself, such as at other documents."""
+
+    def __call__(self, filing: Filing, record: Record) -> Judgement:
+        """Judge a filing for a page, without writing anything."""
+
+    def locked(self, filing: Filing, record: Record, current: list[CurrentValue]) -> Judgement:
+        """Judge a filing that is about to get its status."""
+
+
+class ViewColumns(Protocol):
+    """Further columns for the SQL views and exports, as formulas by name. `own` are the schema's own columns."""
+
+    def of_header(self, schema: Schema, own: dict[str, str]) -> dict[str, str]: ...
+
+    def of_list(self, schema: Schema, field: str, own: dict[str, str]) -> dict[str, str]: ...
+
+
+acceptance_rules = ExtensionPoint[AcceptanceRules]()
+view_columns = ExtensionPoint[ViewColumns]()
+# Each says whether a filing must keep its current record, so that a new reading is only stored beside it.
+frozen_records = ExtensionPoint[Callable[[Filing], bool]]()

@@ -1,0 +1,1 @@
+"""What docpipe learns from people's corrections."""

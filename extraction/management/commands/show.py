@@ -1,0 +1,35 @@
+import json
+from argparse import ArgumentParser
+from typing import Any
+
+from documents import access_log
+from documents.management.arguments import document_by_hash
+from documents.models import Filing
+from documents.pipeline import parts
+from extraction.management import terminal
+from extraction.records import results
+from runtime import commands
+
+
+class Command(commands.Command):
+    help = "Print one document, once for each collection that holds it. Exit 1 if there is none."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("hash", metavar="HASH", help="its SHA-256, or the first characters")
+        commands.add_output_arguments(parser)
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        filings = document_by_hash(options["hash"]).filings.order_by("pk")
+        access_log.note(access_log.Kind.VIEWED, filings)
+        for result in (result for filing in filings for result in _results(filing, options["markdown"])):
+            if options["json"]:
+                print(json.dumps(result))
+            else:
+                terminal.print_document(terminal.output(), result)
+
+
+def _results(filing: Filing, markdown: bool) -> list[results.Json]:
+    """A container is shown as `process` showed it: part by part."""
+    if filing.status != Filing.Status.SPLIT or not (arrival := filing.arrivals.order_by("pk").first()):
+        return [results.of_filing(filing, markdown=markdown)]
+    return [results.of_outcome(part, arrival, markdown=markdown) for part in parts.outcomes(arrival)]

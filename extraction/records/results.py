@@ -1,0 +1,157 @@
+"""A document as `--json` prints it and the API returns it."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from django.db import connection
+
+from documents.models import Arrival, Filing, Transcript
+from extraction import schemas
+from extraction.findings import JudgedValue
+from extraction.models import JudgedCell
+from extraction.sql.tables import FILE_NAME, FILINGS
+from prompts.catalog import Schema
+
+Json = dict[str, Any]
+Cell = tuple[str, int | None, str, Json]  # Field, row, column and leaf.
+LEAF = ("value", "confidence", "accepted", "quote", "page", "box")
+RESTRICTED = "its use is restricted"
+HEADING = ("file", "sha256", "collection", "status", "schema")
+
+# As SQL, since lists and exports read thousands of values at a time. One statement sees one state of a filing.
+_FILINGS = f"""
+    SELECT f.id, f.sha256, f.status, f.reason, c.name, d.page_count, r.id, r.schema, r.ocr_model, r.extraction_model,
+           {FILE_NAME},
+           (SELECT json_agg(json_build_array(field, row_index, column_name, value, confidence, accepted, quote, page,
+                                             box)) FROM current_values WHERE record_id = r.id)
+    FROM {FILINGS} JOIN documents d USING (sha256) WHERE f.id = ANY(%s) AND (%s OR NOT f.is_restricted)"""
+_HEADINGS = (
+    f"SELECT f.id, {FILE_NAME}, sha256, c.name, status, nullif(r.schema, '') FROM {FILINGS} WHERE f.id = ANY(%s)"
+)
+
+
+def of_arrival(arrival: Arrival, *, markdown: bool = False) -> Json:
+    if arrival.filing_id:
+        filing = Filing(pk=arrival.filing_id, document_id=arrival.sha256, collection_id=arrival.collection_id)
+        return of_filing(filing, arrival.file_name, markdown=markdown)
+    result = _refused(arrival.file_name, arrival.sha256 or None, arrival.collection.name, arrival.refusal)
+    return result | {"markdown": ""} if markdown else result
+
+
+def of_outcome(outcome: Arrival, arrival: Arrival, *, markdown: bool = False) -> Json:
+    """What an arrival led to. A part goes by its container's file name."""
+    result = of_arrival(outcome, markdown=markdown) | {"file": arrival.file_name}
+    return result if outcome == arrival else result | {"part": outcome.file_name}
+
+
+def of_filing(filing: Filing, file_name: str | None = None, *, markdown: bool = False) -> Json:
+    found = of_filings([filing.pk])
+    reason = RESTRICTED if not found and Filing.objects.restricted().filter(pk=filing.pk).exists() else ""
+    result = found[0] if found else _refused("", filing.document_id, filing.collection.name, reason)
+    if file_name is not None:
+        result["file"] = file_name
+    if markdown:
+        result["markdown"] = markdown_of(filing) if result["pages"] else ""
+    return result
+
+
+def of_filings(ids: Sequence[int], *, restricted_too: bool = False) -> list[Json]:
+    """In the order given, without those that have been deleted."""
+    with connection.cursor() as cursor:
+        cursor.execute(_FILINGS, [list(ids), restricted_too])
+        rows = {pk: row for pk, *row in cursor.fetchall()}
+    return [_result(*rows[pk]) for pk in ids if pk in rows]
+
+
+def headings(ids: Sequence[int]) -> dict[int, Json]:
+    """Just what names each filing, in the order given."""
+    with connection.cursor() as cursor:
+        cursor.execute(_HEADINGS, [list(ids)])
+        rows = {pk: dict(zip(HEADING, row, strict=True)) for pk, *row in cursor.fetchall()}
+    return {pk: rows[pk] for pk in ids if pk in rows}
+
+
+def markdown_of(filing: Filing) -> str:
+    return "\n\n".join(filter(None, Transcript.objects.current(filing).values_list("markdown", flat=True)))
+
+
+def fields_of(schema: Schema | None, values: Iterable[JudgedCell | JudgedValue]) -> Json:
+    return _fields(schema, ((v.field, v.row, v.column, _leaf(*(getattr(v, key) for key in LEAF))) for v in values))
+
+
+def _result(
+    sha256: str,
+    status: str,
+    reason: str,
+    collection: str,
+    pages: int | None,
+    record: int | None,
+    schema: str | None,
+    ocr_model: str | None,
+    extraction_model: str | None,
+    file_name: str,
+    values: list[list[Any]] | None,
+) -> Json:
+    cells = ((field, row, column, _leaf(*leaf)) for field, row, column, *leaf in values or ())
+    return {
+        "file": file_name,
+        "sha256": sha256,
+        "collection": collection,
+        "status": status,
+        "reason": reason or None,
+        # To know them at once would show that another collection has had the same bytes.
+        "pages": None if status == Filing.Status.PROCESSING and not record else pages,
+        "schema": schema or None,
+        "ocr_model": ocr_model,
+        "extraction_model": extraction_model,
+        "fields": _fields(schemas.named(schema), cells),
+    }
+
+
+def _refused(file_name: str, sha256: Any, collection: str, reason: str) -> Json:
+    reason = reason or "it was deleted"
+    return _result(
+        sha256, Filing.Status.REFUSED.value, reason, collection, None, None, None, None, None, file_name, None
+    )
+
+
+def _leaf(value: Any, confidence: float, accepted: bool, quote: Any, page: Any, box: Any) -> Json:
+    box = [round(float(edge), 4) for edge in box] if box else None
+    return {
+        "value": value,
+        "confidence": float(confidence),
+        "accepted": accepted,
+        "quote": quote,
+        "page": page,
+        "box": box,
+    }
+
+
+def _fields(schema: Schema | None, cells: Iterable[Cell]) -> Json:
+    """In the schema's order. Stored fields that it no longer has come last."""
+    specs = schema.fields if schema else {}
+    fields: Json = {name: [] if spec.many else _unknown() for name, spec in specs.items()}
+    rows: dict[tuple[str, int], Json] = defaultdict(dict)
+    for field, row, column, leaf in cells:
+        if row is not None:
+            rows[field, row][column] = leaf
+        elif not isinstance(fields.get(field), list):
+            fields[field] = leaf
+    for (name, _), row_cells in sorted(rows.items()):
+        if not isinstance(fields.get(name), list):
+            fields[name] = []
+        columns = specs[name].columns if name in specs else {}
+        whole = {column: row_cells.get(column) or _empty_beside(row_cells) for column in columns}
+        fields[name].append(row_cells.get("") or whole | row_cells)
+    return fields
+
+
+def _unknown() -> Json:
+    return {"value": None, "confidence": 0.0, "accepted": False, "quote": None, "page": None, "box": None}
+
+
+def _empty_beside(cells: Json) -> Json:
+    """A cell that its row leaves out is as certain as the rest of the row."""
+    leaves = cells.values()
+    return _unknown() | {key: min(leaf[key] for leaf in leaves) for key in ("confidence", "accepted")}

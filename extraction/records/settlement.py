@@ -1,0 +1,179 @@
+"""Stores records, and decides from the current one whether a filing is accepted. Callers hold the document's lock."""
+
+from collections.abc import Collection as Names
+from collections.abc import Sequence
+from datetime import datetime
+
+from django.conf import settings
+from django.contrib.auth.models import User
+from django.db.models.functions import Now
+
+from documents.jobs import queue
+from documents.models import Collection, Filing, Job, Transcript
+from documents.models.jobs import HUMAN_REVIEW, JobQuerySet
+from documents.pipeline import routing
+from documents.specs import Route
+from documents.status import Status, set_status
+from extraction import extension_points, schemas
+from extraction.assessment import TYPE_DOUBTS, Conclusion
+from extraction.checks import failed_checks, fits
+from extraction.covering import contradictions
+from extraction.extension_points import Judgement
+from extraction.findings import JudgedValue
+from extraction.models import Record, Ruling, Value
+from prompts.catalog import FieldSpec, Schema
+
+
+def store(
+    filing: Filing,
+    conclusion: Conclusion,
+    transcripts: list[Transcript],
+    *,
+    route: Route,
+    is_trial: bool,
+    started_at: datetime,
+) -> Record:
+    extraction, schema = conclusion.extraction, schemas.named(conclusion.extraction.schema_name)
+    problems = conclusion.problems
+    if not filing.schema and ruling_on(filing, Ruling.Kind.NO_SCHEMA):
+        schema, problems = None, [problem for problem in problems if problem not in TYPE_DOUBTS]
+    if is_current := not is_trial and not any(is_frozen(filing) for is_frozen in extension_points.frozen_records):
+        filing.records.filter(is_current=True).update(is_current=False)
+    if not is_trial:
+        filing.awaits_record = False
+        filing.save(update_fields=["awaits_record"])
+    blocking = [v for v in conclusion.values if schema and blocks(schema.fields[v.field], filing.collection)]
+    record = filing.records.create(
+        is_current=is_current,
+        is_trial=is_trial,
+        route=route.name,
+        first_page=1,
+        last_page=len(transcripts),
+        schema=schema.name if schema else "",
+        prompt_version=schema.version if schema else "",
+        ocr_model=" + ".join(dict.fromkeys(transcript.model for transcript in transcripts)),
+        extraction_model=extraction.model,
+        confidence=min([extraction.schema_confidence, *(value.confidence for value in blocking)]),
+        problems=problems,
+        started_at=started_at,
+    )
+    record.transcripts.add(*transcripts)
+    if schema:
+        Value.insert(record, schema, conclusion.values)
+    return record
+
+
+def settle(filing: Filing, *, user: User | None = None) -> None:
+    """Accepts the filing, or opens its review, by its current record with the corrections laid over it."""
+    reviews, rulings = filing.jobs.for_people(), _rulings(filing)
+    if rejection := next((ruling for ruling in rulings if ruling.kind == Ruling.Kind.REJECTED), None):
+        set_status(filing, Status.REFUSED, rejection.subject, user=user)
+        _close(reviews)
+        return
+
+    record = filing.records.get(is_current=True)
+    schema, current = schemas.named(record.schema), list(record.current_values.all())
+    vouched_for = {value.field for value in current if value.corrected}
+    values = [value.judged() for value in current]
+    judgements = [rules.locked(filing, record, current) for rules in extension_points.acceptance_rules]
+    problems = [hold for judgement in judgements for hold in judgement.holds()]
+    problems += _not_waived(filing, record, judgements, rulings)
+    reasons = reasons_for_review(schema, values, problems, filing.collection, vouched_for)
+    status = Status.REVIEW if reasons else Status.ACCEPTED
+    reasons += [remark for judgement in judgements for remark in judgement.remarks(user)]
+    set_status(filing, status, "; ".join(reasons), user=user)
+    for judgement in judgements:
+        judgement.enter()
+
+    if reasons:
+        reviews.open().update(payload={}, priority=queue.NORMAL)  # An audit that was waiting is now a real review.
+        open_review(filing)
+    elif user:
+        _close(reviews)
+    else:
+        _close(reviews.exclude(payload__has_key="audit"))
+        drawn = schema and not vouched_for and routing.in_share(filing.document_id, "audit", settings.AUDIT_SHARE)
+        if drawn and not reviews.filter(payload__has_key="audit").exists():
+            open_review(filing, audit=True)
+
+
+def ruling_on(filing: Filing, kind: Ruling.Kind) -> Ruling | None:
+    return filing.rulings.filter(kind=kind, in_force=True).last()
+
+
+def _rulings(filing: Filing) -> list[Ruling]:
+    return list(filing.rulings.filter(in_force=True).order_by("-pk"))
+
+
+def open_problems(filing: Filing, record: Record) -> list[str]:
+    """What holds the filing as a whole in review, until a person at the desk waives it."""
+    judgements = [rules(filing, record) for rules in extension_points.acceptance_rules]
+    return _not_waived(filing, record, judgements, _rulings(filing))
+
+
+def waive(filing: Filing, problems: Names[str], *, user: User) -> list[str]:
+    """Let the filing pass despite those of these problems that are open, and return them."""
+    record = filing.records.get(is_current=True)
+    waived = [problem for problem in dict.fromkeys(open_problems(filing, record)) if problem in problems]
+    for problem in waived:
+        filing.rulings.create(kind=Ruling.Kind.WAIVED, subject=problem, schema=record.schema, user=user)
+    return waived
+
+
+def is_under_audit(filing: Filing) -> bool:
+    return filing.jobs.for_people().open().filter(payload__has_key="audit").exists()
+
+
+def _not_waived(filing: Filing, record: Record, judgements: list[Judgement], rulings: list[Ruling]) -> list[str]:
+    waived = {r.subject for r in rulings if r.kind == Ruling.Kind.WAIVED and r.schema == record.schema}
+    reopened = [ruling.subject for ruling in reversed(rulings) if ruling.kind == Ruling.Kind.REOPENED]
+    found_by_rules = [problem for judgement in judgements for problem in judgement.problems()]
+    problems = [*record.problems, *found_by_rules, *contradictions.problems_of(filing, record)]
+    return [*reopened, *(problem for problem in problems if problem not in waived)]
+
+
+def is_doubtful(conclusion: Conclusion, collection: Collection) -> bool:
+    schema = schemas.named(conclusion.extraction.schema_name)
+    return bool(reasons_for_review(schema, conclusion.values, conclusion.problems, collection))
+
+
+def reasons_for_review(
+    schema: Schema | None,
+    values: Sequence[JudgedValue],
+    problems: list[str],
+    collection: Collection,
+    vouched_for: Names[str] = (),
+) -> list[str]:
+    """A check that fails on values which a person vouched for is the paper's own fault, and stays closed."""
+    if not schema:
+        return problems
+    values = [value for value in values if fits(schema, value)]  # The schema may have changed since they were stored.
+    failed = [check.message for check in failed_checks(schema, values) if not set(check.fields) <= set(vouched_for)]
+    order = list(schema.fields)
+    doubted = [
+        f"{value.field}: {value.doubt}"
+        for value in sorted(values, key=lambda value: order.index(value.field))
+        if not value.accepted and value.doubt not in failed and blocks(schema.fields[value.field], collection)
+    ]
+    return list(dict.fromkeys([*problems, *failed, *doubted]))
+
+
+def blocks(spec: FieldSpec, collection: Collection) -> bool:
+    return spec.blocking or (bool(spec.columns) and collection.rows_block)
+
+
+def _close(reviews: JobQuerySet) -> None:
+    reviews.open().update(status=Job.Status.DONE, finished_at=Now(), lease=None)
+
+
+def open_review(filing: Filing, *, audit: bool = False) -> None:
+    queue.enqueue(
+        Job(
+            type=HUMAN_REVIEW,
+            document_id=filing.document_id,
+            filing=filing,
+            key=f"review {filing.pk}",
+            priority=queue.BACKGROUND if audit else queue.NORMAL,
+            payload={"audit": True} if audit else {},
+        )
+    )

@@ -1,0 +1,1 @@
+"""The SQL views. See docs/sql.md."""

@@ -1,0 +1,1 @@
+"""Backup, doctor, monitoring and model servers."""

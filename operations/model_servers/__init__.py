@@ -1,0 +1,1 @@
+"""Installs vLLM and runs the models' servers. See docs/models.md."""

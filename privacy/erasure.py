@@ -1,0 +1,182 @@
+"""Erases a document, for pages, admin, API, commands and retention alike. See docs/privacy.md."""
+
+from dataclasses import dataclass
+from typing import Any
+from uuid import UUID
+
+from django.contrib.auth.models import User
+from django.db import transaction
+from django.utils import timezone
+from django.utils.translation import gettext, gettext_noop
+
+from documents import access_log
+from documents.appliances.results import storable
+from documents.models import Access, Act, Arrival, Collection, ErasureReceipt, Filing, Part
+from documents.pipeline import refusals
+from documents.pipeline.deletion import Cascade, Loss, forget_containers, lock_containers
+from documents.pipeline.shredding import remove_files
+from privacy import ledger
+from privacy.holds import ERASURE_LOCK
+from privacy.models import Request
+from runtime import locks
+
+HOLDS_ERASED = gettext_noop("it holds a document that was erased, so only its other parts were kept")
+
+
+class Blocked(Exception):
+    """A hold or a retention period stands in the way, and nothing was erased."""
+
+    def __init__(self, loss: Loss) -> None:
+        facts = {"hash": loss.sha256[:12], "collection": loss.collection, "why": loss.obstacle}
+        super().__init__(gettext("%(hash)s in %(collection)s cannot be erased: %(why)s.") % facts)
+        self.obstacle = loss.obstacle
+
+
+@dataclass(frozen=True)
+class Target:
+    """What is to be erased: a hash, from one collection or from all."""
+
+    sha256: str
+    collection: Collection | None = None
+    spares_parts: bool = False  # A container goes without the documents that came in it.
+
+
+def preview(sha256: str, collection: Collection | None = None) -> Cascade:
+    return preview_in_turn([Target(sha256, collection)])[0]
+
+
+@transaction.atomic
+def preview_in_turn(targets: list[Target]) -> list[Cascade]:
+    """Return what each erasure would take after those before it. They run and are rolled back, so it cannot differ."""
+    locks.hold_until_commit(ERASURE_LOCK)
+    cascades = [Cascade() for _ in targets]
+    for target, cascade in zip(targets, cascades, strict=True):
+        with transaction.atomic():
+            cascade.delete(target.sha256, target.collection, spares_parts=target.spares_parts)
+            transaction.set_rollback(bool(cascade.blocker))
+    transaction.set_rollback(True)
+    return cascades
+
+
+def erase(
+    sha256: str,
+    reason: str,
+    collection: Collection | None = None,
+    *,
+    user: User | None = None,
+    actor: str = "",
+    bars_return: bool = True,
+    spares_parts: bool = False,
+    request: Request | None = None,
+) -> ErasureReceipt | None:
+    """Erase from one collection, or from all. Returns None if there was nothing. Raises `Blocked`."""
+    with transaction.atomic():
+        locks.hold_until_commit(ERASURE_LOCK)
+        (cascade := Cascade(user)).delete(sha256, collection, spares_parts=spares_parts)
+        refuse_if_blocked(cascade)
+        if not cascade.losses and not cascade.arrivals:
+            return None
+        facts: dict[str, Any] = {"actor": actor or access_log.actor(user), "reason": storable(reason)}
+        facts |= {"bars_return": bars_return, "spares_parts": spares_parts}
+        facts |= {"collection": collection.name, "scope": collection.pk} if collection else {}
+        receipts = [ErasureReceipt(sha256=each, **facts) for each in _erased_for_good(sha256, cascade, collection)]
+        ErasureReceipt.objects.bulk_create(receipts)
+        _record_acts(cascade, receipts[0], request)
+        if bars_return:  # What retention took falls due again by itself after a restore.
+            ledger.append(map(ledger.Entry.model_validate, receipts))
+        remove_files(cascade)
+    return receipts[0]
+
+
+def _record_acts(cascade: Cascade, receipt: ErasureReceipt, request: Request | None = None) -> None:
+    """Record one act for each filing and each refused file that went."""
+    refused = (arrival for arrival in cascade.arrivals if not arrival.filing_id)
+    gone = {(refusals.hash_of(arrival), arrival.collection_id): arrival.created_at for arrival in refused}
+    gone |= {(loss.sha256, loss.collection.pk): loss.arrived_at for loss in cascade.losses}
+    done = {"kind": Act.Kind.ERASED, "user": cascade.user, "actor": receipt.actor, "created_at": receipt.erased_at}
+    occasion = {"request": request.pk} if request else {}
+    Act.objects.bulk_create(
+        Act(sha256=sha256, collection_id=collection, facts={"arrived_at": arrived_at.isoformat(), **occasion}, **done)
+        for (sha256, collection), arrived_at in gone.items()
+    )
+
+
+def refuse_if_blocked(cascade: Cascade) -> None:
+    if cascade.blocker:
+        raise Blocked(cascade.blocker)
+
+
+def _erased_for_good(sha256: str, cascade: Cascade, collection: Collection | None) -> list[str]:
+    """The document and those of its parts that are left nowhere within reach of this erasure."""
+    parts = {loss.sha256 for loss in cascade.losses if not loss.is_container} - {sha256}
+    return [sha256, *sorted(parts if collection else parts & set(cascade.hashes))]
+
+
+@transaction.atomic
+def allow(receipt: ErasureReceipt, *, user: User | None = None) -> None:
+    """Lets the erased bytes arrive again."""
+    locks.hold_until_commit(ERASURE_LOCK)
+    receipts = list(ErasureReceipt.objects.filter(sha256=receipt.sha256, scope=receipt.scope, bars_return=True))
+    for each in receipts:
+        each.bars_return, each.allowed_by, each.allowed_at = False, access_log.actor(user), timezone.now()
+        each.save()
+        place = {"sha256": each.sha256, "collection": each.collection, "scope": each.scope}
+        Access.objects.create(actor=each.allowed_by, kind=Access.Kind.ALLOWED, **place)
+    ledger.append(map(ledger.Entry.model_validate, receipts))
+
+
+def complete_ledger() -> None:
+    """Adds the erasures that were made on other machines, and so written to their ledgers."""
+    written = {(entry.token, bool(entry.allowed_at)) for entry in ledger.entries(ledger.content())}
+    receipts = ErasureReceipt.objects.exclude(bars_return=False, allowed_at=None).order_by("pk").iterator()
+    if lacking := [receipt for receipt in receipts if (receipt.token, bool(receipt.allowed_at)) not in written]:
+        ledger.append(map(ledger.Entry.model_validate, lacking))
+
+
+def replay_ledger() -> int:
+    """Repeats each erasure that the database does not know of, after a restore or a crash. Returns how many.
+
+    No hold counts: one that a backup brings back had been lifted by the time of the erasure.
+    """
+    complete_ledger()
+    latest: dict[UUID, ledger.Entry] = {}
+    for entry in ledger.entries(ledger.content()):
+        if entry.allowed_at or entry.token not in latest:
+            latest[entry.token] = entry
+    known = dict(ErasureReceipt.objects.filter(token__in=list(latest)).values_list("token", "bars_return"))
+    for entry in latest.values():
+        if known.get(entry.token) and entry.allowed_at:
+            ErasureReceipt.objects.filter(token=entry.token).update(bars_return=False, **entry.model_dump())
+    return sum(_repeat(entry) for entry in latest.values() if entry.token not in known)
+
+
+@transaction.atomic
+def _repeat(entry: ledger.Entry) -> bool:
+    locks.hold_until_commit(ERASURE_LOCK)
+    if ErasureReceipt.objects.filter(token=entry.token).exists():  # It was about to commit.
+        return False
+    receipt = ErasureReceipt.objects.create(bars_return=not entry.allowed_at, **entry.model_dump())
+    cascade, collection = Cascade(), Collection.objects.filter(pk=entry.scope or 0).first()
+    if collection or not entry.scope:
+        cascade.delete(entry.sha256, collection, spares_parts=entry.spares_parts)
+        _record_acts(cascade, receipt)
+        remove_files(cascade)
+    return bool(cascade.losses or cascade.arrivals)
+
+
+def drop_if_it_holds_erased(container: Filing) -> None:
+    """For a container that has just been opened. Its arrivals stay, nameless, to lead to its other parts."""
+    held = Part.objects.filter(container=container.document_id).values("sha256")
+    if not (receipt := ErasureReceipt.barring(container.collection_id).filter(sha256__in=held).first()):
+        return
+    outer = lock_containers(container.document_id)
+    # One that is still being opened goes when it comes here itself.
+    Part.objects.bulk_create([Part(container_id=each, sha256=receipt.sha256) for each in outer], ignore_conflicts=True)
+    opened = Filing.objects.filter(document__in=[*outer, container.document_id], status=Filing.Status.SPLIT)
+    opened = opened.filter(collection=container.collection_id, legal_hold=None)
+    arrivals = Arrival.objects.filter(filing__in=opened)
+    cascade = Cascade(arrivals=list(arrivals))
+    forget_containers(arrivals)
+    arrivals.update(filing=None, sha256="", file_name="", sender="", source=None, refusal=HOLDS_ERASED)
+    cascade.delete_filings(opened)
+    remove_files(cascade)

@@ -1,0 +1,50 @@
+"""The receipts once more, in a file outside the database, which a restore does not roll back."""
+
+from collections.abc import Iterable
+from datetime import datetime
+from pathlib import Path
+from uuid import UUID
+
+from django.conf import settings
+from pydantic import BaseModel, Field
+
+from runtime.ledger_file import LedgerFile
+
+
+class Entry(BaseModel, from_attributes=True, frozen=True):
+    """A receipt as it stood. Allowing its bytes again writes a second one."""
+
+    token: UUID
+    sha256: str = Field(pattern="^[0-9a-f]{64}$")
+    collection: str
+    scope: int | None
+    actor: str
+    reason: str
+    erased_at: datetime
+    allowed_by: str
+    allowed_at: datetime | None
+    spares_parts: bool = False
+
+
+def path() -> Path:
+    return settings.HOME / settings.ERASURE_LEDGER
+
+
+def _file() -> LedgerFile[Entry]:
+    return LedgerFile(path(), Entry)
+
+
+def append(entries: Iterable[Entry]) -> None:
+    _file().append(entries)
+
+
+def content() -> bytes:
+    return _file().content()
+
+
+def entries(lines: bytes) -> list[Entry]:
+    return _file().parse(lines)
+
+
+def merge(others: Iterable[Entry]) -> None:
+    _file().merge(others)

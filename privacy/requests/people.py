@@ -1,0 +1,197 @@
+"""Finds what names a person: all that Search finds, misread scans, and the texts that Search does not index."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import reduce
+from operator import or_
+from typing import Any
+
+from django.db.models import Exists, OuterRef, Q, QuerySet, TextField
+
+from documents.appliances import media
+from documents.models import ActContent, Arrival, Collection, Filing, Page, Transcript
+from documents.models.parts import CoveredFiling, CoverNote
+from documents.status import Status
+from privacy import extension_points
+from search import finding
+from search.models import Entry
+from search.snippets import Snippet, snippets_of
+from search.words import key_of, terms_of, words_of
+
+MOST_LINES = 20
+ANY_ERROR_FROM = 6  # Letters. In a shorter word, only characters that look alike may stand for each other.
+LONGEST_FUZZY = 40
+NOTE_COLUMNS = ("note", "reason")  # Where tables that hang from a filing keep a person's own words.
+_LOOKALIKES = ["(?:m|rn)", "[o0]", "[il1]", "[s5]", "[b8]", "[z2]", "[g9]"]
+_SHAPES = {shape: pattern for pattern in _LOOKALIKES for shape in re.findall(r"rn|\w", pattern)}
+_IBAN = re.compile(r"[a-z]{2}\d\d[a-z0-9]{11,30}")
+_JOINT = re.compile(r"(?<=[^\W\d])[-/,](?=[^\W\d])")  # As in Hans-Peter, or MEIER/HANS.
+
+
+class Person:
+    """Somebody as a request describes them. A text names them if it holds every word of any one line."""
+
+    def __init__(self, terms: str) -> None:
+        self.lines = lines_of(terms)
+        # Each is a list of regular expressions, which Python and PostgreSQL read alike, for text as `words_of` has it.
+        self._spellings = [patterns for line in self.lines for patterns in _spellings_of(line) if patterns]
+
+    def is_named_in(self, text: str) -> bool:
+        words = words_of(text)
+        return any(all(re.search(pattern, words) for pattern in patterns) for patterns in self._spellings)
+
+    def in_index(self, filings: QuerySet[Filing]) -> set[int]:
+        """Return the ids of the filings whose search entry names the person."""
+        conditions = (Q(*(Q(words__regex=pattern) for pattern in patterns)) for patterns in self._spellings)
+        entries = Entry.objects.filter(reduce(or_, conditions, Q(pk=None)))
+        found = [filings.filter(pk__in=entries.values("pk")), *(finding.matching(filings, line) for line in self.lines)]
+        return {pk for each in found for pk in each.values_list("pk", flat=True)}
+
+
+@dataclass(frozen=True)
+class Found:
+    filings: set[int]
+    refusals: list[Arrival]
+    mentions: dict[int, str]  # By filing: a sender, file name or note that names the person.
+
+
+def search(collections: QuerySet[Collection], terms: str) -> Found:
+    person, filings = Person(terms), Filing.objects.filter(collection__in=collections)
+    arrivals = Arrival.objects.filter(collection__in=collections)
+    mentions = _mentions(person, filings, arrivals)
+    # A batch that was split is there as its parts, and its text is that of other people's too.
+    named = person.in_index(filings.exclude(status=Status.SPLIT, document__is_container=False)) | mentions.keys()
+    notes = [each for each in _cover_notes(filings, named) if person.is_named_in(_text_of(each))]
+    mentions |= {note.container_id: f"{note.sender} · {note.subject}" for note in notes}
+
+    # All that came in her mail may be about her, but not all in a ZIP that has her mail among others.
+    hers = Q(filing__in=named) | Q(filing__in=mentions, filing__document__media_type=media.MAIL)
+    parts = list(_parts_of(arrivals.filter(hers, filing__document__is_container=True)))
+    covered = CoveredFiling.objects.filter(note__in=notes).values_list("filing", flat=True)
+    refusals = [each for each in arrivals.filter(filing=None).iterator() if person.is_named_in(_label_of(each))]
+    return Found(
+        filings={*named, *mentions, *covered, *(part.filing_id for part in parts if part.filing_id)},
+        refusals=refusals + [part for part in parts if not part.filing_id],
+        mentions=mentions,
+    )
+
+
+def unread(collections: QuerySet[Collection]) -> QuerySet[Filing]:
+    """Return the filings whose text could not be searched, in whole or in part."""
+    pages = Page.objects.filter(document=OuterRef("document"))
+    is_read = Exists(Transcript.objects.filter(page=OuterRef("pk")).exclude(status="unreadable"))
+    is_unfinished = Q(status__in=[Status.PROCESSING, Status.FAILED])
+    lacks_pages = ~Q(status=Status.SPLIT) & (is_unfinished | ~Exists(pages) | Exists(pages.filter(~is_read)))
+    # The first release kept no text of a mail that had attachments.
+    has_note = Exists(CoverNote.objects.filter(container=OuterRef("pk")))
+    lacks_its_note = Q(status=Status.SPLIT, document__media_type=media.MAIL) & ~has_note
+    return Filing.objects.filter(lacks_pages | lacks_its_note, collection__in=collections)
+
+
+def supplier_lists(collections: QuerySet[Collection], terms: str) -> list[str]:
+    """Return the names of the collections whose supplier list names the person. No erasure reaches those."""
+    person = Person(terms)
+    entries = (entry for source in extension_points.master_data for entry in source(collections))
+    return sorted({place for place, text in entries if person.is_named_in(text)})
+
+
+def snippets(filings: list[Filing], terms: str) -> dict[int, Snippet]:
+    """Return each filing's text around the first line that it holds as typed. One that was misread has none."""
+    found: dict[int, Snippet] = {}
+    for line in lines_of(terms):
+        rest = [filing for filing in filings if filing.pk not in found]
+        found |= {pk: snippet for pk, snippet in snippets_of(rest, line).items() if snippet.parts}
+    return found
+
+
+def lines_of(terms: str) -> list[str]:
+    return [line.strip() for line in terms.splitlines() if len(key_of(line).replace(" ", "")) >= 2]
+
+
+def _mentions(person: Person, filings: QuerySet[Filing], arrivals: QuerySet[Arrival]) -> dict[int, str]:
+    senders = [sender for sender in arrivals.values_list("sender", flat=True).distinct() if person.is_named_in(sender)]
+    sent = arrivals.filter(sender__in=senders, filing__isnull=False).values_list("filing", "sender")
+    return {pk: text for pk, text in _unindexed_texts(filings, arrivals) if person.is_named_in(text)} | dict(sent)
+
+
+def _text_of(note: CoverNote) -> str:
+    return f"{note.sender}\n{note.subject}\n{note.text}"
+
+
+def _label_of(refusal: Arrival) -> str:
+    return f"{refusal.file_name}\n{refusal.sender}"
+
+
+def _cover_notes(filings: QuerySet[Filing], found: set[int]) -> list[CoverNote]:
+    """Return the mail texts that may name her: those of the filings found, and those whose words no entry has."""
+    covered = CoveredFiling.objects.filter(note=OuterRef("pk"))
+    is_unindexed = Q(container__is_restricted=True) | ~Exists(covered.filter(filing__search_entry__isnull=False))
+    notes = CoverNote.objects.filter(container__in=filings)
+    return list(notes.filter(is_unindexed | Exists(covered.filter(filing__in=found))))
+
+
+def _parts_of(containers: QuerySet[Arrival]) -> Iterator[Arrival]:
+    """Yield what came in these, at any depth."""
+    parts = list(containers)
+    while parts := list(Arrival.objects.filter(parent__in=parts)):
+        yield from parts
+
+
+def _unindexed_texts(filings: QuerySet[Filing], arrivals: QuerySet[Arrival]) -> Iterator[tuple[int, str]]:
+    """Yield filings' ids with the texts that their search entries may lack."""
+    came_before = Exists(Arrival.objects.filter(filing=OuterRef("filing"), pk__lt=OuterRef("pk")))
+    names = arrivals.filter(came_before | Q(filing__search_entry=None) | Q(filing__status=Status.SPLIT))
+    yield from names.exclude(filing=None).values_list("filing", "file_name").iterator()
+    retyped = filings.filter(typed_transcripts__isnull=False)  # What was typed over is still stored.
+    yield from retyped.values_list("pk", "typed_transcripts__markdown").iterator()
+    machine_read = Transcript.objects.filter(filing=None, page__document__filings__in=retyped)
+    yield from machine_read.values_list("page__document__filings", "markdown").iterator()
+    yield from remarks_on(filings)
+
+
+def remarks_on(filings: QuerySet[Filing]) -> Iterator[tuple[int, str]]:
+    """Yield filings' ids with each note that people wrote on them, and each value that they entered or replaced."""
+    for table, column in _note_columns():
+        yield from table.filter(filing__in=filings).exclude(**{column: ""}).values_list("filing", column).iterator()
+    for pk, changes in ActContent.objects.filter(filing__in=filings).values_list("filing", "changes").iterator():
+        if values := [value for change in changes for value in _texts_in([change["old"], change["new"]])]:
+            yield pk, " · ".join(dict.fromkeys(values))
+
+
+def _note_columns() -> Iterator[tuple[QuerySet, str]]:
+    """Found by name, so that a new table's notes are searched without anyone having to think of it."""
+    relations: Any = Filing._meta.get_fields(include_hidden=True)
+    for relation in relations:
+        if relation.auto_created and not relation.concrete and relation.field.name == "filing":
+            columns = (field.name for field in relation.related_model._meta.fields if isinstance(field, TextField))
+            yield from ((relation.related_model._base_manager.all(), name) for name in columns if name in NOTE_COLUMNS)
+
+
+def _texts_in(value: object) -> Iterator[str]:
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, list | dict):
+        for inner in value.values() if isinstance(value, dict) else value:
+            yield from _texts_in(inner)
+
+
+def _spellings_of(line: str) -> list[list[str]]:
+    """An IBAN is printed in one piece or in fours, and a double name with or without its hyphen."""
+    whole = key_of(line).replace(" ", "")
+    if _IBAN.fullmatch(whole):
+        return [[_pattern_of(whole)], [_pattern_of(four) for four in re.findall(".{1,4}", whole)]]
+    ways = [line] if "@" in line else dict.fromkeys([line, _JOINT.sub(" ", line)])
+    return [["|".join(map(_pattern_of, term)) for term in terms_of(way)] for way in ways]
+
+
+def _pattern_of(key: str) -> str:
+    """Match the key as Search does, which is also inside a longer word, or as OCR may have misread it."""
+    word, exactly = key.strip(), re.escape(key)
+    if not re.fullmatch("[a-z0-9]+", word) or len(word) > LONGEST_FUZZY:
+        return exactly
+    shapes = [_SHAPES.get(shape, shape) for shape in re.findall("rn|.", word)]
+    if len(word) < ANY_ERROR_FROM:
+        return f"{exactly}| {''.join(shapes)}s?( |$)"
+    # One character is missing, or something else was read in its place.
+    return "|".join("".join([*shapes[:place], "[^ ]{0,2}", *shapes[place + 1 :]]) for place in range(len(shapes)))

@@ -1,0 +1,211 @@
+"""A person's request, from its opening to the printed answer."""
+
+from typing import Any
+
+from django import forms
+from django.contrib import messages
+from django.core.exceptions import PermissionDenied
+from django.db import transaction
+from django.db.models import F, QuerySet
+from django.http import FileResponse, HttpRequest, HttpResponse, HttpResponseBase
+from django.shortcuts import get_object_or_404, redirect, render
+from django.utils import timezone
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
+from django.views.decorators.http import require_POST
+
+from documents import access_log
+from documents.models import Act, Collection
+from documents.obstacles import Cause, Obstacle
+from documents.roles import Action, Role, roles_of
+from privacy import erasure, holds
+from privacy.models import Request
+from privacy.requests import answers, copies, matches, people
+from privacy.requests.matches import Hit
+from privacy.views.documents import digest_of, summaries
+from review import listing
+from review.access import needs, user_of
+from runtime import locks
+
+LONGEST_MENTION = 200  # Characters.
+
+
+class RequestForm(forms.ModelForm):
+    received_on = forms.DateField(label=_("Received on"), widget=forms.DateInput({"type": "date"}, "%Y-%m-%d"))
+    terms = forms.CharField(
+        label=_("Search for"),
+        help_text=_(
+            "A name, address, mail address or IBAN on each line. They are forgotten when the request is closed."
+        ),
+        max_length=2000,
+        widget=forms.Textarea({"rows": 3}),
+    )
+
+    class Meta:
+        model = Request
+        fields = ["received_on", "terms"]
+
+    def clean_received_on(self) -> Any:
+        if (day := self.cleaned_data["received_on"]) > timezone.localdate():
+            raise forms.ValidationError(_("This day is in the future."))
+        return day
+
+    def clean_terms(self) -> str:
+        if not 1 <= len(people.lines_of(self.cleaned_data["terms"])) <= people.MOST_LINES:
+            raise forms.ValidationError(_("Enter between 1 and %d lines.") % people.MOST_LINES)
+        return self.cleaned_data["terms"]
+
+
+def _own(request: HttpRequest) -> QuerySet[Request]:
+    """Who asked is personal data too, so it stays with whoever opened the request, and with administrators."""
+    user = user_of(request)
+    return Request.objects.all() if Role.ADMIN in roles_of(user) else Request.objects.filter(user=user)
+
+
+def _collections(request: HttpRequest) -> QuerySet[Collection]:
+    return Collection.objects.open_to(request.user)
+
+
+@needs(Action.ERASE)
+def overview(request: HttpRequest) -> HttpResponse:
+    form = RequestForm(request.POST or None, initial={"received_on": timezone.localdate()}, label_suffix="")
+    if form.is_valid():
+        with transaction.atomic():  # The second of a double click's two posts finds the first one's request.
+            locks.hold_until_commit("opening a request")
+            facts = {"user": user_of(request), "closed_at": None, **form.cleaned_data}
+            case = Request.objects.filter(**facts).first() or Request.objects.create(**facts)
+        matches.search(case, _collections(request))
+        return redirect("privacy:request", case.pk)
+    ordered = _own(request).select_related("user").order_by(F("closed_at").desc(nulls_first=True), "received_on")
+    return render(request, "privacy/requests.html", {"form": form, "page": listing.page_of(ordered, request)})
+
+
+@needs(Action.ERASE)
+def request_page(request: HttpRequest, pk: int) -> HttpResponse:
+    case, collections = get_object_or_404(_own(request), pk=pk), _collections(request)
+    if case.closed_at:
+        return redirect("privacy:answer", pk)
+    terms, form = case.terms, RequestForm(request.POST or None, instance=case, label_suffix="")
+    if form.is_valid():
+        Request.objects.filter(pk=pk, closed_at=None).update(**form.cleaned_data)
+        matches.forget_those_no_longer_sought(case, terms, collections)
+        return redirect("privacy:request", pk)
+    case.terms = terms  # A form that is not valid may have changed them.
+    searched = matches.search(case, collections)
+    draft = answers.draft(case, collections, searched)
+    stored = [hit for hit in searched.hits if hit.is_stored]
+    rows = _rows(request, stored)
+    snippets = people.snippets([hit.filing for hit in stored if hit.filing], terms)
+    obstacles = {(each.sha256, each.collection): each for each in draft.outcomes if each.obstacle}
+    for hit, row in zip(stored, rows, strict=True):
+        row["outcome"] = obstacles.get(matches.place_of(hit.match))
+        if hit.filing:
+            row["snippet"] = snippets.get(hit.filing.pk)
+            row["mention"] = searched.mentions.get(hit.filing.pk, "")[:LONGEST_MENTION]
+    unread = people.unread(collections).select_related("collection").order_by("-pk")[: listing.PER_PAGE]
+    context = {
+        "case": case,
+        "form": form,
+        "answer": draft,
+        "rows": [row for row in rows if not row["hit"].match.is_dismissed],
+        "dismissed": [row for row in rows if row["hit"].match.is_dismissed],
+        "unread": summaries(request, list(unread)) if draft.unread else [],
+    }
+    return render(request, "privacy/request.html", context)
+
+
+def _rows(request: HttpRequest, hits: list[Hit]) -> list[dict[str, Any]]:
+    by_filing = {each.filing: each for each in summaries(request, [hit.filing for hit in hits if hit.filing])}
+    return [{"hit": hit, "summary": by_filing[hit.filing] if hit.filing else None} for hit in hits]
+
+
+@needs(Action.ERASE)
+@require_POST
+def act(request: HttpRequest, pk: int) -> HttpResponseBase:
+    case, action = get_object_or_404(_own(request), pk=pk, closed_at=None), request.POST.get("action")
+    ticked = set(",".join(request.POST.getlist("match")).split(","))
+    hits = [hit for hit in matches.hits_of(case, _collections(request)) if str(hit.match.pk) in ticked]
+    if not (stored := [hit for hit in hits if hit.is_stored]):
+        if not hits:  # Otherwise they have just been erased, as by the first of a double click's two posts.
+            messages.error(request, gettext("Tick at least one document."))
+    elif action == "export":
+        package = copies.package_of(stored)
+        _record(request, case, Act.Kind.COPIED, stored)
+        access_log.exported(hit.filing for hit in stored if hit.filing)
+        return FileResponse(package, as_attachment=True, filename=f"request-{case.pk}.zip")
+    elif action == "restrict":
+        _restrict(request, case, stored)
+    elif action in ("dismiss", "take_back"):
+        case.matches.filter(pk__in=[hit.match.pk for hit in stored]).update(is_dismissed=action == "dismiss")
+    elif action in ("preview", "erase"):
+        return _erase_as_shown(request, case, stored)
+    return redirect("privacy:request", pk)
+
+
+def _restrict(request: HttpRequest, case: Request, hits: list[Hit]) -> None:
+    for hit in hits:
+        if hit.filing:
+            holds.set_restricted(hit.filing, True, user=user_of(request), request=case.pk)
+    if not all(hit.filing for hit in hits):
+        messages.warning(request, gettext("The name of a refused file cannot be restricted, only erased."))
+
+
+def _erase_as_shown(request: HttpRequest, case: Request, hits: list[Hit]) -> HttpResponse:
+    """Show what would go, and erase once exactly that has been confirmed."""
+    previews = erasure.preview_in_turn([hit.target for hit in hits])
+    plan = digest_of([(hit.match.pk, preview.losses) for hit, preview in zip(hits, previews, strict=True)])
+    if request.POST.get("plan") != plan:
+        if "plan" in request.POST:
+            messages.warning(request, gettext("Something has changed meanwhile, so nothing was erased. Look again."))
+        rows = [row | {"preview": preview} for row, preview in zip(_rows(request, hits), previews, strict=True)]
+        return render(request, "privacy/confirm.html", {"case": case, "rows": rows, "plan": plan})
+    for hit in hits:
+        target, user = hit.target, user_of(request)
+        try:
+            reason = f"request {case.pk}"
+            erasure.erase(
+                target.sha256, reason, target.collection, user=user, spares_parts=target.spares_parts, request=case
+            )
+        except erasure.Blocked as blocked:
+            if blocked.obstacle == Obstacle(Cause.OPENING):  # It passes, so it is no answer.
+                messages.error(request, str(blocked))
+            else:
+                _record(request, case, Act.Kind.ERASURE_REFUSED, [hit])
+    return redirect("privacy:request", case.pk)
+
+
+def _record(request: HttpRequest, case: Request, kind: Act.Kind, hits: list[Hit]) -> None:
+    """These acts hang from no filing, so that a document's History does not tell a clerk that somebody has asked."""
+    user = user_of(request)
+    done = {"kind": kind, "user": user, "actor": access_log.actor(user), "facts": {"request": case.pk}}
+    Act.objects.bulk_create(Act(sha256=hit.match.sha256, collection=hit.match.collection, **done) for hit in hits)
+
+
+@needs(Action.ERASE)
+@require_POST
+def close(request: HttpRequest, pk: int) -> HttpResponse:
+    collections = _collections(request)
+    with transaction.atomic():
+        locks.hold_until_commit(holds.ERASURE_LOCK)  # So that the answer is of one moment.
+        case = get_object_or_404(_own(request), pk=pk)
+        if case.matches.filter(is_dismissed=False).exclude(collection__in=collections).exists():
+            messages.error(request, gettext("It concerns collections that are closed to you. Ask an administrator."))
+            return redirect("privacy:request", pk)
+        if not case.closed_at:
+            case.answer = answers.draft(case, collections, matches.search(case, collections)).model_dump(mode="json")
+            case.terms, case.closed_at = "", timezone.now()
+            case.save()
+            case.matches.all().delete()
+    return redirect("privacy:answer", pk)
+
+
+@needs(Action.ERASE)
+def answer(request: HttpRequest, pk: int) -> HttpResponse:
+    case, collections = get_object_or_404(_own(request), pk=pk), _collections(request)
+    if case.closed_at:
+        shown = answers.Answer.model_validate(case.answer)
+        if Collection.objects.filter(pk__in=shown.collections).exclude(pk__in=collections).exists():
+            raise PermissionDenied  # A part of it would be a false answer.
+    else:
+        shown = answers.draft(case, collections, matches.search(case, collections))
+    return render(request, "privacy/answer.html", {"case": case, "answer": shown})
