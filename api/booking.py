@@ -17,7 +17,7 @@ from api.shapes import answers, as_file
 from booking import actions, handovers, plans
 from booking.models import Handover
 from booking.package import Package, Unpackable
-from booking.statement import Statement, heading_of
+from booking.statement import HandoverStatement, heading_of
 from documents.appliances.results import Text
 from documents.models import Collection
 from documents.models.filings import INBOX
@@ -79,7 +79,7 @@ def hand_over(request: HttpRequest, order: Order = Order()) -> HttpResponse:  # 
         made = handovers.hand_over(collection, order.destination, user=cast(User, request.user))
     except actions.Refused as refusal:
         raise HttpError(409, str(refusal)) from None
-    return JsonResponse(Statement(made).as_json(), status=201) if made else HttpResponse(status=204)
+    return JsonResponse(HandoverStatement(made).as_json(), status=201) if made else HttpResponse(status=204)
 
 
 @router.get("/handovers", auth=READ, tags=TAGS, response=answers({200: Headings}))
@@ -93,7 +93,7 @@ def list_handovers(request: HttpRequest, paging: Query[Paging]) -> JsonResponse:
 @router.get("/handovers/{id}", auth=READ, tags=TAGS, response=answers({200: Whole}, 404))
 def handover(request: HttpRequest, id: Id) -> JsonResponse:
     """Its rows, amendments and totals, the same every time."""
-    return JsonResponse(Statement(_handover(request, id)).as_json())
+    return JsonResponse(HandoverStatement(_handover(request, id)).as_json())
 
 
 @router.get(

@@ -7,7 +7,7 @@ from pydantic import BaseModel, Field
 
 from prompts.fields import Kind
 from search.selection import StatusName
-from search.snippets import Part
+from search.snippets import SnippetPiece
 
 Next = Annotated[str | None, Field(description="The `cursor` of the next page. Null on the last.")]
 
@@ -54,7 +54,7 @@ class Hit(BaseModel):
     status: StatusName
     schema_name: str | None = Field(alias="schema")
     page: int | None = Field(description="Of the snippet. Null when that is a value or a file name.")
-    snippet: list[Part] = Field(description="Plain text, in runs that match or do not")
+    snippet: list[SnippetPiece] = Field(description="Plain text, in runs that match or do not")
 
 
 class Hits(BaseModel):

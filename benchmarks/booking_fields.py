@@ -27,7 +27,7 @@ from documents.jobs import appliance_pool
 from documents.pipeline import inspection
 from extraction.appliances import einvoice
 from extraction.appliances.builtin import BuiltIn
-from extraction.evaluation.scoring import Mark, Outcome, mark
+from extraction.evaluation.scoring import FieldScore, RouteResult, mark
 from extraction.findings import Dossier, Extraction, JudgedValue
 from prompts.catalog import load_schema
 
@@ -37,7 +37,7 @@ SCHEMA = load_schema(settings.SCHEMAS["invoice"])
 
 
 def main(folders: list[Path], show_misses: bool) -> None:
-    marks: dict[str, list[Mark]] = defaultdict(list)
+    marks: dict[str, list[FieldScore]] = defaultdict(list)
     with appliance_pool.running():
         for path, is_set_aside, truth, read in readings(folders):
             marks_of = (mark(SCHEMA, name, read, label) for name in FIELDS if (label := _label(truth, name)))
@@ -52,7 +52,7 @@ def main(folders: list[Path], show_misses: bool) -> None:
         print(f"{group:20} F1 {2 * hits / (found + wanted):.3f}  {hits} right of {found} read and {wanted} in the XML")
 
 
-def readings(folders: list[Path]) -> Iterator[tuple[Path, bool, Outcome, Outcome]]:
+def readings(folders: list[Path]) -> Iterator[tuple[Path, bool, RouteResult, RouteResult]]:
     extractor = BuiltIn({})
     for folder in folders:
         for line in map(json.loads, (folder / "truth.jsonl").read_text("utf-8").splitlines()):
@@ -65,11 +65,11 @@ def readings(folders: list[Path]) -> Iterator[tuple[Path, bool, Outcome, Outcome
                 yield path, is_set_aside, _outcome(truth), _outcome(extractor.extract(dossier))
 
 
-def _outcome(extraction: Extraction) -> Outcome:
-    return Outcome(SCHEMA, [JudgedValue(**dict(f), confidence=1, accepted=True) for f in extraction.findings], True)
+def _outcome(extraction: Extraction) -> RouteResult:
+    return RouteResult(SCHEMA, [JudgedValue(**dict(f), confidence=1, accepted=True) for f in extraction.findings], True)
 
 
-def _label(truth: Outcome, name: str) -> list[object]:
+def _label(truth: RouteResult, name: str) -> list[object]:
     items = truth.items(SCHEMA.fields[name])
     return [{k: v for k, v in item.items() if v is not None} if isinstance(item, dict) else item for item in items]
 

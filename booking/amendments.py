@@ -14,7 +14,7 @@ from documents.models import Event, Filing
 from documents.status import append_event
 from extraction import schemas
 from extraction.checks import fits, typed
-from extraction.models import CurrentValue, JudgedCell, Record
+from extraction.models import CurrentValue, Record, StoredJudgedValue
 from prompts.catalog import Schema
 
 AMENDED = "amended"  # The kind of event.
@@ -79,7 +79,7 @@ def differences(standing: Record, current: list[CurrentValue], newer: Record) ->
     ]
 
 
-def _by_field(schema: Schema, cells: Iterable[JudgedCell]) -> dict[str, dict[str, Any]]:
+def _by_field(schema: Schema, cells: Iterable[StoredJudgedValue]) -> dict[str, dict[str, Any]]:
     found: dict[str, dict[str, Any]] = defaultdict(dict)
     for cell in sorted(cells, key=lambda cell: (cell.row or 0, cell.column)):
         if cell.value is not None and fits(schema, cell.judged()):

@@ -3,7 +3,7 @@
 from psycopg import sql
 
 from booking.keys import VOUCHER_ID_IN_SQL
-from prompts.booking import Rules, rules_of
+from prompts.booking import BookingRules, rules_of
 from prompts.catalog import Schema, SchemaError
 
 
@@ -41,7 +41,7 @@ def _deducted(name: str, condition: str) -> str:
                 WHERE d.filing_id = f.id AND d.amount_name = {_literal(name)} AND {condition})"""
 
 
-def _signed(rules: Rules, amount: str, whole: str) -> str:
+def _signed(rules: BookingRules, amount: str, whole: str) -> str:
     """Negative in a credit note, however that prints it. NULL while the kind of paper is in doubt."""
     if not rules.credits:
         return amount

@@ -5,14 +5,14 @@ from typing import NamedTuple
 
 from django.db import connection
 
-from booking.models import Clearance, Entry
+from booking.models import Clearance, VoucherKeys
 
 MOST_SHOWN = 20
 
 _SAME_SELLER = "(name = nullif(%(name)s, '') OR vat_id = nullif(%(vat_id)s, '') OR iban = nullif(%(iban)s, ''))"
 _OTHERS = f"""SELECT filing_id, is_cleared, dropped_as FROM booking_entries
               WHERE collection_id = %(collection_id)s AND filing_id <> ALL(%(known)s)
-              AND dropped_as IN ('', '{Entry.FORGERY}', '{Entry.NOT_OURS}', '{Entry.REPLACED}')"""
+              AND dropped_as IN ('', '{VoucherKeys.FORGERY}', '{VoucherKeys.NOT_OURS}', '{VoucherKeys.REPLACED}')"""
 # As SQL, since it runs for every voucher while its collection is locked. Each half has an index.
 _TWINS = f"""
     SELECT filing_id, dropped_as FROM (
@@ -31,13 +31,13 @@ class Twins(NamedTuple):
     has_unwanted: bool = False  # One like it was rejected for a reason that a copy would share.
 
 
-def twins_of(entry: Entry, distinct: list[int]) -> Twins:
+def twins_of(entry: VoucherKeys, distinct: list[int]) -> Twins:
     """A copy that waits in review or was rejected does not unseat the document that was accepted."""
     with connection.cursor() as cursor:
         cursor.execute(_TWINS, vars(entry) | {"known": [entry.filing_id, *distinct]})
         found = cursor.fetchall()
     # A corrected invoice is bound to be like the original that it has replaced.
-    harmless = {"", Entry.REPLACED} if entry.kind == Entry.Kind.CORRECTIVE else {""}
+    harmless = {"", VoucherKeys.REPLACED} if entry.kind == VoucherKeys.Kind.CORRECTIVE else {""}
     return Twins([pk for pk, dropped_as in found if not dropped_as], bool({why for _pk, why in found} - harmless))
 
 

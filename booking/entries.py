@@ -4,13 +4,15 @@ from collections.abc import Mapping
 from decimal import Decimal
 
 from booking import keys
-from booking.models import Entry, Policy
+from booking.models import Policy, VoucherKeys
 from documents.models import Filing
-from extraction.models import JudgedCell
-from prompts.booking import Rules
+from extraction.models import StoredJudgedValue
+from prompts.booking import BookingRules
 
 
-def entry_of(filing: Filing, rules: Rules | None, policy: Policy, values: Mapping[str, JudgedCell]) -> Entry:
+def entry_of(
+    filing: Filing, rules: BookingRules | None, policy: Policy, values: Mapping[str, StoredJudgedValue]
+) -> VoucherKeys:
     """Return an unsaved entry. `values` has the value of each part that the document states."""
 
     def text(part: str) -> str | None:
@@ -24,7 +26,7 @@ def entry_of(filing: Filing, rules: Rules | None, policy: Policy, values: Mappin
         return None if number is None else abs(number)
 
     vat_id, kind = keys.of_code(text("seller_vat_id")), _kind_of(text("kind"), rules)
-    return Entry(
+    return VoucherKeys(
         filing_id=filing.pk,
         collection_id=filing.collection_id,
         kind=kind,
@@ -45,17 +47,17 @@ def entry_of(filing: Filing, rules: Rules | None, policy: Policy, values: Mappin
 
 def _is_prepaid(kind: str, total: Decimal, prepaid: Decimal | None, due: Decimal | None) -> bool:
     """Say whether a part of the total was paid before. A prepayment invoice that is marked as paid means itself."""
-    if kind == Entry.Kind.PREPAYMENT:
+    if kind == VoucherKeys.Kind.PREPAYMENT:
         return 0 < (prepaid or 0) < total
     return bool(prepaid) or (due is not None and due < total)
 
 
-def _kind_of(choice: str | None, rules: Rules | None) -> str:
+def _kind_of(choice: str | None, rules: BookingRules | None) -> str:
     if not rules:
         return ""
     kinds = {
-        Entry.Kind.CREDIT: rules.credits,
-        Entry.Kind.CORRECTIVE: rules.correctives,
-        Entry.Kind.PREPAYMENT: rules.prepayments,
+        VoucherKeys.Kind.CREDIT: rules.credits,
+        VoucherKeys.Kind.CORRECTIVE: rules.correctives,
+        VoucherKeys.Kind.PREPAYMENT: rules.prepayments,
     }
     return next((kind for kind, choices in kinds.items() if choice in choices), "")

@@ -11,7 +11,7 @@ from django.utils.translation import gettext as _
 from booking import ledger, snapshots, vouchers
 from booking.actions import Refused
 from booking.models import Handover, Item, Omission, Version
-from booking.plans import DEFAULT_DESTINATION, Plan
+from booking.plans import DEFAULT_DESTINATION, HandoverPlan
 from booking.snapshots import Snapshot
 from documents.models import Arrival, Collection
 from extraction import schemas
@@ -33,7 +33,7 @@ def hand_over(
         raise Refused(sentence % {"path": ledger.file().path, "why": error.strerror}) from None
     with transaction.atomic():
         vouchers.lock(collection.pk)
-        plan = Plan(collection, destination)
+        plan = HandoverPlan(collection, destination)
         if seen and seen != plan.fingerprint:
             raise Refused(_("Nothing was handed over, because what waits has changed. Check it, then hand it over."))
         if not (items := _items_of(plan)):
@@ -56,7 +56,7 @@ def hand_over(
     return handover
 
 
-def _items_of(plan: Plan) -> list[Item]:
+def _items_of(plan: HandoverPlan) -> list[Item]:
     hashes = _guarded([*plan.new, *(version.filing_id for _replaced, version in plan.amendments)])
     firsts = ((None, version) for version in _standing_versions([pk for pk in plan.new if pk in hashes]))
     return [

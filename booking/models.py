@@ -52,7 +52,7 @@ class Supplier(models.Model):
         return f"supplier {self.pk}"
 
 
-class Entry(models.Model):
+class VoucherKeys(models.Model):
     """The keys by which later documents are compared with this one."""
 
     class Kind(models.TextChoices):

@@ -9,10 +9,10 @@ from dataclasses import dataclass
 
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
-from booking.models import Clearance, Deduction, Entry
+from booking.models import Clearance, Deduction, VoucherKeys
 from booking.snapshots import Snapshot
 from documents.models import Filing
-from prompts.booking import Rules
+from prompts.booking import BookingRules
 
 MOST_OFFERED = 5  # Of a seller's latest invoices, to a corrected invoice that names no original.
 
@@ -21,43 +21,45 @@ MOST_OFFERED = 5  # Of a seller's latest invoices, to a corrected invoice that n
 class Pairing:
     """What a person has yet to rule on. A corrected invoice needs a ruling even when nothing earlier is here."""
 
-    later: Entry
-    earlier: list[Entry]
+    later: VoucherKeys
+    earlier: list[VoucherKeys]
 
     @property
     def is_correction(self) -> bool:
-        return self.later.kind == Entry.Kind.CORRECTIVE
+        return self.later.kind == VoucherKeys.Kind.CORRECTIVE
 
 
-def earlier_than(entry: Entry) -> list[Entry]:
+def earlier_than(entry: VoucherKeys) -> list[VoucherKeys]:
     """Return the entries that this one refers to. A prepayment that another invoice has deducted is used up."""
-    is_corrective = entry.kind == Entry.Kind.CORRECTIVE
+    is_corrective = entry.kind == VoucherKeys.Kind.CORRECTIVE
     if not (is_corrective or entry.is_prepaid):
         return []
     near = Q(number__in={entry.preceding, entry.number} - {""})
     if is_corrective:
-        found = _of_same_seller(entry).filter(near | Q(kind=Entry.Kind.CORRECTIVE))
+        found = _of_same_seller(entry).filter(near | Q(kind=VoucherKeys.Kind.CORRECTIVE))
     else:
         deducted = Deduction.objects.filter(prepayment=OuterRef("filing"), filing__entry__dropped_as="")
-        found = _of_same_seller(entry).filter(near | Q(kind=Entry.Kind.PREPAYMENT), ~Exists(deducted))
+        found = _of_same_seller(entry).filter(near | Q(kind=VoucherKeys.Kind.PREPAYMENT), ~Exists(deducted))
     return [earlier for earlier in found if _refers_to(entry, earlier)]
 
 
-def later_than(entry: Entry) -> list[Entry]:
+def later_than(entry: VoucherKeys) -> list[VoucherKeys]:
     """Return the entries that refer to this one."""
     near = Q(preceding=entry.number) | Q(number=entry.number) if entry.number else Q(pk=None)
-    if entry.kind == Entry.Kind.PREPAYMENT:
+    if entry.kind == VoucherKeys.Kind.PREPAYMENT:
         near |= Q(is_prepaid=True)
     found = [later for later in _of_same_seller(entry).filter(near) if _refers_to(later, entry)]
     if found and Deduction.objects.filter(prepayment=entry.pk, filing__entry__dropped_as="").exists():
-        return [later for later in found if later.kind == Entry.Kind.CORRECTIVE]
+        return [later for later in found if later.kind == VoucherKeys.Kind.CORRECTIVE]
     return found
 
 
-def open_pairing(entry: Entry, earlier: list[Entry], later: list[Entry], ruled: Collection[str]) -> Pairing | None:
+def open_pairing(
+    entry: VoucherKeys, earlier: list[VoucherKeys], later: list[VoucherKeys], ruled: Collection[str]
+) -> Pairing | None:
     """Return what holds this entry back. The later of two waits, unless it has been handed over."""
     unruled = [each for each in earlier if str(each.pk) not in ruled]
-    if entry.kind == Entry.Kind.CORRECTIVE and not ruled:
+    if entry.kind == VoucherKeys.Kind.CORRECTIVE and not ruled:
         return Pairing(entry, unruled or _latest_invoices(entry))
     if unruled:
         return Pairing(entry, unruled)
@@ -65,7 +67,7 @@ def open_pairing(entry: Entry, earlier: list[Entry], later: list[Entry], ruled: 
     return next((Pairing(each, [entry]) for each in booked), None)
 
 
-def deduct(final: Filing, prepayment: Filing, its_rows: Snapshot, rules: Rules) -> None:
+def deduct(final: Filing, prepayment: Filing, its_rows: Snapshot, rules: BookingRules) -> None:
     """Note the prepayment's signed amounts, which the views take off the final invoice's."""
     for name in rules.netted:
         field, _dot, column = name.partition(".")
@@ -89,19 +91,19 @@ def forget_rulings(filing: int, others: Collection[int]) -> None:
     Clearance.objects.filter(between, kind=Clearance.Kind.RELATED).delete()
 
 
-def _refers_to(later: Entry, earlier: Entry) -> bool:
+def _refers_to(later: VoucherKeys, earlier: VoucherKeys) -> bool:
     is_copy = (later.kind, later.number, later.amount) == (earlier.kind, earlier.number, earlier.amount)
     is_named = bool(earlier.number) and later.preceding == earlier.number
     is_out_of_order = later.kind == earlier.kind and _age(later) < _age(earlier)
-    if is_copy or later.kind == Entry.Kind.CREDIT:
+    if is_copy or later.kind == VoucherKeys.Kind.CREDIT:
         return False
-    if later.kind == Entry.Kind.CORRECTIVE:
+    if later.kind == VoucherKeys.Kind.CORRECTIVE:
         has_same_number = bool(earlier.number) and later.number == earlier.number
         corrects_the_same = bool(later.preceding) and (earlier.kind, earlier.preceding) == (later.kind, later.preceding)
         if has_same_number or corrects_the_same:
             return not is_out_of_order
         return is_named
-    if earlier.kind == Entry.Kind.PREPAYMENT:
+    if earlier.kind == VoucherKeys.Kind.PREPAYMENT:
         is_advance = is_named or not is_out_of_order
     else:  # Many sellers type a prepayment invoice as an ordinary one.
         is_advance = is_named and not earlier.kind
@@ -109,7 +111,7 @@ def _refers_to(later: Entry, earlier: Entry) -> bool:
     return is_advance and later.is_prepaid and _could_include(later, earlier)
 
 
-def _could_include(final: Entry, prepayment: Entry) -> bool:
+def _could_include(final: VoucherKeys, prepayment: VoucherKeys) -> bool:
     return not (
         (final.number and final.number == prepayment.number)
         or (final.currency and prepayment.currency and final.currency != prepayment.currency)
@@ -118,11 +120,11 @@ def _could_include(final: Entry, prepayment: Entry) -> bool:
     )
 
 
-def _age(entry: Entry) -> tuple[datetime.date, int]:
+def _age(entry: VoucherKeys) -> tuple[datetime.date, int]:
     return entry.date or datetime.date.max, entry.pk
 
 
-def _latest_invoices(corrective: Entry) -> list[Entry]:
+def _latest_invoices(corrective: VoucherKeys) -> list[VoucherKeys]:
     if corrective.preceding:
         return []
     invoices = _of_same_seller(corrective).exclude(date__gt=corrective.date or datetime.date.max)
@@ -130,6 +132,6 @@ def _latest_invoices(corrective: Entry) -> list[Entry]:
     return list(others.filter(filing__is_restricted=False).order_by("-date", "-pk")[:MOST_OFFERED])
 
 
-def _of_same_seller(entry: Entry) -> QuerySet[Entry]:
-    standing = Entry.objects.filter(entry.same_seller(), collection=entry.collection_id, dropped_as="")
+def _of_same_seller(entry: VoucherKeys) -> QuerySet[VoucherKeys]:
+    standing = VoucherKeys.objects.filter(entry.same_seller(), collection=entry.collection_id, dropped_as="")
     return standing.exclude(pk=entry.pk).order_by("pk")

@@ -14,7 +14,7 @@ from django.utils.http import content_disposition_header
 from pydantic import BaseModel, Field
 
 from booking.models import Handover
-from booking.statement import Line, Statement
+from booking.statement import HandoverStatement, StatementLine
 from documents import access_log
 from documents.storage import files
 from exports import delimited, workbook
@@ -35,7 +35,7 @@ class Package(BaseModel):
         """Raises `Unpackable` at once. From then on it needs no database."""
         with files.reaching() as store:
             store.reach()  # Once the answer has begun, it can only break off.
-        statement = Statement(handover)
+        statement = HandoverStatement(handover)
         access_log.exported(line.version.filing for line in statement.lines)
         if self.format == "datev":
             return _zipped(handover, _datev(statement))
@@ -49,7 +49,7 @@ class Package(BaseModel):
         headers = {"Content-Disposition": content_disposition_header(True, self.file_name(handover))}
         return StreamingHttpResponse(self.chunks(handover), content_type="application/zip", headers=headers)
 
-    def _rows(self, statement: Statement) -> list[Member]:
+    def _rows(self, statement: HandoverStatement) -> list[Member]:
         if self.format == "jsonl":
             summary = statement.as_json()
             lines = (json.dumps(item).encode() + b"\n" for item in summary.pop("items"))
@@ -60,7 +60,7 @@ class Package(BaseModel):
         return [(f"{sheet.name}.csv", delimited.chunks(sheet, delimited.DIALECTS[self.dialect])) for sheet in sheets]
 
 
-def _datev(statement: Statement) -> list[Member]:
+def _datev(statement: HandoverStatement) -> list[Member]:
     """The originals of the new vouchers, as incoming ones. The format has no place for an amendment."""
     if not statement.new:
         raise Unpackable("This hand-over has no new voucher, and a DATEV package cannot hold amendments.")
@@ -81,12 +81,12 @@ def _datev(statement: Statement) -> list[Member]:
     return [("document.xml", [index]), *((_file_name(line), _original(line)) for line in statement.new)]
 
 
-def _file_name(line: Line) -> str:
+def _file_name(line: StatementLine) -> str:
     ending = ".xml" if line.media_type.endswith("/xml") else mimetypes.guess_extension(line.media_type)
     return f"{line.voucher_id}{ending or ''}"
 
 
-def _original(line: Line) -> Iterator[bytes]:
+def _original(line: StatementLine) -> Iterator[bytes]:
     with files.opened(line.sha256) as original:
         yield from original.chunks()
 

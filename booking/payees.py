@@ -6,20 +6,22 @@ from django.db import connection
 from django.db.models import Q, QuerySet
 
 from booking import keys
-from booking.models import Clearance, Entry, Policy, Supplier
+from booking.models import Clearance, Policy, Supplier, VoucherKeys
 
 # A misread IBAN that waits in review says nothing about its seller. Nor does a forgery, or a stack of several.
-_MAKES_SELLER_KNOWN = (Q(is_cleared=True) | Q(is_iban_sure=True)) & ~Q(dropped_as__in=[Entry.FORGERY, Entry.SPLIT])
+_MAKES_SELLER_KNOWN = (Q(is_cleared=True) | Q(is_iban_sure=True)) & ~Q(
+    dropped_as__in=[VoucherKeys.FORGERY, VoucherKeys.SPLIT]
+)
 _IS_UNSEEN = """SELECT NOT EXISTS (SELECT FROM booking_entries WHERE collection_id = %(collection_id)s
                                    AND filing_id <> %(filing_id)s AND iban = %(iban)s AND is_cleared)"""
 
 
-def has_new_iban(entry: Entry) -> bool:
+def has_new_iban(entry: VoucherKeys) -> bool:
     """Say whether the seller is known, and no document of theirs has been accepted with this account.
 
     Name and VAT id are asked apart: an account known under one seller's id is still new under another's name.
     """
-    entries = Entry.objects.filter(collection=entry.collection_id)
+    entries = VoucherKeys.objects.filter(collection=entry.collection_id)
     paid_here = entries.filter(iban=entry.iban, is_cleared=True)
     paid_elsewhere = entries.filter(_MAKES_SELLER_KNOWN).exclude(pk=entry.pk).exclude(iban=entry.iban)
     is_new_to_vat_id = entry.vat_id and not paid_here.filter(vat_id=entry.vat_id).exists()
@@ -31,29 +33,29 @@ def has_new_iban(entry: Entry) -> bool:
     return entry.name in known or any(not paid_here.filter(name=name).exists() for name in known)
 
 
-def is_iban_of_a_forgery(entry: Entry) -> bool:
+def is_iban_of_a_forgery(entry: VoucherKeys) -> bool:
     """Say whether a forged document had this account, and nobody has confirmed it for an accepted one since."""
-    with_account = Entry.objects.filter(collection=entry.collection_id, iban=entry.iban)
-    forgeries = with_account.filter(dropped_as=Entry.FORGERY).exclude(pk=entry.pk)
+    with_account = VoucherKeys.objects.filter(collection=entry.collection_id, iban=entry.iban)
+    forgeries = with_account.filter(dropped_as=VoucherKeys.FORGERY).exclude(pk=entry.pk)
     if not (found_at := forgeries.order_by("dropped_at").values_list("dropped_at", flat=True).last()):
         return False
     confirmations = Clearance.objects.filter(kind=Clearance.Kind.IBAN, subject=entry.iban, act__created_at__gt=found_at)
     return not confirmations.filter(filing__entry__in=with_account.filter(is_cleared=True)).exists()
 
 
-def is_iban_unseen(entry: Entry) -> bool:
+def is_iban_unseen(entry: VoucherKeys) -> bool:
     with connection.cursor() as cursor:
         cursor.execute(_IS_UNSEEN, vars(entry))
         return bool(cursor.fetchone()[0])
 
 
-def earlier_ibans(entry: Entry) -> list[str]:
-    accepted = Entry.objects.filter(collection=entry.collection_id, is_cleared=True, filing__is_restricted=False)
+def earlier_ibans(entry: VoucherKeys) -> list[str]:
+    accepted = VoucherKeys.objects.filter(collection=entry.collection_id, is_cleared=True, filing__is_restricted=False)
     of_seller = Q(name__in=_names_like(entry.name, accepted)) | Q(vat_id=entry.vat_id) & ~Q(vat_id="")
     return sorted(set(accepted.filter(of_seller).values_list("iban", flat=True).distinct()) - {"", entry.iban})
 
 
-def _names_like(name: str, entries: QuerySet[Entry]) -> set[str]:
+def _names_like(name: str, entries: QuerySet[VoucherKeys]) -> set[str]:
     """The trigram index finds the candidates, so that no new seller is compared with every known one."""
     spellings = {name, keys.in_latin(name)}
     near = Q(name__in=spellings)
@@ -66,12 +68,12 @@ def _names_like(name: str, entries: QuerySet[Entry]) -> set[str]:
     return {candidate for candidate in candidates if keys.are_alike(name, candidate)}
 
 
-def suppliers_of(entry: Entry) -> list[Supplier]:
+def suppliers_of(entry: VoucherKeys) -> list[Supplier]:
     near = Q(vat_ids__contains=[entry.vat_id]) | Q(names__contains=[entry.name]) | Q(ibans__contains=[entry.iban])
     return best_fits(entry, Supplier.objects.filter(near, collection=entry.collection_id))
 
 
-def best_fits(entry: Entry, suppliers: Iterable[Supplier]) -> list[Supplier]:
+def best_fits(entry: VoucherKeys, suppliers: Iterable[Supplier]) -> list[Supplier]:
     """By VAT id, then name, then IBAN."""
 
     def fit(supplier: Supplier) -> tuple[bool, bool, bool]:

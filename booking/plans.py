@@ -30,7 +30,7 @@ def destination_named(collection: Collection, name: str) -> str:
     return name if name in known else next((each for each in known if _letters(each) == _letters(name)), name)
 
 
-class Plan:
+class HandoverPlan:
     """It only reads. Under the lock of the books, it stays true until the commit."""
 
     def __init__(self, collection: Collection, destination: str = DEFAULT_DESTINATION) -> None:

@@ -5,7 +5,7 @@ from collections import defaultdict
 from django.db import transaction
 
 from booking import payees, rechecks, vouchers
-from booking.models import Entry, Policy, Supplier
+from booking.models import Policy, Supplier, VoucherKeys
 from booking.supplier_list import Listed
 from documents.models import Collection
 
@@ -37,9 +37,9 @@ def _renumber(collection: Collection, suppliers: list[Supplier]) -> None:
         for key in (*supplier.names, *supplier.vat_ids, *supplier.ibans):
             by_key[key].append(supplier)
     changed: dict[str | None, list[int]] = defaultdict(list)
-    for entry in Entry.objects.filter(collection=collection, filing__versions=None).iterator():
+    for entry in VoucherKeys.objects.filter(collection=collection, filing__versions=None).iterator():
         fitting = payees.best_fits(entry, {near for key in entry.seller for near in by_key.get(key, ())})
         if (number := payees.creditor_number(fitting)) != entry.creditor_number:
             changed[number].append(entry.pk)
     for number, entries in changed.items():
-        Entry.objects.filter(pk__in=entries).update(creditor_number=number)
+        VoucherKeys.objects.filter(pk__in=entries).update(creditor_number=number)

@@ -7,7 +7,7 @@ from django.db import transaction
 from django.db.models import Q, QuerySet
 from django.utils.translation import gettext_noop
 
-from booking.models import Entry
+from booking.models import VoucherKeys
 from documents.models import Document, Filing
 from documents.status import Status
 from extraction.models import Ruling
@@ -24,15 +24,15 @@ def schedule(filings: Iterable[int], *, always: bool = False, twin_changed: bool
         transaction.on_commit(partial(_recheck, pk, always, twin_changed), robust=True)
 
 
-def waiting_in(collection: int) -> QuerySet[Entry]:
-    return Entry.objects.filter(collection=collection, filing__status=Status.REVIEW).exclude(objections=[])
+def waiting_in(collection: int) -> QuerySet[VoucherKeys]:
+    return VoucherKeys.objects.filter(collection=collection, filing__status=Status.REVIEW).exclude(objections=[])
 
 
 def after_settings_change(collection: int) -> None:
     schedule(waiting_in(collection).values_list("pk", flat=True))
 
 
-def after_losing(entry: Entry, *, with_its_seller: bool, was_changed: bool = False) -> None:
+def after_losing(entry: VoucherKeys, *, with_its_seller: bool, was_changed: bool = False) -> None:
     """Recheck the filings that may have waited because of these keys, which no voucher has any more."""
     related = Q(number=entry.number) if entry.number else Q(pk=None)
     if entry.date and entry.amount is not None:
@@ -43,13 +43,13 @@ def after_losing(entry: Entry, *, with_its_seller: bool, was_changed: bool = Fal
     schedule(waiting.values_list("pk", flat=True), twin_changed=was_changed)
 
 
-def after_accepting(entry: Entry, *, was_confirmed: bool) -> None:
+def after_accepting(entry: VoucherKeys, *, was_confirmed: bool) -> None:
     """Recheck the filings that wait with this account, if its acceptance says anything new about it."""
     waiting = waiting_in(entry.collection_id).filter(iban=entry.iban).exclude(pk=entry.pk)
     if not entry.iban or not (filings := list(waiting.values_list("pk", flat=True))):
         return
     same = {"collection": entry.collection_id, "name": entry.name, "vat_id": entry.vat_id, "iban": entry.iban}
-    if was_confirmed or not Entry.objects.filter(is_cleared=True, **same).exclude(pk=entry.pk).exists():
+    if was_confirmed or not VoucherKeys.objects.filter(is_cleared=True, **same).exclude(pk=entry.pk).exists():
         schedule(filings)
 
 

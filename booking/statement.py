@@ -12,14 +12,14 @@ from booking.models import Handover, Item, Version
 from booking.snapshots import Change, Row, Snapshot, plain
 from documents import access_log
 from documents.status import Status
-from exports.sheets import Sheet
+from exports.sheets import Worksheet
 
 AMENDMENT_COLUMNS = ["voucher_id", "version", "withdrawn", "reason", "field", "old", "new", "sha256"]
 TOTAL_COLUMNS = ["currency", "vouchers", "total", "amendments", "total_with_amendments"]
 
 
 @dataclass(frozen=True)
-class Line:
+class StatementLine:
     item: Item
     version: Version
 
@@ -57,11 +57,11 @@ class Line:
         }
 
 
-class Statement:
+class HandoverStatement:
     def __init__(self, handover: Handover) -> None:
         self.handover = handover
         items = handover.items.select_related("version__filing__document", "replaces").order_by("pk")
-        self._counted = [Line(item, item.version) for item in items if item.version and item.is_whole]
+        self._counted = [StatementLine(item, item.version) for item in items if item.version and item.is_whole]
         self.lines = [line for line in self._counted if not line.version.filing.is_restricted]
         self.new = [line for line in self.lines if not line.item.replaces]
         self.amending = [line for line in self.lines if line.item.replaces]
@@ -107,7 +107,7 @@ class Statement:
             "left_out": self.left_out,
         }
 
-    def sheets(self) -> Iterator[Sheet]:
+    def sheets(self) -> Iterator[Worksheet]:
         """Amendments have a sheet of their own, so that whoever imports the rows books nothing twice."""
         tables: dict[str, list[Row]] = defaultdict(list)
         for line in self.new:
@@ -121,9 +121,9 @@ class Statement:
         yield _sheet("totals", TOTAL_COLUMNS, self.totals)
         yield _sheet("left_out", ["file", "status", "reason", "sha256"], self.left_out)
         if self.erased:
-            yield Sheet("erased_since", ["items"], [[[self.erased]]])
+            yield Worksheet("erased_since", ["items"], [[[self.erased]]])
         if self.withheld:
-            yield Sheet("withheld", ["items"], [[[self.withheld]]])
+            yield Worksheet("withheld", ["items"], [[[self.withheld]]])
 
     def _changes(self) -> Iterator[Row]:
         for line in self.amending:
@@ -149,5 +149,5 @@ def _add(totals: dict[str, Decimal], content: Snapshot, sign: int) -> None:
         totals[content.part("currency") or ""] += sign * (content.signed_total or 0)
 
 
-def _sheet(name: str, columns: list[str], rows: list[Row]) -> Sheet:
-    return Sheet(name, columns, [[[row.get(column) for column in columns] for row in rows]])
+def _sheet(name: str, columns: list[str], rows: list[Row]) -> Worksheet:
+    return Worksheet(name, columns, [[[row.get(column) for column in columns] for row in rows]])

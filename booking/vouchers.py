@@ -7,13 +7,13 @@ from django.contrib.auth.models import User
 from django.utils.translation import gettext_noop
 
 from booking import amendments, dropping, duplicates, entries, originals, payees, rechecks, snapshots
-from booking.models import Clearance, Entry, Item, Policy, Supplier, Version
+from booking.models import Clearance, Item, Policy, Supplier, Version, VoucherKeys
 from booking.snapshots import Change, Snapshot
 from documents import acts
 from documents.models import Event, Filing
 from documents.status import Status
 from extraction import schemas
-from extraction.models import CurrentValue, JudgedCell, Record
+from extraction.models import CurrentValue, Record, StoredJudgedValue
 from prompts.booking import rules_of
 from runtime import locks
 
@@ -54,7 +54,7 @@ def on_event(filing: Filing, event: Event) -> None:
     is_being_split = event.kind == Status.PROCESSING and bool(filing.cuts)
     if event.kind not in (Status.REFUSED, "deleted") and not is_being_split:
         return
-    if not (entry := Entry.objects.filter(filing=filing).first()):
+    if not (entry := VoucherKeys.objects.filter(filing=filing).first()):
         return
     if event.kind == "deleted":
         rechecks.after_losing(entry, with_its_seller=True)
@@ -131,14 +131,14 @@ class Voucher:
         is_found_again = latest in self._found_again
         if latest and latest.stands and stored and not (stored.dropped_as or is_amended or is_found_again):
             # Later documents are compared with what accounting has.
-            Entry.objects.filter(pk=stored.pk).update(objections=self.objections)
+            VoucherKeys.objects.filter(pk=stored.pk).update(objections=self.objections)
         elif self.rules:
             self._complete_entry(is_accepted)
             self.entry.save(force_insert=not stored)
             self._recheck_others()
         elif stored:
             self._recheck_after_losing(stored, with_its_seller=True)
-            Entry.objects.filter(pk=stored.pk).delete()
+            VoucherKeys.objects.filter(pk=stored.pk).delete()
         for version, rows in self._found_again.items():
             Version.objects.filter(pk=version.pk).update(content=rows.dumps())
         if latest and is_accepted and (given := self._reason_given):
@@ -150,14 +150,14 @@ class Voucher:
         return Policy.objects.filter(collection=self.filing.collection_id).first() or Policy()
 
     @cached_property
-    def entry(self) -> Entry:
+    def entry(self) -> VoucherKeys:
         """As the current values make it, which may not be as it is stored."""
         entry = entries.entry_of(self.filing, self.rules, self.policy, self._parts)
         entry.is_cleared = bool(self._stored and self._stored.is_cleared and self._stored.identity == entry.identity)
         return entry
 
     @cached_property
-    def payee(self) -> Entry:
+    def payee(self) -> VoucherKeys:
         """The entry with the seller and account as they were read, where a person has merely emptied the field."""
         if not self.rules:
             return self.entry
@@ -252,13 +252,13 @@ class Voucher:
             rechecks.after_accepting(entry, was_confirmed=bool(self._cleared(Clearance.Kind.IBAN)))
         rechecks.schedule(later.pk for later in self._later)
 
-    def _recheck_after_losing(self, stored: Entry, *, with_its_seller: bool) -> None:
+    def _recheck_after_losing(self, stored: VoucherKeys, *, with_its_seller: bool) -> None:
         rechecks.after_losing(stored, with_its_seller=with_its_seller, was_changed=not stored.dropped_as)
         if not self.rules or (stored.amount, stored.currency) != (self.entry.amount, self.entry.currency):
             rechecks.schedule(originals.take_back_deductions(stored.pk), always=True)
 
     @cached_property
-    def _parts(self) -> dict[str, JudgedCell]:
+    def _parts(self) -> dict[str, StoredJudgedValue]:
         values = {part: self.value(part) for part, _field in self.rules.parts} if self.rules else {}
         return {part: value for part, value in values.items() if value}
 
@@ -270,11 +270,11 @@ class Voucher:
         return duplicates.twins_of(self.entry, [*related, *duplicates.ruled_apart(self._clearances)])
 
     @cached_property
-    def _earlier(self) -> list[Entry]:
+    def _earlier(self) -> list[VoucherKeys]:
         return originals.earlier_than(self.entry)
 
     @cached_property
-    def _later(self) -> list[Entry]:
+    def _later(self) -> list[VoucherKeys]:
         return originals.later_than(self.entry)
 
     @cached_property
@@ -308,14 +308,14 @@ class Voucher:
         return any(self.entry.iban in supplier.ibans for supplier in self.suppliers)
 
     @property
-    def _kept(self) -> Entry | None:
+    def _kept(self) -> VoucherKeys | None:
         """The stored entry, if that was accepted with the same seller and account."""
         stored = self._stored
         return stored if stored and stored.is_cleared and stored.seller == self.entry.seller else None
 
     @cached_property
-    def _stored(self) -> Entry | None:
-        return Entry.objects.filter(filing=self.filing).first()
+    def _stored(self) -> VoucherKeys | None:
+        return VoucherKeys.objects.filter(filing=self.filing).first()
 
     @property
     def _reason_given(self) -> Clearance | None:

@@ -20,7 +20,7 @@ from pydantic import (
 from pydantic import model_validator as validator
 from pydantic_settings import BaseSettings, PydanticBaseSettingsSource, SettingsConfigDict, SettingsError
 
-from documents.appliance_settings import Appliance, Url, shipped_module
+from documents.appliance_settings import ApplianceSettings, Url, shipped_module
 from documents.intake.sources import MailAccount, WatchFolder
 from documents.specs import ApplianceSpec, JobType, Route
 from documents.storage.settings import Store
@@ -74,7 +74,7 @@ class Config(BaseSettings):
     ocr: str = "rapid"
     ocr_url: str | None = None
     llm_url: str | None = None
-    appliances: dict[str, Appliance] = {}
+    appliances: dict[str, ApplianceSettings] = {}
     routes: list[dict[str, Any]] = []
 
     schema_folders: list[Path] = []
@@ -120,8 +120,10 @@ class Config(BaseSettings):
         raise ValueError(f"ocr is {self.ocr!r}, which is no appliance, no Python file in the home and no program")
 
     def _amend(self, name: str, **changes: str | None) -> None:
-        given = self.appliances.get(name, Appliance()).model_dump(exclude_unset=True)
-        self.appliances[name] = Appliance.model_validate(given | {key: new for key, new in changes.items() if new})
+        given = self.appliances.get(name, ApplianceSettings()).model_dump(exclude_unset=True)
+        self.appliances[name] = ApplianceSettings.model_validate(
+            given | {key: new for key, new in changes.items() if new}
+        )
 
     def watch_folders(self) -> list[WatchFolder]:
         """The home's `inbox` and those listed. Taking a file removes it, so none may hold docpipe's own."""

@@ -25,7 +25,7 @@ def shipped_module(kind: str) -> str | None:
     return next((f"{app}.appliances.{name}" for app in apps if (ROOT / app / f"appliances/{name}.py").exists()), None)
 
 
-class Appliance(BaseModel):
+class ApplianceSettings(BaseModel):
     model_config = ConfigDict(extra="allow")  # Further keys are the appliance's own options.
 
     kind: str | None = None

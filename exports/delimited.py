@@ -10,7 +10,7 @@ from decimal import Decimal
 from itertools import chain
 from typing import Any
 
-from exports.sheets import Row, Sheet
+from exports.sheets import Row, Worksheet
 
 # A spreadsheet in another language splits at other separators, so a formula can begin after any of them.
 _FORMULA = re.compile(r"""^(?=[\t\r]|\s*[=+\-@＝＋－＠])|(?<=[;,\t\r\n])(?="?(?:[=@]|[+-][\w(]))""")
@@ -28,7 +28,7 @@ class Dialect:
 DIALECTS = {"plain": Dialect(",", ".", False), "en": Dialect(",", ".", True), "de": Dialect(";", ",", True)}
 
 
-def chunks(sheet: Sheet, dialect: Dialect) -> Iterator[bytes]:
+def chunks(sheet: Worksheet, dialect: Dialect) -> Iterator[bytes]:
     if dialect.for_spreadsheets:
         yield "\ufeff".encode()  # Without it, Excel does not take the file for UTF-8.
     writers = _writers(dialect)

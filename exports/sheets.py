@@ -11,7 +11,7 @@ from django.utils import timezone
 from documents.models import Filing
 from extraction import schemas
 from extraction.models import Record
-from extraction.sql.tables import FILE_NAME, FILINGS, Table, listed, tables_of
+from extraction.sql.tables import FILE_NAME, FILINGS, FlatTable, listed, tables_of
 from prompts.catalog import Schema
 
 BATCH = 250
@@ -29,7 +29,7 @@ class NoSuchTable(Exception):
 
 
 @dataclass(frozen=True)
-class Sheet:
+class Worksheet:
     name: str
     columns: list[str]
     batches: Iterable[list[Row]]
@@ -58,18 +58,18 @@ class Batches:
         return {name if schemas.named(name) else "" for name in names} | ({""} if unread else set())
 
 
-def every(batches: Batches, schema_name: str) -> Iterator[Sheet]:
+def every(batches: Batches, schema_name: str) -> Iterator[Worksheet]:
     """One for each schema and each of its lists, and one for the documents that have no schema."""
     present = {schema_name} if schemas.named(schema_name) else batches.schemas()
     for schema in _in_order(present):
         header, *lists = tables_of(schema)
-        yield Sheet(header.name, [*_BEFORE, *header.columns, *_AFTER], _rows(header, batches, _BEFORE, _AFTER))
+        yield Worksheet(header.name, [*_BEFORE, *header.columns, *_AFTER], _rows(header, batches, _BEFORE, _AFTER))
         yield from (of_list(batches, table.name) for table in lists)
     if "" in present or not present:
-        yield Sheet("documents", [*_BEFORE, *_AFTER], (_of_other_schemas(present, ids) for ids in batches))
+        yield Worksheet("documents", [*_BEFORE, *_AFTER], (_of_other_schemas(present, ids) for ids in batches))
 
 
-def of_documents(batches: Batches, schema_name: str) -> Sheet:
+def of_documents(batches: Batches, schema_name: str) -> Worksheet:
     """One row for each document, with the columns of every schema among them."""
     present = {schema_name} if schemas.named(schema_name) else batches.schemas()
     headers = [tables_of(schema)[0] for schema in _in_order(present)]
@@ -82,18 +82,18 @@ def of_documents(batches: Batches, schema_name: str) -> Sheet:
             found += own if list(table.columns) == fields else [_widened(row, table.columns, fields) for row in own]
         return sorted(found, key=_filing_id)
 
-    return Sheet("documents", [*_BEFORE, *fields, *_AFTER], map(rows, batches))
+    return Worksheet("documents", [*_BEFORE, *fields, *_AFTER], map(rows, batches))
 
 
-def of_list(batches: Batches, name: str) -> Sheet:
+def of_list(batches: Batches, name: str) -> Worksheet:
     tables = lists()
     if name not in tables:
         raise NoSuchTable(f"There is no such list. There are: {', '.join(tables)}.")
     table = tables[name]
-    return Sheet(name, [*_FILE, *table.columns, *_IDENTITY], _rows(table, batches, _FILE, _IDENTITY))
+    return Worksheet(name, [*_FILE, *table.columns, *_IDENTITY], _rows(table, batches, _FILE, _IDENTITY))
 
 
-def lists() -> dict[str, Table]:
+def lists() -> dict[str, FlatTable]:
     return {table.name: table for schema in schemas.every() for table in tables_of(schema)[1:]}
 
 
@@ -102,7 +102,7 @@ def _in_order(names: set[str]) -> list[Schema]:
     return sorted((schema for schema in schemas.every() if schema.name in names), key=lambda s: -len(s.fields))
 
 
-def _rows(table: Table, batches: Batches, before: dict[str, str], after: dict[str, str]) -> Iterator[list[Row]]:
+def _rows(table: FlatTable, batches: Batches, before: dict[str, str], after: dict[str, str]) -> Iterator[list[Row]]:
     query = table.query(_IN_BATCH, before=before, after=after) + " ORDER BY f.id"
     return (_fetch(query + (", v.position" if table.rows_of else ""), ids) for ids in batches)
 

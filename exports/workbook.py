@@ -10,7 +10,7 @@ from itertools import chain, islice
 from typing import IO, Any, cast
 from xml.sax.saxutils import escape
 
-from exports.sheets import Row, Sheet
+from exports.sheets import Row, Worksheet
 
 MOST_ROWS = 500_000  # Further ones go on in another sheet, before this one needs ZIP64, which Excel mistrusts.
 MOST_LETTERS = 32_767
@@ -48,7 +48,7 @@ class Outlet(io.RawIOBase):
         return b"".join(written)
 
 
-def chunks(sheets: Iterable[Sheet]) -> Iterator[bytes]:
+def chunks(sheets: Iterable[Worksheet]) -> Iterator[bytes]:
     outlet, names = Outlet(), list[str]()
     with zipfile.ZipFile(cast(IO[bytes], outlet), "w", zipfile.ZIP_DEFLATED, compresslevel=1) as package:
         for sheet in sheets:

@@ -82,6 +82,6 @@ def _only_accompanies(filing: Filing) -> bool:
     )
 
 
-def _has_a_number_of_its_own(record: Record, vouchers: list[contradictions.Voucher]) -> bool:
+def _has_a_number_of_its_own(record: Record, vouchers: list[contradictions.CoveredInvoice]) -> bool:
     number = record.current_values.filter(field="invoice_number").values_list("value", flat=True).first()
     return bool(number) and not any(squash(number or "") in squash(each.text) for each in vouchers)

@@ -63,7 +63,7 @@ class Record(models.Model):
         return f"record {self.pk}"
 
 
-class Cell(models.Model):
+class StoredValue(models.Model):
     """A field, an item of a list or a cell of a row, with the place it was read from."""
 
     field = models.CharField(max_length=63)
@@ -92,7 +92,7 @@ class Cell(models.Model):
         }
 
 
-class JudgedCell(Cell):
+class StoredJudgedValue(StoredValue):
     confidence = models.FloatField()
     accepted = models.BooleanField()
     derived = models.BooleanField(default=False)
@@ -106,7 +106,7 @@ class JudgedCell(Cell):
         return JudgedValue.model_validate(self, from_attributes=True)
 
 
-class Value(JudgedCell):
+class Value(StoredJudgedValue):
     """Never changed once written."""
 
     record = models.ForeignKey(Record, models.CASCADE, "values")
@@ -127,7 +127,7 @@ class Value(JudgedCell):
             cursor.execute(_INSERT_VALUES, [record.pk, to_json(rows).decode()])
 
 
-class Correction(Cell):
+class Correction(StoredValue):
     """A person's value, laid over every record of its schema. Any correction to a list replaces the whole list."""
 
     filing = models.ForeignKey(Filing, models.CASCADE, "corrections")
@@ -173,7 +173,7 @@ class Ruling(models.Model):
         return f"ruling {self.pk}"
 
 
-class CurrentValue(JudgedCell):
+class CurrentValue(StoredJudgedValue):
     """The view that lays corrections over the current record. See `extraction.sql.sql_views`."""
 
     id = models.BigIntegerField(primary_key=True)

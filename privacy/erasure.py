@@ -83,7 +83,7 @@ def erase(
         ErasureReceipt.objects.bulk_create(receipts)
         _record_acts(cascade, receipts[0], request)
         if bars_return:  # What retention took falls due again by itself after a restore.
-            ledger.append(map(ledger.Entry.model_validate, receipts))
+            ledger.append(map(ledger.LedgerLine.model_validate, receipts))
         remove_files(cascade)
     return receipts[0]
 
@@ -122,7 +122,7 @@ def allow(receipt: ErasureReceipt, *, user: User | None = None) -> None:
         each.save()
         place = {"sha256": each.sha256, "collection": each.collection, "scope": each.scope}
         Access.objects.create(actor=each.allowed_by, kind=Access.Kind.ALLOWED, **place)
-    ledger.append(map(ledger.Entry.model_validate, receipts))
+    ledger.append(map(ledger.LedgerLine.model_validate, receipts))
 
 
 def complete_ledger() -> None:
@@ -130,7 +130,7 @@ def complete_ledger() -> None:
     written = {(entry.token, bool(entry.allowed_at)) for entry in ledger.entries(ledger.content())}
     receipts = ErasureReceipt.objects.exclude(bars_return=False, allowed_at=None).order_by("pk").iterator()
     if lacking := [receipt for receipt in receipts if (receipt.token, bool(receipt.allowed_at)) not in written]:
-        ledger.append(map(ledger.Entry.model_validate, lacking))
+        ledger.append(map(ledger.LedgerLine.model_validate, lacking))
 
 
 def replay_ledger() -> int:
@@ -139,7 +139,7 @@ def replay_ledger() -> int:
     No hold counts: one that a backup brings back had been lifted by the time of the erasure.
     """
     complete_ledger()
-    latest: dict[UUID, ledger.Entry] = {}
+    latest: dict[UUID, ledger.LedgerLine] = {}
     for entry in ledger.entries(ledger.content()):
         if entry.allowed_at or entry.token not in latest:
             latest[entry.token] = entry
@@ -151,7 +151,7 @@ def replay_ledger() -> int:
 
 
 @transaction.atomic
-def _repeat(entry: ledger.Entry) -> bool:
+def _repeat(entry: ledger.LedgerLine) -> bool:
     locks.hold_until_commit(ERASURE_LOCK)
     if ErasureReceipt.objects.filter(token=entry.token).exists():  # It was about to commit.
         return False

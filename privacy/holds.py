@@ -16,7 +16,7 @@ from documents.obstacles import Cause, Obstacle
 from documents.pipeline import containers
 from extraction.models import CurrentValue
 from privacy import restrictions
-from privacy.models import Hold, Restriction, Retention
+from privacy.models import LegalHold, Restriction, Retention
 from runtime import locks
 
 ERASURE_LOCK = "erasure"
@@ -27,7 +27,7 @@ def obstacle_to(filing: Filing, goes_for_a_part: bool) -> Obstacle | None:
 
 
 def obstacle_to_erasing(filing: Filing) -> Obstacle | None:
-    if Hold.objects.filter(filing=filing.pk).exists():
+    if LegalHold.objects.filter(filing=filing.pk).exists():
         return Obstacle(Cause.HOLD)
     if not (retention := Retention.objects.filter(collection=filing.collection_id).first()):
         return Obstacle(Cause.UNDECIDED) if was_handed_over(filing) else None
@@ -52,7 +52,7 @@ def obstacle_to_dropping(container: Filing) -> Obstacle | None:
 
 def around_held(collection: int) -> set[str]:
     """Return the hashes of the containers that hold a document which is on hold in this collection."""
-    held = Hold.objects.filter(filing__collection=collection)
+    held = LegalHold.objects.filter(filing__collection=collection)
     return containers.around(held.values_list("filing__document", flat=True))
 
 
@@ -71,9 +71,9 @@ def set_hold(filing: Filing, reason: str, *, user: User | None) -> None:
     """Put the filing on hold. With no reason, the hold is lifted."""
     if not _lock_against_erasure(filing):
         return
-    was_held = Hold.objects.filter(filing=filing).delete()[0]
+    was_held = LegalHold.objects.filter(filing=filing).delete()[0]
     if reason:
-        Hold.objects.create(filing=filing, reason=reason, actor=access_log.actor(user))
+        LegalHold.objects.create(filing=filing, reason=reason, actor=access_log.actor(user))
     if reason or was_held:
         acts.record(filing, acts.Kind.HELD if reason else acts.Kind.RELEASED, user=user, note=reason)
 

@@ -11,7 +11,7 @@ from pydantic import BaseModel, Field
 from runtime.ledger_file import LedgerFile
 
 
-class Entry(BaseModel, from_attributes=True, frozen=True):
+class LedgerLine(BaseModel, from_attributes=True, frozen=True):
     """A receipt as it stood. Allowing its bytes again writes a second one."""
 
     token: UUID
@@ -30,11 +30,11 @@ def path() -> Path:
     return settings.HOME / settings.ERASURE_LEDGER
 
 
-def _file() -> LedgerFile[Entry]:
-    return LedgerFile(path(), Entry)
+def _file() -> LedgerFile[LedgerLine]:
+    return LedgerFile(path(), LedgerLine)
 
 
-def append(entries: Iterable[Entry]) -> None:
+def append(entries: Iterable[LedgerLine]) -> None:
     _file().append(entries)
 
 
@@ -42,9 +42,9 @@ def content() -> bytes:
     return _file().content()
 
 
-def entries(lines: bytes) -> list[Entry]:
+def entries(lines: bytes) -> list[LedgerLine]:
     return _file().parse(lines)
 
 
-def merge(others: Iterable[Entry]) -> None:
+def merge(others: Iterable[LedgerLine]) -> None:
     _file().merge(others)

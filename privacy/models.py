@@ -12,7 +12,7 @@ from simple_history.models import HistoricalRecords
 from documents.models import Collection, Filing
 
 
-class Hold(models.Model):
+class LegalHold(models.Model):
     """A legal hold. While it stands, nothing erases the filing."""
 
     filing = models.OneToOneField(Filing, models.CASCADE, primary_key=True, related_name="legal_hold")

@@ -17,7 +17,7 @@ from documents.status import Status
 from documents.storage import set_aside
 from privacy import erasure
 from privacy.holds import ERASURE_LOCK, around_held, with_last_day
-from privacy.models import Hold, Retention
+from privacy.models import LegalHold, Retention
 from runtime import locks
 
 ACTOR = "retention"
@@ -26,7 +26,7 @@ LONGEST_RUN = 1800  # Seconds, within the schedule's timeout. The next run goes 
 
 
 @dataclass(frozen=True)
-class Plan:
+class RetentionPlan:
     """What retention does to a collection on one day, as ids. The page shows it, and `enforce` carries it out."""
 
     filings: list[int] = field(default_factory=list)  # The longest overdue first.
@@ -35,9 +35,9 @@ class Plan:
     kept: list[int] = field(default_factory=list)  # Filings that are due, but must stay.
 
 
-def plan(retention: Retention, day: datetime.date) -> Plan:
+def plan(retention: Retention, day: datetime.date) -> RetentionPlan:
     if not retention.months:
-        return Plan()
+        return RetentionPlan()
     planned = _plan_for(_due_filings(retention, day), retention.collection_id)
     refused = Arrival.objects.filter(collection=retention.collection_id, filing=None)
     going_containers = set(refused.values_list("parent__filing", flat=True)).intersection(planned.filings)
@@ -66,7 +66,7 @@ def _due_filings(retention: Retention, day: datetime.date) -> QuerySet[Any]:
     return with_last_day(filings, retention).filter(last_day__lt=day).order_by("last_day", "pk")
 
 
-def _plan_for(due: QuerySet[Filing], collection: int) -> Plan:
+def _plan_for(due: QuerySet[Filing], collection: int) -> RetentionPlan:
     """A container holds its parts' bytes. So it goes with the first of them, and while it must stay, they all do."""
     ids = dict(due.values_list("document", "pk"))
     filings = Filing.objects.filter(collection=collection)
@@ -75,7 +75,7 @@ def _plan_for(due: QuerySet[Filing], collection: int) -> Plan:
     kept |= containers.inside(kept)
     going = {sha256: pk for sha256, pk in ids.items() if sha256 not in kept}
     with_them = filings.filter(document__in=containers.around(going) - going.keys()).order_by("pk")
-    return Plan(
+    return RetentionPlan(
         filings=list(going.values()),
         containers=list(with_them.values_list("pk", flat=True)),
         kept=[pk for sha256, pk in ids.items() if sha256 in kept],
@@ -84,7 +84,7 @@ def _plan_for(due: QuerySet[Filing], collection: int) -> Plan:
 
 def _protected(collection: int) -> QuerySet[Filing]:
     """Return the filings that are on hold or restricted (Article 18), and the containers that hold one."""
-    held = Hold.objects.filter(filing__collection=collection).values_list("filing__document", flat=True)
+    held = LegalHold.objects.filter(filing__collection=collection).values_list("filing__document", flat=True)
     restricted = Filing.objects.restricted().filter(collection=collection).values_list("document", flat=True)
     return Filing.objects.filter(collection=collection, document__in={*held, *around_held(collection), *restricted})
 

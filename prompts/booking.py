@@ -27,7 +27,7 @@ class Parts(BaseModel, extra="forbid"):
     buyer_vat_id: str = ""
 
 
-class Rules(BaseModel, extra="forbid"):
+class BookingRules(BaseModel, extra="forbid"):
     parts: Parts
     credits: list[str] = []  # The choices of `parts.kind` that mean money coming back.
     signed: list[str] = []  # Amounts that get a `signed_` column. In a list of rows: `list.column`.
@@ -39,12 +39,12 @@ class Rules(BaseModel, extra="forbid"):
 
 
 @cache
-def rules_of(schema: Schema | None) -> Rules | None:
+def rules_of(schema: Schema | None) -> BookingRules | None:
     """None for documents that are no vouchers."""
     if not schema or not (path := schema.folder / "booking.toml").is_file():
         return None
     try:
-        rules = Rules.model_validate(tomllib.loads(path.read_text("utf-8-sig")))
+        rules = BookingRules.model_validate(tomllib.loads(path.read_text("utf-8-sig")))
     except tomllib.TOMLDecodeError as error:
         raise SchemaError(f"{path}: {error}") from None
     except ValidationError as error:
@@ -55,7 +55,7 @@ def rules_of(schema: Schema | None) -> Rules | None:
     return rules
 
 
-def _misfit(schema: Schema, rules: Rules) -> str:
+def _misfit(schema: Schema, rules: BookingRules) -> str:
     single = {name: spec for name, spec in schema.fields.items() if not spec.many}
     cells = {f"{name}.{c.name}": c for name, spec in schema.fields.items() for c in spec.columns.values()}
     amounts = {name for name, spec in (single | cells).items() if spec.kind is Kind.AMOUNT}

@@ -37,7 +37,7 @@ class Entered(BaseModel):
         return Finding(**dict(self))
 
 
-class Question(BaseModel):
+class DeskQuestion(BaseModel):
     """About `cell`, either `text` was typed, or `box` was drawn on `page`. A click is a box without a size."""
 
     values: list[Entered] = []  # The fields that the clerk has touched so far, `cell` among them.
@@ -47,7 +47,7 @@ class Question(BaseModel):
     box: Edges | None = None
 
 
-def answer(question: Question, record: Record, schema: Schema, notation: Notation) -> dict[str, Any]:
+def answer(question: DeskQuestion, record: Record, schema: Schema, notation: Notation) -> dict[str, Any]:
     values, cell = {value.place: value for value in map(Entered.finding, question.values)}, question.cell
     reply: dict[str, Any] = {}
     if cell:
@@ -70,7 +70,9 @@ def option(reading: Reading, spec: FieldSpec, notation: Notation) -> dict[str, A
     return reading.model_dump(include=set(Reading.model_fields)) | {"text": text}
 
 
-def _readings(question: Question, was: Reading, spec: FieldSpec, filing: Filing, notation: Notation) -> list[Reading]:
+def _readings(
+    question: DeskQuestion, was: Reading, spec: FieldSpec, filing: Filing, notation: Notation
+) -> list[Reading]:
     if question.box:
         pages = _pages(filing, 1, question.page)
         if not (page := pages.get(question.page)):
@@ -85,7 +87,7 @@ def _readings(question: Question, was: Reading, spec: FieldSpec, filing: Filing,
     return [pointing.locate(spec.kind, value, pages, was) for value in notation.meanings(spec, question.text or "")]
 
 
-def _remarks(question: Question, readings: list[Reading], spec: FieldSpec, notation: Notation) -> dict[str, str]:
+def _remarks(question: DeskQuestion, readings: list[Reading], spec: FieldSpec, notation: Notation) -> dict[str, str]:
     if not readings:
         nothing_there = _("No such value could be read there. Type it instead.")
         return {"error": nothing_there if question.box else notation.advice(spec)}

@@ -60,7 +60,7 @@ class Summary:
 
 
 @dataclass
-class Page:
+class ListPage:
     """Counting is the slow part of paging, so this only knows whether there is more."""
 
     items: list[Any]
@@ -68,11 +68,11 @@ class Page:
     next: int | None
 
 
-def page_of(rows: QuerySet, request: HttpRequest) -> Page:
+def page_of(rows: QuerySet, request: HttpRequest) -> ListPage:
     asked = request.GET.get("page", "")
     number = max(int(asked), 1) if asked.isdecimal() and len(asked) < 9 else 1
     items = list(rows[(number - 1) * PER_PAGE : number * PER_PAGE + 1])
-    return Page(items[:PER_PAGE], number - 1 or None, number + 1 if len(items) > PER_PAGE else None)
+    return ListPage(items[:PER_PAGE], number - 1 or None, number + 1 if len(items) > PER_PAGE else None)
 
 
 def summaries(filings: Sequence[Filing], notation: Notation, *, restricted_too: bool = False) -> list[Summary]:

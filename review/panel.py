@@ -20,7 +20,7 @@ MOST_ALTERNATIVES = 3
 
 
 @dataclass
-class Cell:
+class ShownValue:
     spec: FieldSpec
     value: JudgedValue
     notation: Notation
@@ -54,7 +54,7 @@ class Cell:
 class Stop:
     """What one Enter confirms: a field or a row. It is open while the clerk has to look at it before accepting."""
 
-    cells: list[Cell]
+    cells: list[ShownValue]
     doubt: str = ""
     is_open: bool = False
     check: str = ""  # The message of a failed check on it.
@@ -104,7 +104,9 @@ def fields_of(record: Record, schema: Schema, notation: Notation, *, audit: bool
 
     def stop(spec: FieldSpec, row: int | None, found: dict[str, JudgedValue]) -> Stop:
         columns = spec.columns if row is not None and spec.columns else {"": spec}
-        cells = [Cell(s, found.get(name) or _empty(spec.name, row, name), notation) for name, s in columns.items()]
+        cells = [
+            ShownValue(s, found.get(name) or _empty(spec.name, row, name), notation) for name, s in columns.items()
+        ]
         doubt, check = next((cell.doubt for cell in cells if cell.doubt), ""), checks.get(spec.name, "")
         is_doubted = spec.name in doubted_as_a_whole or any(not cell.value.accepted for cell in cells)
         if settlement.blocks(spec, record.filing.collection):

@@ -8,7 +8,7 @@ from django.contrib.postgres.expressions import ArraySubquery
 from django.db.models import BooleanField, F, Func, Q, QuerySet
 
 from documents.models import Document, Filing
-from search.models import Entry
+from search.models import SearchEntry
 from search.words import terms_of
 
 RECENT = 1500  # How many of the newest entries are read before the index is asked.
@@ -28,7 +28,7 @@ def newest(filings: QuerySet[Filing], query: str, count: int, *, before: int | N
     """
     if _BY_HASH.fullmatch(query.strip().lower()):
         return list(matching(filings.filter(pk__lt=before) if before else filings, query).order_by("-pk")[:count])
-    older = Entry.objects.filter(pk__lt=before) if before else Entry.objects.all()
+    older = SearchEntry.objects.filter(pk__lt=before) if before else SearchEntry.objects.all()
     edge = older.order_by("-pk").values_list("pk", flat=True)[RECENT : RECENT + 1].first() or 0
     # Behind a function, so that the planner leaves the trigram index alone.
     recent = older.filter(pk__gt=edge).alias(unindexed=Func("words", function="concat"))
@@ -38,15 +38,15 @@ def newest(filings: QuerySet[Filing], query: str, count: int, *, before: int | N
     return found
 
 
-def _among(filings: QuerySet[Filing], entries: QuerySet[Entry]) -> QuerySet[Filing]:
+def _among(filings: QuerySet[Filing], entries: QuerySet[SearchEntry]) -> QuerySet[Filing]:
     """As an array, which PostgreSQL works out first and once."""
     ids = ArraySubquery(entries.values("pk"))
     is_among = Func(F("pk"), ids, template="%(expressions)s)", arg_joiner=" = ANY(", output_field=BooleanField())
     return filings.filter(is_among).order_by("-pk")
 
 
-def _entries(query: str) -> QuerySet[Entry]:
-    return Entry.objects.filter(_holding(query, "words"))
+def _entries(query: str) -> QuerySet[SearchEntry]:
+    return SearchEntry.objects.filter(_holding(query, "words"))
 
 
 def _holding(query: str, column: str) -> Q:

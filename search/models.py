@@ -4,7 +4,7 @@ from django.db import models
 from documents.models import Filing
 
 
-class Entry(models.Model):
+class SearchEntry(models.Model):
     """What a filing is found by. One per filing, so that corrections and typed text stay in their collection."""
 
     filing = models.OneToOneField(Filing, models.CASCADE, primary_key=True, related_name="search_entry")

@@ -16,7 +16,7 @@ _key_of_letter = lru_cache(4096)(key_of)
 
 
 @dataclass(frozen=True)
-class Part:
+class SnippetPiece:
     text: str
     match: bool
 
@@ -24,7 +24,7 @@ class Part:
 @dataclass(frozen=True)
 class Snippet:
     page: int | None  # None: from a value or a file name.
-    parts: list[Part]
+    parts: list[SnippetPiece]
 
 
 def snippets_of(filings: Sequence[Filing], query: str) -> dict[int, Snippet]:
@@ -50,7 +50,7 @@ def _first(text: str, keys: tuple[str, ...]) -> int | None:
     return None
 
 
-def _around(text: str, place: int, keys: tuple[str, ...]) -> list[Part]:
+def _around(text: str, place: int, keys: tuple[str, ...]) -> list[SnippetPiece]:
     start, end = max(0, place - BEFORE), min(len(text), place - BEFORE + LENGTH)
     if start:
         start = max(start, text.find(" ", start, place) + 1)
@@ -59,7 +59,7 @@ def _around(text: str, place: int, keys: tuple[str, ...]) -> list[Part]:
     piece = ("… " if start else " ") + text[start:end] + (" …" if end < len(text) else "")
     marked = _marked(piece, keys)
     runs = groupby(list(enumerate(piece))[0 if start else 1 :], lambda pair: pair[0] in marked)
-    return [Part("".join(letter for _, letter in run), match) for match, run in runs]
+    return [SnippetPiece("".join(letter for _, letter in run), match) for match, run in runs]
 
 
 def _marked(text: str, keys: tuple[str, ...]) -> set[int]:

@@ -16,7 +16,7 @@ from booking import handovers, plans
 from booking.actions import Refused
 from booking.models import Handover
 from booking.package import Package, Unpackable
-from booking.statement import Statement
+from booking.statement import HandoverStatement
 from documents.models import Collection, Filing
 from documents.roles import Action
 from review import listing
@@ -26,7 +26,7 @@ MOST_SHOWN = 200
 NAME_THE_DESTINATION = gettext_lazy("Name the destination with letters, digits and hyphens.")
 
 
-class Order(forms.Form):
+class HandoverForm(forms.Form):
     collection = forms.SlugField()
     destination = forms.SlugField(max_length=50)
     seen = forms.CharField(required=False)  # The fingerprint of the plan that the page showed.
@@ -36,7 +36,7 @@ class Order(forms.Form):
 def overview(request: HttpRequest) -> HttpResponse:
     collections = Collection.objects.open_to(request.user).order_by("name")
     made = Handover.objects.visible_to(request.user).select_related("collection", "user").order_by("-pk")
-    asked = Order(request.GET)
+    asked = HandoverForm(request.GET)
     if "destination" in request.GET and not asked.is_valid():
         messages.error(request, NAME_THE_DESTINATION)
     further = {asked.cleaned_data["collection"]: asked.cleaned_data["destination"]} if asked.is_valid() else {}
@@ -48,7 +48,7 @@ def overview(request: HttpRequest) -> HttpResponse:
 @needs(Action.CORRECT)
 @require_POST
 def create(request: HttpRequest) -> HttpResponse:
-    if not (order := Order(request.POST)).is_valid():
+    if not (order := HandoverForm(request.POST)).is_valid():
         messages.error(request, NAME_THE_DESTINATION)
         return redirect("booking:handovers")
     collection = get_object_or_404(Collection.objects.open_to(request.user), name=order.cleaned_data["collection"])
@@ -67,7 +67,7 @@ def create(request: HttpRequest) -> HttpResponse:
 
 @needs(Action.READ)
 def handover(request: HttpRequest, pk: int) -> HttpResponse:
-    statement = Statement(_handover_or_404(request, pk))
+    statement = HandoverStatement(_handover_or_404(request, pk))
     context = {"statement": statement, "handover": statement.handover, "most": MOST_SHOWN}
     return render(request, "booking/handover.html", context)
 
@@ -89,6 +89,8 @@ def _handover_or_404(request: HttpRequest, pk: int) -> Handover:
 def _waiting_in(collection: Collection, further: str | None) -> dict[str, Any]:
     """Return the plan for each of the collection's destinations, and for a further one that was asked about."""
     names = plans.destinations_of(collection) or [plans.DEFAULT_DESTINATION]
-    planned = {plan.destination: plan for plan in (plans.Plan(collection, name) for name in [*names, further] if name)}
+    planned = {
+        plan.destination: plan for plan in (plans.HandoverPlan(collection, name) for name in [*names, further] if name)
+    }
     in_review = collection.filings.filter(status=Filing.Status.REVIEW).count()
     return {"name": collection.name, "plans": planned.values(), "in_review": in_review}

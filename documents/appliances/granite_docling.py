@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from documents.appliances.protocol import Json, serve
 from documents.appliances.served import tables
 from documents.appliances.served.blocks import Block, box_on_grid
+from documents.appliances.served.page_image import PageImage
 from documents.appliances.served.reader import ServedReader, off_format
 from documents.appliances.served.recipe import NO_IMAGE_CACHES, Recipe
-from documents.appliances.served.sheet import Sheet
 
 RECIPE = Recipe(
     "ibm-granite/granite-docling-258M",
@@ -27,7 +27,7 @@ class GraniteDocling(ServedReader):
     edge = 2048  # What the model's processor scales to. With less, it invents sentences.
     image_tokens = 1150  # A square page. A4 costs 878.
 
-    def prompt(self, sheets: list[Sheet]) -> Json:
+    def prompt(self, sheets: list[PageImage]) -> Json:
         return {"content": [sheets[0].as_content(self.edge), {"type": "text", "text": "Convert this page to docling."}]}
 
     def parse(self, text: str) -> list[list[Block]]:

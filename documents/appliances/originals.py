@@ -13,7 +13,7 @@ from documents.appliances.protocol import Failure
 from documents.appliances.results import InspectedPage
 
 
-class Page(Protocol):
+class OriginalPage(Protocol):
     size: Size  # In the page's own units: points or pixels.
 
     def inspect(self) -> InspectedPage: ...
@@ -33,7 +33,7 @@ class Original(Protocol):
     @property
     def has_attachments(self) -> bool: ...
 
-    def page(self, number: int) -> Page: ...
+    def page(self, number: int) -> OriginalPage: ...
 
     def close(self) -> None: ...
 
@@ -53,7 +53,7 @@ def opened(path: Path) -> Iterator[Original]:
         yield original
 
 
-def page_of(original: Original, number: int) -> Page:
+def page_of(original: Original, number: int) -> OriginalPage:
     if not 1 <= number <= original.page_count:
         raise Failure("input", f"There is no page {number}: the file has {original.page_count}.")
     return original.page(number)

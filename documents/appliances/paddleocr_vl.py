@@ -9,9 +9,9 @@ from documents.appliances import markdown
 from documents.appliances.protocol import Json, serve
 from documents.appliances.results import PageReading
 from documents.appliances.served.blocks import Block, box_on_grid
+from documents.appliances.served.page_image import PageImage
 from documents.appliances.served.reader import ServedReader, off_format
 from documents.appliances.served.recipe import NO_IMAGE_CACHES, Recipe
-from documents.appliances.served.sheet import Sheet
 
 RECIPE = Recipe(
     "PaddlePaddle/PaddleOCR-VL-1.6",
@@ -37,7 +37,7 @@ class PaddleOcrVl(ServedReader):
     edge = 2000
     image_tokens = 2100
 
-    def prompt(self, sheets: list[Sheet]) -> Json:
+    def prompt(self, sheets: list[PageImage]) -> Json:
         image = sheets[0].as_content(self.edge, enlarge=2 if sheets[0].longest_edge < SMALL else 1)
         return {"content": [image, {"type": "text", "text": "Spotting:"}]}
 
@@ -49,7 +49,7 @@ class PaddleOcrVl(ServedReader):
         boxes = [box_on_grid(re.findall(r"\d+", tokens), 1000) for tokens in corners]
         return [[Block(box, line) for box, line in zip(boxes, lines, strict=True)]]
 
-    def reading(self, blocks: list[Block], sheet: Sheet) -> PageReading:
+    def reading(self, blocks: list[Block], sheet: PageImage) -> PageReading:
         """The lines come without structure, so tables and headings are found from where they stand."""
         words, text = markdown.compose([word for block in blocks for word in block.words(sheet)], sheet.aspect)
         return PageReading(status="ok", markdown=text, words=words, aspect=sheet.aspect)

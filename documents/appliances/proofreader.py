@@ -16,7 +16,7 @@ from documents.appliances.ocr.networks import Networks
 from documents.appliances.ocr.recognition import Recogniser, Style
 from documents.appliances.ocr.spelling import Spelling
 from documents.appliances.ocr.strips import Strip
-from documents.appliances.originals import Page, opened, page_of
+from documents.appliances.originals import OriginalPage, opened, page_of
 from documents.appliances.protocol import Hello, Json, Request, serve
 from documents.appliances.results import Proofreading, Spot, SpotReading
 
@@ -58,7 +58,7 @@ class Proofreader:
         readings |= {spot: _joined(list(islice(spellings, len(lines)))) for spot, lines in found.items()}
         return [readings[spot] for spot in spots]
 
-    def _read_picture(self, page: Page, spot: Spot) -> SpotReading:
+    def _read_picture(self, page: OriginalPage, spot: Spot) -> SpotReading:
         """Each line of the picture's text is a line of the answer."""
         canvas = geometry.turn(page.size, spot.rotation)[1]
         extent = (np.subtract(spot.box[2:], spot.box[:2]) * canvas).tolist()
@@ -84,7 +84,7 @@ def _joined(lines: list[Spelling]) -> SpotReading:
     return SpotReading(text=text, confidence=round(min((line.weakest for line in lines), default=0), 4))
 
 
-def _lines_at(page: Page, spot: Spot) -> list[Line]:
+def _lines_at(page: OriginalPage, spot: Spot) -> list[Line]:
     """A picture of each line in the spot."""
     canvas = geometry.turn(page.size, spot.rotation)[1]
     left, top, right, bottom = np.clip(spot.box, 0, 1) * (*canvas, *canvas)

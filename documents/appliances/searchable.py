@@ -7,7 +7,7 @@ import pymupdf
 from PIL import Image
 
 from documents.appliances import geometry, limits, media
-from documents.appliances.originals import Page, opened
+from documents.appliances.originals import OriginalPage, opened
 from documents.appliances.protocol import Hello, Request, serve
 from documents.appliances.results import PageReading, Written
 
@@ -50,7 +50,9 @@ def _copy_of(path: Path) -> pymupdf.Document:
     return copy
 
 
-def _redraw(page: Page, rotation: float, pdf: pymupdf.Document, number: int, *, in_points: bool) -> pymupdf.Page:
+def _redraw(
+    page: OriginalPage, rotation: float, pdf: pymupdf.Document, number: int, *, in_points: bool
+) -> pymupdf.Page:
     canvas = geometry.turn(page.size, rotation)[1]
     scale = limits.fitting_scale(*canvas, min(page.ocr_scale(), MOST_PIXELS / max(canvas)))
     picture = io.BytesIO()

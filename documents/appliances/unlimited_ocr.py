@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from documents.appliances.protocol import Json, serve
 from documents.appliances.served import tables
 from documents.appliances.served.blocks import Block, box_on_grid
+from documents.appliances.served.page_image import PageImage
 from documents.appliances.served.reader import ServedReader, off_format
 from documents.appliances.served.recipe import NO_IMAGE_CACHES, Recipe
-from documents.appliances.served.sheet import Sheet
 
 # Without this processor long documents loop on box tokens. vLLM has it up to 0.33.
 NO_REPEATS = "vllm.model_executor.models.unlimited_ocr:NGramPerReqLogitsProcessor"
@@ -32,7 +32,7 @@ class UnlimitedOcr(ServedReader):
     image_tokens = 1520
     shared_image_tokens = 275
 
-    def prompt(self, sheets: list[Sheet]) -> Json:
+    def prompt(self, sheets: list[PageImage]) -> Json:
         alone = len(sheets) == 1
         text = "<image>" * len(sheets) + ("document parsing." if alone else "Multi page parsing.")
         images = [sheet.as_content(self.edge if alone else SHARED_EDGE) for sheet in sheets]

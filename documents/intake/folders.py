@@ -36,7 +36,7 @@ Stamp = tuple[int, int, int]
 
 
 @dataclass
-class Sighting:
+class FileState:
     stamp: Stamp
     since: float
     opens: bool | None = None  # None: not tried yet.
@@ -48,7 +48,7 @@ class Sighting:
 class Watch:
     def __init__(self, folder: WatchFolder) -> None:
         self._folder, self._root = folder, folder.path
-        self._seen: dict[Path, Sighting] = {}
+        self._seen: dict[Path, FileState] = {}
         self._taken = taken.TakenFiles(folder.path)
         self._is_away = False
 
@@ -57,7 +57,7 @@ class Watch:
         self._taken.look()
         now, stamps = time.monotonic(), self._listing()
         self._seen = {
-            path: self._seen[path] if path in self._seen and self._seen[path].stamp == stamp else Sighting(stamp, now)
+            path: self._seen[path] if path in self._seen and self._seen[path].stamp == stamp else FileState(stamp, now)
             for path, stamp in stamps.items()
         }
         self._clear_away()
@@ -74,7 +74,7 @@ class Watch:
             log.warning("The watch folder %s cannot be read; trying again", self._root)
         return {path: stamp for path in _files_in(self._root) if (stamp := _stamp(path))}
 
-    def _is_ready(self, path: Path, seen: Sighting, now: float) -> bool:
+    def _is_ready(self, path: Path, seen: FileState, now: float) -> bool:
         if now - seen.since < self._folder.quiet_seconds:
             return False
         if seen.opens is None:
@@ -84,7 +84,7 @@ class Watch:
             return now - seen.since >= self._folder.patience_seconds
         return not seen.may_get_more_pages or now - seen.since >= self._folder.page_seconds
 
-    def _take(self, path: Path, seen: Sighting) -> Arrival | None:
+    def _take(self, path: Path, seen: FileState) -> Arrival | None:
         relative = path.relative_to(self._root)
         name = relative.parts[0] if len(relative.parts) > 1 else self._folder.collection
         named = Collection.objects.filter(name__iexact=name) if name.isascii() else Collection.objects.none()

@@ -14,7 +14,7 @@ from documents.storage import files
 from runtime import locks
 
 
-class Kind(StrEnum):
+class DiscrepancyKind(StrEnum):
     MISSING = "missing"  # A document lacks a file that it needs.
     CORRUPT = "corrupt"  # Its original has another hash.
     ORPHAN = "orphan"  # A file has no document.
@@ -22,20 +22,20 @@ class Kind(StrEnum):
 
 
 @dataclass(frozen=True)
-class Finding:
-    kind: Kind
+class Discrepancy:
+    kind: DiscrepancyKind
     sha256: str
     name: str
 
     @property
     def is_litter(self) -> bool:
-        return self.kind in (Kind.ORPHAN, Kind.UNFINISHED)
+        return self.kind in (DiscrepancyKind.ORPHAN, DiscrepancyKind.UNFINISHED)
 
     def __str__(self) -> str:
         return f"{self.kind} {self.sha256} {self.name}"
 
 
-def findings(*, hashes: bool = True) -> Iterator[Finding]:
+def findings(*, hashes: bool = True) -> Iterator[Discrepancy]:
     """What looks wrong is looked at again while nobody can write it, so work in flight is never reported."""
     in_use = files.beginnings_in_use()
     for beginning in files.BEGINNINGS:
@@ -46,13 +46,13 @@ def findings(*, hashes: bool = True) -> Iterator[Finding]:
             if sha256 not in needed or not needed[sha256] <= set(stored.get(sha256, [])):
                 yield from _confirmed(sha256)
             if hashes and sha256 in needed and _is_corrupt(sha256):
-                yield Finding(Kind.CORRUPT, sha256, files.ORIGINAL)
+                yield Discrepancy(DiscrepancyKind.CORRUPT, sha256, files.ORIGINAL)
     for sha256 in files.traces():
         with _undisturbed(sha256):
             left = files.traces().get(sha256, [])
         # An ingest drops its mark just after its commit, so beside a row a mark means nothing.
         if drafts := [name for name in left if not (name.endswith(sha256) and _has_row(sha256))]:
-            yield Finding(Kind.UNFINISHED, sha256, drafts[0])
+            yield Discrepancy(DiscrepancyKind.UNFINISHED, sha256, drafts[0])
 
 
 def remove_litter(sha256: str) -> None:
@@ -88,12 +88,14 @@ def _has_row(sha256: str) -> bool:
     return Document.objects.filter(pk=sha256).exists()
 
 
-def _confirmed(sha256: str) -> list[Finding]:
+def _confirmed(sha256: str) -> list[Discrepancy]:
     with _undisturbed(sha256) as document:
         names = files.names_in(sha256)
     if document:
-        return [Finding(Kind.MISSING, sha256, name) for name in sorted(_needed(document).difference(names))]
-    return [Finding(Kind.ORPHAN, sha256, name) for name in sorted(names)]
+        return [
+            Discrepancy(DiscrepancyKind.MISSING, sha256, name) for name in sorted(_needed(document).difference(names))
+        ]
+    return [Discrepancy(DiscrepancyKind.ORPHAN, sha256, name) for name in sorted(names)]
 
 
 def _is_corrupt(sha256: str) -> bool:

@@ -8,9 +8,9 @@ from extraction.builtin.detection import detect
 from extraction.findings import Dossier, Extraction
 from extraction.llm import assembly
 from extraction.llm.asking import HARMLESS, Interview
+from extraction.llm.excerpts import Excerpt
 from extraction.llm.form import Answer, Answers
 from extraction.llm.grounding import Grounder
-from extraction.llm.parts import Part
 from prompts.catalog import Schema, load_schema
 
 RECIPE = Recipe(
@@ -39,7 +39,7 @@ class LanguageModel:
         if not request.paths:
             raise Failure("input", "the first path must be a dossier")
         dossier = Dossier.read(request.paths[0])
-        document = Part.whole(dossier.pages)
+        document = Excerpt.whole(dossier.pages)
         if not document.lines:
             return self._of_nothing(dossier)
         with self._fleet.line(request) as line:

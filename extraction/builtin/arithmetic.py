@@ -6,7 +6,7 @@ from collections import Counter, defaultdict
 from itertools import combinations
 
 from extraction.builtin.candidates import Candidate
-from extraction.builtin.sheet import Sheet
+from extraction.builtin.document_text import DocumentText
 from prompts.fields import Kind
 
 MAX_AMOUNTS = 70  # Pairs are tried among the first and the last amounts only.
@@ -19,7 +19,7 @@ def cents(candidate: Candidate) -> int:
     return round(abs(float(candidate.value)) * 100)
 
 
-def arithmetic_features(sheet: Sheet, candidates: list[Candidate]) -> list[Features]:
+def arithmetic_features(sheet: DocumentText, candidates: list[Candidate]) -> list[Features]:
     values = [cents(candidate) for candidate in candidates]
     money = [index for index, candidate in enumerate(candidates) if _is_money(sheet, candidate)]
     counts = Counter(values[index] for index in money)
@@ -50,11 +50,11 @@ def arithmetic_features(sheet: Sheet, candidates: list[Candidate]) -> list[Featu
     return [own | by_value.get(value, {}) for own, value in zip(features, values, strict=True)]
 
 
-def _is_money(sheet: Sheet, candidate: Candidate) -> bool:
+def _is_money(sheet: DocumentText, candidate: Candidate) -> bool:
     return "." in candidate.value or bool(sheet.find(Kind.CURRENCY, candidate.cell))
 
 
-def _rates(sheet: Sheet) -> set[float]:
+def _rates(sheet: DocumentText) -> set[float]:
     found = (match for cell in sheet.cells if "%" in cell.text for match in _PERCENT.findall(cell.text))
     return {rate for rate, _ in Counter(float(match.replace(",", ".")) for match in found).most_common(8) if rate}
 

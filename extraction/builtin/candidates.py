@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from documents.appliances.layout import union
+from extraction.builtin.document_text import DocumentText, TextCell
 from extraction.builtin.equivalents import restating_cells
 from extraction.builtin.lexicon import LABEL
-from extraction.builtin.sheet import Cell, Sheet
 from extraction.findings import Reading
 from extraction.parsing import Span, check_digits_hold, find_all, squash
 from prompts.fields import Kind
@@ -21,8 +21,8 @@ _MISREAD_AMOUNT = re.compile(r"(?:^|(?<=RM)|(?<=RM )|(?<=[$€£]))(\d{1,4})(?: 
 _CODE_AROUND = re.compile(r"[^\W\d_][-/#]?$")
 
 
-class Part(NamedTuple):
-    cell: Cell
+class TextSlice(NamedTuple):
+    cell: TextCell
     start: int
     end: int
 
@@ -34,11 +34,11 @@ class Part(NamedTuple):
 @dataclass(eq=False)
 class Candidate:
     value: str
-    parts: list[Part]  # Several where the value runs over cells or lines.
+    parts: list[TextSlice]  # Several where the value runs over cells or lines.
     derived: bool = False
 
     @property
-    def cell(self) -> Cell:
+    def cell(self) -> TextCell:
         return self.parts[0].cell
 
     @property
@@ -54,43 +54,43 @@ class Candidate:
         return Reading(value=self.value, quote=self.quote, page=self.cell.page, box=box)
 
 
-def typed_candidates(sheet: Sheet, kind: Kind) -> list[Candidate]:
+def typed_candidates(sheet: DocumentText, kind: Kind) -> list[Candidate]:
     finder = _FINDERS.get(kind, _as_parsed)
     restating = restating_cells(sheet) if kind in (Kind.AMOUNT, Kind.CURRENCY) else set()
     return [candidate for cell in sheet.cells if cell not in restating for candidate in finder(sheet, cell, kind)]
 
 
-def _at(cell: Cell, span: Span) -> Candidate:
-    return Candidate(span.values[0], [Part(cell, span.start, span.end)])
+def _at(cell: TextCell, span: Span) -> Candidate:
+    return Candidate(span.values[0], [TextSlice(cell, span.start, span.end)])
 
 
-def _as_parsed(sheet: Sheet, cell: Cell, kind: Kind) -> Iterator[Candidate]:
+def _as_parsed(sheet: DocumentText, cell: TextCell, kind: Kind) -> Iterator[Candidate]:
     return (_at(cell, span) for span in sheet.find(kind, cell))
 
 
-def _dates(sheet: Sheet, cell: Cell, kind: Kind) -> Iterator[Candidate]:
+def _dates(sheet: DocumentText, cell: TextCell, kind: Kind) -> Iterator[Candidate]:
     yield from _as_parsed(sheet, cell, kind)
     for other in filter(None, (cell.after, cell.below)):
         if not sheet.find(kind, other) and re.match(r"(?:\w+\.?,? )?(?:19|20)\d\d\b", other.text):
             yield from _running_on(sheet, cell, other, kind)
 
 
-def _running_on(sheet: Sheet, cell: Cell, other: Cell, kind: Kind) -> Iterator[Candidate]:
+def _running_on(sheet: DocumentText, cell: TextCell, other: TextCell, kind: Kind) -> Iterator[Candidate]:
     """Values that begin in one cell and end in the next."""
     seam = len(cell.text)
     taken = max((span.end for span in sheet.find(kind, cell)), default=0) if kind is Kind.DATE else 0
     for start, end, values in find_all(kind, f"{cell.text} {other.text}", sheet.conventions):
         if taken <= start < seam < end - 1:
-            yield Candidate(values[0], [Part(cell, start, seam), Part(other, 0, end - seam - 1)])
+            yield Candidate(values[0], [TextSlice(cell, start, seam), TextSlice(other, 0, end - seam - 1)])
 
 
 def _outside(spans: list[Span], others: list[Span]) -> Iterator[Span]:
     return (span for span in spans if not any(o.start < span.end and span.start < o.end for o in others))
 
 
-def _numbers(sheet: Sheet, cell: Cell, kind: Kind) -> Iterator[Candidate]:
+def _numbers(sheet: DocumentText, cell: TextCell, kind: Kind) -> Iterator[Candidate]:
     if misread := _MISREAD_AMOUNT.search(cell.text) if cell.confidence_between(0, len(cell.text)) < 1 else None:
-        yield Candidate(f"{int(misread[1])}.{misread[2]}", [Part(cell, *misread.span())])
+        yield Candidate(f"{int(misread[1])}.{misread[2]}", [TextSlice(cell, *misread.span())])
         return
     for span in _outside(sheet.find(kind, cell), sheet.find(Kind.DATE, cell)):
         value, before = span.values[0], cell.text[max(span.start - 2, 0) : span.start]
@@ -102,7 +102,7 @@ def _numbers(sheet: Sheet, cell: Cell, kind: Kind) -> Iterator[Candidate]:
             yield _at(cell, span)
 
 
-def _identifiers(sheet: Sheet, cell: Cell, kind: Kind) -> Iterator[Candidate]:
+def _identifiers(sheet: DocumentText, cell: TextCell, kind: Kind) -> Iterator[Candidate]:
     if not cell.has_digit:
         return
     dates = [span for span in sheet.find(Kind.DATE, cell) if not cell.text[span.start : span.end].isdecimal()]
@@ -126,10 +126,10 @@ def _identifiers(sheet: Sheet, cell: Cell, kind: Kind) -> Iterator[Candidate]:
         )
         is_amount = re.match(r",\d\d\b| ?%|:\d\d", cell.text[end : end + 4]) or re.search(r"\d[,:]$", cell.text[:start])
         if len(text) <= 40 and any(map(str.isdecimal, text)) and not (is_amount or (is_date and not text[0].isalpha())):
-            yield Candidate(text, [Part(cell, start, end)])
+            yield Candidate(text, [TextSlice(cell, start, end)])
 
 
-def _ibans(sheet: Sheet, cell: Cell, kind: Kind) -> Iterator[Candidate]:
+def _ibans(sheet: DocumentText, cell: TextCell, kind: Kind) -> Iterator[Candidate]:
     found = list(_as_parsed(sheet, cell, kind))
     if _IBAN_START.search(cell.text) and not any(check_digits_hold(kind, one.value) for one in found):
         longer = (c for other in (cell.after, cell.below) if other for c in _running_on(sheet, cell, other, kind))
@@ -137,14 +137,14 @@ def _ibans(sheet: Sheet, cell: Cell, kind: Kind) -> Iterator[Candidate]:
     yield from found
 
 
-def _vat_ids(sheet: Sheet, cell: Cell, kind: Kind) -> Iterator[Candidate]:
+def _vat_ids(sheet: DocumentText, cell: TextCell, kind: Kind) -> Iterator[Candidate]:
     """Those of a known form, and any code that follows the label of one."""
     if not cell.has_digit:
         return
     known = sheet.find(kind, cell)
     yield from (_at(cell, span) for span in _outside(known, sheet.find(Kind.IBAN, cell) if known else []))
 
-    def label_ends(of: Cell | None) -> list[int]:
+    def label_ends(of: TextCell | None) -> list[int]:
         fields = sheet.schema.fields
         hits = of.hits if of else []
         return [hit.end for hit in hits if any(name in fields and fields[name].kind is kind for name in hit.levels)]
@@ -158,7 +158,7 @@ def _vat_ids(sheet: Sheet, cell: Cell, kind: Kind) -> Iterator[Candidate]:
                 yield from (_at(cell, span) for span in _outside([span], known + sheet.find(Kind.DATE, cell)))
 
 
-_FINDERS: dict[Kind, Callable[[Sheet, Cell, Kind], Iterator[Candidate]]] = {
+_FINDERS: dict[Kind, Callable[[DocumentText, TextCell, Kind], Iterator[Candidate]]] = {
     Kind.AMOUNT: _numbers,
     Kind.NUMBER: _numbers,
     Kind.DATE: _dates,

@@ -2,11 +2,11 @@
 
 import math
 
-from extraction.builtin.candidates import Candidate, Part
+from extraction.builtin.candidates import Candidate, TextSlice
+from extraction.builtin.document_text import DocumentText, TextCell
 from extraction.builtin.joint import Choices
 from extraction.builtin.lexicon import Hit, choice_lexicon
 from extraction.builtin.options import Option
-from extraction.builtin.sheet import Cell, Sheet
 from extraction.labels import same_value
 from prompts.catalog import FieldSpec
 from prompts.fields import Kind
@@ -21,7 +21,7 @@ _NEGATIONS = frozenset(
 )
 
 
-def choice_options(sheet: Sheet, spec: FieldSpec) -> list[Option]:
+def choice_options(sheet: DocumentText, spec: FieldSpec) -> list[Option]:
     """The schema lists the ordinary choice first. A credit note says "invoice" too, and not the other way round."""
     lexicon = choice_lexicon(sheet.schema, spec.name)
     best: dict[str, tuple[float, Candidate]] = {}
@@ -30,7 +30,7 @@ def choice_options(sheet: Sheet, spec: FieldSpec) -> list[Option]:
             for choice in hit.levels:
                 score = _prominence(sheet, spec, cell, hit)
                 if score > best.get(choice, (0,))[0]:
-                    best[choice] = score, Candidate(choice, [Part(cell, hit.start, hit.end)])
+                    best[choice] = score, Candidate(choice, [TextSlice(cell, hit.start, hit.end)])
     if not best:
         return [Option(None, NONE_MENTIONED if not spec.blocking else 0.5)]
     scores = {choice: score for choice, (score, _) in best.items()}
@@ -47,7 +47,7 @@ def choice_options(sheet: Sheet, spec: FieldSpec) -> list[Option]:
     return [*options, Option(None, 1 / total)]
 
 
-def implied(sheet: Sheet, name: str, choices: Choices) -> list[Option]:
+def implied(sheet: DocumentText, name: str, choices: Choices) -> list[Option]:
     """The choice that another field's value amounts to: nothing left to pay outweighs any words about paying."""
     entry, options = sheet.labels.fields[name], choices[name]
     zeros = {
@@ -63,7 +63,7 @@ def implied(sheet: Sheet, name: str, choices: Choices) -> list[Option]:
     return options
 
 
-def _prominence(sheet: Sheet, spec: FieldSpec, cell: Cell, hit: Hit) -> float:
+def _prominence(sheet: DocumentText, spec: FieldSpec, cell: TextCell, hit: Hit) -> float:
     before = [word for at, _, word in cell.tokens if at < hit.start]
     if _NEGATIONS.intersection(before[-2:]) or _is_a_label(sheet, spec, cell, hit):
         return 0
@@ -75,7 +75,7 @@ def _prominence(sheet: Sheet, spec: FieldSpec, cell: Cell, hit: Hit) -> float:
     return score - (cell.page > 1)
 
 
-def _is_a_label(sheet: Sheet, spec: FieldSpec, cell: Cell, hit: Hit) -> bool:
+def _is_a_label(sheet: DocumentText, spec: FieldSpec, cell: TextCell, hit: Hit) -> bool:
     """As "paid" is in "amount paid", and "invoice" in "original invoice"."""
     longer = (h for h in cell.hits if h.start < hit.start < h.end or (h.start, h.end) == (hit.start, hit.end))
     fields = sheet.schema.fields

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from decimal import Decimal
 from itertools import combinations, product
 
-from extraction.builtin.candidates import Candidate, Part
+from extraction.builtin.candidates import Candidate, TextSlice
+from extraction.builtin.document_text import DocumentText, TextCell
 from extraction.builtin.lexicon import AGAINST, HINT, LABEL, phrase_lexicon
 from extraction.builtin.options import Option
-from extraction.builtin.questions import Entry, Question
-from extraction.builtin.sheet import Cell, Sheet
+from extraction.builtin.questions import ExaminedCandidate, Question
 from extraction.labels import same_value
 from prompts.fields import Kind
 
@@ -38,12 +38,12 @@ def sums(question: Question, options: list[Option]) -> list[Option]:
     return list(found.values())
 
 
-def _pull(entry: Entry, name: str) -> float:
+def _pull(entry: ExaminedCandidate, name: str) -> float:
     around = entry.surroundings
     return max(pull.get(name, 0) for pull in (around.left, around.above, around.head))
 
 
-def adjusted(sheet: Sheet, name: str, entries: list[Entry], options: list[Option]) -> list[Option]:
+def adjusted(sheet: DocumentText, name: str, entries: list[ExaminedCandidate], options: list[Option]) -> list[Option]:
     """A subtotal with the discounts and charges on the lines right under it."""
     lexicon = phrase_lexicon(sheet.schema, name, "adjusted_by")
     absent = sum(option.probability for option in options if not option.candidate)
@@ -62,7 +62,7 @@ def adjusted(sheet: Sheet, name: str, entries: list[Entry], options: list[Option
     return found
 
 
-def counted_date(sheet: Sheet, name: str, start: Option, absent: Option) -> list[Option] | None:
+def counted_date(sheet: DocumentText, name: str, start: Option, absent: Option) -> list[Option] | None:
     """The options of a date that is not printed, when terms such as "net 30" count it from another."""
     terms = {days: part for cell in sheet.cells for days, part in _terms(sheet, name, cell)}
     if not terms or not start.value or start.value > "9000":
@@ -78,7 +78,7 @@ def counted_date(sheet: Sheet, name: str, start: Option, absent: Option) -> list
     return [Option(candidate, probability, label=1), Option(None, 1 - probability)]
 
 
-def _terms(sheet: Sheet, name: str, cell: Cell) -> Iterator[tuple[int, Part]]:
+def _terms(sheet: DocumentText, name: str, cell: TextCell) -> Iterator[tuple[int, TextSlice]]:
     if not cell.has_digit:
         return
     lexicon = phrase_lexicon(sheet.schema, name, "terms")
@@ -92,11 +92,11 @@ def _terms(sheet: Sheet, name: str, cell: Cell) -> Iterator[tuple[int, Part]]:
     for start, end, (value,) in spans if len(spans) > 1 or not discounted else ():
         count, unit = value.split()
         if unit.startswith(("day", "week")) and count.isdecimal():
-            yield int(count) * (7 if unit.startswith("week") else 1), Part(cell, start, end)
+            yield int(count) * (7 if unit.startswith("week") else 1), TextSlice(cell, start, end)
     for (start, _, word), (_, end, days) in zip(cell.tokens, cell.tokens[1:], strict=False):
         if word == "net" and days.isdecimal() and int(days) <= 120 and end == len(cell.text):
-            yield int(days), Part(cell, start, end)
+            yield int(days), TextSlice(cell, start, end)
 
 
-def _has(cell: Cell, name: str, *levels: int) -> bool:
+def _has(cell: TextCell, name: str, *levels: int) -> bool:
     return any(hit.levels.get(name) in levels for hit in cell.hits)

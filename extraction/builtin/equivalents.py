@@ -5,21 +5,21 @@ import tomllib
 from functools import cache
 from pathlib import Path
 
+from extraction.builtin.document_text import DocumentText, TextCell
 from extraction.builtin.lexicon import LABEL, Lexicon
-from extraction.builtin.sheet import Cell, Sheet
 from prompts.fields import Kind
 
 RESTATES, ASKS = "restates", "asks"
 _RATE = re.compile(r"(?<![\d.,])1(?:[.,]0+)? ?\D{0,4}= ?\D{0,4}\d+[.,]\d")
 
 
-def restating_cells(sheet: Sheet) -> set[Cell]:
+def restating_cells(sheet: DocumentText) -> set[TextCell]:
     """The cells in a second currency that first appears by a word for conversion, and in which nothing is asked for."""
     rows: dict[str, list[int]] = {}
     for cell in sheet.cells:
         for span in sheet.find(Kind.CURRENCY, cell):
             rows.setdefault(span.values[0], []).append(cell.row)
-    cells: set[Cell] = set()
+    cells: set[TextCell] = set()
     first_row = min((places[0] for places in rows.values()), default=0)
     for code, places in rows.items():
         is_introduced = any(_says(sheet, row, RESTATES) for row in (places[0], places[0] - 1))
@@ -28,7 +28,7 @@ def restating_cells(sheet: Sheet) -> set[Cell]:
     return cells
 
 
-def _in_currency(sheet: Sheet, row: int, code: str) -> list[Cell]:
+def _in_currency(sheet: DocumentText, row: int, code: str) -> list[TextCell]:
     """The whole row, unless it has amounts in the document's own currency too."""
     named = {cell: {span.values[0] for span in sheet.find(Kind.CURRENCY, cell)} for cell in sheet.rows[row]}
     is_mixed = any(codes and code not in codes for codes in named.values())
@@ -36,7 +36,7 @@ def _in_currency(sheet: Sheet, row: int, code: str) -> list[Cell]:
     return [cell for cell, codes in named.items() if codes == {code} or not (is_mixed or has_several_amounts)]
 
 
-def _says(sheet: Sheet, row: int, meaning: str) -> bool:
+def _says(sheet: DocumentText, row: int, meaning: str) -> bool:
     if meaning == RESTATES and _RATE.search(" ".join(cell.text for cell in sheet.rows[row])):
         return True
     return any(meaning in hit.levels for cell in sheet.rows[row] for hit in _lexicon().find(cell.tokens))

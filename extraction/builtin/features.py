@@ -8,8 +8,8 @@ from collections.abc import Callable
 
 from extraction.builtin.arithmetic import Features, arithmetic_features
 from extraction.builtin.candidates import Candidate
+from extraction.builtin.document_text import DocumentText
 from extraction.builtin.phrase_features import address_features, block_traits, flags, name_features
-from extraction.builtin.sheet import Sheet
 from extraction.parsing import check_digits_hold, squash
 from prompts.fields import Kind
 
@@ -18,12 +18,12 @@ _TIME = re.compile(r"\d:[0-5]\d")
 _RANGE = re.compile(r" ?(?:[-–—]|to|bis|au|al|t/m|tot|through) ?$", re.IGNORECASE)
 
 
-def describe(sheet: Sheet, kind: Kind, candidates: list[Candidate]) -> list[Features]:
+def describe(sheet: DocumentText, kind: Kind, candidates: list[Candidate]) -> list[Features]:
     particular = _BY_KIND.get(kind, _codes)(sheet, kind, candidates)
     return [_place(sheet, candidate) | own for candidate, own in zip(candidates, particular, strict=True)]
 
 
-def _place(sheet: Sheet, candidate: Candidate) -> Features:
+def _place(sheet: DocumentText, candidate: Candidate) -> Features:
     cell, start, end = candidate.parts[0]
     left, top, right, bottom = sheet.extents[cell.page]
     return {
@@ -43,7 +43,7 @@ def _place(sheet: Sheet, candidate: Candidate) -> Features:
     }
 
 
-def _amounts(sheet: Sheet, kind: Kind, candidates: list[Candidate]) -> list[Features]:
+def _amounts(sheet: DocumentText, kind: Kind, candidates: list[Candidate]) -> list[Features]:
     per_row = Counter(candidate.cell.row for candidate in candidates if "." in candidate.value)
     last = {candidate.cell.row: candidate for candidate in candidates}
     described = arithmetic_features(sheet, candidates)
@@ -67,12 +67,12 @@ def _amounts(sheet: Sheet, kind: Kind, candidates: list[Candidate]) -> list[Feat
     return described
 
 
-def _row_labels(sheet: Sheet, prefix: str, row: int) -> Features:
+def _row_labels(sheet: DocumentText, prefix: str, row: int) -> Features:
     cells = sheet.rows[row] if 0 <= row < len(sheet.rows) else []
     return {prefix + name: level for cell in cells for hit in cell.hits for name, level in hit.levels.items()}
 
 
-def _dates(sheet: Sheet, kind: Kind, candidates: list[Candidate]) -> list[Features]:
+def _dates(sheet: DocumentText, kind: Kind, candidates: list[Candidate]) -> list[Features]:
     counts = Counter(candidate.value for candidate in candidates)
     ranks = {value: rank for rank, value in enumerate(sorted(counts))}
     days = {value: datetime.date.fromisoformat(value).toordinal() for value in counts} if kind is Kind.DATE else {}
@@ -113,7 +113,7 @@ def _form(candidate: Candidate) -> str:
     return re.sub(r"\w+", "", candidate.quote)
 
 
-def _codes(sheet: Sheet, kind: Kind, candidates: list[Candidate]) -> list[Features]:
+def _codes(sheet: DocumentText, kind: Kind, candidates: list[Candidate]) -> list[Features]:
     counts = Counter(squash(candidate.value) for candidate in candidates)
     orders = {value: order for order, value in enumerate(counts)}
     banks = {span.values[0][:2] for cell in sheet.cells for span in sheet.find(Kind.IBAN, cell)}
@@ -150,7 +150,7 @@ def _codes(sheet: Sheet, kind: Kind, candidates: list[Candidate]) -> list[Featur
     return described
 
 
-def _currencies(sheet: Sheet, kind: Kind, candidates: list[Candidate]) -> list[Features]:
+def _currencies(sheet: DocumentText, kind: Kind, candidates: list[Candidate]) -> list[Features]:
     counts = Counter(candidate.value for candidate in candidates)
     priced = Counter(candidate.value for candidate in candidates if "cents" in candidate.cell.traits)
     return [
@@ -169,7 +169,7 @@ def _currencies(sheet: Sheet, kind: Kind, candidates: list[Candidate]) -> list[F
     ]
 
 
-_BY_KIND: dict[Kind, Callable[[Sheet, Kind, list[Candidate]], list[Features]]] = {
+_BY_KIND: dict[Kind, Callable[[DocumentText, Kind, list[Candidate]], list[Features]]] = {
     Kind.AMOUNT: _amounts,
     Kind.NUMBER: _amounts,
     Kind.DATE: _dates,

@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from documents.appliances.results import PageReading
 from extraction.builtin import derivations, payable
 from extraction.builtin.choices import choice_options, implied
+from extraction.builtin.document_text import DocumentText
 from extraction.builtin.joint import Choices, reconcile
 from extraction.builtin.network import Networks
 from extraction.builtin.options import Option, options_of
 from extraction.builtin.payable.tax_lines import with_amended_tax_lines
 from extraction.builtin.questions import Examiner
 from extraction.builtin.recall import Memory
-from extraction.builtin.sheet import Sheet
 from extraction.builtin.tables import read_rows
 from extraction.findings import Finding, Lesson
 from extraction.labels import LOOSE_KINDS, same_value
@@ -28,7 +28,7 @@ LIST_ITEM = 0.2  # Of the likeliest item's probability.
 def read_form_and_rows(
     schema: Schema, pages: Sequence[PageReading], networks: Networks, lessons: Sequence[Lesson] = ()
 ) -> list[Finding]:
-    sheet = Sheet(schema, pages, conventions_of(pages))
+    sheet = DocumentText(schema, pages, conventions_of(pages))
     findings = _read(sheet, networks, lessons)
     totals = {finding.field: finding.value for finding in findings if finding.value and finding.row is None}
     for spec in (spec for spec in schema.fields.values() if spec.columns):
@@ -44,10 +44,10 @@ def read_form(
     lessons: Sequence[Lesson] = (),
 ) -> list[Finding]:
     """The findings for every field but lists of rows."""
-    return _read(Sheet(schema, pages, conventions_of(pages)), networks, lessons)
+    return _read(DocumentText(schema, pages, conventions_of(pages)), networks, lessons)
 
 
-def _read(sheet: Sheet, networks: Networks, lessons: Sequence[Lesson]) -> list[Finding]:
+def _read(sheet: DocumentText, networks: Networks, lessons: Sequence[Lesson]) -> list[Finding]:
     memory = Memory(sheet, lessons)
     sheet.conventions = memory.settle(sheet.conventions)
     examiner = Examiner(sheet)
@@ -82,7 +82,7 @@ def _rank(examiner: Examiner, spec: FieldSpec, networks: Networks, memory: Memor
     return options
 
 
-def _count_dates(sheet: Sheet, choices: Choices) -> None:
+def _count_dates(sheet: DocumentText, choices: Choices) -> None:
     for name, entry in sheet.labels.fields.items():
         if entry.counted_from and choices[name][0].value is None:
             start = choices[entry.counted_from][0]
@@ -91,7 +91,7 @@ def _count_dates(sheet: Sheet, choices: Choices) -> None:
             choices[name] = derivations.counted_date(sheet, name, start, choices[name][0]) or choices[name]
 
 
-def _pool_defaults(sheet: Sheet, choices: Choices) -> None:
+def _pool_defaults(sheet: DocumentText, choices: Choices) -> None:
     """No net total, and one that is the gross total again, say the same: the likelier gets the odds of both."""
     for name, entry in sheet.labels.fields.items():
         if entry.defaults_to and (default := choices[entry.defaults_to][0].value):
@@ -102,7 +102,7 @@ def _pool_defaults(sheet: Sheet, choices: Choices) -> None:
                 choices[name] = [best, *(option for option in others if option not in alike)]
 
 
-def _findings(sheet: Sheet, spec: FieldSpec, options: list[Option]) -> list[Finding]:
+def _findings(sheet: DocumentText, spec: FieldSpec, options: list[Option]) -> list[Finding]:
     if not spec.many or not options[0].candidate:
         return [_finding(sheet, spec, options[0], options)]
     items = [
@@ -112,7 +112,7 @@ def _findings(sheet: Sheet, spec: FieldSpec, options: list[Option]) -> list[Find
     return [_finding(sheet, spec, item, [item]).model_copy(update={"row": row}) for row, item in enumerate(items)]
 
 
-def _finding(sheet: Sheet, spec: FieldSpec, best: Option, options: list[Option]) -> Finding:
+def _finding(sheet: DocumentText, spec: FieldSpec, best: Option, options: list[Option]) -> Finding:
     alike = [
         o for o in options if o is best or (spec.kind in LOOSE_KINDS and same_value(spec.kind, o.value, best.value))
     ]

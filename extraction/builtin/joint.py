@@ -6,8 +6,8 @@ from itertools import combinations, product
 from math import prod
 from typing import Any
 
+from extraction.builtin.document_text import DocumentText
 from extraction.builtin.options import Option
-from extraction.builtin.sheet import Sheet
 from extraction.checks import holds, typed
 from extraction.labels import same_value
 from prompts.catalog import Schema
@@ -27,7 +27,7 @@ class Constraint:
     weigh: Callable[[tuple[Option, ...]], float]
 
 
-def reconcile(sheet: Sheet, choices: Choices) -> None:
+def reconcile(sheet: DocumentText, choices: Choices) -> None:
     """Reweighs these fields' options by how well they go together, one constraint after the other."""
     single = {name for name in choices if not sheet.schema.fields[name].many}
     constraints = []
@@ -47,7 +47,7 @@ def _give_way(weaker: list[Option], stronger: list[Option]) -> None:
         weaker.sort(key=lambda option: _differ((option, stronger[0])) == SAME_TWICE)
 
 
-def _constraints(sheet: Sheet, names: set[str], choices: Choices) -> Iterator[Constraint]:
+def _constraints(sheet: DocumentText, names: set[str], choices: Choices) -> Iterator[Constraint]:
     fields = sheet.schema.fields
     pairs = {tuple(sorted((name, other))) for name in names for other in sheet.labels.fields[name].differs_from}
     yield from (Constraint(pair, _differ) for pair in sorted(pairs) if names.issuperset(pair))

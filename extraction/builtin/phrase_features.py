@@ -8,9 +8,9 @@ from itertools import pairwise, takewhile
 
 from extraction.builtin.arithmetic import Features
 from extraction.builtin.candidates import Candidate
+from extraction.builtin.document_text import DocumentText, TextCell
 from extraction.builtin.lexicon import field_lexicon
 from extraction.builtin.phrases import ADDRESS_CUES
-from extraction.builtin.sheet import Cell, Sheet
 from extraction.builtin.surroundings import downwards, upwards
 from extraction.parsing import find_all, squash
 from prompts.fields import Kind
@@ -26,24 +26,24 @@ def flags(prefix: str, names: Iterable[str]) -> Features:
     return {prefix + name: 1 for name in names}
 
 
-def block_traits(cell: Cell) -> frozenset[str]:
+def block_traits(cell: TextCell) -> frozenset[str]:
     return _BLOCK_TRAITS & frozenset().union(*(one.traits for one in (*upwards(cell, 1.2), *downwards(cell, 1.2))))
 
 
-def _neighbour(prefix: str, cell: Cell | None, gap: float) -> Features:
+def _neighbour(prefix: str, cell: TextCell | None, gap: float) -> Features:
     if not cell:
         return {prefix + "gap": 10}
     shape = {prefix + "gap": min(gap, 10), prefix + "letter_share": cell.letters / len(cell.text)}
     return shape | {prefix + "labelled": bool(cell.hits)} | flags(prefix, cell.traits & _NEIGHBOUR_TRAITS)
 
 
-def _is_plain(cell: Cell) -> bool:
+def _is_plain(cell: TextCell) -> bool:
     """Words alone, and none that gives the line another purpose."""
     labelled = cell.hits and (cell.hits[0].end - cell.hits[0].start) > 0.6 * cell.letters
     return not (cell.has_digit or labelled or ":" in cell.text or cell.traits & {"heading", "prose", "web"})
 
 
-def _around(first: Cell, last: Cell) -> Features:
+def _around(first: TextCell, last: TextCell) -> Features:
     """The lines over and under a phrase: a name stands over an address, and an address under a name."""
     above, below = first.above, last.below
     higher, lower = list(upwards(first, 1.2)), list(downwards(last, 1.8))
@@ -74,7 +74,7 @@ def _around(first: Cell, last: Cell) -> Features:
     )
 
 
-def _wording(sheet: Sheet, candidate: Candidate) -> Features:
+def _wording(sheet: DocumentText, candidate: Candidate) -> Features:
     text, (cell, start, _), (last, _, end) = candidate.value, candidate.parts[0], candidate.parts[-1]
     words, letters = text.split(), max(sum(map(str.isalpha, text)), 1)
     tokens = [word for p in candidate.parts for at, _, word in p.cell.tokens if p.start <= at < p.end]
@@ -111,11 +111,11 @@ def _opens_address_line(candidate: Candidate) -> bool:
     return start == 0 and "postcode" in cell.traits_between(end, len(cell.text)) and not cell.text[0].isdecimal()
 
 
-def _opens_block(first: Cell, around: Features) -> bool:
+def _opens_block(first: TextCell, around: Features) -> bool:
     return not first.traits & {"postcode", "house"} and around["names_over"] == 0 and around["to_postcode"] < 4
 
 
-def name_features(sheet: Sheet, kind: Kind, candidates: list[Candidate]) -> list[Features]:
+def name_features(sheet: DocumentText, kind: Kind, candidates: list[Candidate]) -> list[Features]:
     around = lru_cache(maxsize=None)(_around)
     domains = {squash(name) for cell in sheet.cells if "web" in cell.traits for name in _DOMAIN.findall(cell.text)}
     postcodes = [cell.row for cell in sheet.cells if "postcode" in cell.traits][:8]
@@ -163,7 +163,7 @@ def name_features(sheet: Sheet, kind: Kind, candidates: list[Candidate]) -> list
     return described
 
 
-def address_features(sheet: Sheet, kind: Kind, candidates: list[Candidate]) -> list[Features]:
+def address_features(sheet: DocumentText, kind: Kind, candidates: list[Candidate]) -> list[Features]:
     around = lru_cache(maxsize=None)(_around)
     cued = [cell.row for cell in sheet.cells if cell.traits & ADDRESS_CUES][:12]
     described = []

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 
-from extraction.builtin.candidates import Candidate, Part
+from extraction.builtin.candidates import Candidate, TextSlice
+from extraction.builtin.document_text import DocumentText, TextCell
 from extraction.builtin.lexicon import LABEL
-from extraction.builtin.sheet import Cell, Sheet
 
 ADDRESS_CUES = frozenset({"street", "postcode", "region"})
 MAX_ADDRESS_LINES = 5
@@ -17,7 +17,7 @@ _MAILBOX = re.compile(r"\w@[\w-]+\.\w")
 _EDGES = " :;,|•·*-–—_=#©"
 
 
-def name_candidates(sheet: Sheet) -> list[Candidate]:
+def name_candidates(sheet: DocumentText) -> list[Candidate]:
     found = []
     for cell in sheet.cells:
         in_a_table = sum("cents" in other.traits for other in sheet.rows[cell.row]) > 1 and not _is_labelled(cell)
@@ -32,7 +32,7 @@ def name_candidates(sheet: Sheet) -> list[Candidate]:
     return found
 
 
-def text_candidates(sheet: Sheet) -> list[Candidate]:
+def text_candidates(sheet: DocumentText) -> list[Candidate]:
     """Whole cells, and what follows a label or a colon."""
     parts = (
         _trimmed(cell, start, len(cell.text))
@@ -42,14 +42,14 @@ def text_candidates(sheet: Sheet) -> list[Candidate]:
     return [Candidate(part.text, [part]) for part in dict.fromkeys(parts) if part.text]
 
 
-def address_candidates(sheet: Sheet) -> list[Candidate]:
+def address_candidates(sheet: DocumentText) -> list[Candidate]:
     """Runs of lines, one under the other, with something of an address in them."""
     found = []
     for cell in sheet.cells:
         if not cell.letters or _continues(cell) or not sheet.is_near_an_end(cell.page):
             continue
-        run: list[Part] = []
-        line: Cell | None = cell
+        run: list[TextSlice] = []
+        line: TextCell | None = cell
         for _ in range(MAX_ADDRESS_LINES):
             if (
                 not line
@@ -64,7 +64,7 @@ def address_candidates(sheet: Sheet) -> list[Candidate]:
     return found
 
 
-def _whole_row(row: list[Cell]) -> list[Candidate]:
+def _whole_row(row: list[TextCell]) -> list[Candidate]:
     """A name set with wide spaces."""
     parts = [part for cell in row if (part := _trimmed(cell, 0, len(cell.text))).text]
     text = " ".join(part.text for part in parts)
@@ -72,7 +72,7 @@ def _whole_row(row: list[Cell]) -> list[Candidate]:
     return [Candidate(text, parts)] if len(parts) > 1 and close and ":" not in text and _could_be_a_name(text) else []
 
 
-def _is_bare(part: Part) -> bool:
+def _is_bare(part: TextSlice) -> bool:
     """Nothing but a label, a legal form, or the end of a name that begins on the line above."""
     cell, start, end = part
     labels = (hit for hit in cell.hits if LABEL in hit.levels.values())
@@ -86,14 +86,14 @@ def _is_bare(part: Part) -> bool:
     )
 
 
-def _is_labelled(cell: Cell) -> bool:
+def _is_labelled(cell: TextCell) -> bool:
     return bool(cell.hits) and cell.hits[0].start == 0
 
 
-def _trimmed(cell: Cell, start: int, end: int) -> Part:
+def _trimmed(cell: TextCell, start: int, end: int) -> TextSlice:
     text = cell.text[start:end]
     start += len(text) - len(text.lstrip(_EDGES + "."))
-    return Part(cell, start, max(start, end - len(text) + len(text.rstrip(_EDGES))))
+    return TextSlice(cell, start, max(start, end - len(text) + len(text.rstrip(_EDGES))))
 
 
 def _could_be_a_name(text: str) -> bool:
@@ -102,7 +102,7 @@ def _could_be_a_name(text: str) -> bool:
     return is_short and letters >= max(2, sum(map(str.isdecimal, text))) and not _MAILBOX.search(text)
 
 
-def _stretches(cell: Cell) -> Iterator[Part]:
+def _stretches(cell: TextCell) -> Iterator[TextSlice]:
     """The cell, its first and last piece, what follows a label, and what ends in a legal form."""
     text = cell.text
     cuts = list(_SEPARATOR.finditer(text))
@@ -123,7 +123,7 @@ def _stretches(cell: Cell) -> Iterator[Part]:
             yield _trimmed(cell, start, end)
 
 
-def _second_line(cell: Cell) -> Part | None:
+def _second_line(cell: TextCell) -> TextSlice | None:
     below = cell.below
     if not below or below.gap_below(cell) > 1 or not 0.6 < below.height / cell.height < 1.6:
         return None
@@ -137,11 +137,11 @@ def _second_line(cell: Cell) -> Part | None:
     return part if short and _could_be_a_name(part.text) and not cell.text.endswith(":") else None
 
 
-def _continues(cell: Cell) -> bool:
+def _continues(cell: TextCell) -> bool:
     return bool(cell.before and cell.gap_after(cell.before) < 2.5 and not cell.before.text.endswith(":"))
 
 
-def _line_below(cell: Cell) -> Cell | None:
+def _line_below(cell: TextCell) -> TextCell | None:
     below = cell.below
     if not below or below.gap_below(cell) > 2.5:
         return None
@@ -150,7 +150,7 @@ def _line_below(cell: Cell) -> Cell | None:
     return below
 
 
-def _address_line(cell: Cell) -> list[Part]:
+def _address_line(cell: TextCell) -> list[TextSlice]:
     """The cell and those that continue it, up to a telephone number or the like."""
     parts = []
     while True:
@@ -167,7 +167,7 @@ def _address_line(cell: Cell) -> list[Part]:
         cell = cell.after
 
 
-def _without_lead(run: list[Part]) -> Iterator[list[Part]]:
+def _without_lead(run: list[TextSlice]) -> Iterator[list[TextSlice]]:
     """The run without a label or a name that opens its first line."""
     cell, _, end = run[0]
     leads = [hit.end for hit in cell.classes if "legal_form" in hit.levels][-1:]
@@ -177,7 +177,7 @@ def _without_lead(run: list[Part]) -> Iterator[list[Part]]:
             yield [part, *run[1:]]
 
 
-def _joined(run: list[Part]) -> str:
+def _joined(run: list[TextSlice]) -> str:
     text = run[0].text
     for before, part in pairwise(run):
         text += (" " if part.cell.row == before.cell.row else ", ") + part.text

@@ -9,10 +9,10 @@ from functools import cached_property
 
 from extraction.builtin.arithmetic import Features
 from extraction.builtin.candidates import Candidate, typed_candidates
+from extraction.builtin.document_text import DocumentText, TextCell
 from extraction.builtin.features import describe
 from extraction.builtin.lexicon import abbreviations
 from extraction.builtin.phrases import address_candidates, name_candidates, text_candidates
-from extraction.builtin.sheet import Cell, Sheet
 from extraction.builtin.surroundings import Pull, Surroundings, block_over, surroundings_of
 from extraction.calibration import FAMILIES
 from extraction.parsing import squash
@@ -53,7 +53,7 @@ _NOT_A_NAME = (
 
 
 @dataclass(eq=False)
-class Entry:
+class ExaminedCandidate:
     """A candidate with all that is known about it."""
 
     candidate: Candidate
@@ -71,20 +71,20 @@ class Entry:
 class Question:
     spec: FieldSpec
     family: str  # Fields of one family share a model.
-    entries: list[Entry]
+    entries: list[ExaminedCandidate]
     rows: list[Features]  # One for each entry, then one for an absent and one for a missed value.
 
 
 class Examiner:
     """Finds and describes each kind's candidates once, for all the fields of that kind."""
 
-    def __init__(self, sheet: Sheet) -> None:
+    def __init__(self, sheet: DocumentText) -> None:
         self.sheet = sheet
         self.parties: dict[str, str] = {}  # The names that have been read so far, by field.
-        self._entries: dict[Kind, list[Entry]] = {}
+        self._entries: dict[Kind, list[ExaminedCandidate]] = {}
         self._currencies = {name for name, spec in sheet.schema.fields.items() if spec.kind is Kind.CURRENCY}
 
-    def entries(self, kind: Kind) -> list[Entry]:
+    def entries(self, kind: Kind) -> list[ExaminedCandidate]:
         if kind not in self._entries:
             found = _PHRASES[kind](self.sheet) if kind in _PHRASES else typed_candidates(self.sheet, kind)
             if len(found) > MAX_CANDIDATES:
@@ -92,16 +92,19 @@ class Examiner:
             self._entries[kind] = self.examine(kind, found)
         return self._entries[kind]
 
-    def examine(self, kind: Kind, candidates: list[Candidate]) -> list[Entry]:
+    def examine(self, kind: Kind, candidates: list[Candidate]) -> list[ExaminedCandidate]:
         described = zip(candidates, describe(self.sheet, kind, candidates), strict=True)
-        return [Entry(one, surroundings_of(self.sheet, one, kind), features) for one, features in described]
+        return [ExaminedCandidate(one, surroundings_of(self.sheet, one, kind), features) for one, features in described]
 
     def is_worth_asking(self, spec: FieldSpec) -> bool:
         """A field that holds nothing up is not looked for on a document without any of its labels."""
         return spec.blocking or self.sheet.labelled.get(spec.name, 0) > 0 or spec.kind in (Kind.VAT_ID, Kind.CURRENCY)
 
     def question(
-        self, spec: FieldSpec, favour: Callable[[Entry], float] = lambda entry: 0, recalled: Sequence[Entry] = ()
+        self,
+        spec: FieldSpec,
+        favour: Callable[[ExaminedCandidate], float] = lambda entry: 0,
+        recalled: Sequence[ExaminedCandidate] = (),
     ) -> Question:
         """Lessons add `recalled` candidates, and `favour` some that would not reach the shortlist by themselves."""
         sheet, name = self.sheet, spec.name
@@ -134,7 +137,7 @@ class Examiner:
         shared |= {f"any.{sign}": max(values) for sign in _SIGNS if (values := [r[sign] for r in rows if sign in r])}
         return Question(spec, family, entries, [*rows, shared | {"absent": 1}, shared | {"missed": 1}])
 
-    def _owner(self, cell: Cell) -> Features:
+    def _owner(self, cell: TextCell) -> Features:
         """Whose name stands nearest over a number, or on its line."""
         names = {squash(name): field == self.sheet.labels.issuer for field, name in self.parties.items()}
         for depth, upper in enumerate([cell, *block_over(cell)]):
@@ -186,7 +189,7 @@ def _promise(kind: Kind, features: Features) -> float:
     return has("with_amount", 0) - has("later_page", 0)
 
 
-def _add_twins(entries: list[Entry], rows: list[Features]) -> None:
+def _add_twins(entries: list[ExaminedCandidate], rows: list[Features]) -> None:
     """What speaks for or against a value at one of its places does so at all of them."""
     strongest: dict[str, Features] = defaultdict(dict)
     for entry, row in zip(entries, rows, strict=True):
@@ -196,13 +199,15 @@ def _add_twins(entries: list[Entry], rows: list[Features]) -> None:
         row.update(strongest[entry.key])
 
 
-def _varied(entries: list[Entry]) -> list[Entry]:
+def _varied(entries: list[ExaminedCandidate]) -> list[ExaminedCandidate]:
     """At most four places for one value."""
     seen: Counter[str] = Counter()
     return [entry for entry in entries if seen.update([entry.key]) or seen[entry.key] <= 4]
 
 
-def _compared(entries: list[Entry], strengths: dict[Entry, float]) -> dict[Entry, Features]:
+def _compared(
+    entries: list[ExaminedCandidate], strengths: dict[ExaminedCandidate, float]
+) -> dict[ExaminedCandidate, Features]:
     """How each entry's label compares with those of its twins and of its rivals."""
     best: dict[str, float] = defaultdict(float)
     keys = {entry: entry.key for entry in entries}

@@ -10,9 +10,9 @@ from pydantic import BaseModel
 from rapidfuzz import fuzz
 from rapidfuzz.distance import Levenshtein
 
-from extraction.builtin.candidates import Candidate, Part
-from extraction.builtin.questions import Entry, Examiner, Question
-from extraction.builtin.sheet import MAY_BE_MISREAD, Cell, Sheet
+from extraction.builtin.candidates import Candidate, TextSlice
+from extraction.builtin.document_text import MAY_BE_MISREAD, DocumentText, TextCell
+from extraction.builtin.questions import ExaminedCandidate, Examiner, Question
 from extraction.builtin.surroundings import letters_of
 from extraction.findings import Finding, Lesson
 from extraction.labels import same_value
@@ -56,7 +56,7 @@ class Knowledge(BaseModel):
         return Knowledge(wording=[], fields={name: k.model_copy(update={"value": None}) for name, k in placed.items()})
 
 
-def wording_of(sheet: Sheet) -> set[int]:
+def wording_of(sheet: DocumentText) -> set[int]:
     """Of the top and the foot of the first page, where an issuer's documents are alike."""
     rows = [row for row in sheet.rows if row[0].page == sheet.rows[0][0].page]
     cells = (cell for row in rows[:20] + rows[20:][-12:] for cell in row)
@@ -65,7 +65,7 @@ def wording_of(sheet: Sheet) -> set[int]:
     }
 
 
-def spotting_of(entry: Entry) -> Spotting:
+def spotting_of(entry: ExaminedCandidate) -> Spotting:
     around, features = entry.surroundings, entry.features
     shape = re.sub(r"\d+", "9", re.sub(r"[^\W\d]+", "a", entry.candidate.quote))
     if "lines" in features and (below := entry.candidate.parts[-1].cell.below):
@@ -77,7 +77,7 @@ def spotting_of(entry: Entry) -> Spotting:
 
 
 class Memory:
-    def __init__(self, sheet: Sheet, lessons: Sequence[Lesson]) -> None:
+    def __init__(self, sheet: DocumentText, lessons: Sequence[Lesson]) -> None:
         self.sheet = sheet
         known = [Knowledge.model_validate(one.knowledge) for one in lessons if one.schema_name == sheet.schema.name]
         wording = wording_of(sheet) if known else set()
@@ -127,7 +127,7 @@ class Memory:
         offered = [finding, *finding.alternatives] if finding.value else finding.alternatives
         return Finding(field=finding.field, value=taught[0].value, signals={"ranker": 0.5}, alternatives=offered)
 
-    def _bonus(self, spec: FieldSpec, entry: Entry) -> float:
+    def _bonus(self, spec: FieldSpec, entry: ExaminedCandidate) -> float:
         """The newest lesson that has anything to say about this candidate decides."""
         here, value = spotting_of(entry), squash(entry.candidate.value)
         # A label that is known anyway needs little help, and must not outweigh a better one that is new.
@@ -143,15 +143,15 @@ class Memory:
         return 0
 
 
-def find_text(sheet: Sheet, value: str) -> Candidate | None:
+def find_text(sheet: DocumentText, value: str) -> Candidate | None:
     """The place where the page says this, give or take what OCR gets wrong."""
     wanted, (text, places) = squash(value), sheet.letters_and_places
     match = fuzz.partial_ratio_alignment(wanted, text, score_cutoff=SAME_SPELLING if len(wanted) > 7 else 100)
     if not wanted or not match or len(wanted) > len(text):
         return None
-    stretches: dict[Cell, Part] = {}
+    stretches: dict[TextCell, TextSlice] = {}
     for cell, offset in places[match.dest_start : match.dest_end]:
-        stretches[cell] = Part(cell, stretches[cell].start if cell in stretches else offset, offset + 1)
+        stretches[cell] = TextSlice(cell, stretches[cell].start if cell in stretches else offset, offset + 1)
     found = Candidate(value, [_whole_words(part) for part in stretches.values()])
     slips = [edit.src_pos for edit in Levenshtein.editops(wanted, squash(found.quote))]
     # Where the reader is sure of its letters, or many in a row differ, a similar name is another name.
@@ -160,13 +160,13 @@ def find_text(sheet: Sheet, value: str) -> Candidate | None:
     return found if fits and found.cell.page == found.parts[-1].cell.page else None
 
 
-def _whole_words(part: Part) -> Part:
+def _whole_words(part: TextSlice) -> TextSlice:
     cell, start, end = part
     while cell.text[start - 1 : start].isalpha():
         start -= 1
     while cell.text[end : end + 1].isalpha():
         end += 1
-    return Part(cell, start, end)
+    return TextSlice(cell, start, end)
 
 
 def _likeness(kind: Kind, here: Spotting, there: Spotting) -> float:

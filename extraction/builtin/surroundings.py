@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from itertools import takewhile
 
 from extraction.builtin.candidates import Candidate
+from extraction.builtin.document_text import DocumentText, TextCell
 from extraction.builtin.lexicon import AGAINST, HINT, LABEL, Hit
-from extraction.builtin.sheet import Cell, Sheet
 from extraction.parsing import squash
 from prompts.fields import Kind
 
@@ -33,7 +33,7 @@ class Surroundings:
         return max(self.left.get(name, 0), from_above, weak)
 
 
-def surroundings_of(sheet: Sheet, candidate: Candidate, kind: Kind) -> Surroundings:
+def surroundings_of(sheet: DocumentText, candidate: Candidate, kind: Kind) -> Surroundings:
     cell, start, _ = candidate.parts[0]
     last, _, end = candidate.parts[-1]
     left, left_text, left_gap = _left(sheet, cell, start, kind)
@@ -63,7 +63,7 @@ def surroundings_of(sheet: Sheet, candidate: Candidate, kind: Kind) -> Surroundi
     )
 
 
-def _is_prose(cell: Cell) -> bool:
+def _is_prose(cell: TextCell) -> bool:
     return len(cell.words) > 5 and not cell.after
 
 
@@ -71,7 +71,7 @@ def letters_of(text: str) -> str:
     return "".join(filter(str.isalpha, squash(text)))
 
 
-def _pull(cell: Cell, hits: list[Hit], start: int, end: int, factor: float = 1.0) -> Pull:
+def _pull(cell: TextCell, hits: list[Hit], start: int, end: int, factor: float = 1.0) -> Pull:
     """The last hit is the nearest. A label among many other words is prose more than it is a label."""
     if not hits:
         return {}
@@ -86,7 +86,7 @@ def _pull(cell: Cell, hits: list[Hit], start: int, end: int, factor: float = 1.0
     return pull
 
 
-def _left(sheet: Sheet, cell: Cell, start: int, kind: Kind) -> tuple[Pull, str, float]:
+def _left(sheet: DocumentText, cell: TextCell, start: int, kind: Kind) -> tuple[Pull, str, float]:
     """The nearest words to the left, past currency signs, percentages and other figures."""
     factor, end, source = 1.0, start, cell
     for _ in range(6):
@@ -118,15 +118,15 @@ def _left(sheet: Sheet, cell: Cell, start: int, kind: Kind) -> tuple[Pull, str, 
     return {}, "", 0
 
 
-def _is_priced(cell: Cell) -> bool:
+def _is_priced(cell: TextCell) -> bool:
     return "cents" in cell.traits
 
 
-def _whole(cell: Cell, factor: float = 1.0) -> Pull:
+def _whole(cell: TextCell, factor: float = 1.0) -> Pull:
     return _pull(cell, cell.hits, 0, len(cell.text), factor)
 
 
-def _over(cell: Cell, x: float) -> Pull:
+def _over(cell: TextCell, x: float) -> Pull:
     """The labels of a cell that stands over x. One that has its own value behind it hardly points down."""
     if not cell.hits:
         return {}
@@ -139,7 +139,7 @@ def _over(cell: Cell, x: float) -> Pull:
     return pull
 
 
-def _head(sheet: Sheet, cell: Cell, x: float, kind: Kind) -> tuple[Pull, int]:
+def _head(sheet: DocumentText, cell: TextCell, x: float, kind: Kind) -> tuple[Pull, int]:
     """The heading of an amount's column, or the party that the block around any other value is about."""
     if kind is Kind.AMOUNT:
         headings = (
@@ -154,22 +154,22 @@ def _head(sheet: Sheet, cell: Cell, x: float, kind: Kind) -> tuple[Pull, int]:
     return {}, 0
 
 
-def _names_a_party(sheet: Sheet, cell: Cell) -> bool:
+def _names_a_party(sheet: DocumentText, cell: TextCell) -> bool:
     fields = sheet.schema.fields
     opening = cell.hits[0].levels if cell.hits and cell.hits[0].start < 12 else ()
     return any(name in fields and fields[name].kind in (Kind.NAME, Kind.ADDRESS) for name in opening)
 
 
-def block_over(cell: Cell) -> Iterator[Cell]:
+def block_over(cell: TextCell) -> Iterator[TextCell]:
     """The lines over a cell, up to a wide gap, a table or a title."""
     return takewhile(lambda upper: not _is_priced(upper) and not _is_a_title(upper), upwards(cell, 2.6))
 
 
-def _is_a_title(cell: Cell) -> bool:
+def _is_a_title(cell: TextCell) -> bool:
     return "heading" in cell.traits and len(cell.words) == 1 and not cell.text.endswith(":")
 
 
-def upwards(cell: Cell, gap: float) -> Iterator[Cell]:
+def upwards(cell: TextCell, gap: float) -> Iterator[TextCell]:
     for _ in range(8):
         if not cell.above or cell.gap_below(cell.above) > gap:
             return
@@ -177,7 +177,7 @@ def upwards(cell: Cell, gap: float) -> Iterator[Cell]:
         yield cell
 
 
-def downwards(cell: Cell, gap: float) -> Iterator[Cell]:
+def downwards(cell: TextCell, gap: float) -> Iterator[TextCell]:
     for _ in range(8):
         if not cell.below or cell.below.gap_below(cell) > gap:
             return
@@ -185,7 +185,7 @@ def downwards(cell: Cell, gap: float) -> Iterator[Cell]:
         yield cell
 
 
-def _beside(sheet: Sheet, cell: Cell) -> Pull:
+def _beside(sheet: DocumentText, cell: TextCell) -> Pull:
     """Labels on a neighbouring line that have no figure of their own."""
     pull: Pull = {}
     for row in sheet.rows[max(cell.row - 1, 0) : cell.row + 2]:

@@ -14,7 +14,7 @@ from prompts.booking import rules_of
 
 
 @dataclass(frozen=True)
-class Voucher:
+class CoveredInvoice:
     """An invoice or receipt, as far as a mail can speak about it."""
 
     text: str
@@ -38,7 +38,9 @@ def problems_of(filing: Filing, record: Record, only: Sequence[int] | None = Non
     return contradictions(voucher_of(record), [voucher_of(each) for each in others], mails, sheets)
 
 
-def contradictions(voucher: Voucher, others: Sequence[Voucher], mails: list[str], sheets: list[str]) -> list[str]:
+def contradictions(
+    voucher: CoveredInvoice, others: Sequence[CoveredInvoice], mails: list[str], sheets: list[str]
+) -> list[str]:
     """Compare a voucher with its mails and sheets. The other vouchers of the same mail explain their own values."""
     everyone, said = [voucher, *others], "\n\n".join(mails)
     due_dates = claims.due_dates_in(said) if voucher.due_date else []
@@ -52,7 +54,7 @@ def contradictions(voucher: Voucher, others: Sequence[Voucher], mails: list[str]
     return [sentence for sentence, applies in found.items() if applies]
 
 
-def names_another_amount(text: str, vouchers: Sequence[Voucher]) -> bool:
+def names_another_amount(text: str, vouchers: Sequence[CoveredInvoice]) -> bool:
     """Return whether the text asks for an amount that is on none of the vouchers, and is not their sum."""
     if not (amounts := list(claims.amounts_in(text))):
         return False
@@ -61,7 +63,7 @@ def names_another_amount(text: str, vouchers: Sequence[Voucher]) -> bool:
     return any(not meanings & known for meanings in amounts)
 
 
-def _names_another_account(text: str, voucher: Voucher, everyone: Sequence[Voucher]) -> bool:
+def _names_another_account(text: str, voucher: CoveredInvoice, everyone: Sequence[CoveredInvoice]) -> bool:
     ibans = claims.ibans_in(text)
     if ibans and voucher.iban and voucher.iban not in ibans:
         return True
@@ -70,7 +72,7 @@ def _names_another_account(text: str, voucher: Voucher, everyone: Sequence[Vouch
     return any(account not in printed for account in accounts)
 
 
-def _printed(vouchers: Sequence[Voucher]) -> str:
+def _printed(vouchers: Sequence[CoveredInvoice]) -> str:
     return "\n".join(each.text for each in vouchers)
 
 
@@ -91,12 +93,12 @@ def is_voucher(record: Record) -> bool:
     return bool(rules_of(schemas.named(record.schema)))
 
 
-def voucher_of(record: Record) -> Voucher:
+def voucher_of(record: Record) -> CoveredInvoice:
     rules = rules_of(schemas.named(record.schema))
     assert rules
     values = {value.field: value for value in record.current_values.filter(row=None)}
     total, iban, due_date = (values.get(name) for name in (rules.parts.total, rules.parts.iban, "due_date"))
-    return Voucher(
+    return CoveredInvoice(
         text_of(record),
         total=total.number if total else None,
         iban=iban.value if iban else None,

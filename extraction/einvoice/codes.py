@@ -6,7 +6,7 @@ from babel.numbers import get_currency_name
 
 from extraction.builtin.lexicon import LABEL, choice_lexicon, tokens_of
 from extraction.einvoice.header import Comparison, disputed, found_at
-from extraction.einvoice.printed import Printed, Sighting
+from extraction.einvoice.printed import Printed, PrintedMatch
 from extraction.findings import Finding
 from extraction.parsing import squash
 from prompts.catalog import Schema
@@ -16,7 +16,7 @@ _SHARED_SIGNS = {"$": ("Dollar", "Peso"), "kr": ("Kron", "Krón"), "£": ("Pound
 _TITLE_LINES = 40
 
 
-def currency(value: str, comparison: Comparison, total: Sighting | None) -> Finding:
+def currency(value: str, comparison: Comparison, total: PrintedMatch | None) -> Finding:
     """The currency beside the total or under its own label outranks one that is mentioned somewhere."""
     shown = comparison.printed.of_kind(Kind.CURRENCY)
     beside = [seen for seen in shown if total and seen.cell.line == total.cell.line and _is_close(seen, total)]
@@ -26,7 +26,7 @@ def currency(value: str, comparison: Comparison, total: Sighting | None) -> Find
     return _unspelled("currency", value, decisive, total)
 
 
-def document_type(value: str, schema: Schema, comparison: Comparison, total: Sighting | None) -> Finding:
+def document_type(value: str, schema: Schema, comparison: Comparison, total: PrintedMatch | None) -> Finding:
     """Pages call most kinds just "Invoice", so only the direction of the money can be contradicted."""
     titles = _choices(schema, "document_type", comparison.printed, _TITLE_LINES)
     heading = max(titles, key=_prominence, default=None)
@@ -45,7 +45,7 @@ def document_type(value: str, schema: Schema, comparison: Comparison, total: Sig
     return _unspelled("document_type", value, [heading] if heading and contradicted else [], heading or total)
 
 
-def payment_method(value: str, schema: Schema, comparison: Comparison, total: Sighting | None) -> Finding:
+def payment_method(value: str, schema: Schema, comparison: Comparison, total: PrintedMatch | None) -> Finding:
     words = _choices(schema, "payment_method", comparison.printed, len(comparison.printed.lines))
     if match := next((seen for seen in words if value in seen.values), None):
         return found_at("payment_method", value, match, derived=True)
@@ -54,7 +54,7 @@ def payment_method(value: str, schema: Schema, comparison: Comparison, total: Si
     return _unspelled("payment_method", value, [seen for seen in words if opposite in seen.values], total)
 
 
-def _unspelled(name: str, value: str, rivals: list[Sighting], basis: Sighting | None) -> Finding:
+def _unspelled(name: str, value: str, rivals: list[PrintedMatch], basis: PrintedMatch | None) -> Finding:
     if basis and not rivals:
         return found_at(name, value, basis, derived=True)
     return disputed(Finding(field=name, value=value), rivals)
@@ -64,29 +64,29 @@ def _is_owed(comparison: Comparison) -> bool:
     return Decimal(comparison.said.get("gross_total") or 0) > 0
 
 
-def _is_close(sign: Sighting, amount: Sighting) -> bool:
+def _is_close(sign: PrintedMatch, amount: PrintedMatch) -> bool:
     """In the same cell only a neighbour counts: a total may be followed by its worth in another currency."""
     if sign.cell is amount.cell:
         return max(sign.start - amount.end, amount.start - sign.end) <= 2
     return sign.cell is amount.cell.left or sign.cell.left is amount.cell
 
 
-def _can_mean(seen: Sighting, code: str) -> bool:
+def _can_mean(seen: PrintedMatch, code: str) -> bool:
     names = _SHARED_SIGNS.get(seen.quote.lower(), ())
     return code in seen.values or any(name in get_currency_name(code, locale="en") for name in names)
 
 
-def _choices(schema: Schema, name: str, printed: Printed, line_count: int) -> list[Sighting]:
+def _choices(schema: Schema, name: str, printed: Printed, line_count: int) -> list[PrintedMatch]:
     lexicon = choice_lexicon(schema, name)
     cells = (cell for line in printed.lines[:line_count] for cell in line)
     return [
-        Sighting(cell, hit.start, hit.end, list(hit.levels))
+        PrintedMatch(cell, hit.start, hit.end, list(hit.levels))
         for cell in cells
         for hit in lexicon.find(tokens_of(cell.text))
     ]
 
 
-def _prominence(title: Sighting) -> tuple[bool, float, bool]:
+def _prominence(title: PrintedMatch) -> tuple[bool, float, bool]:
     """A title opens its cell, is printed large, and stands alone."""
     alone = squash(title.quote) == squash(title.cell.text)
     return title.start == 0, round(title.cell.box[3] - title.cell.box[1], 3), alone

@@ -9,7 +9,7 @@ from itertools import islice
 from extraction import doubts
 from extraction.builtin.lexicon import HINT, LABEL, OTHER
 from extraction.einvoice.parties import PARTIES, heading_of, named_under
-from extraction.einvoice.printed import FOREIGN, MOST_OCCURRENCES, Printed, Sighting
+from extraction.einvoice.printed import FOREIGN, MOST_OCCURRENCES, Printed, PrintedMatch
 from extraction.einvoice.statement import TOTALS, Statement
 from extraction.findings import Finding, Reading
 from extraction.labels import same_value
@@ -21,11 +21,11 @@ ALTERNATIVES = 3
 _CENTS = re.compile(r"[.,]\d\d(?!\d)")
 
 
-def found_at(name: str, value: str, seen: Sighting, *, derived: bool = False) -> Finding:
+def found_at(name: str, value: str, seen: PrintedMatch, *, derived: bool = False) -> Finding:
     return Finding(field=name, derived=derived, **dict(seen.reading(value)))
 
 
-def disputed(finding: Finding, rivals: list[Sighting]) -> Finding:
+def disputed(finding: Finding, rivals: list[PrintedMatch]) -> Finding:
     """With the page's values as alternatives. A value that the page does not show points at the one that it does."""
     readings = list({seen.values[0]: seen.reading() for seen in reversed(rivals[:MOST_OCCURRENCES])}.values())[::-1]
     place = readings[0] if readings and finding.value is not None and not finding.box else Reading(**dict(finding))
@@ -78,7 +78,7 @@ class Comparison:
             squash(other) in squash(value) or squash(value) in squash(other)
         )
 
-    def _contradictions(self, spec: FieldSpec, value: str, match: Sighting | None) -> list[Sighting]:
+    def _contradictions(self, spec: FieldSpec, value: str, match: PrintedMatch | None) -> list[PrintedMatch]:
         """The values that are labelled more like this field than the XML's value is."""
         level = self._level(spec.name, match) if match else FOREIGN
         if match and level > 0 and spec.name in ("gross_total", "amount_due"):
@@ -86,7 +86,7 @@ class Comparison:
             return [seen for seen in rivals if level < LABEL or seen.cell.line > match.cell.line]  # The last counts.
         return self._rivals(spec, value, match, max(level + 1, HINT))
 
-    def _belongs_elsewhere(self, spec: FieldSpec, value: str, match: Sighting) -> bool:
+    def _belongs_elsewhere(self, spec: FieldSpec, value: str, match: PrintedMatch) -> bool:
         """Whether the page gives the value only as that of another field, or of the other party."""
         if spec.kind is Kind.VAT_ID:
             return _under_other_party(self.printed, spec.name.replace("vat_id", "name"), self.printed.text(value))
@@ -96,18 +96,18 @@ class Comparison:
         sizes = {(self.said.get(name) or value).lstrip("-") for name in owners}
         return self._level(spec.name, match) == FOREIGN and bool(sizes) and value.lstrip("-") not in sizes
 
-    def best_match(self, name: str, kind: Kind, value: str) -> Sighting | None:
+    def best_match(self, name: str, kind: Kind, value: str) -> PrintedMatch | None:
         """The occurrence that is labelled most like the field. Totals stand last, and the rest first."""
         matches = self._matches(name, kind, value)
         ordered = matches[::-1] if name in TOTALS else matches
         return max(ordered, key=lambda seen: self._level(name, seen), default=None)
 
-    def _level(self, name: str, seen: Sighting) -> int:
+    def _level(self, name: str, seen: PrintedMatch) -> int:
         """A mere "of" labels the issue date where it follows the invoice's number."""
         level = seen.level(name)
         return LABEL if name == "issue_date" and level == HINT and seen.cell.line in self._title_lines else level
 
-    def _matches(self, name: str, kind: Kind, value: str) -> list[Sighting]:
+    def _matches(self, name: str, kind: Kind, value: str) -> list[PrintedMatch]:
         if kind in (Kind.AMOUNT, Kind.NUMBER):
             numbers = self.printed.numbers(value)
             is_rate = kind is Kind.NUMBER
@@ -122,12 +122,12 @@ class Comparison:
         matches = self.printed.text(value) or self.printed.wrapped(value)
         return [seen for seen in matches if kind is not Kind.IDENTIFIER or _is_whole(seen)]
 
-    def _same_sign(self, name: str, seen: Sighting, value: str) -> bool:
+    def _same_sign(self, name: str, seen: PrintedMatch, value: str) -> bool:
         """A credit note is printed with or without minus signs. An invoice that is printed negative is none."""
         credits = self.said.get("document_type") in ("credit_note", "corrective") or value.startswith("-")
         return credits or name not in ("gross_total", "net_total", "amount_due") or not seen.values[0].startswith("-")
 
-    def _rivals(self, spec: FieldSpec, value: str | None, match: Sighting | None, least: int) -> list[Sighting]:
+    def _rivals(self, spec: FieldSpec, value: str | None, match: PrintedMatch | None, least: int) -> list[PrintedMatch]:
         """Other values that the page labels as this field."""
         explained = self._explained(spec.name)
         rivals = [
@@ -141,7 +141,7 @@ class Comparison:
         surest = [seen for seen in rivals if self._level(spec.name, seen) == LABEL] or rivals
         return surest[::-1] if spec.name in TOTALS else surest
 
-    def _could_be(self, spec: FieldSpec, seen: Sighting, value: str | None, explained: set[Decimal]) -> bool:
+    def _could_be(self, spec: FieldSpec, seen: PrintedMatch, value: str | None, explained: set[Decimal]) -> bool:
         if spec.kind is Kind.AMOUNT:
             same = (
                 value
@@ -177,7 +177,7 @@ class Comparison:
         """A total's share of each tax rate."""
         return [Decimal(tax.get(name.removesuffix("_total"), 0)) for tax in self._taxes]
 
-    def _basis(self, name: str, value: str) -> Sighting | None:
+    def _basis(self, name: str, value: str) -> PrintedMatch | None:
         """What an unprinted value follows from."""
         if name in ("due_date", "discount_date"):
             return self._term_of_payment(value)
@@ -189,7 +189,7 @@ class Comparison:
         seen = [self.best_match(name, Kind.AMOUNT, str(part)) for part in self._parts(name) if part]
         return seen[0] if seen and all(seen) and sum(self._parts(name)) == Decimal(value) else None
 
-    def _term_of_payment(self, value: str) -> Sighting | None:
+    def _term_of_payment(self, value: str) -> PrintedMatch | None:
         if not (issued := self.said.get("issue_date")):
             return None
         days = (datetime.date.fromisoformat(value) - datetime.date.fromisoformat(issued)).days
@@ -218,17 +218,17 @@ class Comparison:
         return finding if agrees else disputed(finding, rivals)
 
 
-def _under_other_party(printed: Printed, name: str, matches: list[Sighting]) -> bool:
+def _under_other_party(printed: Printed, name: str, matches: list[PrintedMatch]) -> bool:
     headings = {heading_of(printed, seen) for seen in matches}
     return name not in headings and bool(headings - {None})
 
 
-def _is_alone(seen: Sighting) -> bool:
+def _is_alone(seen: PrintedMatch) -> bool:
     """But for a currency."""
     return len(seen.cell.text) <= len(seen.quote) + 4
 
 
-def _is_whole(seen: Sighting) -> bool:
+def _is_whole(seen: PrintedMatch) -> bool:
     """Whether it is not just a piece of a longer number, as 17 is of 2026-17 and of 17.50."""
     before, after = seen.cell.text[: seen.start], seen.cell.text[seen.end :]
     return not (re.search(r"\d[-./,]$", before[-2:]) or re.match(r"[-./,]\d", after))

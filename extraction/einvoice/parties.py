@@ -4,14 +4,14 @@ from collections.abc import Iterator
 from itertools import islice
 
 from extraction.builtin.lexicon import LABEL, Hit
-from extraction.einvoice.printed import Cell, Printed, Sighting
+from extraction.einvoice.printed import Printed, PrintedMatch, PrintedText
 from extraction.parsing import squash
 
 PARTIES = ("seller_name", "buyer_name")
 BLOCK_LINES = 10
 
 
-def heading_of(printed: Printed, seen: Sighting) -> str | None:
+def heading_of(printed: Printed, seen: PrintedMatch) -> str | None:
     """The party that the nearest heading names, such as "Bill to". A blank line ends a block."""
     cell = seen.cell
     top, height = cell.box[1], cell.box[3] - cell.box[1]
@@ -28,25 +28,25 @@ def heading_of(printed: Printed, seen: Sighting) -> str | None:
     return None
 
 
-def named_under(printed: Printed, party: str) -> Iterator[Sighting]:
+def named_under(printed: Printed, party: str) -> Iterator[PrintedMatch]:
     """The first words that are no label, after each heading of this party."""
     for cell, hit in printed.labelled(party, LABEL):
         start = len(cell.text) - len(cell.text[hit.end :].lstrip(" :"))
         if hit.start == 0 and ":" in cell.text[hit.end : start] and _is_wording(cell.text[start:]):
-            yield Sighting(cell, start, len(cell.text), [cell.text[start:]])
+            yield PrintedMatch(cell, start, len(cell.text), [cell.text[start:]])
         elif _is_heading(cell, hit, None):
             below = (other for other in printed.under(cell, 2) if ":" not in other.text and _is_wording(other.text))
-            yield from (Sighting(other, 0, len(other.text), [other.text]) for other in islice(below, 1))
+            yield from (PrintedMatch(other, 0, len(other.text), [other.text]) for other in islice(below, 1))
 
 
-def _leads_to(other: Cell, cell: Cell) -> bool:
+def _leads_to(other: PrintedText, cell: PrintedText) -> bool:
     """Whether it is in the cell's column, or in that of the label to the cell's left."""
     labelled = cell.left and (cell.left.text.endswith(":") or cell.left.labels)
     left = cell.left.box[0] if cell.left and labelled else cell.box[0]
     return other.box[2] > left and other.box[0] < cell.box[2]
 
 
-def _is_heading(cell: Cell, hit: Hit, limit: int | None) -> bool:
+def _is_heading(cell: PrintedText, hit: Hit, limit: int | None) -> bool:
     """Whether a label is all there is before `limit`."""
     return hit.end <= (len(cell.text) if limit is None else limit) and not squash(
         cell.text[: hit.start] + cell.text[hit.end : limit]

@@ -24,7 +24,7 @@ _FIGURES = re.compile(r"\d[\d.,]*+(?! ?%)")
 
 
 @dataclass(eq=False)
-class Cell:
+class PrintedText:
     """Words on one line with no wide gap between them."""
 
     page: int
@@ -32,8 +32,8 @@ class Cell:
     words: PageText
     box: Box
     labels: list[Hit]
-    left: "Cell | None"
-    above: "Cell | None"
+    left: "PrintedText | None"
+    above: "PrintedText | None"
 
     @property
     def text(self) -> str:
@@ -41,8 +41,8 @@ class Cell:
 
 
 @dataclass(frozen=True)
-class Sighting:
-    cell: Cell
+class PrintedMatch:
+    cell: PrintedText
     start: int
     end: int
     values: list[str] = field(default_factory=list)
@@ -99,16 +99,18 @@ class Printed:
         self.pages = pages
         self.conventions = conventions_of(pages)
         self._lexicon = field_lexicon(schema)
-        self._sightings: dict[Kind, list[Sighting]] = {}
-        self.lines: list[list[Cell]] = []
+        self._sightings: dict[Kind, list[PrintedMatch]] = {}
+        self.lines: list[list[PrintedText]] = []
         for number, page in enumerate(pages, 1):
-            previous: list[Cell] = []
+            previous: list[PrintedText] = []
             for line in layout.lines(page.words, page.aspect):
                 self.lines.append(previous := self._cells(number, page, line, previous))
         self.cells = [cell for line in self.lines for cell in line]
 
-    def _cells(self, number: int, page: PageReading, line: layout.Line, previous: list[Cell]) -> list[Cell]:
-        cells: list[Cell] = []
+    def _cells(
+        self, number: int, page: PageReading, line: layout.Line, previous: list[PrintedText]
+    ) -> list[PrintedText]:
+        cells: list[PrintedText] = []
         for segment in line.segments:
             words = PageText(number, page.model_copy(update={"words": segment.words}))
             labels = self._lexicon.find(tokens_of(words.text))
@@ -116,50 +118,52 @@ class Printed:
             index = bisect_left(previous, left, key=lambda cell: cell.box[2])
             over = (cell for cell in previous[index : index + 1] if cell.box[0] < right)
             above = next((cell for cell in over if top - cell.box[3] < 2 * (bottom - top)), None)
-            cells.append(Cell(number, len(self.lines), words, segment.box, labels, cells[-1] if cells else None, above))
+            cells.append(
+                PrintedText(number, len(self.lines), words, segment.box, labels, cells[-1] if cells else None, above)
+            )
         return cells
 
-    def of_kind(self, kind: Kind) -> list[Sighting]:
+    def of_kind(self, kind: Kind) -> list[PrintedMatch]:
         if kind not in self._sightings:
             self._sightings[kind] = [seen for cell in self.cells for seen in self.in_cell(kind, cell)]
         return self._sightings[kind]
 
-    def in_cell(self, kind: Kind, cell: Cell) -> list[Sighting]:
+    def in_cell(self, kind: Kind, cell: PrintedText) -> list[PrintedMatch]:
         spans = find_all(kind, cell.text, self.conventions)
-        return [Sighting(cell, *span) for span in spans]
+        return [PrintedMatch(cell, *span) for span in spans]
 
-    def numbers(self, value: str) -> list[Sighting]:
+    def numbers(self, value: str) -> list[PrintedMatch]:
         """Each place that shows this number, with either sign, in reading order."""
         return self._by_size.get(abs(Decimal(value)), [])
 
-    def text(self, value: str) -> list[Sighting]:
+    def text(self, value: str) -> list[PrintedMatch]:
         """Each place that shows this text in one cell. Case, spaces and punctuation may differ."""
         needle = squash(value)
         return list(islice(self._find_squashed(needle, value), MOST_OCCURRENCES)) if needle else []
 
-    def wrapped(self, value: str) -> list[Sighting]:
+    def wrapped(self, value: str) -> list[PrintedMatch]:
         """The first line of each place where this text runs on to the lines below."""
         needle, found = squash(value), []
         for cell in self.cells:
             head = squash(cell.text)
             if len(head) > 2 and needle.startswith(head) and squash(self._column_text(cell, 3)).startswith(needle):
-                found.append(Sighting(cell, 0, len(cell.text), [value]))
+                found.append(PrintedMatch(cell, 0, len(cell.text), [value]))
         return found
 
-    def under(self, cell: Cell, count: int) -> Iterator[Cell]:
+    def under(self, cell: PrintedText, count: int) -> Iterator[PrintedText]:
         """The cells on the next lines that begin in its column."""
         for line in self.lines[cell.line + 1 : cell.line + 1 + count]:
             level = (other for other in line if other.box[0] < cell.box[2] and other.box[2] > cell.box[0])
             yield from islice((other for other in level if other.page == cell.page), 1)
 
-    def labelled(self, name: str, level: int = HINT) -> Iterator[tuple[Cell, Hit]]:
+    def labelled(self, name: str, level: int = HINT) -> Iterator[tuple[PrintedText, Hit]]:
         return ((cell, hit) for cell in self.cells for hit in cell.labels if hit.levels.get(name, 0) >= level)
 
-    def _column_text(self, cell: Cell, count: int) -> str:
+    def _column_text(self, cell: PrintedText, count: int) -> str:
         return " ".join([cell.text, *(other.text for other in self.under(cell, 2 * count))])
 
     @cached_property
-    def _by_size(self) -> dict[Decimal, list[Sighting]]:
+    def _by_size(self) -> dict[Decimal, list[PrintedMatch]]:
         index = defaultdict(list)
         for seen in self.of_kind(Kind.NUMBER):
             for size in {abs(Decimal(value)) for value in seen.values}:
@@ -171,7 +175,7 @@ class Printed:
         texts = [squash(cell.text) + " " for cell in self.cells]
         return "".join(texts), list(accumulate(map(len, texts), initial=0))
 
-    def _find_squashed(self, needle: str, value: str) -> Iterator[Sighting]:
+    def _find_squashed(self, needle: str, value: str) -> Iterator[PrintedMatch]:
         haystack, starts = self._squashed
         at = haystack.find(needle)
         while at >= 0:
@@ -181,5 +185,5 @@ class Printed:
             if len(origins) == starts[index + 1] - starts[index] - 1:
                 start, end = origins[at - starts[index]], origins[at - starts[index] + len(needle) - 1] + 1
                 if not (cell.text[start - 1 : start].isalnum() or cell.text[end : end + 1].isalnum()):
-                    yield Sighting(cell, start, end, [value])
+                    yield PrintedMatch(cell, start, end, [value])
             at = haystack.find(needle, at + len(needle))

@@ -7,7 +7,7 @@ from decimal import Decimal
 from rapidfuzz import fuzz
 
 from extraction import doubts
-from extraction.einvoice.printed import Printed, Sighting
+from extraction.einvoice.printed import Printed, PrintedMatch
 from extraction.findings import Finding
 from extraction.parsing import squash
 from prompts.catalog import FieldSpec
@@ -19,7 +19,7 @@ TRIES = 4  # Occurrences of an amount that are considered.
 CENT = Decimal("0.01")
 
 Row = dict[str, str]
-Placement = dict[str, Sighting]
+Placement = dict[str, PrintedMatch]
 
 
 def locate_rows(spec: FieldSpec, rows: list[Row], printed: Printed, *, in_order: bool) -> Iterator[Finding]:
@@ -51,7 +51,7 @@ def _goes_without_saying(column: str, kind: Kind, row: Row, placed: Placement) -
     return multiplies and (quantity == 1 or (column == "unit_price" and "quantity" in placed))
 
 
-def _place(spec: FieldSpec, row: Row, printed: Printed, first_line: int) -> tuple[Sighting | None, Placement]:
+def _place(spec: FieldSpec, row: Row, printed: Printed, first_line: int) -> tuple[PrintedMatch | None, Placement]:
     """Of the next places that show one of the row's amounts, the one with most of its other cells close by."""
     tried = []
     for column, cell in spec.columns.items():
@@ -64,21 +64,21 @@ def _place(spec: FieldSpec, row: Row, printed: Printed, first_line: int) -> tupl
     return max(reversed(tried), key=lambda pair: _closeness(*pair), default=(None, {}))
 
 
-def _is_a_row(anchor: Sighting, placed: Placement) -> bool:
+def _is_a_row(anchor: PrintedMatch, placed: Placement) -> bool:
     """An amount with nothing else of its row beside it may as well be a total."""
     return any(
         seen is not anchor and abs(seen.cell.line - anchor.cell.line) <= FIGURE_REACH for seen in placed.values()
     )
 
 
-def _closeness(anchor: Sighting, placed: Placement) -> tuple[float, int, bool]:
+def _closeness(anchor: PrintedMatch, placed: Placement) -> tuple[float, int, bool]:
     """Then the earliest line, and on it the row's amount to the right of its price."""
     together = sum(1 / (1 + abs(seen.cell.line - anchor.cell.line)) ** 0.5 for seen in placed.values())
     rightmost = max(placed, key=lambda column: (placed[column].cell.box[0], placed[column].start))
     return round(together, 3), -anchor.cell.line, rightmost == "amount"
 
 
-def _around(spec: FieldSpec, row: Row, printed: Printed, column: str, anchor: Sighting) -> Placement:
+def _around(spec: FieldSpec, row: Row, printed: Printed, column: str, anchor: PrintedMatch) -> Placement:
     placed, line = {column: anchor}, anchor.cell.line
     for name, cell in spec.columns.items():
         if name in placed or name not in row or cell.kind is Kind.CHOICE:
@@ -92,7 +92,7 @@ def _around(spec: FieldSpec, row: Row, printed: Printed, column: str, anchor: Si
     return placed
 
 
-def _numbers_near(value: str, printed: Printed, line: int) -> list[Sighting]:
+def _numbers_near(value: str, printed: Printed, line: int) -> list[PrintedMatch]:
     occurrences = printed.numbers(value)
     start, end = (
         bisect_left(occurrences, edge, key=lambda seen: seen.cell.line)
@@ -101,11 +101,11 @@ def _numbers_near(value: str, printed: Printed, line: int) -> list[Sighting]:
     return occurrences[start:end][:50]
 
 
-def _wording_near(value: str, printed: Printed, line: int) -> Iterator[Sighting]:
+def _wording_near(value: str, printed: Printed, line: int) -> Iterator[PrintedMatch]:
     """A cell that holds the text, or one of the lines that it is wrapped into."""
     wanted = squash(value)[:300]
     for cells in printed.lines[max(line - WORDING_REACH, 0) : line + WORDING_REACH + 1]:
         for cell in cells[:50]:
             text = squash(cell.text)
             if len(text) >= min(len(wanted), 4) and not text.isdecimal() and fuzz.partial_ratio(text, wanted) >= 90:
-                yield Sighting(cell, 0, len(cell.text), [value])
+                yield PrintedMatch(cell, 0, len(cell.text), [value])

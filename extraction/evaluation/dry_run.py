@@ -17,12 +17,12 @@ from documents.specs import Route
 from documents.storage import files
 from extraction import schemas
 from extraction.assessment import BUILT_IN, Assessment
-from extraction.evaluation.scoring import Outcome
+from extraction.evaluation.scoring import RouteResult
 from extraction.findings import Dossier
 from extraction.records import settlement
 
 
-def dry_run(original: Path, route: Route, collection: Collection, schema_name: str | None) -> Outcome:
+def dry_run(original: Path, route: Route, collection: Collection, schema_name: str | None) -> RouteResult:
     """Without lessons, which would hold the answers. A file that cannot be read has no values."""
     started = time.monotonic()
     with original.open("rb") as file:
@@ -38,7 +38,7 @@ def dry_run(original: Path, route: Route, collection: Collection, schema_name: s
         except Failure as failure:
             if failure.kind != "input":
                 raise
-            return Outcome(None, [], hands_off=False)
+            return RouteResult(None, [], hands_off=False)
         use_text_layer = route.text_layer or kind in settings.CONVERTERS
         pages = _transcribe(route, sha256, pages_file, inspection.pages, use_text_layer)
         dossier = Dossier(pages=pages, schemas=settings.SCHEMAS, schema_name=schema_name)
@@ -50,7 +50,7 @@ def dry_run(original: Path, route: Route, collection: Collection, schema_name: s
             if not (doubtful := settlement.is_doubtful(conclusion, collection)):
                 break
     schema = schemas.named(conclusion.extraction.schema_name)
-    return Outcome(schema, conclusion.values, not doubtful, pages=len(pages), seconds=time.monotonic() - started)
+    return RouteResult(schema, conclusion.values, not doubtful, pages=len(pages), seconds=time.monotonic() - started)
 
 
 def _transcribe(

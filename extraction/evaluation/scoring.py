@@ -16,7 +16,7 @@ Figures = dict[str, float | None]
 
 
 @dataclass(frozen=True)
-class Outcome:
+class RouteResult:
     """What a route made of one document."""
 
     schema: Schema | None
@@ -37,7 +37,7 @@ class Outcome:
 
 
 @dataclass(frozen=True)
-class Mark:
+class FieldScore:
     """One labelled field of one document."""
 
     name: str
@@ -55,14 +55,14 @@ class Mark:
 
 @dataclass
 class Scorecard:
-    marks: list[Mark] = field(default_factory=list)
-    outcomes: list[Outcome] = field(default_factory=list)
+    marks: list[FieldScore] = field(default_factory=list)
+    outcomes: list[RouteResult] = field(default_factory=list)
     right_schemas: int = 0
     wrong_hands_off: int = 0
 
-    def add(self, outcome: Outcome, schema: Schema | None, labels: dict[str, Any]) -> None:
+    def add(self, outcome: RouteResult, schema: Schema | None, labels: dict[str, Any]) -> None:
         right_schema = outcome.schema is schema
-        scored = outcome if right_schema else Outcome(None, [], hands_off=False)
+        scored = outcome if right_schema else RouteResult(None, [], hands_off=False)
         marks = [
             mark(schema, name, scored, label) for name, label in labels.items() if schema and name in schema.fields
         ]
@@ -73,7 +73,7 @@ class Scorecard:
         self.wrong_hands_off += outcome.hands_off and not all_right
 
     @property
-    def header_marks(self) -> list[Mark]:
+    def header_marks(self) -> list[FieldScore]:
         return [mark for mark in self.marks if not mark.is_rows]
 
     def overall(self) -> Figures:
@@ -93,11 +93,11 @@ class Scorecard:
         return {name: figures([mark for mark in self.marks if mark.name == name]) for name in names}
 
 
-def mark(schema: Schema, name: str, outcome: Outcome, label: Any) -> Mark:
+def mark(schema: Schema, name: str, outcome: RouteResult, label: Any) -> FieldScore:
     spec = schema.fields[name]
     found, wanted = outcome.items(spec), label if isinstance(label, list) else [] if label is None else [label]
     values = [value for value in outcome.values if value.field == name]
-    return Mark(
+    return FieldScore(
         name=f"{schema.name}.{name}",
         is_rows=bool(spec.columns),
         found=len(found),
@@ -108,7 +108,7 @@ def mark(schema: Schema, name: str, outcome: Outcome, label: Any) -> Mark:
     )
 
 
-def figures(marks: list[Mark]) -> Figures:
+def figures(marks: list[FieldScore]) -> Figures:
     hits, accepted = sum(mark.hits for mark in marks), [mark for mark in marks if mark.accepted]
     gaps = sum(abs(confidence - right) * count for confidence, right, count in reliability(marks))
     return {
@@ -121,9 +121,9 @@ def figures(marks: list[Mark]) -> Figures:
     }
 
 
-def reliability(marks: list[Mark]) -> list[tuple[float, float, int]]:
+def reliability(marks: list[FieldScore]) -> list[tuple[float, float, int]]:
     """For each band of confidence: its mean, the share that was right, and how many values it holds."""
-    bands: dict[int, list[Mark]] = defaultdict(list)
+    bands: dict[int, list[FieldScore]] = defaultdict(list)
     for item in marks:
         bands[sum(item.confidence > upper for upper in CONFIDENCE_BANDS)].append(item)
     return [

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from extraction import schemas
 from extraction.checks import fits
 from extraction.evaluation.ground_truth import labels_of
-from extraction.evaluation.scoring import Outcome, Scorecard, mark
+from extraction.evaluation.scoring import RouteResult, Scorecard, mark
 from extraction.models import Record
 from extraction.records import settlement
 
@@ -35,15 +35,15 @@ def compare(route: str) -> Comparison:
     return comparison
 
 
-def _outcome(record: Record) -> Outcome:
+def _outcome(record: Record) -> RouteResult:
     """As the machine left it, without corrections."""
     schema = schemas.named(record.schema)
     values = [value for stored in record.values.order_by("pk") if schema and fits(schema, value := stored.judged())]
     reasons = settlement.reasons_for_review(schema, values, record.problems, record.filing.collection)
-    return Outcome(schema, values, hands_off=not reasons)
+    return RouteResult(schema, values, hands_off=not reasons)
 
 
-def _differences(current: Outcome, trial: Outcome) -> list[str]:
+def _differences(current: RouteResult, trial: RouteResult) -> list[str]:
     if current.schema is not trial.schema:
         return ["schema"]
     if not (schema := current.schema):

@@ -7,10 +7,10 @@ from dataclasses import replace
 
 from documents.appliances.layout import lines
 from documents.appliances.results import Box, PageReading
+from extraction.builtin.document_text import DocumentText
 from extraction.builtin.lexicon import common_words
-from extraction.builtin.questions import Entry, Examiner
+from extraction.builtin.questions import ExaminedCandidate, Examiner
 from extraction.builtin.recall import STEADY_KINDS, FieldKnowledge, Knowledge, find_text, spotting_of, wording_of
-from extraction.builtin.sheet import Sheet
 from extraction.findings import Finding, Lesson
 from extraction.labels import same_value
 from extraction.parsing import Conventions, conventions_of, find_all, parse, squash
@@ -30,11 +30,11 @@ def issuer_keys(pages: Sequence[PageReading]) -> list[str]:
 
 def learn(schema: Schema, pages: Sequence[PageReading], settled: Sequence[Finding]) -> Lesson:
     """`settled` are the values that a person corrected or confirmed."""
-    sheet = Sheet(schema, pages, conventions_of(pages))
+    sheet = DocumentText(schema, pages, conventions_of(pages))
     values = [one for one in settled if not schema.fields[one.field].many]
     day_first = _day_first(sheet, values)
     if day_first is not None:
-        sheet = Sheet(schema, pages, replace(sheet.conventions, day_first=day_first))
+        sheet = DocumentText(schema, pages, replace(sheet.conventions, day_first=day_first))
     examiner = Examiner(sheet)
     specs = ((one, schema.fields[one.field]) for one in values)
     fields = {spec.name: _of_field(examiner, spec, one) for one, spec in specs if spec.kind is not Kind.CHOICE}
@@ -65,7 +65,7 @@ def _codes(text: str) -> Iterator[str]:
     yield from _LONG_NUMBER.findall(text)
 
 
-def _day_first(sheet: Sheet, values: list[Finding]) -> bool | None:
+def _day_first(sheet: DocumentText, values: list[Finding]) -> bool | None:
     """The order in which the issuer writes dates, where a settled date shows it."""
     dates = {one.value for one in values if sheet.schema.fields[one.field].kind is Kind.DATE}
     orders: set[bool] = set()
@@ -98,7 +98,7 @@ def _of_field(examiner: Examiner, spec: FieldSpec, settled: Finding) -> FieldKno
     )
 
 
-def _touches(entry: Entry, page: int | None, box: Box) -> bool:
+def _touches(entry: ExaminedCandidate, page: int | None, box: Box) -> bool:
     own = entry.candidate.reading()
     assert own.box
     return (

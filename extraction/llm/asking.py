@@ -9,11 +9,11 @@ from typing import TypeVar
 from pydantic import ValidationError
 
 from documents.appliances.protocol import Failure, Json
-from documents.appliances.served.fleet import Line
+from documents.appliances.served.fleet import Connection
 from documents.appliances.served.guards import loops
 from extraction.llm import form, prompt
 from extraction.llm.assembly import Answered
-from extraction.llm.parts import LEAD_IN, Part, estimate
+from extraction.llm.excerpts import LEAD_IN, Excerpt, estimate
 from prompts.catalog import Schema
 
 # All in tokens.
@@ -53,7 +53,7 @@ class CutOff(Failure):
 class Interview:
     """The questions about one document."""
 
-    def __init__(self, line: Line, document: Part) -> None:
+    def __init__(self, line: Connection, document: Excerpt) -> None:
         self._line, self._document = line, document
         self._context = line.server.context
         self._scale = 1.0  # The server's tokens for each that we estimate.
@@ -85,7 +85,7 @@ class Interview:
         fixed = self._scale * (estimate(instructions) + LEAD_IN) + TEMPLATE + PER_ANSWER * len(schema.fields)
         return 0.9 * (self._context - fixed) / self._scale
 
-    def _fill_in(self, schema: Schema, instructions: str, part: Part) -> list[Answered]:
+    def _fill_in(self, schema: Schema, instructions: str, part: Excerpt) -> list[Answered]:
         read, errors = partial(form.read, schema), partial(form.type_errors, schema)
         try:
             answers = self._ask(instructions, part, form.json_schema(schema, part.most_items), read, errors)
@@ -100,7 +100,7 @@ class Interview:
     def _ask(
         self,
         instructions: str,
-        part: Part,
+        part: Excerpt,
         json_schema: Json,
         read: Callable[[str], Result],
         type_errors: Callable[[Result], list[str]],

@@ -9,7 +9,7 @@ from django.db import connection
 from documents.models import Arrival, Filing, Transcript
 from extraction import schemas
 from extraction.findings import JudgedValue
-from extraction.models import JudgedCell
+from extraction.models import StoredJudgedValue
 from extraction.sql.tables import FILE_NAME, FILINGS
 from prompts.catalog import Schema
 
@@ -76,7 +76,7 @@ def markdown_of(filing: Filing) -> str:
     return "\n\n".join(filter(None, Transcript.objects.current(filing).values_list("markdown", flat=True)))
 
 
-def fields_of(schema: Schema | None, values: Iterable[JudgedCell | JudgedValue]) -> Json:
+def fields_of(schema: Schema | None, values: Iterable[StoredJudgedValue | JudgedValue]) -> Json:
     return _fields(schema, ((v.field, v.row, v.column, _leaf(*(getattr(v, key) for key in LEAF))) for v in values))
 
 

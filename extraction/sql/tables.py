@@ -22,7 +22,7 @@ FILINGS = """filings f JOIN collections c ON c.id = f.collection_id
 
 
 @dataclass(frozen=True)
-class Table:
+class FlatTable:
     name: str
     schema: str
     columns: dict[str, str]  # Each an aggregate over the record's `current_values`.
@@ -41,7 +41,7 @@ class Table:
             WHERE r.schema = {_literal(self.schema)} AND {condition}"""
 
 
-def tables_of(schema: Schema) -> list[Table]:
+def tables_of(schema: Schema) -> list[FlatTable]:
     """`<schema>_rows`, then `<schema>_<list>` for each list of rows."""
     tables = [_header(schema), *(_list(schema, spec) for spec in schema.fields.values() if spec.columns)]
     for table in tables:
@@ -55,7 +55,7 @@ def listed(columns: dict[str, str]) -> str:
     return ", ".join(f"{formula} AS {sql.Identifier(name).as_string()}" for name, formula in columns.items())
 
 
-def _header(schema: Schema) -> Table:
+def _header(schema: Schema) -> FlatTable:
     """A value that is not accepted is NULL. A list is whole or missing, and `<list>_complete` says which."""
     columns: dict[str, str] = {}
     for spec in schema.fields.values():
@@ -70,16 +70,16 @@ def _header(schema: Schema) -> Table:
         columns[f"{spec.name}_complete"] = complete
     for extension in extension_points.view_columns:
         columns |= extension.of_header(schema, columns)
-    return Table(f"{schema.name}_rows", schema.name, columns)
+    return FlatTable(f"{schema.name}_rows", schema.name, columns)
 
 
-def _list(schema: Schema, spec: FieldSpec) -> Table:
+def _list(schema: Schema, spec: FieldSpec) -> FlatTable:
     columns = {"position": "row_index + 1", "page": "min(page)"}
     for name, column in spec.columns.items():
         columns[name] = f"max({TYPED_COLUMN.get(column.kind, 'value')}) FILTER (WHERE column_name = {_literal(name)})"
     for extension in extension_points.view_columns:
         columns |= extension.of_list(schema, spec.name, columns)
-    return Table(f"{schema.name}_{spec.name}"[:63], schema.name, columns, rows_of=spec.name)
+    return FlatTable(f"{schema.name}_{spec.name}"[:63], schema.name, columns, rows_of=spec.name)
 
 
 def _of_field(name: str) -> str:

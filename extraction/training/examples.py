@@ -10,9 +10,9 @@ import numpy as np
 from rapidfuzz.distance import Indel, Levenshtein
 
 from documents.appliances.results import PageReading
+from extraction.builtin.document_text import DocumentText
 from extraction.builtin.network import matrix
 from extraction.builtin.questions import Examiner, Question
-from extraction.builtin.sheet import Sheet
 from extraction.labels import LOOSE_KINDS, same_value
 from extraction.parsing import conventions_of, parse, squash
 from extraction.training.generator import generate
@@ -43,7 +43,7 @@ def made_up(schema_name: str, seeds: Iterable[int]) -> Iterator[Example]:
 
 
 @dataclass
-class Table:
+class TrainingMatrix:
     """The questions of one family. Each has rows of features, and a mask of the rows that answer it rightly."""
 
     columns: dict[str, int] = field(default_factory=dict)
@@ -59,10 +59,10 @@ class Table:
         self.groups.append(group)
 
 
-def tabulate(examples: Iterable[Example], tables: dict[str, Table]) -> None:
+def tabulate(examples: Iterable[Example], tables: dict[str, TrainingMatrix]) -> None:
     random = Random(0)
     for example in examples:
-        sheet = Sheet(example.schema, example.pages, conventions_of(example.pages))
+        sheet = DocumentText(example.schema, example.pages, conventions_of(example.pages))
         sheet = sheet if example.group else roughened(sheet, example.fields, random)
         examiner = Examiner(sheet)
         parties = (name for name, spec in example.schema.fields.items() if spec.kind is Kind.NAME and not spec.many)
@@ -75,12 +75,12 @@ def tabulate(examples: Iterable[Example], tables: dict[str, Table]) -> None:
                 question = examiner.question(spec)
                 right = _right_entries(sheet, question, label)
                 missed = label is not None and not any(right)
-                tables.setdefault(question.family, Table()).add(
+                tables.setdefault(question.family, TrainingMatrix()).add(
                     question, [*right, label is None, missed], example.group
                 )
 
 
-def _right_entries(sheet: Sheet, question: Question, label: object) -> list[bool]:
+def _right_entries(sheet: DocumentText, question: Question, label: object) -> list[bool]:
     kind, candidates = question.spec.kind, [entry.candidate for entry in question.entries]
     if kind is Kind.DATE:  # Whether day and month are settled is not the ranker's matter.
         return [label in (one.value, *parse(kind, one.quote, sheet.conventions)) for one in candidates]

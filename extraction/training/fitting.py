@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from extraction.builtin.network import Network
-from extraction.training.examples import Table
+from extraction.training.examples import TrainingMatrix
 
 MEMBERS, UNITS = 5, 32  # So many networks of so many hidden units are fitted, and their scores averaged.
 EPOCHS, BATCH, LEARNING_RATE, DECAY = 10, 32, 0.01, 0.13
@@ -29,7 +29,7 @@ class Batch:
         return odds / np.repeat(np.add.reduceat(odds, np.cumsum(self.sizes) - self.sizes), self.sizes)
 
 
-def fit(table: Table, left_out: Container[str] = ()) -> Network:
+def fit(table: TrainingMatrix, left_out: Container[str] = ()) -> Network:
     kept = [index for index, group in enumerate(table.groups) if group not in left_out]
     blocks = [np.pad(table.blocks[i], ((0, 0), (0, len(table.columns) - table.blocks[i].shape[1]))) for i in kept]
     sample, names, nothing = (

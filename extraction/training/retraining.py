@@ -15,9 +15,9 @@ from extraction.calibration import CALIBRATION_FILE, MODEL_FOLDER
 from extraction.labels import LabelError, read_truth
 from extraction.training import prose
 from extraction.training.calibrating import calibrate
-from extraction.training.examples import Example, Table, made_up, tabulate
+from extraction.training.examples import Example, TrainingMatrix, made_up, tabulate
 from extraction.training.fitting import fit
-from extraction.training.validation import Answer, answer
+from extraction.training.validation import ScoredExample, answer
 from prompts.catalog import find_schemas, load_schema
 
 MADE_UP = {"invoice": 4200, "receipt": 1000}
@@ -39,11 +39,11 @@ def train(
     examples = _examples(labelled, schemas or find_schemas(), read)
     forms = [example for example in examples if not is_prose(example.schema.folder)]
     report("Describing labelled and made-up documents")
-    tables: dict[str, Table] = {}
+    tables: dict[str, TrainingMatrix] = {}
     tabulate(forms, tables)
     for name, count in generated.items():
         tabulate(made_up(name, range(count)), tables)
-    answers: list[Answer] = []
+    answers: list[ScoredExample] = []
     for fold in sorted({fold_of(example) for example in forms}):
         report(f"Cross-validating, fold {fold + 1} of {FOLDS}")
         left_out = [example for example in forms if fold_of(example) == fold]

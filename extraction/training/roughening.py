@@ -5,8 +5,8 @@ from random import Random
 from typing import Any
 
 from documents.appliances.results import PageReading, Word
+from extraction.builtin.document_text import DocumentText
 from extraction.builtin.phrases import ADDRESS_CUES
-from extraction.builtin.sheet import Sheet
 from extraction.parsing import squash
 from prompts.fields import Kind
 
@@ -16,7 +16,7 @@ WITHOUT_ADDRESSES = 0.1
 RESPACED = 0.3
 
 
-def roughened(sheet: Sheet, fields: Mapping[str, Any], random: Random) -> Sheet:
+def roughened(sheet: DocumentText, fields: Mapping[str, Any], random: Random) -> DocumentText:
     pages = list(sheet.pages)
     if random.random() < WITHOUT_ADDRESSES and not any(
         spec.kind is Kind.ADDRESS for spec in sheet.schema.fields.values()
@@ -25,14 +25,14 @@ def roughened(sheet: Sheet, fields: Mapping[str, Any], random: Random) -> Sheet:
     if random.random() < RESPACED:
         pages = _respaced(pages, random.uniform(0.6, 0.95))
     if pages != sheet.pages:
-        sheet = Sheet(sheet.schema, pages, sheet.conventions)
+        sheet = DocumentText(sheet.schema, pages, sheet.conventions)
     unknown = random.choice(UNKNOWN_LABELS)
     for cell in sheet.cells:
         cell.hits = [hit for hit in cell.hits if random.random() >= unknown]
     return sheet
 
 
-def _without_addresses(sheet: Sheet, fields: Mapping[str, Any], random: Random) -> list[PageReading]:
+def _without_addresses(sheet: DocumentText, fields: Mapping[str, Any], random: Random) -> list[PageReading]:
     values = [squash(value) for value in fields.values() if isinstance(value, str) and len(value) > 3]
     postal = (cell for cell in sheet.cells if cell.traits & (ADDRESS_CUES | {"house"}) and not cell.hits)
     spare = (cell for cell in postal if cell.row < 25 and not any(value in squash(cell.text) for value in values))

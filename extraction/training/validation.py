@@ -19,7 +19,7 @@ LEAF = {"value", "confidence", "accepted", "quote", "page", "box"}
 
 
 @dataclass
-class Answer:
+class ScoredExample:
     example: Example
     extraction: Extraction
     proofs: dict[Place, SpotReading]
@@ -50,12 +50,12 @@ class Answer:
         }
 
 
-def answer(example: Example, networks: Networks, lessons: Sequence[Lesson] = ()) -> Answer:
+def answer(example: Example, networks: Networks, lessons: Sequence[Lesson] = ()) -> ScoredExample:
     findings = read_form_and_rows(example.schema, example.pages, networks, lessons)
     extraction = Extraction(model="", schema_name=example.schema.name, findings=findings)
     spots = spots_to_proofread(example.schema, extraction, example.pages)
     readings = direct.proofread(example.path, list(spots.values())) if spots else []
-    return Answer(example, extraction, dict(zip(spots, readings, strict=True)))
+    return ScoredExample(example, extraction, dict(zip(spots, readings, strict=True)))
 
 
 def _fields(values: list[JudgedValue], lists: list[str]) -> dict[str, Any]:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 
 @dataclass(frozen=True)
-class Verdict:
+class Diagnosis:
     part: str
     text: str
     fix: str = ""  # Only a fault has one.

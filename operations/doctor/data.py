@@ -13,7 +13,7 @@ from django.db import Error
 from documents.models import Document, Filing
 from documents.storage import INCOMING, files
 from operations import database as wiring
-from operations.doctor import Verdict
+from operations.doctor import Diagnosis
 from operations.monitoring import health
 from privacy import ledger
 from prompts.catalog import SchemaError
@@ -23,11 +23,11 @@ from runtime.postgres.programs import PostgresError
 SAMPLE = 5
 
 
-def database(stack: ExitStack) -> Generator[Verdict, None, bool]:
+def database(stack: ExitStack) -> Generator[Diagnosis, None, bool]:
     """Says whether it can be used, and then keeps it open on the stack."""
     cluster = settings.CLUSTER
     if cluster and (settings.HOME / "database").is_symlink():
-        yield Verdict("database", f"its files are in {cluster.folder}. Copy or delete that folder with the home.")
+        yield Diagnosis("database", f"its files are in {cluster.folder}. Copy or delete that folder with the home.")
     try:
         if cluster:
             stack.enter_context(cluster.in_use())
@@ -35,27 +35,29 @@ def database(stack: ExitStack) -> Generator[Verdict, None, bool]:
             major = session.info.server_version // 10000
     except (PostgresError, psycopg.Error, OSError) as error:
         own = cluster and f"Do as this says. The server's log is {cluster.folder / 'server.log'}."
-        yield Verdict("database", str(error).strip(), own or "Start that server, or correct DATABASE_URL.")
+        yield Diagnosis("database", str(error).strip(), own or "Start that server, or correct DATABASE_URL.")
         return False
     if major < programs.OLDEST:
-        yield Verdict("database", f"PostgreSQL {major} is too old", f"Upgrade it to {programs.OLDEST} or later.")
+        yield Diagnosis("database", f"PostgreSQL {major} is too old", f"Upgrade it to {programs.OLDEST} or later.")
         return False
-    yield Verdict("database", f"PostgreSQL {major}, {'private' if cluster else 'at DATABASE_URL'}")
+    yield Diagnosis("database", f"PostgreSQL {major}, {'private' if cluster else 'at DATABASE_URL'}")
     if cluster and (newest := max(programs.installed())) > major:
-        yield Verdict("database", f"PostgreSQL {newest} is installed too. Run `docpipe upgradedb` before {major} goes.")
+        yield Diagnosis(
+            "database", f"PostgreSQL {newest} is installed too. Run `docpipe upgradedb` before {major} goes."
+        )
     try:
         stack.enter_context(wiring.opened("doctor"))
     except SchemaError as error:
-        yield Verdict("views", str(error), "Correct that schema.")
+        yield Diagnosis("views", str(error), "Correct that schema.")
         return False
     except (PostgresError, Error) as error:
-        yield Verdict("migrations", str(error).partition("\n")[0], "Run `docpipe migrate` as the tables' owner.")
+        yield Diagnosis("migrations", str(error).partition("\n")[0], "Run `docpipe migrate` as the tables' owner.")
         return False
-    yield Verdict("migrations", "all are applied")
+    yield Diagnosis("migrations", "all are applied")
     return True
 
 
-def store() -> Iterator[Verdict]:
+def store() -> Iterator[Diagnosis]:
     name, is_bucket = f"{INCOMING}/doctor-{secrets.token_hex(8)}", bool(settings.CONFIG.store.url)
     try:
         with files.reaching() as storage:
@@ -69,36 +71,36 @@ def store() -> Iterator[Verdict]:
             fix = (
                 "Start the server and create the bucket. Check [store], and that its key may list, get, put and delete."
             )
-        yield Verdict("store", f"{storage}: {error.strerror}", fix)
+        yield Diagnosis("store", f"{storage}: {error.strerror}", fix)
         return
-    yield Verdict("store", f"{storage} can be listed, written, read and deleted from")
+    yield Diagnosis("store", f"{storage} can be listed, written, read and deleted from")
     with suppress(files.Unavailable), files.reaching():  # The key may not be allowed to ask.
         if is_bucket and storage.keeps_deleted_files():
-            yield Verdict("store", "versioning may keep erased files", "Let the key delete versions, or suspend it.")
+            yield Diagnosis("store", "versioning may keep erased files", "Let the key delete versions, or suspend it.")
 
 
-def newest_originals() -> Iterator[Verdict]:
+def newest_originals() -> Iterator[Diagnosis]:
     """Shows a machine that shares the database but not the store."""
     hashes = list(Filing.objects.order_by("-pk").values_list("document", flat=True)[:SAMPLE])
     with suppress(files.Unavailable):  # `store` has said so.
         absent = [sha256 for sha256 in hashes if files.ORIGINAL not in files.names_in(sha256)]
         if lost := Document.objects.filter(pk__in=absent).count():
             fix = "Give every machine the same [store]. If they have it, run `docpipe verify`."
-            yield Verdict("store", f"it lacks {lost} of the {len(hashes)} newest originals", fix)
+            yield Diagnosis("store", f"it lacks {lost} of the {len(hashes)} newest originals", fix)
 
 
-def disks() -> Iterator[Verdict]:
+def disks() -> Iterator[Diagnosis]:
     for disk in health.disks():
         if trouble := disk.trouble:
-            yield Verdict("disk", trouble.text, trouble.fix)
+            yield Diagnosis("disk", trouble.text, trouble.fix)
         else:
-            yield Verdict("disk", f"{disk.free / health.GB:.1f} GB are free for {disk.path}")
+            yield Diagnosis("disk", f"{disk.free / health.GB:.1f} GB are free for {disk.path}")
 
 
-def erasure_ledger() -> Iterator[Verdict]:
+def erasure_ledger() -> Iterator[Diagnosis]:
     path = ledger.path()
     if os.access(path if path.exists() else path.parent, os.W_OK):
-        yield Verdict("erasure ledger", str(path))
+        yield Diagnosis("erasure ledger", str(path))
     else:
         fix = "Mount or create its folder for docpipe's account, or correct erasure_ledger."
-        yield Verdict("erasure ledger", f"{path} cannot be written, so nothing can be erased", fix)
+        yield Diagnosis("erasure ledger", f"{path} cannot be written, so nothing can be erased", fix)

@@ -6,16 +6,16 @@ from django.conf import settings
 
 from extraction import schema_check
 from extraction.sql import retyped_fields
-from operations.doctor import Verdict
+from operations.doctor import Diagnosis
 from prompts.catalog import load_schema
 
 
-def schema_files() -> Iterator[Verdict]:
-    faults = [Verdict("schemas", fault, "Correct it. See docs/schemas.md.") for fault in schema_check.faults()]
-    yield from faults or [Verdict("schemas", ", ".join(settings.SCHEMAS))]
+def schema_files() -> Iterator[Diagnosis]:
+    faults = [Diagnosis("schemas", fault, "Correct it. See docs/schemas.md.") for fault in schema_check.faults()]
+    yield from faults or [Diagnosis("schemas", ", ".join(settings.SCHEMAS))]
 
 
-def field_types() -> Iterator[Verdict]:
+def field_types() -> Iterator[Diagnosis]:
     for schema in map(load_schema, schema_check.own_folders()):
         for complaint in retyped_fields.complaints(schema):
-            yield Verdict("schemas", complaint, retyped_fields.remedy(schema))
+            yield Diagnosis("schemas", complaint, retyped_fields.remedy(schema))

@@ -10,13 +10,13 @@ from documents.appliances.served.fleet import checked
 from documents.appliances.served.server import Server, Settings
 from documents.jobs import appliance_pool, queue
 from documents.specs import ApplianceSpec
-from operations.doctor import Verdict
+from operations.doctor import Diagnosis
 from operations.monitoring import health
 
 SECOND_LOOK_SECONDS = 2
 
 
-def appliances() -> Iterator[Verdict]:
+def appliances() -> Iterator[Diagnosis]:
     with appliance_pool.running():
         appliance_pool.warm_up(*(name for name, spec in settings.APPLIANCES.items() if not spec.remote))
         for name, spec in settings.APPLIANCES.items():
@@ -28,30 +28,32 @@ def appliances() -> Iterator[Verdict]:
                 yield _appliance(name, is_shipped)
 
 
-def _appliance(name: str, is_shipped: bool) -> Verdict:
+def _appliance(name: str, is_shipped: bool) -> Diagnosis:
     try:
-        return Verdict(f"appliance {name}", appliance_pool.pool(name).hello().model)
+        return Diagnosis(f"appliance {name}", appliance_pool.pool(name).hello().model)
     except Failure as failure:
         fix = "Install docpipe's packages again" if is_shipped else "Run its command by hand, with --lines"
-        return Verdict(f"appliance {name}", failure.message, f"{fix}, and check its settings.")
+        return Diagnosis(f"appliance {name}", failure.message, f"{fix}, and check its settings.")
 
 
-def _server(name: str, spec: ApplianceSpec, url: str) -> Verdict:
+def _server(name: str, spec: ApplianceSpec, url: str) -> Diagnosis:
     try:
         common = {key: value for key, value in spec.settings.items() if key in Settings.model_fields}
         (server := Server(url, checked(Settings, common))).probe()
     except Failure as failure:
         fix = "Start the server, as with `docpipe models serve`, or correct its url, model or api_key."
-        return Verdict(f"model server of {name}", failure.message, fix)
-    return Verdict(f"model server of {name}", f"{server.name} serves {server.model}")
+        return Diagnosis(f"model server of {name}", failure.message, fix)
+    return Diagnosis(f"model server of {name}", f"{server.name} serves {server.model}")
 
 
-def jobs() -> Iterator[Verdict]:
+def jobs() -> Iterator[Diagnosis]:
     idle = "none runs. `docpipe serve` and `docpipe worker` start one."
-    yield Verdict("workers", "at least one is connected" if queue.has_live_workers() else idle)
+    yield Diagnosis("workers", "at least one is connected" if queue.has_live_workers() else idle)
     if stalls := health.stalls():
         time.sleep(SECOND_LOOK_SECONDS)  # The first may have fallen between two jobs.
         stalls = {name: trouble for name, trouble in health.stalls().items() if name in stalls}
-    yield from [Verdict("queue", each.text, each.fix) for each in stalls.values()] or [Verdict("queue", "not stalled")]
+    yield from [Diagnosis("queue", each.text, each.fix) for each in stalls.values()] or [
+        Diagnosis("queue", "not stalled")
+    ]
     dead = health.dead_letters()
-    yield Verdict("dead letters", dead.text, dead.fix) if dead else Verdict("dead letters", "none")
+    yield Diagnosis("dead letters", dead.text, dead.fix) if dead else Diagnosis("dead letters", "none")

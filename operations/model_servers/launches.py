@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from documents.appliance_settings import Appliance
+from documents.appliance_settings import ApplianceSettings
 from documents.appliances.served.recipe import Recipe
 from documents.appliances.served.serving import Serving
 from runtime.errors import ConfigError
@@ -38,7 +38,7 @@ class Launch:
 @dataclass(frozen=True)
 class _Wanted:
     name: str
-    appliance: Appliance
+    appliance: ApplianceSettings
     serving: Serving
     recipe: Recipe
 
@@ -55,7 +55,7 @@ def gpu_gigabytes() -> list[float]:
         return []
 
 
-def plan(appliances: dict[str, Appliance], home: Path, gpus: list[float]) -> list[Launch]:
+def plan(appliances: dict[str, ApplianceSettings], home: Path, gpus: list[float]) -> list[Launch]:
     """With no GPUs given, only the shares that are configured are set."""
     wanted = [
         _Wanted(name, appliance, appliance.serve, _recipe(name, appliance, home, appliance.serve))
@@ -71,7 +71,7 @@ def plan(appliances: dict[str, Appliance], home: Path, gpus: list[float]) -> lis
     return launches
 
 
-def _recipe(name: str, appliance: Appliance, home: Path, serving: Serving) -> Recipe:
+def _recipe(name: str, appliance: ApplianceSettings, home: Path, serving: Serving) -> Recipe:
     recipe = None
     if not appliance.command:
         *_, flag, entry = appliance.spec(name, home).command

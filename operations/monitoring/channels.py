@@ -32,7 +32,7 @@ class Alert:
 
 
 @dataclass(frozen=True)
-class Mail:
+class AlertMail:
     relay: Relay
 
     def reach(self) -> None:
@@ -58,7 +58,7 @@ class Mail:
 
 
 @dataclass(frozen=True)
-class Webhook:
+class AlertWebhook:
     url: HttpUrl
 
     def reach(self) -> None:
@@ -73,11 +73,11 @@ class Webhook:
             raise NotSent(f"the receiver answered with status {answer.status_code}")
 
 
-def configured() -> dict[str, Mail | Webhook]:
+def configured() -> dict[str, AlertMail | AlertWebhook]:
     alerts = settings.CONFIG.alerts
     channels = {
-        "mail": alerts.mail and Mail(alerts.mail),
-        "webhook": alerts.webhook_url and Webhook(alerts.webhook_url),
+        "mail": alerts.mail and AlertMail(alerts.mail),
+        "webhook": alerts.webhook_url and AlertWebhook(alerts.webhook_url),
     }
     return {name: channel for name, channel in channels.items() if channel}
 

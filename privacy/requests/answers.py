@@ -18,7 +18,7 @@ from privacy.requests import people
 from privacy.requests.matches import Hit, Place, Searched, place_of
 
 
-class Outcome(BaseModel):
+class DocumentOutcome(BaseModel):
     """What became of one document, refused file or container."""
 
     sha256: str
@@ -48,11 +48,11 @@ class Grounds(BaseModel, from_attributes=True):
     retention: Period | None
 
 
-class Answer(BaseModel):
+class RequestAnswer(BaseModel):
     """Closing a request stores one, so that nothing done later changes it."""
 
     controller: str = ""
-    outcomes: list[Outcome] = []
+    outcomes: list[DocumentOutcome] = []
     collections: dict[int, Grounds] = {}
     only_in: list[str] = []  # The collections that were searched, unless that was all of them.
     further: int = 0
@@ -60,17 +60,17 @@ class Answer(BaseModel):
     set_aside: int = 0  # Refused files in a watch folder, of which only the names were searched.
     supplier_lists: list[str] = []
 
-    def rows(self) -> list[tuple[Outcome, str]]:
+    def rows(self) -> list[tuple[DocumentOutcome, str]]:
         return [(outcome, self.collections[outcome.collection].name) for outcome in self.outcomes]
 
 
-def draft(case: Request, collections: QuerySet[Collection], searched: Searched) -> Answer:
+def draft(case: Request, collections: QuerySet[Collection], searched: Searched) -> RequestAnswer:
     """Return the answer as it would be if the request were closed now."""
     outcomes = _outcomes(case, collections, searched.hits)
     concerned = collections.filter(pk__in={each.collection for each in outcomes}).order_by("name")
     is_partial = Collection.objects.exclude(pk__in=collections).exists()
     set_aside = Arrival.objects.filter(collection__in=collections, filing=None, source__isnull=False)
-    return Answer(
+    return RequestAnswer(
         controller=settings.CONFIG.controller or "",
         outcomes=sorted(outcomes, key=lambda each: (each.state, each.arrived_on, each.sha256)),
         collections={collection.pk: _grounds_of(collection) for collection in concerned},
@@ -82,13 +82,13 @@ def draft(case: Request, collections: QuerySet[Collection], searched: Searched) 
     )
 
 
-def _outcomes(case: Request, collections: QuerySet[Collection], hits: list[Hit]) -> list[Outcome]:
+def _outcomes(case: Request, collections: QuerySet[Collection], hits: list[Hit]) -> list[DocumentOutcome]:
     acts = Act.objects.filter(collection__in=collections).order_by("created_at")
     done = {(act.kind, place_of(act)): act for act in acts.filter(facts__request=case.pk)}
     erasures = acts.filter(kind=Act.Kind.ERASED, sha256__in=[hit.match.sha256 for hit in hits])  # In whatever way.
     erased_at = {place_of(act): act.created_at for act in erasures}
 
-    outcomes: dict[Place, Outcome] = {}
+    outcomes: dict[Place, DocumentOutcome] = {}
     for hit in hits:
         place = place_of(hit.match)
         was_copied = (Act.Kind.COPIED, place) in done
@@ -121,15 +121,17 @@ def _obstacle(hit: Hit, *, was_refused: bool) -> Obstacle | None:
     return holds.obstacle_to_dropping(hit.filing) if hit.is_container else holds.obstacle_to_erasing(hit.filing)
 
 
-def _containers_of(kept: list[Outcome]) -> Iterator[Filing]:
+def _containers_of(kept: list[DocumentOutcome]) -> Iterator[Filing]:
     for collection in {outcome.collection for outcome in kept}:
         hashes = containers.around(outcome.sha256 for outcome in kept if outcome.collection == collection)
         yield from Filing.objects.filter(collection=collection, document__in=hashes).select_related("document")
 
 
-def _kept(place: Place, arrived_at: datetime.datetime, filing: Filing | None, obstacle: Obstacle | None) -> Outcome:
+def _kept(
+    place: Place, arrived_at: datetime.datetime, filing: Filing | None, obstacle: Obstacle | None
+) -> DocumentOutcome:
     is_lasting = obstacle and obstacle.cause != Cause.OPENING
-    return Outcome(
+    return DocumentOutcome(
         sha256=place[0],
         collection=place[1],
         arrived_on=timezone.localdate(arrived_at),
@@ -139,8 +141,8 @@ def _kept(place: Place, arrived_at: datetime.datetime, filing: Filing | None, ob
     )
 
 
-def _erased(place: Place, arrived_at: datetime.datetime, erased_at: datetime.datetime | None) -> Outcome:
-    return Outcome(
+def _erased(place: Place, arrived_at: datetime.datetime, erased_at: datetime.datetime | None) -> DocumentOutcome:
+    return DocumentOutcome(
         sha256=place[0],
         collection=place[1],
         arrived_on=timezone.localdate(arrived_at),

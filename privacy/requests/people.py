@@ -15,7 +15,7 @@ from documents.models.parts import CoveredFiling, CoverNote
 from documents.status import Status
 from privacy import extension_points
 from search import finding
-from search.models import Entry
+from search.models import SearchEntry
 from search.snippets import Snippet, snippets_of
 from search.words import key_of, terms_of, words_of
 
@@ -44,7 +44,7 @@ class Person:
     def in_index(self, filings: QuerySet[Filing]) -> set[int]:
         """Return the ids of the filings whose search entry names the person."""
         conditions = (Q(*(Q(words__regex=pattern) for pattern in patterns)) for patterns in self._spellings)
-        entries = Entry.objects.filter(reduce(or_, conditions, Q(pk=None)))
+        entries = SearchEntry.objects.filter(reduce(or_, conditions, Q(pk=None)))
         found = [filings.filter(pk__in=entries.values("pk")), *(finding.matching(filings, line) for line in self.lines)]
         return {pk for each in found for pk in each.values_list("pk", flat=True)}
 

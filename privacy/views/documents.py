@@ -15,7 +15,7 @@ from documents.appliances.results import storable
 from documents.models import Access, Act, Collection, ErasureReceipt, Filing
 from documents.roles import Action
 from privacy import erasure, holds, restrictions
-from privacy.models import Hold, Restriction
+from privacy.models import LegalHold, Restriction
 from review import listing
 from review.access import needs, user_of
 from review.notation import Notation
@@ -23,7 +23,7 @@ from review.notation import Notation
 LOGGED_ACTS = [Act.Kind.HELD, Act.Kind.RELEASED, Act.Kind.RESTRICTED, Act.Kind.UNRESTRICTED, Act.Kind.ERASED]
 
 
-class Order(forms.Form):
+class OfficersForm(forms.Form):
     action = forms.ChoiceField(choices=[(a, a) for a in ("hold", "release", "restrict", "unrestrict", "erase")])
     reason = forms.CharField(max_length=500, required=False)
 
@@ -45,12 +45,12 @@ def digest_of(plan: object) -> str:
 @needs(Action.ERASE)
 def document(request: HttpRequest, pk: int) -> HttpResponse:
     filing = get_object_or_404(in_care_of(user_of(request)), pk=pk)
-    if request.method == "POST" and (order := Order(request.POST)).is_valid():
+    if request.method == "POST" and (order := OfficersForm(request.POST)).is_valid():
         return _carry_out(request, filing, **order.cleaned_data)
     context = {
         "filing": filing,
         "summary": summaries(request, [filing])[0],
-        "hold": Hold.objects.filter(filing=filing).first(),
+        "hold": LegalHold.objects.filter(filing=filing).first(),
         "has_own_restriction": Restriction.objects.filter(filing=filing).exists(),
         "holds_restricted": restrictions.holds_restricted(filing),
         "preview": erasure.preview(filing.document_id, filing.collection),
@@ -78,7 +78,7 @@ def _carry_out(request: HttpRequest, filing: Filing, action: str, reason: str) -
 
 @needs(Action.ERASE)
 def kept(request: HttpRequest) -> HttpResponse:
-    ids = Filing.objects.restricted().values("pk").union(Hold.objects.values("pk"))
+    ids = Filing.objects.restricted().values("pk").union(LegalHold.objects.values("pk"))
     filings = in_care_of(user_of(request)).filter(pk__in=ids).select_related("legal_hold").order_by("-pk")
     page = listing.page_of(filings, request)
     return render(request, "privacy/kept.html", {"page": page, "summaries": summaries(request, page.items)})

@@ -203,7 +203,7 @@ def close(request: HttpRequest, pk: int) -> HttpResponse:
 def answer(request: HttpRequest, pk: int) -> HttpResponse:
     case, collections = get_object_or_404(_own(request), pk=pk), _collections(request)
     if case.closed_at:
-        shown = answers.Answer.model_validate(case.answer)
+        shown = answers.RequestAnswer.model_validate(case.answer)
         if Collection.objects.filter(pk__in=shown.collections).exclude(pk__in=collections).exists():
             raise PermissionDenied  # A part of it would be a false answer.
     else:

@@ -16,7 +16,7 @@ from documents.roles import Action
 from extraction import schemas
 from privacy.holds import with_last_day
 from privacy.models import Retention
-from privacy.retention import Plan, plan
+from privacy.retention import RetentionPlan, plan
 from privacy.views.documents import digest_of, summaries
 from prompts.fields import Kind
 from review import listing
@@ -88,7 +88,7 @@ def edit(request: HttpRequest, name: str) -> HttpResponse:
     return render(request, "privacy/retention.html", context | _effect(request, retention, planned) | {"form": form})
 
 
-def _effect(request: HttpRequest, retention: Retention, now: Plan) -> dict[str, Any]:
+def _effect(request: HttpRequest, retention: Retention, now: RetentionPlan) -> dict[str, Any]:
     def listed(ids: list[int]) -> list[listing.Summary]:
         filings = Filing.objects.filter(pk__in=ids[:MOST_LISTED]).select_related("collection")
         return summaries(request, list(with_last_day(filings, retention).order_by("last_day", "pk"))) if ids else []

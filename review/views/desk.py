@@ -43,7 +43,7 @@ class Take(BaseModel):
     passed: list[Id] = []
 
 
-class Hold(BaseModel):
+class ClaimRenewal(BaseModel):
     lease: UUID
     keep: list[Id] = Field([], max_length=10)
     release: list[Id] = []
@@ -109,7 +109,7 @@ def take(request: HttpRequest, body: Take) -> HttpResponse:
 
 
 @posted_json
-def hold(request: HttpRequest, body: Hold) -> HttpResponse:
+def hold(request: HttpRequest, body: ClaimRenewal) -> HttpResponse:
     """Answers which of the filings to keep have gone to a colleague, and how those to watch have changed."""
     seat = claims.Desk(user_of(request), body.lease)
     seat.release(body.release)
@@ -126,7 +126,7 @@ def hold(request: HttpRequest, body: Hold) -> HttpResponse:
 
 
 @posted_json
-def interpret(request: HttpRequest, body: entries.Question, pk: int) -> HttpResponse:
+def interpret(request: HttpRequest, body: entries.DeskQuestion, pk: int) -> HttpResponse:
     record = filing_or_404(request, pk).records.filter(is_current=True).first()
     schema, cell = schemas.named(record.schema) if record else None, body.cell
     spec = schema.fields.get(cell.field) if schema and cell else None

@@ -13,7 +13,7 @@ from documents.roles import Action
 from extraction import schemas
 from extraction.checks import fits
 from extraction.findings import Finding
-from extraction.models import JudgedCell, Record, Ruling
+from extraction.models import Record, Ruling, StoredJudgedValue
 from extraction.records import settlement
 from prompts.catalog import Schema
 from review import decisions, listing, panel, retyping
@@ -84,7 +84,7 @@ def _is_being_read(request: HttpRequest, pk: int) -> bool:
     return unfinished.filter(Q(pk=pk) | Q(pk__in=parts.filings_in(Filing(pk=pk)))).exists()
 
 
-def _values(record: Record, notation: Notation, stored: Iterable[JudgedCell]) -> list[dict[str, Any]]:
+def _values(record: Record, notation: Notation, stored: Iterable[StoredJudgedValue]) -> list[dict[str, Any]]:
     """In the schema's order, without the empty cells of lists."""
     if not (schema := schemas.named(record.schema)):
         return []
@@ -93,7 +93,7 @@ def _values(record: Record, notation: Notation, stored: Iterable[JudgedCell]) ->
     fitting.sort(key=lambda pair: (order.index(pair[0].field), pair[0].row or 0, _column_place(schema, pair[0])))
     return [
         {
-            "cell": panel.Cell(schema.spec(value.field, value.column), value, notation),
+            "cell": panel.ShownValue(schema.spec(value.field, value.column), value, notation),
             "by_person": getattr(row, "corrected", False),
         }
         for value, row in fitting

@@ -6,7 +6,7 @@ import pytest
 from django.db import connection, transaction
 
 from booking import actions, handovers
-from booking.models import Entry
+from booking.models import VoucherKeys
 from booking.vouchers import DUPLICATE
 from documents.models import Collection, Document, Filing
 from extraction.findings import Finding
@@ -120,7 +120,7 @@ def test_of_four_copies_settled_at_the_same_moment_one_is_accepted(inbox):
             connection.close()
 
     for _ in range(5):
-        Entry.objects.all().delete()
+        VoucherKeys.objects.all().delete()
         Filing.objects.update(status="processing")
         with ThreadPoolExecutor(4) as workers:
             list(workers.map(settle, copies))

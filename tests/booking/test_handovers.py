@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from booking import actions, keys, plans, snapshots
 from booking.dropping import SPLIT
-from booking.statement import Statement
+from booking.statement import HandoverStatement
 from booking.vouchers import CHANGED, DISPUTED, DUPLICATE, Voucher
 from documents.extension_points import message_of
 from documents.models import Event, Job
@@ -83,7 +83,7 @@ def test_a_change_needs_a_reason_and_leaves_as_an_amendment(inbox, clerk):
     assert item["amendment"] == {"version": 2, "withdrawn": False, "reason": "Digits swapped.", "changes": changes}
     told = message_of(Event.objects.get(kind="amended"))["data"]["amendment"]
     assert told == item["amendment"] | {"voucher_id": item["voucher_id"]}
-    assert Statement(inbox.handovers.get(number=1)).as_json() == first
+    assert HandoverStatement(inbox.handovers.get(number=1)).as_json() == first
     assert [item["amendment"] for item in sent(inbox, "adviser")["items"]] == [None]
 
 
@@ -124,7 +124,7 @@ def test_erasure_leaves_nothing_but_a_count(inbox, clerk):
         for table in connection.introspection.table_names():
             cursor.execute(f"SELECT count(*) FROM {table} t WHERE t::text LIKE '%markerzq%'")
             assert cursor.fetchone() == (0,), table
-    assert [Statement(made).erased for made in inbox.handovers.all()] == [1, 1]
+    assert [HandoverStatement(made).erased for made in inbox.handovers.all()] == [1, 1]
     assert "amendment" not in message_of(Event.objects.get(kind="amended"))["data"]
 
 

@@ -6,7 +6,7 @@ import pytest
 from django.core.management import CommandError, call_command
 
 from booking import actions, handovers, ledger
-from booking.statement import Statement
+from booking.statement import HandoverStatement
 from booking.vouchers import CHANGED, DUPLICATE, LEFT_BEFORE
 from documents.models import Collection, Document
 from documents.pipeline import parts
@@ -46,7 +46,7 @@ def test_after_a_restore_the_hand_over_stands_and_numbers_go_on(inbox, backup, t
     call_command("backup", backup)
     first = sent(inbox)
     restore(backup)
-    assert Statement(inbox.handovers.get()).as_json() == first
+    assert HandoverStatement(inbox.handovers.get()).as_json() == first
     assert sent(inbox) is None
     another(inbox)
     second = sent(inbox)
@@ -59,9 +59,9 @@ def test_a_voucher_that_the_backup_lacks_does_not_leave_again_when_it_is_sent_an
     same_bytes()
     first = sent(inbox)
     restore(backup)
-    assert Statement(inbox.handovers.get()).erased == 1
+    assert HandoverStatement(inbox.handovers.get()).erased == 1
     assert (state(same_bytes()), sent(inbox)) == ("accepted", None)
-    assert Statement(inbox.handovers.get()).as_json() == first
+    assert HandoverStatement(inbox.handovers.get()).as_json() == first
     assert state(invoice(inbox)) == DUPLICATE
 
 

@@ -5,7 +5,7 @@ import re
 import pytest
 
 from booking.plans import NO_SCHEMA
-from booking.statement import Statement
+from booking.statement import HandoverStatement
 from booking.vouchers import DUPLICATE
 from privacy import holds
 from tests.booking.vouchers import another, sent, state
@@ -17,7 +17,7 @@ def test_restricting_a_voucher_withholds_its_row_and_leaves_the_total(inbox, cle
     restricted, shown = another(inbox), another(inbox, gross_total="1.00")
     before = sent(inbox)
     holds.set_restricted(restricted, True, user=clerk)
-    after = Statement(inbox.handovers.get()).as_json()
+    after = HandoverStatement(inbox.handovers.get()).as_json()
     assert (after["totals"], after["withheld"], after["erased_since"]) == (before["totals"], 1, 0)
     assert [item["sha256"] for item in after["items"]] == [shown.document_id]
 

@@ -9,7 +9,7 @@ from django.db import connection, transaction
 from django.utils import timezone
 
 from booking import handovers
-from booking.statement import Statement
+from booking.statement import HandoverStatement
 from documents.models import Document, Transcript
 from documents.pipeline import routing
 from extraction.assessment import Conclusion
@@ -69,7 +69,7 @@ def state(filing):
 
 def sent(collection, destination="accounting"):
     made = handovers.hand_over(collection, destination)
-    return made and Statement(made).as_json()
+    return made and HandoverStatement(made).as_json()
 
 
 def sitting(filing, clerk):

@@ -15,7 +15,7 @@ from documents.models.parts import CoverNote
 from documents.pipeline import steps, unpack
 from extraction import compare
 from extraction.covering import doubts
-from extraction.covering.contradictions import Voucher, contradictions
+from extraction.covering.contradictions import CoveredInvoice, contradictions
 from extraction.records import settlement
 from privacy import erasure
 from search import finding
@@ -25,7 +25,7 @@ from tests.packing import mail_of, unpacked, zip_of
 from tests.support import deliver, sha256, text_pdf, work
 from tests.wrapping import with_files
 
-VOUCHER = Voucher(PAGE, Decimal("172.50"), IBAN, "2026-06-03")
+VOUCHER = CoveredInvoice(PAGE, Decimal("172.50"), IBAN, "2026-06-03")
 INVOICE = UBL.encode()
 FLYER = text_pdf("Visit us at the spring fair")
 
@@ -67,11 +67,11 @@ def test_a_mail_that_changes_what_is_paid_or_where_contradicts_the_invoice(text,
 
 
 def test_a_due_date_contradicts_no_invoice_that_has_none():
-    assert contradictions(Voucher("Total 27,50"), [], ["Due date: 2026-05-20"], []) == []
+    assert contradictions(CoveredInvoice("Total 27,50"), [], ["Due date: 2026-05-20"], []) == []
 
 
 def test_the_other_invoices_of_a_mail_explain_their_amounts_and_their_sum():
-    other = Voucher("Total 27,50", Decimal("27.50"), IBAN)
+    other = CoveredInvoice("Total 27,50", Decimal("27.50"), IBAN)
     assert contradictions(VOUCHER, [other], ["Please pay 172.50 € and 27.50 €, in total 200.00 €."], []) == []
 
 

@@ -4,7 +4,7 @@ import pytest
 
 from documents.models import Document, Job
 from extraction import schemas
-from extraction.evaluation.scoring import Outcome, Scorecard
+from extraction.evaluation.scoring import RouteResult, Scorecard
 from extraction.findings import Finding, JudgedValue
 from extraction.models import Record
 from extraction.records.corrections import correct
@@ -24,8 +24,8 @@ def test_each_figure_counts_what_it_says():
     rows = [value("line_items", amount, 1, row=row, column="amount") for row, amount in enumerate(["5", "5", "7"])]
     first = [value("gross_total", "10.0", 1), value("iban", None, 1), value("invoice_number", "8", 0.5), *rows]
     labels = {"gross_total": "10.00", "iban": "DE02", "invoice_number": "9", "line_items": [{"amount": "5.00"}]}
-    card.add(Outcome(invoice, first, hands_off=True, pages=4, seconds=1), invoice, labels)
-    card.add(Outcome(None, [], hands_off=False), invoice, {"gross_total": "3"})
+    card.add(RouteResult(invoice, first, hands_off=True, pages=4, seconds=1), invoice, labels)
+    card.add(RouteResult(None, [], hands_off=False), invoice, {"gross_total": "3"})
     assert card.overall() == {
         "documents": 2,
         "right_schema": 0.5,

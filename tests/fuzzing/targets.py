@@ -21,8 +21,8 @@ from documents.appliances.paddleocr_vl import PaddleOcrVl
 from documents.appliances.protocol import Failure, Hello, Request
 from documents.appliances.results import PageReading, Transcription
 from documents.appliances.served import guards
+from documents.appliances.served.page_image import PageImage
 from documents.appliances.served.server import Server, Settings
-from documents.appliances.served.sheet import Sheet
 from documents.appliances.unlimited_ocr import UnlimitedOcr
 from extraction import labels, parsing
 from extraction.appliances.einvoice import EInvoices, extract
@@ -141,7 +141,7 @@ def media_types(path):
 def _sheet():
     grey = np.full((280, 200), 255, np.uint8)
     grey[20:200:9, 20:180:3] = 0
-    return Sheet(grey)
+    return PageImage(grey)
 
 
 @target(samples.ocr_answers)

@@ -16,7 +16,7 @@ from extraction.findings import Finding
 from extraction.records.corrections import correct
 from privacy import erasure
 from search import finding, snippets
-from search.models import Entry
+from search.models import SearchEntry
 from search.selection import Selection
 from search.words import plain, terms_of, words_of
 from tests.filed import filed
@@ -84,11 +84,11 @@ def test_an_amount_finds_that_amount_and_no_longer_one(inbox):
 
 def test_the_migration_adds_the_amounts_that_indexing_would(inbox):
     filed(inbox, " ".join(AMOUNTS), file_name="7.50.pdf", gross_total="8.25")
-    indexed = set(Entry.objects.get().words.split())
-    Entry.objects.update(words=" ".join(word for word in indexed if not word.startswith("X")))
+    indexed = set(SearchEntry.objects.get().words.split())
+    SearchEntry.objects.update(words=" ".join(word for word in indexed if not word.startswith("X")))
     with connection.cursor() as cursor:
         cursor.execute(import_module("search.migrations.0002_amounts").ADD_AMOUNTS)
-    assert set(Entry.objects.get().words.split()) == indexed
+    assert set(SearchEntry.objects.get().words.split()) == indexed
 
 
 def test_a_file_that_comes_again_is_found_by_its_new_name_too(inbox):
@@ -145,7 +145,7 @@ def test_corrections_and_typed_text_are_found_in_their_collection_only_and_go_wi
     status.set_status(theirs, "failed")
     assert (search("quixot"), search("typed"), search("misread"), search("shared")) == ([ours], [ours], [], [theirs])
     erasure.erase(ours.document_id, "asked")
-    assert not Entry.objects.exists()
+    assert not SearchEntry.objects.exists()
 
 
 def test_a_part_keeps_nothing_of_an_erased_container(inbox):

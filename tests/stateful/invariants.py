@@ -8,7 +8,7 @@ from django.contrib.auth.models import User
 from django.db.models import Count, Q
 
 from booking.models import Handover
-from booking.statement import Statement
+from booking.statement import HandoverStatement
 from documents.models import Document, Event, Filing, Job, Transcript
 from documents.storage import integrity
 from tests.booking.vouchers import rows
@@ -64,7 +64,7 @@ def hand_overs_never_change(office):
     """They may lack rows, which were erased, are withheld or were lost with a restore."""
     for handover in Handover.objects.all():
         received = office.received[handover.destination.lower()][handover.number]
-        assert [item for item in Statement(handover).as_json()["items"] if item not in received] == []
+        assert [item for item in HandoverStatement(handover).as_json()["items"] if item not in received] == []
 
 
 def accounting_agrees_with_the_views(office, destination):

@@ -11,7 +11,7 @@ from booking import handovers, plans
 from booking.actions import Refused
 from booking.models import Handover
 from booking.package import Package, Unpackable
-from booking.statement import Statement
+from booking.statement import HandoverStatement
 from documents.management.arguments import collection_named
 from documents.models import Collection
 from documents.models.filings import INBOX
@@ -52,7 +52,7 @@ class Command(commands.Command):
             self._say("There is nothing new to hand over.")
 
     def _write(self, handover: Handover, package: Package, folder: Path) -> None:
-        statement, file = Statement(handover), _unused(folder / package.file_name(handover))
+        statement, file = HandoverStatement(handover), _unused(folder / package.file_name(handover))
         try:
             write_whole(file, package.chunks(handover))
         except (CommandError, Unpackable) as error:
@@ -73,7 +73,7 @@ class Command(commands.Command):
     def _list(self, collection: Collection, destination: str) -> None:
         for made in collection.handovers.filter(destination=destination).order_by("number"):
             self.stdout.write(f"{made.number}\t{made.created_at:%Y-%m-%d}\t{made.size}")
-        plan = plans.Plan(collection, destination)
+        plan = plans.HandoverPlan(collection, destination)
         self._say(f"Waiting: {len(plan.new) + plan.postponed} new vouchers, {len(plan.amendments)} amendments.")
 
     def _say(self, text: str) -> None:

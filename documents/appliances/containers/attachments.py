@@ -11,7 +11,7 @@ import pymupdf
 from documents.appliances import geometry, media
 from documents.appliances.containers import standard_terms
 from documents.appliances.containers.mail import Attachment
-from documents.appliances.originals import Page, opened
+from documents.appliances.originals import OriginalPage, opened
 from documents.appliances.pdf import parsing
 from documents.appliances.protocol import Failure
 
@@ -44,7 +44,7 @@ def is_decoration(attachment: Attachment, path: Path) -> bool:
         return False
 
 
-def _is_a_receipt(page: Page) -> bool:
+def _is_a_receipt(page: OriginalPage) -> bool:
     """Return whether lines of writing run across the picture's short side. A banner's run along it."""
     width, height = page.size
     if not RECEIPT_SHAPES[0] <= max(page.size) / min(page.size) <= RECEIPT_SHAPES[1]:

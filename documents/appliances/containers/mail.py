@@ -18,7 +18,7 @@ from documents.appliances.containers import outlook, signed
 from documents.appliances.containers.pieces import MAX_MAIL_BYTES, MAX_MEMBERS, MAX_NESTING, TOO_DEEP
 from documents.appliances.protocol import Failure
 from documents.appliances.renditions import markup
-from documents.appliances.renditions.blocks import Paragraph, Table
+from documents.appliances.renditions.blocks import Grid, Paragraph
 
 SHOWN_HEADERS = ("From", "To", "Date", "Subject")
 _CUT_OFF = "The mail is damaged or cut off. Ask the sender for a new copy."
@@ -68,7 +68,7 @@ class Text:
             return self.content.replace("\r\n", "\n").strip()
         lines = []
         for block in markup.of_html(self.content):
-            if isinstance(block, Table):
+            if isinstance(block, Grid):
                 lines += ["  ".join(cell.text for cell in row) for row in block.rows]
             elif isinstance(block, Paragraph):
                 lines.append(block.text)

@@ -7,7 +7,7 @@ import numpy as np
 import zxingcpp
 
 from documents.appliances import geometry, ink
-from documents.appliances.originals import Page
+from documents.appliances.originals import OriginalPage
 
 LONG_SIDE = 1400  # Pixels: A4 at 120 dpi.
 STRIP = 24  # Pixels. So narrow that a tilt does not blur the bars.
@@ -19,7 +19,7 @@ LARGEST_SHADOW = 0.03  # Of the page.
 _FORMATS = zxingcpp.barcode_formats_from_str("Code39, Code128, QRCode")
 
 
-def is_separator(page: Page, barcodes: Collection[str]) -> bool:
+def is_separator(page: OriginalPage, barcodes: Collection[str]) -> bool:
     picture = _picture(page)
     if _has_patch_code(picture) or _has_patch_code(picture.T):
         return True
@@ -27,7 +27,7 @@ def is_separator(page: Page, barcodes: Collection[str]) -> bool:
     return any(barcode.text.casefold() == wanted.casefold() for barcode in found for wanted in barcodes)
 
 
-def is_blank(page: Page) -> bool:
+def is_blank(page: OriginalPage) -> bool:
     """Dust, shadows at its edge and the front shining through do not count. In doubt a page is kept."""
     picture = _picture(page)
     marks = (cv2.absdiff(picture, np.full_like(picture, np.median(picture))) > 50).view(np.uint8)
@@ -37,7 +37,7 @@ def is_blank(page: Page) -> bool:
     return len(area[~is_shadow]) < MOST_SPECKS and not (area[~is_shadow] > LARGEST_SPECK).any()
 
 
-def _picture(page: Page) -> np.ndarray:
+def _picture(page: OriginalPage) -> np.ndarray:
     return page.draw(*geometry.window(page.size, 0, (0, 0, 1, 1), LONG_SIDE / max(page.size)))
 
 

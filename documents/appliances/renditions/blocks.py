@@ -10,19 +10,19 @@ class Paragraph:
 
 
 @dataclass(frozen=True)
-class Cell:
+class GridCell:
     text: str
     span: int = 1
 
 
 @dataclass(frozen=True)
-class Table:
-    rows: list[list[Cell]]
+class Grid:
+    rows: list[list[GridCell]]
 
 
 @dataclass(frozen=True)
-class Picture:
+class PictureBlock:
     content: bytes
 
 
-Block = Paragraph | Table | Picture
+Block = Paragraph | Grid | PictureBlock

@@ -9,7 +9,7 @@ from lxml import etree, html
 
 from documents.appliances.protocol import Failure
 from documents.appliances.renditions import effects
-from documents.appliances.renditions.blocks import Block, Cell, Paragraph, Picture, Table
+from documents.appliances.renditions.blocks import Block, Grid, GridCell, Paragraph, PictureBlock
 from documents.appliances.renditions.elements import Element, attribute, name_of
 
 MOST_REPEATS = 1000
@@ -144,7 +144,7 @@ class Walk:
             yield dialect.characters[name]
         elif name in dialect.pictures:
             if content := self._load_picture(attribute(element, dialect.pictures[name])):
-                yield Picture(content)
+                yield PictureBlock(content)
         elif name == dialect.table:
             yield from self._table(element)
         elif name in dialect.paragraphs:
@@ -162,33 +162,33 @@ class Walk:
 
     def _table(self, table: Element) -> Iterator[Block]:
         """A row that holds a table only arranges things, so its cells follow one another."""
-        rows: list[list[Cell]] = []
+        rows: list[list[GridCell]] = []
         for row in self._within(table, {self._dialect.row}):
             is_row = name_of(row) == self._dialect.row
             cells = [
                 (cell, self.blocks(cell)) for cell in (self._within(row, self._dialect.cells) if is_row else [row])
             ]
             blocks = [block for _, blocks in cells for block in blocks]
-            if len(cells) == 1 or any(isinstance(block, Table) for block in blocks):
-                yield from [Table(rows), *blocks] if rows else blocks
+            if len(cells) == 1 or any(isinstance(block, Grid) for block in blocks):
+                yield from [Grid(rows), *blocks] if rows else blocks
                 rows = []
                 continue
-            yield from (block for block in blocks if isinstance(block, Picture))
+            yield from (block for block in blocks if isinstance(block, PictureBlock))
             if line := self._row(cells):
                 repeats = _count(attribute(row, "number-rows-repeated"))
                 rows += [line] * repeats
                 self._count_cells(len(line) * (repeats - 1))
-        yield from [Table(rows)] if rows else []
+        yield from [Grid(rows)] if rows else []
 
-    def _row(self, cells: list[tuple[Element, list[Block]]]) -> list[Cell]:
+    def _row(self, cells: list[tuple[Element, list[Block]]]) -> list[GridCell]:
         texts = ["\n".join(b.text for b in blocks if isinstance(b, Paragraph)).strip() for _, blocks in cells]
         while texts and not texts[-1]:
             texts.pop()
-        row: list[Cell] = []
+        row: list[GridCell] = []
         for (cell, _), text in zip(cells, texts, strict=False):
             repeats, span = _count(attribute(cell, "number-columns-repeated")), _count(self._dialect.span(cell))
             self._count_cells(repeats * span)
-            row += [Cell(text, span)] * repeats
+            row += [GridCell(text, span)] * repeats
         return row
 
     def _count_cells(self, more: int) -> None:

@@ -10,7 +10,7 @@ import pymupdf
 
 from documents.appliances.containers.archives import DAMAGED
 from documents.appliances.protocol import Failure
-from documents.appliances.renditions.blocks import Block, Cell, Paragraph, Picture, Table
+from documents.appliances.renditions.blocks import Block, Grid, GridCell, Paragraph, PictureBlock
 from documents.appliances.renditions.effects import STROKE
 
 MAX_CHARACTERS = 3_000_000  # About a thousand pages.
@@ -39,7 +39,7 @@ def write_pdf(blocks: Iterable[Block], path: Path) -> None:
             raise Failure("input", f"The file has more than {MAX_CHARACTERS:,} characters. Save it as a PDF.")
     with pymupdf.open() as pdf:
         pages = _Pages(pdf)
-        for block in sorted(taken, key=lambda block: isinstance(block, Picture)):  # A logo must not become page 1.
+        for block in sorted(taken, key=lambda block: isinstance(block, PictureBlock)):  # A logo must not become page 1.
             pages.set(block)
         pages.finish()
         pdf.subset_fonts()
@@ -49,7 +49,7 @@ def write_pdf(blocks: Iterable[Block], path: Path) -> None:
 def _characters(block: Block) -> int:
     """A line break takes the room of a short line."""
     texts = (
-        [cell.text for row in block.rows for cell in row] if isinstance(block, Table) else [getattr(block, "text", "")]
+        [cell.text for row in block.rows for cell in row] if isinstance(block, Grid) else [getattr(block, "text", "")]
     )
     return sum(len(text) + 20 * text.count("\n") + 1 for text in texts) + 40 * isinstance(block, Paragraph)
 
@@ -79,11 +79,11 @@ def _wrapped(text: str, width: float, size: float = SIZE) -> Iterator[str]:
         yield line
 
 
-def _placed(row: list[Cell]) -> Iterator[tuple[int, Cell]]:
+def _placed(row: list[GridCell]) -> Iterator[tuple[int, GridCell]]:
     return zip(accumulate((cell.span for cell in row), initial=0), row, strict=False)
 
 
-def _column_widths(table: Table) -> list[float]:
+def _column_widths(table: Grid) -> list[float]:
     """With their gaps. A column that nothing starts in has no width."""
     widths = [0.0] * max(sum(cell.span for cell in row) for row in table.rows)
     for row in table.rows:
@@ -107,9 +107,9 @@ class _Pages:
         self._width = float(WIDTH)
 
     def set(self, block: Block) -> None:
-        if isinstance(block, Picture):
+        if isinstance(block, PictureBlock):
             self._set_picture(block)
-        elif isinstance(block, Table):
+        elif isinstance(block, Grid):
             self._set_table(block)
         else:
             size = HEADING_SIZE if block.is_heading else SIZE
@@ -121,7 +121,7 @@ class _Pages:
         if not self._pdf.page_count:
             self._pdf.new_page()
 
-    def _set_table(self, table: Table) -> None:
+    def _set_table(self, table: Grid) -> None:
         edges = list(accumulate(_column_widths(table), initial=float(MARGIN)))
         for row in table.rows:
             columns = []
@@ -141,7 +141,7 @@ class _Pages:
         self._top += size * LEADING
         self._texts += [(left, self._top, text, size) for left, text in texts if text.strip()]
 
-    def _set_picture(self, picture: Picture) -> None:
+    def _set_picture(self, picture: PictureBlock) -> None:
         """On a page of its own, which is then read like a scan."""
         pixels = _pixels(picture.content)
         if pixels and min(pixels) >= LEAST_PICTURE:

@@ -15,7 +15,7 @@ from openpyxl.worksheet.cell_range import CellRange
 
 from documents.appliances.containers.archives import DAMAGED
 from documents.appliances.protocol import Failure
-from documents.appliances.renditions.blocks import Block, Cell, Paragraph, Table
+from documents.appliances.renditions.blocks import Block, Grid, GridCell, Paragraph
 from documents.appliances.renditions.effects import struck
 from documents.appliances.renditions.markup import MOST_CELLS, TOO_MANY_CELLS
 from documents.appliances.renditions.number_formats import shown
@@ -56,7 +56,7 @@ def _count_cells(package: ZipFile) -> None:
 def _running(line: Any) -> Iterator[Block]:
     texts = [re.sub(r"&[A-Z]", "", part.text or "").strip() for part in (line.left, line.center, line.right)]
     if any(texts):
-        yield Table([[Cell(text) for text in texts]])
+        yield Grid([[GridCell(text) for text in texts]])
 
 
 def _tables(sheet: Any) -> Iterator[Block]:
@@ -71,13 +71,13 @@ def _tables(sheet: Any) -> Iterator[Block]:
             rows.setdefault(row, {})[column] = _text(cell)
     if sum(max(cells) for cells in rows.values()) > MOST_CELLS:
         raise Failure("input", TOO_MANY_CELLS)
-    table: list[list[Cell]] = []
+    table: list[list[GridCell]] = []
     for number, cells in rows.items():
-        table.append([Cell(cells.get(column, "")) for column in range(1, max(cells) + 1)])
+        table.append([GridCell(cells.get(column, "")) for column in range(1, max(cells) + 1)])
         if number + 1 not in rows and number + 1 not in hidden_rows:
-            yield from (Table(table), Paragraph(""))
+            yield from (Grid(table), Paragraph(""))
             table = []
-    yield from [Table(table)] if table else []
+    yield from [Grid(table)] if table else []
 
 
 def _text(cell: Any) -> str:

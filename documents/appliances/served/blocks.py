@@ -8,7 +8,7 @@ from itertools import accumulate, pairwise
 
 from documents.appliances.markdown import escape, pipe_table
 from documents.appliances.results import Box, Word
-from documents.appliances.served.sheet import Sheet
+from documents.appliances.served.page_image import PageImage
 from documents.appliances.served.tables import Rows
 
 LETTER_SHAPE = 0.42  # An average character's width over the distance between lines.
@@ -34,7 +34,7 @@ class Block:
             return pipe_table(self.rows)
         return f"{'#' * self.heading} {escape(' '.join(self.text.split()))}".strip()
 
-    def words(self, sheet: Sheet) -> list[Word]:
+    def words(self, sheet: PageImage) -> list[Word]:
         lines = sheet.lines(self.box)
         if not self.rows:
             return list(_flow(self.text, [stretch for line in lines for stretch in line] or [self.box], sheet.aspect))

@@ -35,7 +35,7 @@ def checked(kind: type[Own], settings: Json) -> Own:
         raise Failure("crash", f"the appliance's setting `{name}`: {problem['msg']}") from None
 
 
-class Line:
+class Connection:
     """One request's use of one server, until its deadline."""
 
     def __init__(self, server: Server, slots: threading.Semaphore, deadline: float, salt: str | None) -> None:
@@ -69,7 +69,7 @@ class Fleet:
             self.context = min(server.context for server in self._servers if server.context)
 
     @contextmanager
-    def line(self, request: Request) -> Iterator[Line]:
+    def line(self, request: Request) -> Iterator[Connection]:
         deadline = time.monotonic() + self._settings.timeout
         strikes = self._strikes[_identity(request)] if self._strikes else 0
         with ExitStack() as stack:
@@ -78,7 +78,7 @@ class Fleet:
             server = stack.enter_context(self._server(deadline))
             had_time = deadline - time.monotonic() > self._settings.timeout / 2
             try:
-                yield Line(server, self._slots, deadline, request.options.get("cache_salt"))
+                yield Connection(server, self._slots, deadline, request.options.get("cache_salt"))
             except Failure as failure:
                 if failure.kind == "unavailable":
                     self._rest(server)

@@ -6,8 +6,8 @@ import numpy as np
 
 from documents.appliances.protocol import Failure
 from documents.appliances.served.blocks import Block
+from documents.appliances.served.page_image import PageImage
 from documents.appliances.served.server import Reply
-from documents.appliances.served.sheet import Sheet
 
 LOOP_TURNS = 12
 LOOP_CHARACTERS = 200  # A shorter run of repeats is an account number or a row of zeros.
@@ -34,7 +34,7 @@ def check_whole(reply: Reply) -> None:
         raise Failure("output", "the model's answer was cut off")
 
 
-def check_page(everything: list[Block], sheet: Sheet) -> None:
+def check_page(everything: list[Block], sheet: PageImage) -> None:
     """Looks at the text without its boxes, because a loop can give each turn new coordinates."""
     blocks = [block for block in everything if block.content]
     texts = [block.content for block in blocks]

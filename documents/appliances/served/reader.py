@@ -9,9 +9,9 @@ from documents.appliances.protocol import Failure, Hello, Json, Request
 from documents.appliances.results import PageReading, Transcription
 from documents.appliances.served import guards
 from documents.appliances.served.blocks import Block
-from documents.appliances.served.fleet import Fleet, Line, checked
+from documents.appliances.served.fleet import Connection, Fleet, checked
+from documents.appliances.served.page_image import PageImage
 from documents.appliances.served.server import Settings
-from documents.appliances.served.sheet import Sheet
 
 USUAL_OUTPUT = 1200  # Tokens that a page of print takes with its boxes.
 MOST_OUTPUT = 8192
@@ -27,21 +27,21 @@ class ServedReader(ABC):
     shared_image_tokens: int | None = None  # What each of several pages costs. None: the model reads only one.
 
     @abstractmethod
-    def prompt(self, sheets: list[Sheet]) -> Json:
+    def prompt(self, sheets: list[PageImage]) -> Json:
         """The request for these pages: `content`, which is the user's message, and any further parameters."""
 
     @abstractmethod
     def parse(self, text: str) -> list[list[Block]]:
         """The blocks of each page in the model's answer."""
 
-    def reading(self, blocks: list[Block], sheet: Sheet) -> PageReading:
+    def reading(self, blocks: list[Block], sheet: PageImage) -> PageReading:
         markdown = "\n\n".join(block.markdown for block in blocks)
         words = [word for block in blocks for word in block.words(sheet)]
         return PageReading(status="ok", markdown=markdown, words=words, aspect=sheet.aspect)
 
     def __init__(self, settings: Json) -> None:
         own = checked(ReaderSettings, settings)
-        self._fleet = Fleet(own, harmless=self._body([Sheet(np.full((64, 64), 255, np.uint8))]))
+        self._fleet = Fleet(own, harmless=self._body([PageImage(np.full((64, 64), 255, np.uint8))]))
         fitting = self._fleet.context // (self.shared_image_tokens + USUAL_OUTPUT) if self.shared_image_tokens else 1
         max_pages = max(min(own.max_pages, fitting), 1)
         held = own.max_in_flight * 5 // 4  # Those beyond the servers' slots are being prepared or checked.
@@ -51,8 +51,8 @@ class ServedReader(ABC):
         model, pages, step = self.hello.model, [], self.hello.max_pages
         for start in range(0, len(request.paths), step):
             chunk = request.model_copy(update={"paths": request.paths[start : start + step]})
-            sheets = [Sheet.open(path) for path in chunk.paths]
-            read: dict[Sheet, list[Block]] = {}
+            sheets = [PageImage.open(path) for path in chunk.paths]
+            read: dict[PageImage, list[Block]] = {}
             # A blank page is never sent: models write text for it, or leave it out of their count.
             if inked := [sheet for sheet in sheets if not sheet.is_blank]:
                 body = self._body(inked)
@@ -66,12 +66,12 @@ class ServedReader(ABC):
             ]
         return Transcription(model=model, pages=pages)
 
-    def _body(self, sheets: list[Sheet]) -> Json:
+    def _body(self, sheets: list[PageImage]) -> Json:
         body = self.prompt(sheets)
         # With special tokens skipped, boxes vanish and table cells fuse into plausible wrong numbers.
         return {"messages": [{"role": "user", "content": body.pop("content")}], "skip_special_tokens": False} | body
 
-    def _read(self, line: Line, body: Json, sheets: list[Sheet]) -> tuple[str, dict[Sheet, list[Block]]]:
+    def _read(self, line: Connection, body: Json, sheets: list[PageImage]) -> tuple[str, dict[PageImage, list[Block]]]:
         images = self.image_tokens if len(sheets) == 1 else len(sheets) * (self.shared_image_tokens or 0)
         room = line.server.context - images
         if room <= 0:

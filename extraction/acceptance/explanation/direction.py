@@ -4,13 +4,13 @@ from decimal import Decimal
 
 from documents.appliances.results import Box
 from extraction.acceptance.explanation import doubts
-from extraction.acceptance.explanation.answer import Answer
+from extraction.acceptance.explanation.found_values import FoundValues
+from extraction.builtin.document_text import DocumentText
 from extraction.builtin.payable.postings import Posting, size
 from extraction.builtin.payable.titles import CORRECTIVE, CREDIT_NOTE, SELF_BILLED, document_type, statements
-from extraction.builtin.sheet import Sheet
 
 
-def doubt_about_type(sheet: Sheet, answer: Answer) -> str:
+def doubt_about_type(sheet: DocumentText, answer: FoundValues) -> str:
     kind, named = answer.value("document_type"), document_type(sheet)
     if not named:
         return doubts.NO_TITLE
@@ -28,7 +28,7 @@ def doubt_about_type(sheet: Sheet, answer: Answer) -> str:
     return doubts.WORDING_OF_A_CREDIT if "credit" in said and kind != SELF_BILLED else ""
 
 
-def doubt_about_sign(postings: list[Posting], answer: Answer) -> str:
+def doubt_about_sign(postings: list[Posting], answer: FoundValues) -> str:
     """The totals, the amount due and the rows have one sign, and it is the one that is printed."""
     totals = [answer.amount(name) for name in ("net_total", "tax_total", "gross_total", "amount_due")]
     signs = {total > 0 for total in totals if total}
@@ -38,7 +38,7 @@ def doubt_about_sign(postings: list[Posting], answer: Answer) -> str:
     return doubts.SIGNS_DIFFER if len(signs) > 1 or rows_differ or _is_printed_otherwise(postings, answer) else ""
 
 
-def _is_printed_otherwise(postings: list[Posting], answer: Answer) -> bool:
+def _is_printed_otherwise(postings: list[Posting], answer: FoundValues) -> bool:
     """Whether the gross total stands with the other sign at its own place, or on another line of a total."""
     gross, finding = answer.amount("gross_total"), answer.single.get("gross_total")
     if not (gross and finding) or finding.derived:

@@ -5,12 +5,12 @@ from decimal import Decimal
 from itertools import takewhile
 
 from extraction.acceptance.explanation import doubts
-from extraction.acceptance.explanation.answer import Answer
+from extraction.acceptance.explanation.found_values import FoundValues
+from extraction.builtin.document_text import DocumentText
 from extraction.builtin.payable.postings import Posting, is_about, size
 from extraction.builtin.payable.reckoning import SETTLING, Reckoning, reckon
 from extraction.builtin.payable.tax_lines import OTHER_TAX, other_taxes
 from extraction.builtin.payable.wording import meanings_in
-from extraction.builtin.sheet import Sheet
 from extraction.builtin.surroundings import surroundings_of
 from prompts.fields import Kind
 
@@ -20,7 +20,7 @@ RUN_ON = 6  # Lines under the gross total, in which a sum may carry on.
 MOST_POSTINGS = 300  # That are searched for further totals, from both ends of the document.
 
 
-def doubt_about_total(sheet: Sheet, postings: list[Posting], answer: Answer) -> str:
+def doubt_about_total(sheet: DocumentText, postings: list[Posting], answer: FoundValues) -> str:
     if not (gross := abs(answer.amount("gross_total") or Decimal(0))):
         return ""
     reckoning = reckon(postings)
@@ -40,7 +40,7 @@ def doubt_about_total(sheet: Sheet, postings: list[Posting], answer: Answer) -> 
     return doubts.FURTHER_TOTAL if carried_on or _has_further_total(sheet, postings, answer, explained) else ""
 
 
-def doubt_about_tax(postings: list[Posting], answer: Answer) -> str:
+def doubt_about_tax(postings: list[Posting], answer: FoundValues) -> str:
     """An insurance tax within the tax total needs a tax line that says so."""
     categories, taxes = answer.column("tax_lines", "category"), answer.column("tax_lines", "tax")
     charged = {abs(Decimal(tax)) for row, tax in taxes.items() if categories.get(row) != OTHER_TAX}
@@ -49,7 +49,7 @@ def doubt_about_tax(postings: list[Posting], answer: Answer) -> str:
     return doubts.NOT_VAT if (charged - {0}) & other_taxes(postings) else ""
 
 
-def _against_reckoning(reckoning: Reckoning, answer: Answer, gross: Decimal) -> str:
+def _against_reckoning(reckoning: Reckoning, answer: FoundValues, gross: Decimal) -> str:
     own = {size(one) for one in (reckoning.net, reckoning.tax, reckoning.gross) if one}
     given = {abs(amount) for name in ("net_total", "tax_total") if (amount := answer.amount(name))} | {gross}
     is_what_is_left = reckoning.due is not None and gross == size(reckoning.due) != size(reckoning.gross)
@@ -58,11 +58,13 @@ def _against_reckoning(reckoning: Reckoning, answer: Answer, gross: Decimal) -> 
     return "" if reckoning.is_proven else doubts.EARLIER_INVOICES
 
 
-def _is_metered(sheet: Sheet) -> bool:
+def _is_metered(sheet: DocumentText) -> bool:
     return any("metered" in meanings_in("totals", cell.tokens) for cell in sheet.cells)
 
 
-def _explained(answer: Answer, reckoning: Reckoning | None, postings: list[Posting], gross: Decimal) -> set[Decimal]:
+def _explained(
+    answer: FoundValues, reckoning: Reckoning | None, postings: list[Posting], gross: Decimal
+) -> set[Decimal]:
     """The amounts that follow from the totals."""
     amounts = {abs(answer.amount(name) or Decimal(0)) for name in ("net_total", "tax_total", "prepaid_amount")}
     amounts |= {gross, Decimal(0), abs(gross - abs(answer.amount("prepaid_amount") or Decimal(0)))}
@@ -101,7 +103,9 @@ def _sum_carries_on(following: Iterable[Posting], gross: Decimal, explained: set
     return False
 
 
-def _has_further_total(sheet: Sheet, postings: list[Posting], answer: Answer, explained: set[Decimal]) -> bool:
+def _has_further_total(
+    sheet: DocumentText, postings: list[Posting], answer: FoundValues, explained: set[Decimal]
+) -> bool:
     """Whether an amount with the caption of a total is neither explained, nor a part that leads up to the total."""
     gross, net = (abs(answer.amount(name) or Decimal(0)) for name in ("gross_total", "net_total"))
     last_place = max((at for at, posting in enumerate(postings) if posting.amount_of(gross)), default=0)
@@ -121,7 +125,7 @@ def _has_further_total(sheet: Sheet, postings: list[Posting], answer: Answer, ex
     return False
 
 
-def _is_otherwise_meant(sheet: Sheet, posting: Posting, answer: Answer) -> bool:
+def _is_otherwise_meant(sheet: DocumentText, posting: Posting, answer: FoundValues) -> bool:
     """Whether the line is in another currency, or speaks of a discount, an old balance or a later instalment."""
     currencies = [span.values for cell in posting.cells for span in sheet.find(Kind.CURRENCY, cell)]
     is_converted = bool(currencies) and answer.value("currency") not in (None, *currencies[-1])

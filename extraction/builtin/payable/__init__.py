@@ -3,14 +3,14 @@
 from decimal import Decimal
 
 from extraction.builtin.candidates import Candidate
+from extraction.builtin.document_text import DocumentText
 from extraction.builtin.joint import Choices
 from extraction.builtin.options import Option
-from extraction.builtin.payable.accounts import PAYABLE, Role, printed_accounts, to_be_paid
+from extraction.builtin.payable.accounts import PAYABLE, AccountRole, printed_accounts, to_be_paid
 from extraction.builtin.payable.postings import Posting, is_about, postings_of, size
 from extraction.builtin.payable.reckoning import Reckoning, net_and_tax, reckon
 from extraction.builtin.payable.references import structured_reference
 from extraction.builtin.payable.titles import INVOICE, SELF_BILLED, document_type
-from extraction.builtin.sheet import Sheet
 from extraction.builtin.surroundings import upwards
 from extraction.parsing import squash
 from prompts.catalog import Schema
@@ -31,7 +31,7 @@ def is_payable(schema: Schema) -> bool:
     return has_fields and INVOICE in specs["document_type"].choices
 
 
-def overrule(sheet: Sheet, choices: Choices) -> None:
+def overrule(sheet: DocumentText, choices: Choices) -> None:
     """Puts first, among each field's options, what the page's own words and sums establish."""
     _choose_type(sheet, choices)
     _choose_account(sheet, choices)
@@ -52,7 +52,7 @@ def _prefer(choices: Choices, name: str, candidate: Candidate | None, probabilit
     choices[name] = [best, *others]
 
 
-def _choose_type(sheet: Sheet, choices: Choices) -> None:
+def _choose_type(sheet: DocumentText, choices: Choices) -> None:
     named = document_type(sheet)
     if named and named.candidate.value in sheet.schema.fields["document_type"].choices:
         _prefer(choices, "document_type", named.candidate, NAMED)
@@ -65,18 +65,18 @@ def _value(choices: Choices, name: str) -> str | None:
     return choices[name][0].value if name in choices else None
 
 
-def _choose_account(sheet: Sheet, choices: Choices) -> None:
+def _choose_account(sheet: DocumentText, choices: Choices) -> None:
     is_self_billed = _value(choices, "document_type") == SELF_BILLED
     accounts = printed_accounts(sheet, _value(choices, "currency"), is_self_billed=is_self_billed)
     best, ranked = to_be_paid(accounts), choices["iban"][0]
-    if accounts and all(account.role is Role.YOURS for account in accounts):
+    if accounts and all(account.role is AccountRole.YOURS for account in accounts):
         _prefer(choices, "iban", None, STATED)
-    elif best and best[0].role in (Role.ONLY, Role.REQUESTED):
+    elif best and best[0].role in (AccountRole.ONLY, AccountRole.REQUESTED):
         _prefer(choices, "iban", best[0].candidate, STATED)
     elif best and len(accounts) > 1 and ranked.value:  # Each of the seller's banks will do, so the first is taken.
         ibans = {account.iban for account in accounts}
         pooled = sum(option.probability for option in choices["iban"] if option.value in ibans)
-        is_clear = all(account.role is Role.LISTED for account in accounts if account.role in PAYABLE)
+        is_clear = all(account.role is AccountRole.LISTED for account in accounts if account.role in PAYABLE)
         _prefer(choices, "iban", best[0].candidate, pooled if is_clear else GUESSED)
 
 

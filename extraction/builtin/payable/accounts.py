@@ -8,10 +8,10 @@ from enum import Enum, auto
 from rapidfuzz.distance import Levenshtein
 
 from extraction.builtin.candidates import Candidate, typed_candidates
+from extraction.builtin.document_text import DocumentText, TextCell
 from extraction.builtin.lexicon import tokens_of
 from extraction.builtin.payable.postings import is_an_item
 from extraction.builtin.payable.wording import meanings_in, phrases_in
-from extraction.builtin.sheet import Cell, Sheet
 from extraction.parsing import check_digits_hold, find_all
 from prompts.fields import Kind
 
@@ -24,7 +24,7 @@ _SENTENCE_END = re.compile(r"(?<=[^\W\d_]{4}|.. [A-Z]|. [A-Z]{2}| [A-Z]{3}|...\d
 _CLAUSE_END = re.compile(r"[,;.!(]")
 
 
-class Role(Enum):
+class AccountRole(Enum):
     """What the words around an account say about it. Where its places differ, the earliest of these counts."""
 
     RETIRED = auto()
@@ -37,28 +37,28 @@ class Role(Enum):
 
 
 _ROLES = {
-    "retired": Role.RETIRED,
-    "yours": Role.YOURS,
-    "set_apart": Role.SET_APART,
-    "exclusive": Role.ONLY,
-    "redirect": Role.ONLY,
+    "retired": AccountRole.RETIRED,
+    "yours": AccountRole.YOURS,
+    "set_apart": AccountRole.SET_APART,
+    "exclusive": AccountRole.ONLY,
+    "redirect": AccountRole.ONLY,
 }
-PAYABLE = (Role.ONLY, Role.REQUESTED, Role.LISTED, Role.UNKNOWN)
+PAYABLE = (AccountRole.ONLY, AccountRole.REQUESTED, AccountRole.LISTED, AccountRole.UNKNOWN)
 
 
 @dataclass
 class Account:
     candidate: Candidate  # The place that gives it its role.
-    role: Role
+    role: AccountRole
     is_inferred: bool = False  # The role comes from an earlier sentence of the paragraph.
-    places: list[Cell] = field(default_factory=list)
+    places: list[TextCell] = field(default_factory=list)
 
     @property
     def iban(self) -> str:
         return self.candidate.value
 
 
-def printed_accounts(sheet: Sheet, currency: str | None, *, is_self_billed: bool) -> list[Account]:
+def printed_accounts(sheet: DocumentText, currency: str | None, *, is_self_billed: bool) -> list[Account]:
     """Each IBAN once, in reading order. On a self-billed invoice the addressee is the one who is paid."""
     candidates = typed_candidates(sheet, Kind.IBAN)
     if len(candidates) > MOST_PLACES:
@@ -69,8 +69,8 @@ def printed_accounts(sheet: Sheet, currency: str | None, *, is_self_billed: bool
         account = _account_at(sheet, candidate)
         if candidate.value not in valid and not _is_meant_as_an_account(account, valid):
             continue
-        if is_self_billed and account.role is Role.YOURS:
-            account.role = Role.ONLY
+        if is_self_billed and account.role is AccountRole.YOURS:
+            account.role = AccountRole.ONLY
         known = accounts.setdefault(candidate.value, account)
         known.places.append(candidate.cell)
         if account.role.value < known.role.value:
@@ -86,7 +86,7 @@ def to_be_paid(accounts: list[Account]) -> list[Account]:
     return [account for account in accounts if account.role is best]
 
 
-def announces_another_account(sheet: Sheet) -> bool:
+def announces_another_account(sheet: DocumentText) -> bool:
     """Whether the invoice itself, and not its general conditions, speaks of a factor or a new bank."""
     cells = (cell for cell in sheet.cells if cell.page <= sheet.last_page_of_figures)
     for cell in cells:
@@ -101,32 +101,34 @@ def _is_meant_as_an_account(account: Account, valid: set[str]) -> bool:
         return False
     cell, start, _ = account.candidate.parts[0]
     caption = cell.text[:start][-12:] or (cell.before.text if cell.before else "")
-    return not valid or account.role in (Role.ONLY, Role.REQUESTED) or "iban" in caption.lower()
+    return not valid or account.role in (AccountRole.ONLY, AccountRole.REQUESTED) or "iban" in caption.lower()
 
 
-def _account_at(sheet: Sheet, candidate: Candidate) -> Account:
+def _account_at(sheet: DocumentText, candidate: Candidate) -> Account:
     *earlier, before = _SENTENCE_END.split(_text_before(sheet, candidate))
     after = _SENTENCE_END.split(_text_after(sheet, candidate))[0]
     *clauses, own_clause = _CLAUSE_END.split(before)
-    roles_before = [role for role in _roles(" ".join(clauses)) if role is not Role.RETIRED] + _roles(own_clause)
+    roles_before = [role for role in _roles(" ".join(clauses)) if role is not AccountRole.RETIRED] + _roles(own_clause)
     roles_after = _roles(after)
-    if Role.RETIRED in _roles(_CLAUSE_END.split(after)[0])[:1] and not {"and", "und", "et"} & set(after.split()[:1]):
-        return Account(candidate, Role.RETIRED)
-    if roles := roles_before[::-1] or [role for role in roles_after if role is not Role.RETIRED]:
+    if AccountRole.RETIRED in _roles(_CLAUSE_END.split(after)[0])[:1] and not {"and", "und", "et"} & set(
+        after.split()[:1]
+    ):
+        return Account(candidate, AccountRole.RETIRED)
+    if roles := roles_before[::-1] or [role for role in roles_after if role is not AccountRole.RETIRED]:
         return Account(candidate, roles[0])
     if any("redirect" in meanings_in("accounts", tokens_of(sentence)) for sentence in earlier):
-        return Account(candidate, Role.ONLY, is_inferred=True)
+        return Account(candidate, AccountRole.ONLY, is_inferred=True)
     if "request" in meanings_in("accounts", tokens_of(f"{before} {after}")):
-        return Account(candidate, Role.REQUESTED)
+        return Account(candidate, AccountRole.REQUESTED)
     is_prose = sum(word.islower() and word.isalpha() for word in f"{before} {after}".split()) >= PROSE_WORDS
-    return Account(candidate, Role.UNKNOWN if is_prose else Role.LISTED)
+    return Account(candidate, AccountRole.UNKNOWN if is_prose else AccountRole.LISTED)
 
 
-def _roles(text: str) -> list[Role]:
+def _roles(text: str) -> list[AccountRole]:
     return [_ROLES[name] for hit in phrases_in("accounts", tokens_of(text)) for name in hit.levels if name in _ROLES]
 
 
-def _text_before(sheet: Sheet, candidate: Candidate) -> str:
+def _text_before(sheet: DocumentText, candidate: Candidate) -> str:
     """The paragraph up to the account, from the account before it on."""
     cell, start, _ = candidate.parts[0]
     texts: list[str] = []
@@ -144,7 +146,7 @@ def _text_before(sheet: Sheet, candidate: Candidate) -> str:
     return " ".join(reversed(texts))
 
 
-def _lines_before(cell: Cell) -> Iterator[str]:
+def _lines_before(cell: TextCell) -> Iterator[str]:
     """The caption to the left of a cell, and the lines over the two."""
     if (caption := cell.before) and not caption.has_digit and _is_a_caption(caption):
         yield caption.text
@@ -162,7 +164,7 @@ def _lines_before(cell: Cell) -> Iterator[str]:
         cell = upper
 
 
-def _is_a_caption(cell: Cell) -> bool:
+def _is_a_caption(cell: TextCell) -> bool:
     return cell.text.endswith(":") or bool(meanings_in("accounts", cell.tokens))
 
 
@@ -170,7 +172,7 @@ def _is_running_text(text: str) -> bool:
     return sum(word.islower() for word in text.split()) >= PROSE_WORDS
 
 
-def _text_after(sheet: Sheet, candidate: Candidate) -> str:
+def _text_after(sheet: DocumentText, candidate: Candidate) -> str:
     """The rest of the account's sentence. Nothing if another account follows in it, since the words may be its."""
     cell, _, end = candidate.parts[-1]
     text, lower = cell.text[end:], cell.below
@@ -188,20 +190,22 @@ def _set_debited_apart(accounts: list[Account]) -> None:
     payable = [account for account in accounts if account.role in PAYABLE]
     for account in payable if len(payable) > 1 else ():
         cells = (cell for cell in (account.candidate.cell.before, account.candidate.cell) if cell)
-        if account.role is not Role.ONLY and any("debit" in meanings_in("accounts", cell.tokens) for cell in cells):
-            account.role = Role.YOURS
+        if account.role is not AccountRole.ONLY and any(
+            "debit" in meanings_in("accounts", cell.tokens) for cell in cells
+        ):
+            account.role = AccountRole.YOURS
 
 
-def _set_other_currencies_apart(sheet: Sheet, accounts: list[Account], currency: str | None) -> None:
+def _set_other_currencies_apart(sheet: DocumentText, accounts: list[Account], currency: str | None) -> None:
     """Where the accounts are marked by currency, those of the others."""
     marked = [(account, _currencies_beside(sheet, account.candidate.cell)) for account in accounts]
     if any(currency in currencies for account, currencies in marked if account.role in PAYABLE):
         for account, currencies in marked:
             if currencies and currency not in currencies and account.role in PAYABLE:
-                account.role = Role.SET_APART
+                account.role = AccountRole.SET_APART
 
 
-def _currencies_beside(sheet: Sheet, cell: Cell) -> set[str]:
+def _currencies_beside(sheet: DocumentText, cell: TextCell) -> set[str]:
     neighbours = (other for other in (cell.before, cell.above) if other and not other.has_digit)
     for other in (cell, *neighbours):
         if spans := sheet.find(Kind.CURRENCY, other):

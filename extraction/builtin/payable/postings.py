@@ -6,9 +6,9 @@ from decimal import Decimal
 from functools import cached_property
 
 from extraction.builtin.candidates import Candidate, typed_candidates
+from extraction.builtin.document_text import DocumentText, TextCell
 from extraction.builtin.lexicon import LABEL
 from extraction.builtin.payable.wording import meanings_in
-from extraction.builtin.sheet import Cell, Sheet
 from prompts.fields import Kind
 
 ROUNDING = Decimal("0.02")
@@ -23,7 +23,7 @@ def is_about(first: Decimal, second: Decimal) -> bool:
     return abs(first - second) <= ROUNDING
 
 
-def has_price(sheet: Sheet, cell: Cell) -> bool:
+def has_price(sheet: DocumentText, cell: TextCell) -> bool:
     """Whether the cell holds an amount with cents. A date such as 04.03.26 only looks like one."""
     if "cents" not in cell.traits:
         return False
@@ -32,7 +32,7 @@ def has_price(sheet: Sheet, cell: Cell) -> bool:
     return any(not any(date.start <= span.start < date.end for date in dates) for span in amounts)
 
 
-def is_an_item(sheet: Sheet, cell: Cell) -> bool:
+def is_an_item(sheet: DocumentText, cell: TextCell) -> bool:
     """Whether the cell describes an amount on its line. A total with a caption of its own only shares the line."""
     row = sheet.rows[cell.row]
     rest = row[row.index(cell) :]
@@ -43,9 +43,9 @@ def is_an_item(sheet: Sheet, cell: Cell) -> bool:
 
 @dataclass(eq=False)
 class Posting:
-    cells: list[Cell]
+    cells: list[TextCell]
     amounts: list[Candidate]  # From left to right.
-    heading: list[Cell]  # The line before, if it has no amount.
+    heading: list[TextCell]  # The line before, if it has no amount.
 
     @cached_property
     def meanings(self) -> set[str]:
@@ -87,7 +87,7 @@ class Posting:
         return next((amount for amount in reversed(self.amounts) if is_about(size(amount), abs(value))), None)
 
 
-def _meanings(cells: list[Cell]) -> set[str]:
+def _meanings(cells: list[TextCell]) -> set[str]:
     found = meanings_in("totals", [token for cell in cells for token in cell.tokens])
     if "invoice" in found and ("advance" in found or ("deduction" in found and "payment" not in found)):
         found.add("earlier")
@@ -96,7 +96,7 @@ def _meanings(cells: list[Cell]) -> set[str]:
     return found - {"earlier", "outlay"} if "old_balance" in found else found
 
 
-def postings_of(sheet: Sheet) -> list[Posting]:
+def postings_of(sheet: DocumentText) -> list[Posting]:
     candidates = typed_candidates(sheet, Kind.AMOUNT)
     amounts = [candidate for candidate in candidates if "." in candidate.value]
     by_row = defaultdict(list)

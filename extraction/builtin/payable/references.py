@@ -5,8 +5,8 @@ import re
 from stdnum import iso11649
 from stdnum.ch import esr
 
-from extraction.builtin.candidates import Candidate, Part
-from extraction.builtin.sheet import Sheet
+from extraction.builtin.candidates import Candidate, TextSlice
+from extraction.builtin.document_text import DocumentText
 
 _FORMS = (
     (re.compile(r"(?<![\w ]\d )(?<!\w)\d\d(?: ?\d{5}){5}(?!\w)"), esr),
@@ -14,9 +14,9 @@ _FORMS = (
 )
 
 
-def structured_reference(sheet: Sheet) -> Candidate | None:
+def structured_reference(sheet: DocumentText) -> Candidate | None:
     for cell in (cell for cell in sheet.cells if cell.has_digit):
         for pattern, standard in _FORMS:
             if (match := pattern.search(cell.text)) and standard.is_valid(match[0]):
-                return Candidate(match[0].replace(" ", ""), [Part(cell, *match.span())])
+                return Candidate(match[0].replace(" ", ""), [TextSlice(cell, *match.span())])
     return None

@@ -2,16 +2,16 @@
 
 from decimal import Decimal
 
+from extraction.builtin.document_text import DocumentText
 from extraction.builtin.payable.postings import Posting, is_about, postings_of, size
 from extraction.builtin.payable.wording import meanings_in
-from extraction.builtin.sheet import Sheet
 from extraction.findings import Finding
 
 OTHER_TAX = "other_tax"
 COLUMNS = {"rate", "net", "tax", "category"}
 
 
-def with_amended_tax_lines(sheet: Sheet, findings: list[Finding]) -> list[Finding]:
+def with_amended_tax_lines(sheet: DocumentText, findings: list[Finding]) -> list[Finding]:
     spec = sheet.schema.fields.get("tax_lines")
     if not spec or not spec.columns.keys() >= COLUMNS:
         return findings

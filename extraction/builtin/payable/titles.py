@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from extraction.builtin.candidates import Candidate, Part
+from extraction.builtin.candidates import Candidate, TextSlice
+from extraction.builtin.document_text import DocumentText, TextCell
 from extraction.builtin.lexicon import LABEL, NUMBER_WORDS, Hit, choice_lexicon
 from extraction.builtin.payable.postings import has_price, is_an_item
 from extraction.builtin.payable.wording import Tokens, lexicon_of, meanings_in, phrases_in
-from extraction.builtin.sheet import Cell, Sheet
 from extraction.parsing import squash
 from prompts.fields import Kind
 
@@ -25,7 +25,7 @@ class Naming:
     """A place where the document says what it is."""
 
     choice: str
-    part: Part
+    part: TextSlice
     is_title: bool  # Otherwise it is the caption of a number.
     is_large: bool = False
 
@@ -36,7 +36,7 @@ class DocumentType:
     is_disputed: bool  # The document also calls itself something else.
 
 
-def document_type(sheet: Sheet) -> DocumentType | None:
+def document_type(sheet: DocumentText) -> DocumentType | None:
     """None when nothing names the document. A word in a sentence, a row or a column's heading does not."""
     cells = [cell for cell in sheet.cells if sheet.is_near_an_end(cell.page)]
     namings = [naming for cell in cells for naming in (*_titles(sheet, cell), *_captions(sheet, cell))]
@@ -54,7 +54,7 @@ def _rank(choice: str) -> int:
     return PRECEDENCE.index(choice) if choice in PRECEDENCE else 0
 
 
-def _foremost(sheet: Sheet, namings: list[Naming], page: int) -> list[Naming]:
+def _foremost(sheet: DocumentText, namings: list[Naming], page: int) -> list[Naming]:
     """Under a title, what follows the first price may name other papers, and so may the caption of a prepayment."""
     namings = [naming for naming in namings if naming.part.cell.page == page]
     first_price = _row_of_first_price(sheet, page)
@@ -64,7 +64,7 @@ def _foremost(sheet: Sheet, namings: list[Naming], page: int) -> list[Naming]:
     return [naming for naming in leading if naming.is_title or naming.choice != PREPAYMENT]
 
 
-def _row_of_first_price(sheet: Sheet, page: int) -> int:
+def _row_of_first_price(sheet: DocumentText, page: int) -> int:
     return next((cell.row for cell in sheet.cells if cell.page == page and has_price(sheet, cell)), len(sheet.rows))
 
 
@@ -77,17 +77,17 @@ def _disputes(other: Naming, best: Naming) -> bool:
     return _rank(other.choice) < _rank(best.choice) or other.part.cell.page != best.part.cell.page
 
 
-def _self_billing(sheet: Sheet, cells: list[Cell]) -> Naming | None:
+def _self_billing(sheet: DocumentText, cells: list[TextCell]) -> Naming | None:
     """The law asks for the mention, and allows it anywhere."""
     lexicon = choice_lexicon(sheet.schema, "document_type")
     for cell in cells:
         for hit in lexicon.find(cell.tokens):
             if SELF_BILLED in hit.levels and not _is_hedged(_before(cell, hit.start)):
-                return Naming(SELF_BILLED, Part(cell, hit.start, hit.end), is_title=False)
+                return Naming(SELF_BILLED, TextSlice(cell, hit.start, hit.end), is_title=False)
     return None
 
 
-def _titles(sheet: Sheet, cell: Cell) -> Iterator[Naming]:
+def _titles(sheet: DocumentText, cell: TextCell) -> Iterator[Naming]:
     if len(cell.words) > MOST_WORDS:
         return
     size = cell.height / sheet.text_height
@@ -105,10 +105,10 @@ def _titles(sheet: Sheet, cell: Cell) -> Iterator[Naming]:
         is_referred_to = "reference" in meanings_in("type", [t for t in _before(cell, hit.start) if t[0] >= first.end])
         if hit is first or not (is_referred_to or (INVOICE in hit.levels and has_number)):
             is_title = is_large or not has_number or CREDIT_NOTE in hit.levels
-            yield Naming(next(iter(hit.levels)), Part(cell, hit.start, hit.end), is_title, is_large)
+            yield Naming(next(iter(hit.levels)), TextSlice(cell, hit.start, hit.end), is_title, is_large)
 
 
-def _type_words(sheet: Sheet, cell: Cell, is_large: bool) -> list[Hit]:
+def _type_words(sheet: DocumentText, cell: TextCell, is_large: bool) -> list[Hit]:
     """The schema's titles, also with one letter misread, and compound words that end in a title."""
     lexicon = choice_lexicon(sheet.schema, "document_type")
     tokens = cell.tokens
@@ -135,7 +135,7 @@ def _is_a_number(word: str) -> bool:
     return word in NUMBER_WORDS or word[0].isdecimal() or len(word) < 4
 
 
-def _before(cell: Cell, offset: int) -> Tokens:
+def _before(cell: TextCell, offset: int) -> Tokens:
     return [token for token in cell.tokens if token[0] < offset]
 
 
@@ -143,7 +143,7 @@ def _is_hedged(tokens: Tokens) -> bool:
     return bool(meanings_in("type", tokens) & {"denial", "condition"})
 
 
-def _stands_as_a_title(cell: Cell, hits: list[Hit], is_large: bool) -> bool:
+def _stands_as_a_title(cell: TextCell, hits: list[Hit], is_large: bool) -> bool:
     """In small print, a title has nothing before it, and only a number or a reference after it."""
     before = [token for token in _before(cell, hits[0].start) if token[2].isalpha()]
     leads = [hit for hit in phrases_in("type", before) if "lead" in hit.levels]
@@ -161,7 +161,7 @@ def _stands_as_a_title(cell: Cell, hits: list[Hit], is_large: bool) -> bool:
     return (not strangers or is_second_language) and (ends_there or refers or has_one_more_word) and not is_a_sentence
 
 
-def _opens_a_subject_line(sheet: Sheet, cell: Cell, hit: Hit) -> bool:
+def _opens_a_subject_line(sheet: DocumentText, cell: TextCell, hit: Hit) -> bool:
     """As "credit note" does in "Partial credit note for damaged goods", over the first price and with no full stop."""
     before = _before(cell, hit.start)
     is_a_sentence = cell.text[0].islower() or cell.text.endswith((".", ","))
@@ -170,7 +170,7 @@ def _opens_a_subject_line(sheet: Sheet, cell: Cell, hit: Hit) -> bool:
     return cell.row < _row_of_first_price(sheet, cell.page)
 
 
-def _is_in_a_table(sheet: Sheet, cell: Cell, hit: Hit) -> bool:
+def _is_in_a_table(sheet: DocumentText, cell: TextCell, hit: Hit) -> bool:
     """Whether the word heads a column of amounts, or describes a row of one."""
     row = sheet.rows[cell.row]
     if is_an_item(sheet, cell):
@@ -181,7 +181,7 @@ def _is_in_a_table(sheet: Sheet, cell: Cell, hit: Hit) -> bool:
     return has_unit or among_headings or over_amounts
 
 
-def _is_part_of_a_label(cell: Cell, hit: Hit, is_large: bool) -> bool:
+def _is_part_of_a_label(cell: TextCell, hit: Hit, is_large: bool) -> bool:
     """As "invoice" is in "invoice date", "original invoice" and "invoice to". A large "Invoice no. 7" is a title."""
     for label in cell.hits:
         covers = label.start <= hit.start < label.end and hit.end <= label.end
@@ -192,7 +192,7 @@ def _is_part_of_a_label(cell: Cell, hit: Hit, is_large: bool) -> bool:
     return False
 
 
-def _captions(sheet: Sheet, cell: Cell) -> Iterator[Naming]:
+def _captions(sheet: DocumentText, cell: TextCell) -> Iterator[Naming]:
     """The type word inside a label of the document's own number, as in "Gutschriftsnummer"."""
     phrases = choice_lexicon(sheet.schema, "document_type").phrases
     for hit in (hit for hit in cell.hits if hit.levels.get("invoice_number") == LABEL):
@@ -206,10 +206,10 @@ def _captions(sheet: Sheet, cell: Cell) -> Iterator[Naming]:
         if label.startswith(("credit", "kredit")):
             choices.add(CREDIT_NOTE)
         if choices and ((choice := min(choices, key=_rank)) == INVOICE or not is_an_item(sheet, cell)):
-            yield Naming(choice, Part(cell, hit.start, hit.end), is_title=False)
+            yield Naming(choice, TextSlice(cell, hit.start, hit.end), is_title=False)
 
 
-def statements(sheet: Sheet) -> set[str]:
+def statements(sheet: DocumentText) -> set[str]:
     """What the wording says outright: a `credit`, a `demand` for payment, or the `replacement` of another paper."""
     said = {"credit"} if _opening_mentions_a_credit(sheet) else set()
     for cell in (cell for cell in sheet.cells if cell.page <= sheet.last_page_of_figures):
@@ -221,7 +221,7 @@ def statements(sheet: Sheet) -> set[str]:
     return said & {"credit", "demand", "replacement"}
 
 
-def _opening_mentions_a_credit(sheet: Sheet) -> bool:
+def _opening_mentions_a_credit(sheet: DocumentText) -> bool:
     """Over the first price, a credit note is hardly mentioned unless this is one."""
     lexicon = choice_lexicon(sheet.schema, "document_type")
     for row in sheet.rows[: _row_of_first_price(sheet, page=1)]:

@@ -9,7 +9,7 @@ from extraction.builtin.prose.calibration import Weights, probability, stored_we
 from extraction.builtin.prose.choice import Choice, Option
 from extraction.builtin.prose.mentions import Mention
 from extraction.builtin.prose.names import find_entities
-from extraction.builtin.prose.rules import SHARED, FieldRules, Rules, is_prose, load_rules
+from extraction.builtin.prose.rules import SHARED, FieldRules, ProseRules, is_prose, load_rules
 from extraction.builtin.prose.text import RunningText
 from extraction.builtin.prose.values import find_listed
 from extraction.findings import Finding, Reading
@@ -42,7 +42,9 @@ def choose_values(schema: Schema, pages: list[PageReading], conventions: Convent
     return {name: _choose(schema, spec, document, rules, conventions) for name, spec in schema.fields.items()}
 
 
-def _choose(schema: Schema, spec: FieldSpec, document: RunningText, rules: Rules, conventions: Conventions) -> Choice:
+def _choose(
+    schema: Schema, spec: FieldSpec, document: RunningText, rules: ProseRules, conventions: Conventions
+) -> Choice:
     own = rules.fields.get(spec.name)
     if not own or spec.columns:
         return Choice([], NOT_LOOKED_FOR, [])

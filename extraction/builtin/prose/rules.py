@@ -97,7 +97,7 @@ class NameWords(BaseModel, extra="forbid", frozen=True):
     generic: Words
 
 
-class Rules(BaseModel, extra="forbid"):
+class ProseRules(BaseModel, extra="forbid"):
     zones: Zones
     names: NameWords
     fields: dict[str, FieldRules]
@@ -109,14 +109,14 @@ def is_prose(folder: Path) -> bool:
 
 
 @cache
-def load_rules(folder: Path) -> Rules:
+def load_rules(folder: Path) -> ProseRules:
     """What a schema leaves out, it has from the contract schema."""
     path = folder / RULES_FILE
     try:
         shared, own = _read(SHARED / RULES_FILE), _read(path) if is_prose(folder) else {}
         tables = {name: shared.get(name, {}) | own.get(name, {}) for name in shared | own}
         words = tables.pop("words")
-        return Rules.model_validate(tables, context=words)
+        return ProseRules.model_validate(tables, context=words)
     except (ValidationError, re.error, RecursionError, TypeError) as error:
         raise SchemaError(f"{path}: {error}") from error
 

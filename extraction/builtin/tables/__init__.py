@@ -8,9 +8,9 @@ from extraction.builtin.tables.cells import EXACT, Columns, Row
 from extraction.builtin.tables.figures import TextLine, text_lines
 from extraction.builtin.tables.headers import Header, find_headers
 from extraction.builtin.tables.percentages import Breakdown
-from extraction.builtin.tables.rules import Rules, rules_of
+from extraction.builtin.tables.rules import TableRules, rules_of
 from extraction.builtin.tables.search import Search
-from extraction.builtin.tables.table import Table
+from extraction.builtin.tables.table import PrintedTable
 from extraction.builtin.tables.texts import Prose, words_under
 from extraction.findings import Finding
 from extraction.parsing import Conventions, parse
@@ -49,12 +49,12 @@ def read_rows(
     return findings
 
 
-def _table_of_text(rules: Rules, lines: list[TextLine], headers: list[Header]) -> Table | None:
+def _table_of_text(rules: TableRules, lines: list[TextLine], headers: list[Header]) -> PrintedTable | None:
     """With no figure to go by, a row is a line under the header that fills two columns."""
     if not headers:
         return None
     header = max(headers, key=lambda header: len(header.names))
-    table, previous = Table(Columns(rules, header), header.last + 1), lines[header.last]
+    table, previous = PrintedTable(Columns(rules, header), header.last + 1), lines[header.last]
     repeats = {other.last: other.first for other in headers if other.repeats(header)}
     table.breaks = {index for last, first in repeats.items() for index in range(first, last + 1)}
     is_open = True
@@ -66,14 +66,14 @@ def _table_of_text(rules: Rules, lines: list[TextLine], headers: list[Header]) -
     return table if table.rows else None
 
 
-def _number_cell(finding: Finding, table: Table, row: Row) -> Finding | None:
+def _number_cell(finding: Finding, table: PrintedTable, row: Row) -> Finding | None:
     if not (figure := row.cells.get(finding.column)):
         return None
     finding.signals["settled"] = float(bool(row.proof) or (table.adds_up and figure is row.key))
     return figure.finding(finding.field, finding.row or 0, finding.column, finding.signals)
 
 
-def _lost_count(finding: Finding, table: Table, row: Row) -> Finding | None:
+def _lost_count(finding: Finding, table: PrintedTable, row: Row) -> Finding | None:
     """OCR often misses a lone digit. Where a heading says that a count was printed, the other two cells give it."""
     product, header = table.columns.rules.product, table.columns.header
     if not (product and header and finding.column == product.of[0] and header.of(finding.column)):
@@ -99,7 +99,7 @@ def _text_cell(
     return finding
 
 
-def _probability(rules: Rules, table: Table, row: Row, name: str) -> float:
+def _probability(rules: TableRules, table: PrintedTable, row: Row, name: str) -> float:
     """High only where a sum bears out the list, and a heading or a product the column."""
     header = table.columns.header
     is_headed = bool(header and name in header.names)

@@ -9,7 +9,7 @@ from documents.appliances.results import Box
 from extraction.builtin.lexicon import HINT, LABEL, OTHER
 from extraction.builtin.tables.figures import Figure, TextLine, overlap
 from extraction.builtin.tables.headers import Header
-from extraction.builtin.tables.rules import Rules
+from extraction.builtin.tables.rules import TableRules
 from prompts.fields import Kind
 
 EXACT, ADJUSTED = 3.5, 2.6  # What a product is worth that holds as printed, or after a discount or tax on the line.
@@ -34,7 +34,7 @@ class Row:
 class Columns:
     """The numeric columns of one table. `settle` learns where they lie from the table's own rows."""
 
-    def __init__(self, rules: Rules, header: Header | None, key_place: Box | None = None) -> None:
+    def __init__(self, rules: TableRules, header: Header | None, key_place: Box | None = None) -> None:
         self.rules, self.header = rules, header
         self.key_place = key_place  # Where the key must lie, whatever the headings say.
         self.places: dict[str, Box] | None = None

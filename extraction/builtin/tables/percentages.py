@@ -9,7 +9,7 @@ from itertools import permutations
 from documents.appliances.layout import union
 from extraction.builtin.lexicon import AGAINST, LABEL, Lexicon
 from extraction.builtin.tables.figures import Figure, TextLine
-from extraction.builtin.tables.rules import Percentages, Rules
+from extraction.builtin.tables.rules import Percentages, TableRules
 from extraction.findings import Finding, Reading
 
 HIGHEST_RATE = 35
@@ -34,7 +34,7 @@ def _holds(rate: float, base: float, share: float) -> bool:
 
 
 @cache
-def _lexicon(rules: Rules) -> Lexicon:
+def _lexicon(rules: TableRules) -> Lexicon:
     assert rules.percentages
     lexicon, reason = Lexicon(), rules.percentages.reason
     lexicon.add(rules.percentages.names, NAME, LABEL)
@@ -45,7 +45,7 @@ def _lexicon(rules: Rules) -> Lexicon:
 
 
 class Breakdown:
-    def __init__(self, rules: Rules, names: Percentages, lines: list[TextLine], totals: dict[str, str]) -> None:
+    def __init__(self, rules: TableRules, names: Percentages, lines: list[TextLine], totals: dict[str, str]) -> None:
         self.rules, self.names, self.lines = rules, names, lines
         self.hits = [_lexicon(rules).find(line.tokens) for line in lines]
         self.base_total, self.share_total = (

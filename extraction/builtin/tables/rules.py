@@ -47,7 +47,7 @@ class Percentages(_Strict):
     reason: Reason | None = None
 
 
-class Entry(_Strict):
+class ColumnHints(_Strict):
     labels: dict[str, Phrases] = {}
     hints: dict[str, Phrases] = {}
     others: Phrases = ""
@@ -67,7 +67,7 @@ class Entry(_Strict):
 
 
 @dataclass(frozen=True, eq=False)
-class Rules:
+class TableRules:
     spec: FieldSpec
     headings: Lexicon
     endings: Lexicon
@@ -80,9 +80,9 @@ class Rules:
 
 
 @cache
-def rules_of(schema: Schema, name: str) -> Rules:
+def rules_of(schema: Schema, name: str) -> TableRules:
     spec, path = schema.fields[name], schema.folder / "columns.toml"
-    entry = _entries(path).get(name, Entry())
+    entry = _entries(path).get(name, ColumnHints())
     totals = entry.sum.gives if entry.sum else [f.name for f in schema.fields.values() if f.kind is Kind.AMOUNT]
     if unknown := sorted((entry.columns() - set(spec.columns)) | (set(totals) - set(schema.fields))):
         raise SchemaError(f"{path}: {name} has no column, and the schema no field, named {unknown[0]}")
@@ -98,7 +98,9 @@ def rules_of(schema: Schema, name: str) -> Rules:
     endings.add(entry.carries or usual.carries, CARRY, LABEL)
     endings.add(entry.ends or usual.ends, END, LABEL)
     headings = _headings(spec, entry, usual, _usual_names(product, prose))
-    return Rules(spec, headings, endings, (*numbers, *amounts), key, prose, product, tuple(totals), entry.percentages)
+    return TableRules(
+        spec, headings, endings, (*numbers, *amounts), key, prose, product, tuple(totals), entry.percentages
+    )
 
 
 def _usual_names(product: Product | None, prose: str | None) -> dict[str, str]:
@@ -109,7 +111,7 @@ def _usual_names(product: Product | None, prose: str | None) -> dict[str, str]:
     return names
 
 
-def _headings(spec: FieldSpec, entry: Entry, usual: Entry, usual_names: dict[str, str]) -> Lexicon:
+def _headings(spec: FieldSpec, entry: ColumnHints, usual: ColumnHints, usual_names: dict[str, str]) -> Lexicon:
     lexicon = Lexicon()
     for name, column in spec.columns.items():
         lexicon.add(entry.labels.get(name, ""), name, LABEL)
@@ -127,5 +129,5 @@ def _headings(spec: FieldSpec, entry: Entry, usual: Entry, usual_names: dict[str
 
 
 @cache
-def _entries(path: Path) -> dict[str, Entry]:
-    return read_toml(path, dict[str, Entry]) if path.exists() else {}
+def _entries(path: Path) -> dict[str, ColumnHints]:
+    return read_toml(path, dict[str, ColumnHints]) if path.exists() else {}

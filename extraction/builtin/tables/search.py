@@ -7,15 +7,15 @@ from extraction.builtin.tables.cells import EXACT, Columns, Row
 from extraction.builtin.tables.endings import Endings
 from extraction.builtin.tables.figures import TextLine, overlap
 from extraction.builtin.tables.headers import Header
-from extraction.builtin.tables.rules import Rules
-from extraction.builtin.tables.table import Table, is_among
+from extraction.builtin.tables.rules import TableRules
+from extraction.builtin.tables.table import PrintedTable, is_among
 
 MOST_STARTS = 6  # Of each sort, with and without a header. Each is followed to the end of the document.
 SAMPLE_LINES = 80
 LEAST_MERIT, AMPLE_MERIT = 1.5, 5
 
 
-def merit(table: Table) -> float:
+def merit(table: PrintedTable) -> float:
     """Points for adding up, for products that hold, and for headings; fewer where the rows name nothing."""
     header, rows = table.columns.header, table.rows
     names = header.names if header else frozenset()
@@ -30,12 +30,12 @@ def merit(table: Table) -> float:
 
 
 class Search:
-    def __init__(self, rules: Rules, lines: list[TextLine], headers: list[Header], totals: list[float]) -> None:
+    def __init__(self, rules: TableRules, lines: list[TextLine], headers: list[Header], totals: list[float]) -> None:
         self.rules, self.lines, self.totals = rules, lines, totals
         self.headers = {header.first: header for header in headers}
         self.endings = Endings(rules.endings)
 
-    def best(self) -> Table | None:
+    def best(self) -> PrintedTable | None:
         tables = [table for header in self._headers() if (table := self._read(header, header.last + 1))]
         if not any(table.adds_up and merit(table) > AMPLE_MERIT for table in tables):
             tables += [table for start in self._bare_starts() if (table := self._read(None, start))]
@@ -60,12 +60,12 @@ class Search:
                 yield line.index
             last = None if is_sum else line.index
 
-    def _read(self, header: Header | None, start: int, key_place: Box | None = None) -> Table | None:
+    def _read(self, header: Header | None, start: int, key_place: Box | None = None) -> PrintedTable | None:
         columns = Columns(self.rules, header, key_place)
         if not (sample := self._sample(columns, start)):
             return None
         columns.settle(sample)
-        table = Table(columns, start, self.totals)
+        table = PrintedTable(columns, start, self.totals)
         self._follow(table)
         table.trim()
         if not key_place and not table.meets_total and (place := self._column_that_adds_up(table)):
@@ -88,7 +88,7 @@ class Search:
                 break
         return [row for row in rows if row.line.has_amount] or rows
 
-    def _follow(self, table: Table) -> None:
+    def _follow(self, table: PrintedTable) -> None:
         for line in self.lines[table.start :]:
             if table.rows and line.page > self.lines[line.index - 1].page:
                 table.turn_page()
@@ -99,7 +99,7 @@ class Search:
             if line.index not in table.breaks:
                 table.meet_line(line, self._row(table.columns, line), self.endings[line])
 
-    def _column_that_adds_up(self, table: Table) -> Box | None:
+    def _column_that_adds_up(self, table: PrintedTable) -> Box | None:
         """Of the many amounts in a wide table, the key is the one that the totals are made of."""
         figures = [figure for row in table.rows for figure in row.line.figures if not figure.is_fragment]
         for total in self.totals if len(table.rows) > 1 else ():

@@ -17,7 +17,7 @@ def is_among(value: float, amounts: Iterable[float]) -> bool:
     return any(abs(abs(value) - abs(amount)) < CENT for amount in amounts)
 
 
-class Table:
+class PrintedTable:
     """After a sum or another table's header it is closed. A proven row or its own header opens it again."""
 
     def __init__(self, columns: Columns, start: int, totals: Sequence[float] = ()) -> None:

@@ -11,7 +11,7 @@ from extraction.builtin.lexicon import LABEL, OTHER
 from extraction.builtin.tables.cells import Row
 from extraction.builtin.tables.figures import CURRENCY, TextLine, overlap
 from extraction.builtin.tables.headers import Header, Heading
-from extraction.builtin.tables.table import Table
+from extraction.builtin.tables.table import PrintedTable
 
 LONGEST = 200  # Letters and digits. The lines of a cell that follow these are terms and notes, not the name of a thing.
 MOST_LINES = 12
@@ -23,7 +23,7 @@ _ALPHANUMERIC = re.compile(r"[^\W_]")
 class Prose:
     """The column whose cells may be several lines high, above or below the row's figures."""
 
-    def __init__(self, table: Table, lines: list[TextLine], heading: Heading | None) -> None:
+    def __init__(self, table: PrintedTable, lines: list[TextLine], heading: Heading | None) -> None:
         self.table, self.lines, self.heading = table, lines, heading
         self.taken = {word for row in table.rows for figure in row.cells.values() for word in figure.words}
         self.row_lines = {line.index for row in table.rows for line in row.lines}

@@ -4,8 +4,8 @@ from decimal import Decimal
 
 from extraction.training.generator.blocks import CENTRE, LEFT, RIGHT, Block, decorated, spread, stack, text, within
 from extraction.training.generator.head import Head
-from extraction.training.generator.items import ItemTable, Table, open_items
-from extraction.training.generator.paper import Sheet
+from extraction.training.generator.items import ItemTable, TypesetItems, open_items
+from extraction.training.generator.paper import DrawnPage
 from extraction.training.generator.parties import make_party
 from extraction.training.generator.stationery import Pair
 from extraction.training.generator.story import INVOICE_KINDS, Story
@@ -17,7 +17,7 @@ class Pages:
         self.story, self.paper, self.footer = story, story.paper, footer
         self.top = story.dice.uniform(22, 70)
         self.bottom = self.paper.page_height - footer.height - story.dice.uniform(40, 65)
-        self.sheets = [Sheet(self.paper.page_width, self.paper.page_height)]
+        self.sheets = [DrawnPage(self.paper.page_width, self.paper.page_height)]
         self.y = self.top
 
     def add(self, block: Block, gap: float | None = None) -> None:
@@ -30,13 +30,13 @@ class Pages:
 
     def turn(self) -> None:
         story = self.story
-        self.sheets.append(Sheet(self.paper.page_width, self.paper.page_height))
+        self.sheets.append(DrawnPage(self.paper.page_width, self.paper.page_height))
         self.y = self.top
         heading = story.voice.say("dated_heading", title=story.title, number=story.number, date=story.date)
         if story.voice.rate_places != 1:
             self.add(spread([text(line, self.paper.body) for line in (heading, story.seller_name)], self.paper.width))
 
-    def add_table(self, table: Table) -> None:
+    def add_table(self, table: TypesetItems) -> None:
         carries, repeats_header = self.story.dice.chance(0.55), self.story.dice.chance(0.8)
         self.add(table.header, 1)
         for index, row in enumerate(table.rows):
@@ -53,7 +53,7 @@ class Pages:
         line = f"{self.story.voice.say('carry')}{' ' * 12}{self.story.amount(amount)}"
         return within(text(line, self.paper.body.bold()), self.paper.width, RIGHT)
 
-    def finish(self) -> list[Sheet]:
+    def finish(self) -> list[DrawnPage]:
         paper, dice = self.paper, self.story.dice
         numbered, align = len(self.sheets) > 1 or dice.chance(0.4), dice.choice([LEFT, CENTRE, RIGHT])
         for number, sheet in enumerate(self.sheets, 1):
@@ -64,7 +64,7 @@ class Pages:
         return self.sheets
 
 
-def typeset_invoice(story: Story, plain: bool = False) -> list[Sheet]:
+def typeset_invoice(story: Story, plain: bool = False) -> list[DrawnPage]:
     dice, paper = story.dice, story.paper
     has_footer = dice.chance(0.65 if story.seller.iban else 0.4) and not plain
     places: dict[str, list[list[Pair]]] = {"head": [], "body": [], "footer": [], "": []}

@@ -14,7 +14,7 @@ TEXT_COLUMNS = ("position", "code", "line_date", "description", "unit")
 
 
 @dataclass
-class Table:
+class TypesetItems:
     header: Block
     rows: list[Block]
     amounts: list[Decimal]  # Of each row, for the sum that is carried over a page break.
@@ -73,7 +73,7 @@ class ItemTable:
             return list(dict.fromkeys([*(name for name in columns if name in TEXT_COLUMNS), "quantity"]))
         return columns
 
-    def build(self) -> Table:
+    def build(self) -> TypesetItems:
         dice, paper, at = self.dice, self.paper, self.columns.index("description")
         number_align = dice.weighted({RIGHT: 8, CENTRE: 1, LEFT: 1})
         aligns = [LEFT if name in TEXT_COLUMNS else number_align for name in self.columns]
@@ -101,7 +101,7 @@ class ItemTable:
         if len(blocks) < 6 and self.columns[-1] == "amount" and dice.chance(0.03):  # A spreadsheet's unused rows.
             blank = within(text(self._money(self.voice.number(Decimal("0.00"))), self.style), paper.width, RIGHT)
             blocks[-1] = stack([blocks[-1], *[blank] * dice.randint(1, 5)], 2 * padding)
-        return Table(top, blocks, amounts)
+        return TypesetItems(top, blocks, amounts)
 
     def _divide(self, blocks: list[Block], amounts: list[Decimal], sums: bool) -> None:
         """Two sections, each with a title and perhaps its own sum."""
@@ -174,7 +174,7 @@ class ItemTable:
         return self.voice.money(written) if self.signs_prices else written
 
 
-def open_items(story: Story) -> Table:
+def open_items(story: Story) -> TypesetItems:
     """The unpaid invoices that a reminder or a statement lists."""
     voice, paper = story.voice, story.paper
     header = [text(voice.say(key), paper.accent) for key in ("number", "date", "due_date", "amount")]
@@ -184,4 +184,4 @@ def open_items(story: Story) -> Table:
         for owed in map(story.amount, amounts)
     ]
     top, *blocks = table_rows([header, *rows], [LEFT, LEFT, LEFT, RIGHT], story.dice.uniform(20, 60))
-    return Table(within(top, paper.width), [within(block, paper.width) for block in blocks], amounts)
+    return TypesetItems(within(top, paper.width), [within(block, paper.width) for block in blocks], amounts)

@@ -7,7 +7,7 @@ _CLOSE = "\ue000"
 
 
 @dataclass(frozen=True)
-class Mark:
+class ValueTag:
     field: str
     value: str
     row: int | None
@@ -20,13 +20,13 @@ class Marks:
     """The marks of one document. A value is part of the truth only if its marked text ends up on a page."""
 
     def __init__(self) -> None:
-        self.all: list[Mark] = []
+        self.all: list[ValueTag] = []
 
     def __call__(
         self, text: str, field: str, value: object, row: int | None = None, column: str = "", derived: bool = False
     ) -> str:
         opening = chr(_FIRST + len(self.all))
-        self.all.append(Mark(field, str(value), row, column, derived, len(text.split())))
+        self.all.append(ValueTag(field, str(value), row, column, derived, len(text.split())))
         return "\n".join(" ".join(opening + word + _CLOSE for word in line.split()) for line in text.split("\n"))
 
 

@@ -12,12 +12,12 @@ from documents.appliances.results import Box, PageReading, Word
 from extraction.findings import Finding, Place, Reading
 from extraction.training.generator import damage
 from extraction.training.generator.blocks import Block, Run, Shape, font
-from extraction.training.generator.marks import Mark, Marks, marked_parts, plain
+from extraction.training.generator.marks import Marks, ValueTag, marked_parts, plain
 from prompts.catalog import BUILT_IN, FieldSpec, load_schema
 
 
 @dataclass
-class Sheet:
+class DrawnPage:
     width: float
     height: float
     ink: list[Run | Shape] = field(default_factory=list)
@@ -39,7 +39,7 @@ class Sample:
     findings: list[Finding]  # The first place that shows each value; its other places are the `alternatives`.
     language: str
     kind: str  # The document type of an invoice, "receipt", or the kind of look-alike.
-    sheets: list[Sheet]
+    sheets: list[DrawnPage]
     seed: int
 
     def pdf(self) -> bytes:
@@ -59,7 +59,7 @@ class Sample:
         return file.getvalue()
 
 
-def draw(sheets: list[Sheet]) -> bytes:
+def draw(sheets: list[DrawnPage]) -> bytes:
     with pymupdf.open() as document:
         for sheet in sheets:
             page = document.new_page(width=sheet.width, height=sheet.height)
@@ -87,7 +87,7 @@ def _draw_shape(page: pymupdf.Page, shape: Shape) -> None:
 
 
 def label(
-    sheets: list[Sheet], marks: Marks, schema_name: str, random: Random, scan_share: float
+    sheets: list[DrawnPage], marks: Marks, schema_name: str, random: Random, scan_share: float
 ) -> tuple[list[PageReading], dict[str, Any], list[Finding]]:
     """The readings of the sheets, and the truth about the values that are printed on them."""
     scanner = damage.Scanner(random) if random.random() < scan_share else None
@@ -120,13 +120,13 @@ def _in_reading_order(runs: list[Run]) -> list[list[Run]]:
     return [sorted(line, key=lambda run: run.left) for line in lines]
 
 
-def _box(run: Run, sheet: Sheet, ascent: float, scanner: damage.Scanner | None) -> Box:
+def _box(run: Run, sheet: DrawnPage, ascent: float, scanner: damage.Scanner | None) -> Box:
     box = (run.left, run.baseline - ascent * run.size, run.left + run.width, run.baseline + 0.27 * ascent * run.size)
     left, top, right, bottom = scanner.shake(box, sheet.width) if scanner else box
     return left / sheet.width, top / sheet.height, right / sheet.width, bottom / sheet.height
 
 
-def _reading(lines: list[list[Word]], sheet: Sheet, scanner: damage.Scanner | None) -> PageReading:
+def _reading(lines: list[list[Word]], sheet: DrawnPage, scanner: damage.Scanner | None) -> PageReading:
     aspect = sheet.width / sheet.height
     lines = [scanner.misread(line, aspect) for line in lines] if scanner else lines
     return PageReading.model_construct(
@@ -138,7 +138,7 @@ def _reading(lines: list[list[Word]], sheet: Sheet, scanner: damage.Scanner | No
     )
 
 
-def _finding(mark: Mark, parts: list[tuple[str, int, Box]]) -> Finding:
+def _finding(mark: ValueTag, parts: list[tuple[str, int, Box]]) -> Finding:
     page = parts[0][1]
     lefts, tops, rights, bottoms = zip(*(box for _, number, box in parts if number == page), strict=True)
     return Finding(

@@ -16,7 +16,7 @@ from extraction.training.generator.blocks import (
     text,
     within,
 )
-from extraction.training.generator.paper import Sheet
+from extraction.training.generator.paper import DrawnPage
 from extraction.training.generator.parties import coined_word, faker_for, make_address, make_city
 from extraction.training.generator.stationery import Pair
 from extraction.training.generator.voice import Dice, Voice, cents, wording
@@ -47,7 +47,7 @@ class Till:
         voice.separators = voice.separators[-1] if dice.chance(0.7) else voice.separators
         self.amounts: list[Decimal] = []
 
-    def typeset(self) -> list[Sheet]:
+    def typeset(self) -> list[DrawnPage]:
         dice = self.dice
         head, tail = self._merchant()
         facts, late = self._facts(), dice.chance(0.25)
@@ -57,7 +57,9 @@ class Till:
         left, top = (
             (dice.uniform(20, 320), dice.uniform(20, 90)) if on_a4 else (dice.uniform(5, 25), dice.uniform(28, 70))
         )
-        sheet = Sheet(595, 842) if on_a4 else Sheet(self.width + 2 * left, slip.height + top + dice.uniform(15, 70))
+        sheet = (
+            DrawnPage(595, 842) if on_a4 else DrawnPage(self.width + 2 * left, slip.height + top + dice.uniform(15, 70))
+        )
         sheet.put(slip, left, top)
         if dice.chance(0.2):  # Whoever claims the expense writes on the slip.
             note = dice.choice([self.faker.first_name().lower(), self.faker.name(), dice.code("#-######|##/#|!#.##")])

@@ -15,7 +15,7 @@ from extraction.training.generator.blocks import (
     text,
     within,
 )
-from extraction.training.generator.paper import Sheet, draw
+from extraction.training.generator.paper import DrawnPage, draw
 
 WIDTH = 483
 BODY = Style(size=10, leading=1.4)
@@ -47,7 +47,7 @@ def sample_invoice() -> bytes:
         stack([_items(), within(_pairs(TOTALS, last_is_bold=True), WIDTH - 6, RIGHT)], 14),
         stack([text("Payment", ACCENT), text(payment, BODY)], 2),
     ]
-    sheet = Sheet(595, 842)
+    sheet = DrawnPage(595, 842)
     sheet.put(stack(parts, 44), 56, 64)
     sheet.put(within(text("Thank you for your business.", BODY), WIDTH, CENTRE), 56, 770)
     return draw([sheet])

@@ -8,10 +8,10 @@ from django.conf import settings
 from django.core.management import CommandError
 
 from documents.appliances.protocol import describe
-from operations.doctor import Verdict, connections, data, schemas, work
+from operations.doctor import Diagnosis, connections, data, schemas, work
 from runtime import commands
 
-Check = Callable[[], Iterator[Verdict]]
+Check = Callable[[], Iterator[Diagnosis]]
 
 
 class Command(commands.Command):
@@ -30,8 +30,8 @@ class Command(commands.Command):
             raise CommandError(f"Faults: {faults}.")
 
 
-def _verdicts(stack: ExitStack, test_alert: bool) -> Iterator[Verdict]:
-    yield Verdict("settings", f"those of {settings.HOME}")
+def _verdicts(stack: ExitStack, test_alert: bool) -> Iterator[Diagnosis]:
+    yield Diagnosis("settings", f"those of {settings.HOME}")
     checks: list[Check] = [
         schemas.schema_files,
         data.store,
@@ -48,6 +48,6 @@ def _verdicts(stack: ExitStack, test_alert: bool) -> Iterator[Verdict]:
             yield from check()
         except Exception as error:  # One part's surprise must not hide the others.
             part = getattr(check, "func", check).__name__.replace("_", " ")
-            yield Verdict(
+            yield Diagnosis(
                 part, f"the check broke off: {describe(error)}", "Mend any other fault, and check this part's settings."
             )

@@ -58,7 +58,7 @@ def _put_back(path: Path) -> None:
     print(f"Put back the original of {sha256}.")
 
 
-def _fix(finding: integrity.Finding) -> str:
+def _fix(finding: integrity.Discrepancy) -> str:
     if finding.is_litter:
         return "If this is the right database, --remove-orphans deletes the files that have no document."
     if finding.name == files.ORIGINAL:

@@ -8,7 +8,7 @@ from extraction.calibration import CALIBRATION_FILE, MODEL_FOLDER, logistic
 from extraction.labels import LabelError
 from extraction.training import fitting
 from extraction.training.calibrating import calibrate
-from extraction.training.examples import Table
+from extraction.training.examples import TrainingMatrix
 from extraction.training.generator import generate
 from extraction.training.retraining import train
 
@@ -35,7 +35,7 @@ def test_a_document_that_cannot_be_read_is_named(tmp_path):
 
 
 def test_an_issuer_that_is_left_out_teaches_nothing():
-    table = Table(columns={"a": 0, "b": 1})
+    table = TrainingMatrix(columns={"a": 0, "b": 1})
     for group, right in [("one", [True, False])] * 100 + [("other", [False, True])] * 100:
         table.blocks.append(np.eye(2, dtype=np.float32))
         table.right.append(np.array(right))

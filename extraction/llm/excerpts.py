@@ -33,14 +33,14 @@ def estimate(text: str) -> int:
 
 
 @dataclass(frozen=True)
-class Part:
+class Excerpt:
     document: list[TextLine]
     start: int
     end: int
     per_row: int = 0  # Tokens that the answer takes for a row, apart from its text. 0: no rows are asked for.
 
     @classmethod
-    def whole(cls, pages: list[PageReading]) -> "Part":
+    def whole(cls, pages: list[PageReading]) -> "Excerpt":
         lines = [line for number, page in enumerate(pages, 1) for line in _lines(number, page)]
         return cls(lines, 0, len(lines))
 
@@ -73,7 +73,7 @@ class Part:
         before = [header, *before] if header and header not in before and self.start else before
         return "\n".join([*(["<before>", *before, "</before>"] if before else []), "<document>", body, "</document>"])
 
-    def split(self, most_cost: float) -> list["Part"]:
+    def split(self, most_cost: float) -> list["Excerpt"]:
         """At a page's end where that leaves a part at least half full, else outside a table, else between rows."""
         ends = list(accumulate(map(self._cost, self.lines), initial=0))
         parts, start = [], 0

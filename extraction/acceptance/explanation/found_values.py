@@ -6,7 +6,7 @@ from decimal import Decimal
 from extraction.findings import Finding
 
 
-class Answer:
+class FoundValues:
     def __init__(self, findings: Sequence[Finding]) -> None:
         self._findings = [finding for finding in findings if finding.value is not None]
         self.single = {finding.field: finding for finding in self._findings if finding.row is None}

@@ -19,7 +19,7 @@ SPECK = 12  # Pixels of ink: less than any letter has.
 RULE = 0.85  # A row or column this full of ink is a ruled line.
 
 
-class Sheet:
+class PageImage:
     def __init__(self, grey: np.ndarray) -> None:
         self.grey = grey
         self.longest_edge = max(grey.shape)
@@ -28,7 +28,7 @@ class Sheet:
         self._ink = cv2.subtract(cv2.blur(self._map, (21, 21)), self._map) > LEAST_CONTRAST
 
     @classmethod
-    def open(cls, path: Path) -> "Sheet":
+    def open(cls, path: Path) -> "PageImage":
         with closing(Picture(path, kind="image")) as picture:
             page = picture.page(1)
             scale = page.ocr_scale()

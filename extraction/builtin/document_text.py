@@ -44,7 +44,7 @@ _SHAPES = {
 
 
 @dataclass(eq=False)
-class Cell:
+class TextCell:
     page: int
     row: int  # Among the sheet's rows.
     words: list[Word]
@@ -54,10 +54,10 @@ class Cell:
     hits: list[Hit]  # The schema's labels.
     classes: list[Hit]  # The classes of words.toml.
     tokens: list[tuple[int, int, str]]
-    before: "Cell | None" = None
-    after: "Cell | None" = None
-    above: "Cell | None" = None
-    below: "Cell | None" = None
+    before: "TextCell | None" = None
+    after: "TextCell | None" = None
+    above: "TextCell | None" = None
+    below: "TextCell | None" = None
     spans: dict[Kind, list[Span]] = field(default_factory=dict)
     decimals: int = 2  # Of the document's amounts.
 
@@ -93,11 +93,11 @@ class Cell:
     def x_at(self, offset: int) -> float:
         return self.box[0] + (self.box[2] - self.box[0]) * offset / len(self.text)
 
-    def gap_below(self, upper: "Cell") -> float:
+    def gap_below(self, upper: "TextCell") -> float:
         """In text heights, like `gap_after`."""
         return (self.box[1] - upper.box[3]) * 2 / (self.height + upper.height)
 
-    def gap_after(self, left: "Cell") -> float:
+    def gap_after(self, left: "TextCell") -> float:
         return (self.box[0] - left.box[2]) * self.aspect / self.height
 
     def box_between(self, start: int, end: int) -> Box:
@@ -113,20 +113,20 @@ class Cell:
         return lowest
 
 
-class Sheet:
+class DocumentText:
     def __init__(self, schema: Schema, pages: Sequence[PageReading], conventions: Conventions) -> None:
         self.schema = schema
         self.labels = labels_of(schema)
         self.pages = pages
         self.conventions = conventions
-        self.rows: list[list[Cell]] = []
+        self.rows: list[list[TextCell]] = []
         self.extents: dict[int, Box] = {}  # Of the print on each page: a till slip may lie anywhere on the glass.
         for number, page in enumerate(pages, 1):
             self._add_page(number, page)
         self.cells = [cell for row in self.rows for cell in row]
         self.text_height = statistics.median([cell.height for cell in self.cells] or [0.01])
 
-    def find(self, kind: Kind, cell: Cell) -> list[Span]:
+    def find(self, kind: Kind, cell: TextCell) -> list[Span]:
         if kind not in cell.spans:
             possible = cell.has_digit or kind in (Kind.CURRENCY, Kind.DURATION)
             cell.spans[kind] = find_all(kind, cell.text, self.conventions) if possible else []
@@ -138,7 +138,7 @@ class Sheet:
         return squash(" ".join(cell.text for cell in self.cells if self.is_near_an_end(cell.page)))
 
     @cached_property
-    def letters_and_places(self) -> tuple[str, list[tuple[Cell, int]]]:
+    def letters_and_places(self) -> tuple[str, list[tuple[TextCell, int]]]:
         """The same text, and for each of its characters the cell and the offset that it comes from."""
         cells = (cell for cell in self.cells if self.is_near_an_end(cell.page))
         found = [(one, (cell, at)) for cell in cells for at, printed in enumerate(cell.text) for one in squash(printed)]
@@ -190,12 +190,12 @@ class Sheet:
                 cell.below = _facing(cell, iter(rows[index + 1 : index + 1 + REACH]))
             self.rows.append(row)
 
-    def _may_hold_a_value(self, row: list[Cell]) -> bool:
+    def _may_hold_a_value(self, row: list[TextCell]) -> bool:
         least = HINT if sum(cell.letters for cell in row) < 30 and row[-1].has_digit else LABEL
         levels = (pair for cell in row for hit in cell.hits for pair in hit.levels.items())
         return any(level >= least and name in self.schema.fields for name, level in levels)
 
-    def _cell(self, number: int, page: PageReading, segment: Segment) -> Cell:
+    def _cell(self, number: int, page: PageReading, segment: Segment) -> TextCell:
         text, lexicon = segment.text, field_lexicon(self.schema)
         if len(text) > MAX_CELL:
             text = text[:MAX_CELL].rpartition(" ")[0] or "…"  # Never a part of a number.
@@ -204,7 +204,9 @@ class Sheet:
         misread = any(word.confidence is not None and word.confidence < MAY_BE_MISREAD for word in segment.words)
         spelled = [(start, end, lexicon.respell(word)) for start, end, word in tokens] if misread else tokens
         hits, decimals = lexicon.find(spelled), self.conventions.decimals
-        return Cell(number, 0, segment.words, segment.box, page.aspect, text, hits, classes, tokens, decimals=decimals)
+        return TextCell(
+            number, 0, segment.words, segment.box, page.aspect, text, hits, classes, tokens, decimals=decimals
+        )
 
 
 def _is_no_legal_form(text: str, hit: Hit) -> bool:
@@ -231,7 +233,7 @@ def _rejoined(segments: list[Segment], aspect: float) -> list[Segment]:
     return joined
 
 
-def _facing(cell: Cell, rows: Iterator[list[Cell]]) -> Cell | None:
+def _facing(cell: TextCell, rows: Iterator[list[TextCell]]) -> TextCell | None:
     """In the nearest row that has any, the cell that shares most of this one's width."""
     left, _, right, _ = cell.box
     for row in rows:
