@@ -30,7 +30,7 @@ def _of_remainder(cells: list[Finding], net: Finding, tax: Finding) -> list[Find
         return []
     if not is_about(Decimal(net.value) * Decimal(rates[0].value or 0) / 100, Decimal(tax.value)):
         return []
-    place = {"field": "tax_lines", "row": rates[0].row, "alternatives": []}
+    place: dict[str, object] = {"field": "tax_lines", "row": rates[0].row, "alternatives": []}
     return [total.model_copy(update=place | {"column": column}) for column, total in (("net", net), ("tax", tax))]
 
 
