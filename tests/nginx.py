@@ -1,4 +1,4 @@
-"""A real nginx on loopback, configured by the block in docs/deployment.md."""
+"""A real nginx on loopback, configured by the block in docs/operators/deployment.md."""
 
 import re
 import shutil
@@ -52,7 +52,7 @@ class Proxy:
         self.trust = ssl.create_default_context(cafile=folder / "docpipe.pem")
 
     def running(self):
-        server = re.search(r"```nginx\n(.*?)```", (ROOT / "docs/deployment.md").read_text(), re.DOTALL)[1]
+        server = re.search(r"```nginx\n(.*?)```", (ROOT / "docs/operators/deployment.md").read_text(), re.DOTALL)[1]
         local = {
             "listen 80;": f"listen 127.0.0.1:{self.plain_port};",
             "listen 443 ": f"listen 127.0.0.1:{self.port} ",

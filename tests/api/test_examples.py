@@ -15,7 +15,9 @@ from tests.support import PATIENCE, ROOT, eventually, sha256
 
 
 def examples(page, language):
-    return re.findall(rf"^```{language}\n(.*?)^```", (ROOT / "docs" / page).read_text(), re.MULTILINE | re.DOTALL)
+    return re.findall(
+        rf"^```{language}\n(.*?)^```", (ROOT / "docs/integrators" / page).read_text(), re.MULTILINE | re.DOTALL
+    )
 
 
 @pytest.mark.skipif(not all(map(shutil.which, ["curl", "openssl"])), reason="curl or openssl is not installed")

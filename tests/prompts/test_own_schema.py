@@ -1,4 +1,4 @@
-"""A schema made from docs/schemas.md alone."""
+"""A schema made from docs/integrators/schemas.md alone."""
 
 import re
 from pathlib import Path
@@ -12,7 +12,7 @@ from extraction.learning.lessons import learn
 from prompts.catalog import find_schemas, load_schema
 from tests.extraction.forms import pages_of, read
 
-MANUAL = Path(__file__).parents[2] / "docs" / "schemas.md"
+MANUAL = Path(__file__).parents[2] / "docs/integrators/schemas.md"
 ORDER = """
 # Juniper Bakery Ltd
 7 Mill Lane
