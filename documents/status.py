@@ -9,8 +9,8 @@ from documents.models import Event, Filing, Job
 Status = Filing.Status
 
 
-def set_status(filing: Filing, status: Filing.Status, reason: str = "", *, user: User | None = None) -> None:
-    filing.status, filing.reason = status, reason
+def set_status(filing: Filing, status: Filing.Status, *reasons: str, user: User | None = None) -> None:
+    filing.status, filing.reason = status, "; ".join(filter(None, reasons))
     filing.save(update_fields=["status", "reason", "updated_at"])
     append_event(filing, status, user=user)
 

@@ -1,14 +1,22 @@
+from pathlib import Path
 from typing import Any
 
-from django.apps import AppConfig
+from django.apps import AppConfig, apps
 from django.db import connection
 from django.db.models.signals import post_migrate, pre_migrate
+
+import prompts
+from runtime.reasons import import_definitions
 
 
 class ExtractionConfig(AppConfig):
     name = "extraction"
 
     def ready(self) -> None:
+        root = Path(self.path).parent
+        for folder in (*(Path(app.path) for app in apps.get_app_configs()), Path(prompts.__file__).parent):
+            if folder.parent == root:
+                import_definitions(folder)
         pre_migrate.connect(_close_views, sender=self)
         post_migrate.connect(_rebuild_views, sender=self)
 

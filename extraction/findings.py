@@ -7,6 +7,7 @@ from pydantic import BaseModel
 from pydantic_core import from_json
 
 from documents.appliances.results import Box, PageReading, Text
+from runtime.reasons import ReasonOrEmpty
 
 Place = tuple[str, int | None, str]  # field, row, column
 
@@ -52,7 +53,7 @@ class Finding(Reading):
     row: int | None = None  # From 0, in a list field.
     column: str = ""  # In a list of rows.
     derived: bool = False  # Computed from values on the page, which quote and box show, and not printed itself.
-    doubt: str = ""  # A sentence of `extraction.doubts` that bars acceptance, whatever the confidence.
+    doubt: ReasonOrEmpty = ""  # A reason that bars acceptance, whatever the confidence.
     signals: dict[str, float] = {}  # The evidence that confidence is computed from.
     alternatives: list[Reading] = []
 
@@ -68,7 +69,7 @@ class Extraction(BaseModel):
     schema_name: str | None  # None when the document fits no schema.
     schema_confidence: float = 1.0
     findings: list[Finding] = []
-    problems: list[str] = []  # Fixed sentences about the whole document. Each holds it for a person.
+    problems: list[ReasonOrEmpty] = []  # Reasons about the whole document. Each holds it for a person.
 
 
 class JudgedValue(Finding):
@@ -80,4 +81,4 @@ class Verdict(BaseModel):
     """A document is accepted when no blocking field is doubted and `problems` is empty."""
 
     values: list[JudgedValue]  # Each that is not accepted has a `doubt`.
-    problems: list[str] = []  # Fixed sentences about the whole document, such as a failed check.
+    problems: list[ReasonOrEmpty] = []  # Reasons about the whole document, such as a failed check.

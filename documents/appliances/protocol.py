@@ -16,6 +16,8 @@ from typing import Any, Literal, Protocol
 from pydantic import BaseModel
 from pydantic_core import to_json
 
+from runtime.reasons import Reason
+
 PROTOCOL = 1
 SETTINGS_VARIABLE = "APPLIANCE_SETTINGS"  # Not an argument: settings may hold a key, and `ps` shows arguments.
 
@@ -24,7 +26,10 @@ FailureKind = Literal["input", "output", "too_long", "unavailable", "crash"]
 
 
 class Failure(Exception):
-    """A request that has no result. The message is stored and logged, so it never quotes a document."""
+    """A request that has no result.
+
+    The message is stored and logged, so it never quotes a document. One that a clerk must act on is a `Reason`.
+    """
 
     def __init__(self, kind: FailureKind, message: str) -> None:
         super().__init__(message)
@@ -110,7 +115,9 @@ class _Replies:
 
 
 def _failure(error: Exception) -> Json:
-    return {"error": {"kind": error.kind if isinstance(error, Failure) else "crash", "message": describe(error)}}
+    kind, message = error.kind if isinstance(error, Failure) else "crash", describe(error)
+    coded = {"reason": message.data()} if isinstance(message, Reason) else {}
+    return {"error": {"kind": kind, "message": message, **coded}}
 
 
 def _answer(appliance: Appliance, request: Request) -> Json:

@@ -5,6 +5,8 @@ from typing import Annotated, Literal, NamedTuple
 
 from pydantic import BaseModel, BeforeValidator, field_validator
 
+from runtime.reasons import ReasonOrEmpty
+
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 
 
@@ -41,7 +43,7 @@ class PageReading(BaseModel):
     """One reading of one page."""
 
     status: Literal["ok", "blank", "unreadable"]
-    reason: str = ""  # Why it is unreadable, in words that quote nothing from the page.
+    reason: ReasonOrEmpty = ""  # Why it is unreadable. It quotes nothing from the page.
     source: Literal["ocr", "text_layer"] = "ocr"
     markdown: Text = ""
     words: list[Word] = []  # In reading order.
