@@ -1,1 +1,1 @@
-"""Receipts, holds, retention, the access log and requests from people. See docs/privacy.md."""
+"""Erasure, legal holds, restriction, retention and requests from people. See docs/privacy.md."""

@@ -16,7 +16,7 @@ from documents.pipeline import refusals
 from documents.pipeline.deletion import Cascade, Loss, forget_containers, lock_containers
 from documents.pipeline.shredding import remove_files
 from privacy import ledger
-from privacy.holds import ERASURE_LOCK
+from privacy.locking import ERASURE_LOCK
 from privacy.models import Request
 from runtime import locks
 
@@ -127,7 +127,7 @@ def allow(receipt: ErasureReceipt, *, user: User | None = None) -> None:
 
 def complete_ledger() -> None:
     """Adds the erasures that were made on other machines, and so written to their ledgers."""
-    written = {(entry.token, bool(entry.allowed_at)) for entry in ledger.entries(ledger.content())}
+    written = {(line.token, bool(line.allowed_at)) for line in ledger.parse(ledger.content())}
     receipts = ErasureReceipt.objects.exclude(bars_return=False, allowed_at=None).order_by("pk").iterator()
     if lacking := [receipt for receipt in receipts if (receipt.token, bool(receipt.allowed_at)) not in written]:
         ledger.append(map(ledger.LedgerLine.model_validate, lacking))
@@ -140,25 +140,25 @@ def replay_ledger() -> int:
     """
     complete_ledger()
     latest: dict[UUID, ledger.LedgerLine] = {}
-    for entry in ledger.entries(ledger.content()):
-        if entry.allowed_at or entry.token not in latest:
-            latest[entry.token] = entry
+    for line in ledger.parse(ledger.content()):
+        if line.allowed_at or line.token not in latest:
+            latest[line.token] = line
     known = dict(ErasureReceipt.objects.filter(token__in=list(latest)).values_list("token", "bars_return"))
-    for entry in latest.values():
-        if known.get(entry.token) and entry.allowed_at:
-            ErasureReceipt.objects.filter(token=entry.token).update(bars_return=False, **entry.model_dump())
-    return sum(_repeat(entry) for entry in latest.values() if entry.token not in known)
+    for line in latest.values():
+        if known.get(line.token) and line.allowed_at:
+            ErasureReceipt.objects.filter(token=line.token).update(bars_return=False, **line.model_dump())
+    return sum(_repeat(line) for line in latest.values() if line.token not in known)
 
 
 @transaction.atomic
-def _repeat(entry: ledger.LedgerLine) -> bool:
+def _repeat(line: ledger.LedgerLine) -> bool:
     locks.hold_until_commit(ERASURE_LOCK)
-    if ErasureReceipt.objects.filter(token=entry.token).exists():  # It was about to commit.
+    if ErasureReceipt.objects.filter(token=line.token).exists():  # It was about to commit.
         return False
-    receipt = ErasureReceipt.objects.create(bars_return=not entry.allowed_at, **entry.model_dump())
-    cascade, collection = Cascade(), Collection.objects.filter(pk=entry.scope or 0).first()
-    if collection or not entry.scope:
-        cascade.delete(entry.sha256, collection, spares_parts=entry.spares_parts)
+    receipt = ErasureReceipt.objects.create(bars_return=not line.allowed_at, **line.model_dump())
+    cascade, collection = Cascade(), Collection.objects.filter(pk=line.scope or 0).first()
+    if collection or not line.scope:
+        cascade.delete(line.sha256, collection, spares_parts=line.spares_parts)
         _record_acts(cascade, receipt)
         remove_files(cascade)
     return bool(cascade.losses or cascade.arrivals)

@@ -34,16 +34,16 @@ def _file() -> LedgerFile[LedgerLine]:
     return LedgerFile(path(), LedgerLine)
 
 
-def append(entries: Iterable[LedgerLine]) -> None:
-    _file().append(entries)
+def append(lines: Iterable[LedgerLine]) -> None:
+    _file().append(lines)
 
 
 def content() -> bytes:
     return _file().content()
 
 
-def entries(lines: bytes) -> list[LedgerLine]:
-    return _file().parse(lines)
+def parse(content: bytes) -> list[LedgerLine]:
+    return _file().parse(content)
 
 
 def merge(others: Iterable[LedgerLine]) -> None:

@@ -4,10 +4,31 @@ A `Restriction` is an officer's order for one filing. `Filing.is_restricted`, wh
 those orders: it is set for that filing, and for each container in its collection whose original would show it.
 """
 
+from typing import Any
+
+from django.contrib.auth.models import User
+from django.db import transaction
+
+from documents import acts
 from documents.models import Filing
 from documents.pipeline import containers
+from privacy.locking import lock_against_erasure
 from privacy.models import Restriction
 from search import index
+
+
+@transaction.atomic
+def set_restricted(filing: Filing, is_restricted: bool, *, user: User | None, **facts: Any) -> None:
+    """Give or lift the filing's own restriction. One that it has through a part stays as it is."""
+    orders = Restriction.objects.filter(filing=filing)
+    if not lock_against_erasure(filing) or orders.exists() == is_restricted:
+        return
+    if is_restricted:
+        Restriction.objects.create(filing=filing)
+    else:
+        orders.delete()
+    acts.record(filing, acts.Kind.RESTRICTED if is_restricted else acts.Kind.UNRESTRICTED, user=user, **facts)
+    update_flags(filing)
 
 
 def restrict_if_it_holds_restricted(container: Filing) -> None:

@@ -16,8 +16,10 @@ from documents.pipeline import containers
 from documents.status import Status
 from documents.storage import set_aside
 from privacy import erasure
-from privacy.holds import ERASURE_LOCK, around_held, with_last_day
+from privacy.locking import ERASURE_LOCK
 from privacy.models import LegalHold, Retention
+from privacy.obstacles import around_held
+from privacy.periods import with_last_day
 from runtime import locks
 
 ACTOR = "retention"

@@ -55,10 +55,10 @@ def restore(backup: zipfile.ZipFile, manifest: Manifest, newer_ledger: Path | No
     `newer_ledger` is another home's erasure ledger. Its ledger of hand-overs is looked for beside it.
     """
     _refuse_if_unfit(manifest)
-    entries = ledger.entries(backup.read(archive.LEDGER))
+    erasures = ledger.parse(backup.read(archive.LEDGER))
     other_ledgers = [(other, _lines_of(other, backup, newer_ledger)) for other in extension_points.ledgers]
     if newer_ledger:
-        entries += ledger.entries(newer_ledger.read_bytes())
+        erasures += ledger.parse(newer_ledger.read_bytes())
     home_files = {name: backup.read(name) for name in backup.namelist() if name.startswith(archive.HOME)}
     erasure.complete_ledger()
     for other in extension_points.ledgers:
@@ -71,7 +71,7 @@ def restore(backup: zipfile.ZipFile, manifest: Manifest, newer_ledger: Path | No
         except BaseException:
             _shred_orphans(sparing=stored_before)  # If the database has been lost, they are the only copies.
             raise
-        ledger.merge(entries)
+        ledger.merge(erasures)
         for other, lines in other_ledgers:
             other.file().merge(lines)
         call_command("migrate", verbosity=0, skip_checks=True)

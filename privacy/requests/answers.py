@@ -12,7 +12,7 @@ from pydantic import BaseModel
 from documents.models import Act, Arrival, Collection, Filing
 from documents.obstacles import Cause, Obstacle
 from documents.pipeline import containers
-from privacy import erasure, holds
+from privacy import erasure, obstacles
 from privacy.models import Request
 from privacy.requests import people
 from privacy.requests.matches import Hit, Place, Searched, place_of
@@ -64,9 +64,9 @@ class RequestAnswer(BaseModel):
         return [(outcome, self.collections[outcome.collection].name) for outcome in self.outcomes]
 
 
-def draft(case: Request, collections: QuerySet[Collection], searched: Searched) -> RequestAnswer:
+def draft(request: Request, collections: QuerySet[Collection], searched: Searched) -> RequestAnswer:
     """Return the answer as it would be if the request were closed now."""
-    outcomes = _outcomes(case, collections, searched.hits)
+    outcomes = _outcomes(request, collections, searched.hits)
     concerned = collections.filter(pk__in={each.collection for each in outcomes}).order_by("name")
     is_partial = Collection.objects.exclude(pk__in=collections).exists()
     set_aside = Arrival.objects.filter(collection__in=collections, filing=None, source__isnull=False)
@@ -78,13 +78,13 @@ def draft(case: Request, collections: QuerySet[Collection], searched: Searched) 
         further=searched.further,
         unread=people.unread(collections).count(),
         set_aside=set_aside.count(),
-        supplier_lists=people.supplier_lists(collections, case.terms),
+        supplier_lists=people.supplier_lists(collections, request.terms),
     )
 
 
-def _outcomes(case: Request, collections: QuerySet[Collection], hits: list[Hit]) -> list[DocumentOutcome]:
+def _outcomes(request: Request, collections: QuerySet[Collection], hits: list[Hit]) -> list[DocumentOutcome]:
     acts = Act.objects.filter(collection__in=collections).order_by("created_at")
-    done = {(act.kind, place_of(act)): act for act in acts.filter(facts__request=case.pk)}
+    done = {(act.kind, place_of(act)): act for act in acts.filter(facts__request=request.pk)}
     erasures = acts.filter(kind=Act.Kind.ERASED, sha256__in=[hit.match.sha256 for hit in hits])  # In whatever way.
     erased_at = {place_of(act): act.created_at for act in erasures}
 
@@ -102,7 +102,7 @@ def _outcomes(case: Request, collections: QuerySet[Collection], hits: list[Hit])
         outcomes[place] = outcome.model_copy(update={"was_copied": was_copied})
     for container in _containers_of([each for each in outcomes.values() if each.state != "erased"]):
         place = container.document_id, container.collection_id
-        outcome = _kept(place, container.created_at, container, holds.obstacle_to_dropping(container))
+        outcome = _kept(place, container.created_at, container, obstacles.obstacle_to_dropping(container))
         outcomes.setdefault(place, outcome.model_copy(update={"holds_kept": True}))
     for (kind, place), act in done.items():
         if kind == Act.Kind.ERASED:  # A container that went along was no match.
@@ -118,7 +118,7 @@ def _obstacle(hit: Hit, *, was_refused: bool) -> Obstacle | None:
         return blocker.obstacle if blocker else None
     if not hit.filing:
         return None
-    return holds.obstacle_to_dropping(hit.filing) if hit.is_container else holds.obstacle_to_erasing(hit.filing)
+    return obstacles.obstacle_to_dropping(hit.filing) if hit.is_container else obstacles.obstacle_to_erasing(hit.filing)
 
 
 def _containers_of(kept: list[DocumentOutcome]) -> Iterator[Filing]:

@@ -65,9 +65,9 @@ def search(collections: QuerySet[Collection], terms: str) -> Found:
     notes = [each for each in _cover_notes(filings, named) if person.is_named_in(_text_of(each))]
     mentions |= {note.container_id: f"{note.sender} · {note.subject}" for note in notes}
 
-    # All that came in her mail may be about her, but not all in a ZIP that has her mail among others.
-    hers = Q(filing__in=named) | Q(filing__in=mentions, filing__document__media_type=media.MAIL)
-    parts = list(_parts_of(arrivals.filter(hers, filing__document__is_container=True)))
+    # All that came in the person's own mail may be about them, but not all in a ZIP with other mails too.
+    is_theirs = Q(filing__in=named) | Q(filing__in=mentions, filing__document__media_type=media.MAIL)
+    parts = list(_parts_of(arrivals.filter(is_theirs, filing__document__is_container=True)))
     covered = CoveredFiling.objects.filter(note__in=notes).values_list("filing", flat=True)
     refusals = [each for each in arrivals.filter(filing=None).iterator() if person.is_named_in(_label_of(each))]
     return Found(

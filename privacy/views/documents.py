@@ -23,12 +23,12 @@ from review.notation import Notation
 LOGGED_ACTS = [Act.Kind.HELD, Act.Kind.RELEASED, Act.Kind.RESTRICTED, Act.Kind.UNRESTRICTED, Act.Kind.ERASED]
 
 
-class OfficersForm(forms.Form):
+class PrivacyActionForm(forms.Form):
     action = forms.ChoiceField(choices=[(a, a) for a in ("hold", "release", "restrict", "unrestrict", "erase")])
     reason = forms.CharField(max_length=500, required=False)
 
 
-def in_care_of(user: User) -> QuerySet[Filing]:
+def _filings_of(user: User) -> QuerySet[Filing]:
     """Restricted filings too, which only these pages show."""
     return Filing.objects.filter(collection__in=Collection.objects.open_to(user)).select_related("collection")
 
@@ -44,9 +44,9 @@ def digest_of(plan: object) -> str:
 
 @needs(Action.ERASE)
 def document(request: HttpRequest, pk: int) -> HttpResponse:
-    filing = get_object_or_404(in_care_of(user_of(request)), pk=pk)
-    if request.method == "POST" and (order := OfficersForm(request.POST)).is_valid():
-        return _carry_out(request, filing, **order.cleaned_data)
+    filing = get_object_or_404(_filings_of(user_of(request)), pk=pk)
+    if request.method == "POST" and (form := PrivacyActionForm(request.POST)).is_valid():
+        return _carry_out(request, filing, **form.cleaned_data)
     context = {
         "filing": filing,
         "summary": summaries(request, [filing])[0],
@@ -72,14 +72,14 @@ def _carry_out(request: HttpRequest, filing: Filing, action: str, reason: str) -
     elif action in ("hold", "release"):
         holds.set_hold(filing, reason if action == "hold" else "", user=user)
     else:
-        holds.set_restricted(filing, action == "restrict", user=user)
+        restrictions.set_restricted(filing, action == "restrict", user=user)
     return redirect("privacy:document", filing.pk)
 
 
 @needs(Action.ERASE)
 def kept(request: HttpRequest) -> HttpResponse:
     ids = Filing.objects.restricted().values("pk").union(LegalHold.objects.values("pk"))
-    filings = in_care_of(user_of(request)).filter(pk__in=ids).select_related("legal_hold").order_by("-pk")
+    filings = _filings_of(user_of(request)).filter(pk__in=ids).select_related("legal_hold").order_by("-pk")
     page = listing.page_of(filings, request)
     return render(request, "privacy/kept.html", {"page": page, "summaries": summaries(request, page.items)})
 

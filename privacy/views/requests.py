@@ -18,7 +18,8 @@ from documents import access_log
 from documents.models import Act, Collection
 from documents.obstacles import Cause, Obstacle
 from documents.roles import Action, Role, roles_of
-from privacy import erasure, holds
+from privacy import erasure, restrictions
+from privacy.locking import ERASURE_LOCK
 from privacy.models import Request
 from privacy.requests import answers, copies, matches, people
 from privacy.requests.matches import Hit
@@ -73,26 +74,26 @@ def overview(request: HttpRequest) -> HttpResponse:
         with transaction.atomic():  # The second of a double click's two posts finds the first one's request.
             locks.hold_until_commit("opening a request")
             facts = {"user": user_of(request), "closed_at": None, **form.cleaned_data}
-            case = Request.objects.filter(**facts).first() or Request.objects.create(**facts)
-        matches.search(case, _collections(request))
-        return redirect("privacy:request", case.pk)
+            privacy_request = Request.objects.filter(**facts).first() or Request.objects.create(**facts)
+        matches.search(privacy_request, _collections(request))
+        return redirect("privacy:request", privacy_request.pk)
     ordered = _own(request).select_related("user").order_by(F("closed_at").desc(nulls_first=True), "received_on")
     return render(request, "privacy/requests.html", {"form": form, "page": listing.page_of(ordered, request)})
 
 
 @needs(Action.ERASE)
 def request_page(request: HttpRequest, pk: int) -> HttpResponse:
-    case, collections = get_object_or_404(_own(request), pk=pk), _collections(request)
-    if case.closed_at:
+    privacy_request, collections = get_object_or_404(_own(request), pk=pk), _collections(request)
+    if privacy_request.closed_at:
         return redirect("privacy:answer", pk)
-    terms, form = case.terms, RequestForm(request.POST or None, instance=case, label_suffix="")
+    terms, form = privacy_request.terms, RequestForm(request.POST or None, instance=privacy_request, label_suffix="")
     if form.is_valid():
         Request.objects.filter(pk=pk, closed_at=None).update(**form.cleaned_data)
-        matches.forget_those_no_longer_sought(case, terms, collections)
+        matches.forget_those_no_longer_sought(privacy_request, terms, collections)
         return redirect("privacy:request", pk)
-    case.terms = terms  # A form that is not valid may have changed them.
-    searched = matches.search(case, collections)
-    draft = answers.draft(case, collections, searched)
+    privacy_request.terms = terms  # A form that is not valid may have changed them.
+    searched = matches.search(privacy_request, collections)
+    draft = answers.draft(privacy_request, collections, searched)
     stored = [hit for hit in searched.hits if hit.is_stored]
     rows = _rows(request, stored)
     snippets = people.snippets([hit.filing for hit in stored if hit.filing], terms)
@@ -104,7 +105,7 @@ def request_page(request: HttpRequest, pk: int) -> HttpResponse:
             row["mention"] = searched.mentions.get(hit.filing.pk, "")[:LONGEST_MENTION]
     unread = people.unread(collections).select_related("collection").order_by("-pk")[: listing.PER_PAGE]
     context = {
-        "case": case,
+        "privacy_request": privacy_request,
         "form": form,
         "answer": draft,
         "rows": [row for row in rows if not row["hit"].match.is_dismissed],
@@ -122,35 +123,35 @@ def _rows(request: HttpRequest, hits: list[Hit]) -> list[dict[str, Any]]:
 @needs(Action.ERASE)
 @require_POST
 def act(request: HttpRequest, pk: int) -> HttpResponseBase:
-    case, action = get_object_or_404(_own(request), pk=pk, closed_at=None), request.POST.get("action")
+    privacy_request, action = get_object_or_404(_own(request), pk=pk, closed_at=None), request.POST.get("action")
     ticked = set(",".join(request.POST.getlist("match")).split(","))
-    hits = [hit for hit in matches.hits_of(case, _collections(request)) if str(hit.match.pk) in ticked]
+    hits = [hit for hit in matches.hits_of(privacy_request, _collections(request)) if str(hit.match.pk) in ticked]
     if not (stored := [hit for hit in hits if hit.is_stored]):
         if not hits:  # Otherwise they have just been erased, as by the first of a double click's two posts.
             messages.error(request, gettext("Tick at least one document."))
     elif action == "export":
         package = copies.package_of(stored)
-        _record(request, case, Act.Kind.COPIED, stored)
+        _record(request, privacy_request, Act.Kind.COPIED, stored)
         access_log.exported(hit.filing for hit in stored if hit.filing)
-        return FileResponse(package, as_attachment=True, filename=f"request-{case.pk}.zip")
+        return FileResponse(package, as_attachment=True, filename=f"request-{privacy_request.pk}.zip")
     elif action == "restrict":
-        _restrict(request, case, stored)
+        _restrict(request, privacy_request, stored)
     elif action in ("dismiss", "take_back"):
-        case.matches.filter(pk__in=[hit.match.pk for hit in stored]).update(is_dismissed=action == "dismiss")
+        privacy_request.matches.filter(pk__in=[hit.match.pk for hit in stored]).update(is_dismissed=action == "dismiss")
     elif action in ("preview", "erase"):
-        return _erase_as_shown(request, case, stored)
+        return _erase_as_shown(request, privacy_request, stored)
     return redirect("privacy:request", pk)
 
 
-def _restrict(request: HttpRequest, case: Request, hits: list[Hit]) -> None:
+def _restrict(request: HttpRequest, privacy_request: Request, hits: list[Hit]) -> None:
     for hit in hits:
         if hit.filing:
-            holds.set_restricted(hit.filing, True, user=user_of(request), request=case.pk)
+            restrictions.set_restricted(hit.filing, True, user=user_of(request), request=privacy_request.pk)
     if not all(hit.filing for hit in hits):
         messages.warning(request, gettext("The name of a refused file cannot be restricted, only erased."))
 
 
-def _erase_as_shown(request: HttpRequest, case: Request, hits: list[Hit]) -> HttpResponse:
+def _erase_as_shown(request: HttpRequest, privacy_request: Request, hits: list[Hit]) -> HttpResponse:
     """Show what would go, and erase once exactly that has been confirmed."""
     previews = erasure.preview_in_turn([hit.target for hit in hits])
     plan = digest_of([(hit.match.pk, preview.losses) for hit, preview in zip(hits, previews, strict=True)])
@@ -158,26 +159,31 @@ def _erase_as_shown(request: HttpRequest, case: Request, hits: list[Hit]) -> Htt
         if "plan" in request.POST:
             messages.warning(request, gettext("Something has changed meanwhile, so nothing was erased. Look again."))
         rows = [row | {"preview": preview} for row, preview in zip(_rows(request, hits), previews, strict=True)]
-        return render(request, "privacy/confirm.html", {"case": case, "rows": rows, "plan": plan})
+        return render(request, "privacy/confirm.html", {"privacy_request": privacy_request, "rows": rows, "plan": plan})
     for hit in hits:
         target, user = hit.target, user_of(request)
         try:
-            reason = f"request {case.pk}"
+            reason = f"request {privacy_request.pk}"
             erasure.erase(
-                target.sha256, reason, target.collection, user=user, spares_parts=target.spares_parts, request=case
+                target.sha256,
+                reason,
+                target.collection,
+                user=user,
+                spares_parts=target.spares_parts,
+                request=privacy_request,
             )
         except erasure.Blocked as blocked:
             if blocked.obstacle == Obstacle(Cause.OPENING):  # It passes, so it is no answer.
                 messages.error(request, str(blocked))
             else:
-                _record(request, case, Act.Kind.ERASURE_REFUSED, [hit])
-    return redirect("privacy:request", case.pk)
+                _record(request, privacy_request, Act.Kind.ERASURE_REFUSED, [hit])
+    return redirect("privacy:request", privacy_request.pk)
 
 
-def _record(request: HttpRequest, case: Request, kind: Act.Kind, hits: list[Hit]) -> None:
+def _record(request: HttpRequest, privacy_request: Request, kind: Act.Kind, hits: list[Hit]) -> None:
     """These acts hang from no filing, so that a document's History does not tell a clerk that somebody has asked."""
     user = user_of(request)
-    done = {"kind": kind, "user": user, "actor": access_log.actor(user), "facts": {"request": case.pk}}
+    done = {"kind": kind, "user": user, "actor": access_log.actor(user), "facts": {"request": privacy_request.pk}}
     Act.objects.bulk_create(Act(sha256=hit.match.sha256, collection=hit.match.collection, **done) for hit in hits)
 
 
@@ -186,26 +192,28 @@ def _record(request: HttpRequest, case: Request, kind: Act.Kind, hits: list[Hit]
 def close(request: HttpRequest, pk: int) -> HttpResponse:
     collections = _collections(request)
     with transaction.atomic():
-        locks.hold_until_commit(holds.ERASURE_LOCK)  # So that the answer is of one moment.
-        case = get_object_or_404(_own(request), pk=pk)
-        if case.matches.filter(is_dismissed=False).exclude(collection__in=collections).exists():
+        locks.hold_until_commit(ERASURE_LOCK)  # So that the answer is of one moment.
+        privacy_request = get_object_or_404(_own(request), pk=pk)
+        if privacy_request.matches.filter(is_dismissed=False).exclude(collection__in=collections).exists():
             messages.error(request, gettext("It concerns collections that are closed to you. Ask an administrator."))
             return redirect("privacy:request", pk)
-        if not case.closed_at:
-            case.answer = answers.draft(case, collections, matches.search(case, collections)).model_dump(mode="json")
-            case.terms, case.closed_at = "", timezone.now()
-            case.save()
-            case.matches.all().delete()
+        if not privacy_request.closed_at:
+            privacy_request.answer = answers.draft(
+                privacy_request, collections, matches.search(privacy_request, collections)
+            ).model_dump(mode="json")
+            privacy_request.terms, privacy_request.closed_at = "", timezone.now()
+            privacy_request.save()
+            privacy_request.matches.all().delete()
     return redirect("privacy:answer", pk)
 
 
 @needs(Action.ERASE)
 def answer(request: HttpRequest, pk: int) -> HttpResponse:
-    case, collections = get_object_or_404(_own(request), pk=pk), _collections(request)
-    if case.closed_at:
-        shown = answers.RequestAnswer.model_validate(case.answer)
+    privacy_request, collections = get_object_or_404(_own(request), pk=pk), _collections(request)
+    if privacy_request.closed_at:
+        shown = answers.RequestAnswer.model_validate(privacy_request.answer)
         if Collection.objects.filter(pk__in=shown.collections).exclude(pk__in=collections).exists():
             raise PermissionDenied  # A part of it would be a false answer.
     else:
-        shown = answers.draft(case, collections, matches.search(case, collections))
-    return render(request, "privacy/answer.html", {"case": case, "answer": shown})
+        shown = answers.draft(privacy_request, collections, matches.search(privacy_request, collections))
+    return render(request, "privacy/answer.html", {"privacy_request": privacy_request, "answer": shown})

@@ -14,8 +14,8 @@ from django.utils.translation import gettext_lazy as _
 from documents.models import Collection, Filing
 from documents.roles import Action
 from extraction import schemas
-from privacy.holds import with_last_day
 from privacy.models import Retention
+from privacy.periods import with_last_day
 from privacy.retention import RetentionPlan, plan
 from privacy.views.documents import digest_of, summaries
 from prompts.fields import Kind

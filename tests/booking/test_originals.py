@@ -8,7 +8,7 @@ from booking import actions
 from booking.actions import Relation
 from booking.dropping import REPLACED
 from booking.vouchers import CHANGED, CORRECTS, DUPLICATE, INCLUDES
-from privacy import erasure, holds
+from privacy import erasure, restrictions
 from review import decisions
 from tests.booking.vouchers import another, correct, invoice, read_again, reject, rows, sent, sitting, state
 from tests.extraction.einvoice import samples
@@ -89,7 +89,7 @@ def test_an_original_that_comes_after_its_correction_has_left_waits(inbox, clerk
 
 
 def test_a_restricted_original_holds_its_correction_back_unseen(inbox, clerk, client):
-    holds.set_restricted(invoice(inbox), True, user=clerk)
+    restrictions.set_restricted(invoice(inbox), True, user=clerk)
     later = corrective(inbox)
     client.force_login(clerk)
     assert client.get(f"/documents/{later.pk}/earlier/").status_code == 302

@@ -7,7 +7,7 @@ import pytest
 from booking.plans import NO_SCHEMA
 from booking.statement import HandoverStatement
 from booking.vouchers import DUPLICATE
-from privacy import holds
+from privacy import restrictions
 from tests.booking.vouchers import another, sent, state
 from tests.extraction.forms import RECEIPT, read, values_of
 from tests.filed import filed
@@ -16,7 +16,7 @@ from tests.filed import filed
 def test_restricting_a_voucher_withholds_its_row_and_leaves_the_total(inbox, clerk):
     restricted, shown = another(inbox), another(inbox, gross_total="1.00")
     before = sent(inbox)
-    holds.set_restricted(restricted, True, user=clerk)
+    restrictions.set_restricted(restricted, True, user=clerk)
     after = HandoverStatement(inbox.handovers.get()).as_json()
     assert (after["totals"], after["withheld"], after["erased_since"]) == (before["totals"], 1, 0)
     assert [item["sha256"] for item in after["items"]] == [shown.document_id]

@@ -84,7 +84,7 @@ def test_a_backup_is_whole_though_documents_come_and_go_while_it_is_written(inbo
     ledger.path().unlink()
     call_command("restore", tmp_path / "backup", "--yes")
     assert hashes() == stored(home) == {stays}
-    assert [entry.sha256 for entry in ledger.entries(ledger.content())] == [erased]
+    assert [entry.sha256 for entry in ledger.parse(ledger.content())] == [erased]
 
 
 def test_a_restore_that_cannot_succeed_changes_nothing(inbox, home, tmp_path):

@@ -5,7 +5,7 @@ from django.contrib.auth.models import Group
 
 from booking.models import Supplier
 from documents.models import Collection, Filing
-from privacy import erasure, holds
+from privacy import erasure, holds, restrictions
 from privacy.models import Retention
 from tests.filed import filed
 from tests.packing import unpacked, zip_of
@@ -48,7 +48,7 @@ def test_a_document_that_was_kept_and_erased_later_is_listed_as_erased(officer, 
 def test_a_restriction_that_was_lifted_is_not_claimed(officer, letter):
     officer.do("restrict")
     assert "Restricted" in officer.answer().text
-    holds.set_restricted(letter, False, user=None)
+    restrictions.set_restricted(letter, False, user=None)
     assert "Restricted" not in officer.close().text
 
 
@@ -87,7 +87,7 @@ def test_nothing_changes_a_closed_answer(officer, letter, inbox, settings):
     officer.do("restrict")
     officer.close()
     before = printed()
-    holds.set_restricted(letter, False, user=None)
+    restrictions.set_restricted(letter, False, user=None)
     erasure.erase(letter.document_id, "asked")
     Retention.objects.create(collection=inbox, months=12)
     Collection.objects.update(name="renamed", purpose="Another purpose")

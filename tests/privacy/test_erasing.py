@@ -12,7 +12,7 @@ from documents.intake.sources import WatchFolder
 from documents.models import Access, Act, Arrival, Collection, Document, ErasureReceipt, Filing
 from documents.pipeline import parts, unpack
 from documents.pipeline.ingest import ERASED
-from privacy import erasure, holds, ledger
+from privacy import erasure, holds, ledger, restrictions
 from privacy.models import Retention
 from tests.api.conftest import Caller
 from tests.filed import filed
@@ -31,7 +31,7 @@ def test_the_command_previews_then_leaves_a_receipt_and_refuses_the_bytes_until_
     assert (Document.objects.count(), ErasureReceipt.objects.count(), ledger.content()) == (3, 0, b"")
 
     call_command("erase", sha256(SECRET), "--reason", "asked", "--yes")
-    [entry] = ledger.entries(ledger.content())
+    [entry] = ledger.parse(ledger.content())
     assert (entry.sha256, entry.reason, entry.token) == (sha256(SECRET), "asked", ErasureReceipt.objects.get().token)
     with pytest.raises(CommandError, match="No document"):
         call_command("erase", sha256(SECRET), "--reason", "asked", "--yes")
@@ -116,7 +116,7 @@ def test_erasing_a_part_waits_until_the_other_parts_are_out_of_its_container(inb
 def test_a_container_is_restricted_while_any_of_its_parts_is(inbox):
     first, second = (part.filing for part in unpacked(zip_of({"a": SECRET, "b": PEARS}), inbox).values())
     for filing, is_restricted, in_use in [(first, True, 1), (second, True, 0), (first, False, 1), (second, False, 3)]:
-        holds.set_restricted(filing, is_restricted, user=None)
+        restrictions.set_restricted(filing, is_restricted, user=None)
         assert Filing.objects.in_use().count() == in_use
 
 
@@ -164,7 +164,7 @@ def test_holds_restrictions_and_erasures_are_each_recorded_once(inbox, home, mem
     holds.set_hold(filing, MARKER, user=officer)
     for _ in range(2):
         holds.set_hold(filing, "", user=officer)
-        holds.set_restricted(filing, True, user=officer)
+        restrictions.set_restricted(filing, True, user=officer)
     erasure.erase(filing.document_id, "asked", user=officer)
     kinds = ["held", "released", "restricted", "erased"]
     assert list(Act.objects.order_by("pk").values_list("actor", "kind")) == [("privacy", kind) for kind in kinds]

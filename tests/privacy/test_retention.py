@@ -5,7 +5,7 @@ from django.utils import timezone
 
 from documents import access_log
 from documents.models import Access, Arrival, Collection, Document, ErasureReceipt, Filing
-from privacy import holds, ledger, retention
+from privacy import holds, ledger, restrictions, retention
 from privacy.models import Retention
 from tests.filed import filed
 from tests.packing import mail_of, unpacked, zip_of
@@ -39,7 +39,7 @@ def test_what_is_due_goes_unless_held_restricted_or_needed_elsewhere_and_may_com
     plain, held, restricted, shared, packed = (text_pdf(f"Letter {number}") for number in range(5))
     filings = [deliver(content, inbox).filing for content in (plain, held, restricted, shared)]
     holds.set_hold(filings[1], "litigation", user=None)
-    holds.set_restricted(filings[2], True, user=None)
+    restrictions.set_restricted(filings[2], True, user=None)
     deliver(shared, Collection.objects.create(name="other"))
     deliver(b"refused at the door", inbox)
     unpacked(zip_of({"a": packed, "b.txt": "refused"}), inbox)

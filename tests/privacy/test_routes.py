@@ -16,7 +16,7 @@ from documents.models import Collection, ErasureReceipt
 from documents.roles import ALLOWED, Role
 from extraction.findings import Finding
 from extraction.records.corrections import correct
-from privacy import erasure, holds
+from privacy import erasure, restrictions
 from privacy.models import Request
 from tests.api.conftest import Caller
 from tests.filed import filed
@@ -183,5 +183,5 @@ def test_a_restricted_document_is_shown_only_on_the_privacy_pages(payroll, membe
 
     assert {"invoice_rows", "upload", "search/", "/export", "/review", "/admin/extraction/value/"} <= places()
     for filing in (payroll.filing, payroll.doubted):
-        holds.set_restricted(filing, True, user=user)
+        restrictions.set_restricted(filing, True, user=user)
     assert {place for place in places() if not place.startswith("privacy/")} == set()
