@@ -36,10 +36,10 @@ PAGE_GOAL_MS, DESK_GOAL_MS = 200, 150
 LOOKING_MS = 1500  # What a very quick clerk spends on a document.
 # From the key to the frame after the one in which the next document has its page and its focus.
 STOPWATCH = """() => { window.lap = new Promise((resolve) => addEventListener("keydown", ({ timeStamp }) => {
-    const former = document.querySelector(".case");
+    const former = document.querySelector(".open-document");
     setTimeout(() => resolve(10000), 10000);
     const look = () => {
-      const shown = document.activeElement.closest(".case");
+      const shown = document.activeElement.closest(".open-document");
       const isUsable = shown && shown !== former && shown.querySelector(".leaf:has(.mark) img")?.complete;
       requestAnimationFrame(isUsable ? () => resolve(performance.now() - timeStamp) : look);
     };

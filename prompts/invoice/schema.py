@@ -4,6 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, Field
 
+from prompts import reasons
 from prompts.fields import Amount, Currency, Date, Iban, Identifier, Name, NonBlocking, Number, VatId, check
 
 ZERO = Decimal(0)
@@ -67,7 +68,7 @@ class Invoice(BaseModel):
     line_items: Annotated[list[LineItem], NonBlocking] = Field([], description="The lines billed, in order")
     tax_lines: Annotated[list[TaxLine], NonBlocking] = Field([], description="The tax summary, one line per rate")
 
-    @check("net and tax do not add up to the gross total", "net_total", "tax_total", "gross_total")
+    @check(reasons.TOTALS_DO_NOT_ADD_UP, "net_total", "tax_total", "gross_total")
     def totals_add_up(self) -> bool:
         gross = self.gross_total or ZERO
         in_whole_units = self.currency in ROUNDED_TO_WHOLE_UNITS and gross % 1 == 0
@@ -75,28 +76,28 @@ class Invoice(BaseModel):
             HALF if in_whole_units else ROUNDING
         )
 
-    @check("the due date is before the issue date", "issue_date", "due_date")
+    @check(reasons.DUE_BEFORE_ISSUE, "issue_date", "due_date")
     def dates_are_in_order(self) -> bool:
         return not (self.issue_date and self.due_date and self.due_date < self.issue_date)
 
-    @check("the issue date is far in the future or in the past", "issue_date")
+    @check(reasons.IMPLAUSIBLE_ISSUE_DATE, "issue_date")
     def issue_date_is_plausible(self) -> bool:
         return not self.issue_date or EARLIEST_ISSUE <= self.issue_date <= datetime.date.today() + LONGEST_POSTDATING
 
-    @check("the due date is years after the issue date", "issue_date", "due_date")
+    @check(reasons.IMPLAUSIBLE_DUE_DATE, "issue_date", "due_date")
     def due_date_is_plausible(self) -> bool:
         return not (self.issue_date and self.due_date) or self.due_date - self.issue_date <= LONGEST_TERMS
 
-    @check("the amount due is more than the total, and may include an old balance", "amount_due")
+    @check(reasons.OLD_BALANCE_DUE, "amount_due")
     def nothing_old_is_due(self) -> bool:
         return self.gross_total is None or abs(self.amount_due or ZERO) <= abs(self.gross_total) + HALF
 
-    @check("the tax lines do not add up to the tax total", "tax_lines")
+    @check(reasons.TAX_LINES_MISS_TAX_TOTAL, "tax_lines")
     def tax_lines_add_up(self) -> bool:
         taxes = [line.tax for line in self.tax_lines if line.tax is not None]
         return not taxes or self.tax_total is None or abs(abs(sum(taxes, ZERO)) - abs(self.tax_total)) <= ROUNDING
 
-    @check("the tax lines do not add up to the net total", "tax_lines")
+    @check(reasons.TAX_LINES_MISS_NET_TOTAL, "tax_lines")
     def tax_lines_cover_the_net_total(self) -> bool:
         """An untaxed part, such as a deposit, often has no line."""
         bases = [line.net for line in self.tax_lines if line.net is not None]

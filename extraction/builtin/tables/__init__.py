@@ -4,17 +4,21 @@ from collections.abc import Sequence
 
 from documents.appliances.layout import union
 from documents.appliances.results import PageReading, Word
-from extraction.builtin.tables.cells import EXACT, Columns, Row
-from extraction.builtin.tables.figures import TextLine, text_lines
+from extraction.builtin.tables.cells import Columns, Row
+from extraction.builtin.tables.figures import HALF_CENT, TextLine, text_lines
 from extraction.builtin.tables.headers import Header, find_headers
 from extraction.builtin.tables.percentages import Breakdown
 from extraction.builtin.tables.rules import TableRules, rules_of
 from extraction.builtin.tables.search import Search
 from extraction.builtin.tables.table import PrintedTable
 from extraction.builtin.tables.texts import Prose, words_under
+from extraction.builtin.tables.weights import Chance, Proof
 from extraction.findings import Finding
 from extraction.parsing import Conventions, parse
 from prompts.catalog import FieldSpec, Schema
+
+END_OF_TEXT_TABLE = 5  # A gap, in text heights.
+LARGEST_LONE_DIGIT = 9
 
 
 def read_rows(
@@ -50,7 +54,7 @@ def read_rows(
 
 
 def _table_of_text(rules: TableRules, lines: list[TextLine], headers: list[Header]) -> PrintedTable | None:
-    """With no figure to go by, a row is a line under the header that fills two columns."""
+    """Read a table without numbers. A row is a line under the header that fills two columns."""
     if not headers:
         return None
     header = max(headers, key=lambda header: len(header.names))
@@ -59,7 +63,7 @@ def _table_of_text(rules: TableRules, lines: list[TextLine], headers: list[Heade
     table.breaks = {index for last, first in repeats.items() for index in range(first, last + 1)}
     is_open = True
     for line in lines[table.start :]:
-        is_open = line.index in repeats or (is_open and line.steps_from(previous) < 5)
+        is_open = line.index in repeats or (is_open and line.steps_from(previous) < END_OF_TEXT_TABLE)
         if is_open and line.index not in table.breaks and len({header.over(s.box).box for s in line.segments}) > 1:
             table.rows.append(Row(line, {}, lines=[line]))
         previous = line
@@ -74,15 +78,15 @@ def _number_cell(finding: Finding, table: PrintedTable, row: Row) -> Finding | N
 
 
 def _lost_count(finding: Finding, table: PrintedTable, row: Row) -> Finding | None:
-    """OCR often misses a lone digit. Where a heading says that a count was printed, the other two cells give it."""
+    """Derive a count from price and amount, where a heading shows that OCR missed a lone digit."""
     product, header = table.columns.rules.product, table.columns.header
     if not (product and header and finding.column == product.of[0] and header.of(finding.column)):
         return None
     price = row.cells.get(product.of[1])
-    if not (price and price.value) or not 1 <= (count := round(row.key.value / price.value)) <= 9:
+    if not (price and price.value) or not 1 <= (count := round(row.key.value / price.value)) <= LARGEST_LONE_DIGIT:
         return None
-    derived = row.key.finding(finding.field, finding.row or 0, finding.column, {"probability": 0.85})
-    is_whole = abs(count * price.value - row.key.value) < 0.005
+    derived = row.key.finding(finding.field, finding.row or 0, finding.column, {"probability": Chance.LIKELY})
+    is_whole = abs(count * price.value - row.key.value) < HALF_CENT
     return derived.model_copy(update={"value": str(count), "derived": True}) if is_whole else None
 
 
@@ -100,14 +104,26 @@ def _text_cell(
 
 
 def _probability(rules: TableRules, table: PrintedTable, row: Row, name: str) -> float:
-    """High only where a sum bears out the list, and a heading or a product the column."""
+    """The chance that a cell is right: high if the rows add up, and a heading or a product confirms the column."""
     header = table.columns.header
     is_headed = bool(header and name in header.names)
     is_confirmed = table.adds_up and (len(table.rows) > 1 or bool(row.proof))
     if name not in row.cells:
-        return 0.95 if is_confirmed and is_headed else 0.85 if is_confirmed or is_headed else 0.6
+        return (
+            Chance.CONFIRMED_TEXT
+            if is_confirmed and is_headed
+            else Chance.LIKELY
+            if is_confirmed or is_headed
+            else Chance.GUESSED
+        )
     if not is_confirmed:
-        return 0.9 if row.proof or (table.adds_up and name == rules.key) else 0.6
+        return Chance.HALF_PROVEN if row.proof or (table.adds_up and name == rules.key) else Chance.GUESSED
     if name == rules.key:
-        return 0.99 if row.proof or is_headed else 0.9
-    return 0.99 if row.proof and is_headed else 0.9 if row.proof == EXACT or is_headed else 0.6
+        return Chance.PROVEN if row.proof or is_headed else Chance.HALF_PROVEN
+    return (
+        Chance.PROVEN
+        if row.proof and is_headed
+        else Chance.HALF_PROVEN
+        if row.proof == Proof.EXACT or is_headed
+        else Chance.GUESSED
+    )

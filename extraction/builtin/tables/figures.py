@@ -15,6 +15,11 @@ from extraction.parsing.signs import lines_with_signs
 from prompts.fields import Kind
 
 MOST_FIGURES = 14  # On one line, counted from the right. Choosing among them takes cubic time.
+CENT, HALF_CENT = 0.0151, 0.005  # Sums may be a cent off through rounding; two prints of one amount may not.
+OVERLEAF = 99  # The distance between lines of different pages, in text heights.
+LONGEST_COUNT = 8  # Digits. A longer whole number is a code.
+LONGEST_WORD = 40  # Characters.
+GLUED_LENGTHS = range(8, 31)
 _YEAR = re.compile(r"[^\W\d]\S{0,8} (?:\S{1,5} )?20\d\d\b")
 _DIGIT = re.compile(r"\d")
 CURRENCY = re.compile(r"[$€£¥₹]|\b(?:EUR|EURO|USD|GBP|CHF|CAD|AUD|INR|RM|Rs)\b")
@@ -91,7 +96,9 @@ class TextLine:
 
     def steps_from(self, above: "TextLine") -> float:
         """The distance between two lines, in text heights."""
-        return (self.middle - above.middle) / max(self.height, above.height, 1e-4) if self.page == above.page else 99
+        return (
+            (self.middle - above.middle) / max(self.height, above.height, 1e-4) if self.page == above.page else OVERLEAF
+        )
 
 
 def word_tokens(words: Sequence[Word]) -> list[tuple[int, int, str]]:
@@ -125,8 +132,8 @@ def _mark_ordinals(numbered: list[TextLine]) -> None:
 
 
 def _unglued(word: Word) -> list[Word]:
-    """OCR runs the amounts of narrow columns together."""
-    match = _GLUED.match(word.text) if 8 <= len(word.text) <= 30 else None
+    """Split two amounts that OCR ran together, as it does in narrow columns."""
+    match = _GLUED.match(word.text) if len(word.text) in GLUED_LENGTHS else None
     if not match or re.fullmatch(r"\d{1,3}(?:[.,]\d{2,3})*[.,]\d{3}[.,]\d\d|\d\d\.\d\d\.\d+", word.text):
         return [word]
     left, top, right, bottom = word.box
@@ -144,11 +151,16 @@ def _figures(words: list[Word], page: int, conventions: Conventions, is_fragment
     dated = {position for date in dates for position in range(date.start, date.end)}
     for start, end, values in find_all(Kind.NUMBER, text, conventions):
         first, last = owners[start], owners[end - 1]
-        before, after = text[max(0, start - 40) : start].rpartition(" ")[2], text[end : end + 40].partition(" ")[0]
+        before, after = (
+            text[max(0, start - LONGEST_WORD) : start].rpartition(" ")[2],
+            text[end : end + LONGEST_WORD].partition(" ")[0],
+        )
         quote, own = text[start:end], words[first : last + 1]
         has_cents = "." in values[0]
         glued = not _BEFORE.fullmatch(before)
-        if not _AFTER.fullmatch(after) or (not has_cents and (glued or len(values[0]) > 8 or start in dated)):
+        if not _AFTER.fullmatch(after) or (
+            not has_cents and (glued or len(values[0]) > LONGEST_COUNT or start in dated)
+        ):
             continue
         if re.fullmatch(r"-?\d{1,3}[.,]\d{3}", quote):
             values = list(dict.fromkeys(values + find_all(Kind.NUMBER, quote, Conventions())[0].values))

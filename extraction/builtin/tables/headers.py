@@ -10,6 +10,13 @@ from extraction.builtin.lexicon import LABEL, OTHER, Lexicon
 from extraction.builtin.tables.figures import TextLine, overlap, word_tokens
 
 MOST_WORDS = 40  # A line with more is prose.
+LEAST_KNOWN = 0.4  # Of a header's headings.
+KNOWN_IN_ONE_RUN, KNOWN_IN_CELLS = 0.6, 0.25  # Of a header's words: without wide gaps, and with them.
+WRAPPED, TOUCHING = 1.85, 0.9  # The most text heights between the lines of a header.
+MOST_WORDS_IN_A_HEADING = 4
+MOST_LINES_ABOVE, MOST_LINES_BELOW = 2, 3
+RIGHT_OF_TITLES = 0.4  # Of the page's width.
+SHARED_WIDTH = 0.002
 
 
 class Heading(NamedTuple):
@@ -48,7 +55,7 @@ def find_headers(lines: list[TextLine], lexicon: Lexicon) -> list[Header]:
             continue
         headings = [heading for segment in line.segments for heading in _headings(segment.words, lexicon)]
         known = [heading for heading in headings if heading.levels]
-        if len(known) < 2 or len(known) < 0.4 * len(headings) or not _is_spread_out(line, known):
+        if len(known) < 2 or len(known) < LEAST_KNOWN * len(headings) or not _is_spread_out(line, known):
             continue
         band = _band(lines, line, taken, lexicon)
         if len(band) > 1:
@@ -60,8 +67,10 @@ def find_headers(lines: list[TextLine], lexicon: Lexicon) -> list[Header]:
 
 
 def _is_spread_out(line: TextLine, known: list[Heading]) -> bool:
-    """A sentence may hold two headings' words, too."""
-    return len(known) >= 0.6 * len(line.words) or (len(line.segments) > 1 and len(known) >= 0.25 * len(line.words))
+    """Whether the line is a header, and not a sentence that happens to hold two headings' words."""
+    return len(known) >= KNOWN_IN_ONE_RUN * len(line.words) or (
+        len(line.segments) > 1 and len(known) >= KNOWN_IN_CELLS * len(line.words)
+    )
 
 
 def _headings(words: list[Word], lexicon: Lexicon) -> Iterator[Heading]:
@@ -77,7 +86,7 @@ def _headings(words: list[Word], lexicon: Lexicon) -> Iterator[Heading]:
     else:
         boxes = [union(word.box for word in words[hit.start : hit.end]) for hit in hits]
         for hit, box in zip(hits, boxes, strict=True):
-            sharing = [other.levels for other, its in zip(hits, boxes, strict=True) if overlap(box, its) > 0.002]
+            sharing = [other.levels for other, its in zip(hits, boxes, strict=True) if overlap(box, its) > SHARED_WIDTH]
             yield Heading(box, _shared_meaning(sharing) if len(sharing) > 1 else hit.levels)
 
 
@@ -87,23 +96,27 @@ def _shared_meaning(meanings: list[dict[str, int]]) -> dict[str, int]:
 
 
 def _band(lines: list[TextLine], seed: TextLine, taken: int, lexicon: Lexicon) -> list[TextLine]:
-    """Headings that wrap make a header several lines high."""
+    """The lines of the header around `seed`. There are several where headings wrap."""
 
     def belongs(line: TextLine, steps: float) -> bool:
-        if line.has_amount or steps > 1.85 or any(len(segment.words) > 4 for segment in line.segments):
+        if (
+            line.has_amount
+            or steps > WRAPPED
+            or any(len(segment.words) > MOST_WORDS_IN_A_HEADING for segment in line.segments)
+        ):
             return False
         if any(not figure.is_percent for figure in line.figures):
             return False
         carries_on = not any(segment.text[:1].isupper() for segment in line.segments)
-        is_apart = len(line.segments) > 1 or line.box[0] > 0.4  # Not the title of the first section.
-        return steps < 0.9 or (is_apart and (carries_on or bool(lexicon.find(line.tokens))))
+        is_apart = len(line.segments) > 1 or line.box[0] > RIGHT_OF_TITLES  # Not the title of the first section.
+        return steps < TOUCHING or (is_apart and (carries_on or bool(lexicon.find(line.tokens))))
 
     first = last = seed.index
-    while first > max(taken + 1, seed.index - 2) and belongs(
+    while first > max(taken + 1, seed.index - MOST_LINES_ABOVE) and belongs(
         lines[first - 1], lines[first].steps_from(lines[first - 1])
     ):
         first -= 1
-    while last < min(len(lines) - 1, seed.index + 3) and belongs(
+    while last < min(len(lines) - 1, seed.index + MOST_LINES_BELOW) and belongs(
         lines[last + 1], lines[last + 1].steps_from(lines[last])
     ):
         last += 1

@@ -8,12 +8,18 @@ from itertools import permutations
 
 from documents.appliances.layout import union
 from extraction.builtin.lexicon import AGAINST, LABEL, Lexicon
-from extraction.builtin.tables.figures import Figure, TextLine
+from extraction.builtin.tables.figures import CENT, HALF_CENT, Figure, TextLine
 from extraction.builtin.tables.rules import Percentages, TableRules
+from extraction.builtin.tables.weights import Chance
 from extraction.findings import Finding, Reading
 
 HIGHEST_RATE = 35
 MOST_ROWS = 8
+SMALLEST_WHOLE_AMOUNT = 100  # A smaller number without cents may be a rate or a count.
+ROUNDED_BY_LINE, MOST_ROUNDING = 0.0005, 0.03  # What summing rounded lines adds: as a share, and at most.
+ROUND_RATE_SLACK = 0.0101
+NAME_REACH, BASE_ABOVE, BASE_BELOW = 5, 8, 3  # In lines.
+GAP_IN_A_SUMMARY, GAP_IN_A_GUESS = 4, 2  # In lines.
 NAME = "~name"
 
 
@@ -30,7 +36,7 @@ class Share:
 
 
 def _holds(rate: float, base: float, share: float) -> bool:
-    return abs(abs(base) * rate / 100 - abs(share)) <= 0.0151 + min(0.03, abs(share) * 0.0005)
+    return abs(abs(base) * rate / 100 - abs(share)) <= CENT + min(MOST_ROUNDING, abs(share) * ROUNDED_BY_LINE)
 
 
 @cache
@@ -73,10 +79,14 @@ class Breakdown:
         rates = sorted(
             (f for f in figures if 0 <= f.value <= HIGHEST_RATE and not f.is_money), key=lambda f: not f.is_percent
         )
-        amounts = [figure for figure in figures if not figure.is_percent and (figure.has_cents or figure.value > 99)]
+        amounts = [
+            figure
+            for figure in figures
+            if not figure.is_percent and (figure.has_cents or figure.value >= SMALLEST_WHOLE_AMOUNT)
+        ]
         if any(hit.levels.get(NAME) == AGAINST for hit in self.hits[line.index]):
             return None
-        is_near_name = any(self._is_named(index) for index in range(max(0, line.index - 5), line.index + 1))
+        is_near_name = any(self._is_named(index) for index in range(max(0, line.index - NAME_REACH), line.index + 1))
         for rate in rates if is_near_name else [rate for rate in rates if rate.is_percent]:
             others = [amount for amount in amounts if amount is not rate]
             # At no rate every amount would do as the base, also a unit price.
@@ -93,17 +103,17 @@ class Breakdown:
         for start in range(len(candidates)):
             run: list[Share] = []
             for share in candidates[start : start + MOST_ROWS]:
-                if run and share.line - run[-1].line > 4:
+                if run and share.line - run[-1].line > GAP_IN_A_SUMMARY:
                     break
                 run = [*run, share]
                 by_base = not self.share_total and self.base_total is not None  # Any taxes of zero add up to zero.
                 total = self.base_total if by_base else self.share_total
                 parts = [share.base if by_base else share.share for share in run]
-                if total is not None and abs(abs(sum(part.value for part in parts if part)) - abs(total)) < 0.0151:
+                if total is not None and abs(abs(sum(part.value for part in parts if part)) - abs(total)) < CENT:
                     yield run
 
     def _single(self) -> list[Share]:
-        """The totals are the one row. Its rate may be printed anywhere, or nowhere."""
+        """Make one row from the document's totals. Its rate may be printed anywhere, or nowhere."""
         if not self.share_total or not (share := self._figure_of(self.share_total)):
             return []
         base = self._figure_of(self.base_total) if self.base_total else None
@@ -119,13 +129,13 @@ class Breakdown:
 
     def _figure_of(self, value: float) -> Figure | None:
         figures = (figure for line in reversed(self.lines) for figure in line.figures)
-        return next((f for f in figures if not f.is_percent and abs(abs(f.value) - abs(value)) < 0.005), None)
+        return next((f for f in figures if not f.is_percent and abs(abs(f.value) - abs(value)) < HALF_CENT), None)
 
     def _base_of(self, share: Share, alone: bool) -> Figure | None:
         rate, amount = (figure.value if figure else 0 for figure in (share.rate, share.share))
         if self.base_total and (alone or rate) and _holds(rate, self.base_total, amount):
             return self._figure_of(self.base_total)
-        nearby = self.lines[max(0, share.line - 8) : share.line + 4]
+        nearby = self.lines[max(0, share.line - BASE_ABOVE) : share.line + BASE_BELOW + 1]
         figures = (figure for line in nearby for figure in line.figures if figure.has_cents and not figure.is_percent)
         return next((figure for figure in figures if amount and _holds(rate, figure.value, amount)), None)
 
@@ -140,9 +150,12 @@ class Breakdown:
         return None
 
     def _row(self, row: int, group: list[Share], adds_up: bool) -> Iterator[Finding]:
-        """Lines of one rate make one row: two halves of a tax on one base, or one tax on two bases."""
+        """Make one row from the lines of one rate: two halves of a tax on one base, or one tax on two bases."""
         names, is_proven = self.names, all(share.is_proven for share in group)
-        probability = 0.99 if adds_up and is_proven else 0.9 if adds_up else 0.7 if is_proven else 0.5
+        if adds_up:
+            probability = Chance.PROVEN if is_proven else Chance.HALF_PROVEN
+        else:
+            probability = Chance.UNCONFIRMED if is_proven else Chance.EVEN
         taxes = {share.share.value for share in group if share.share}
         halves = len(group) == 2 and len(taxes) == 1 and any(taxes)
         figures = {
@@ -165,7 +178,10 @@ class Breakdown:
         names, is_charged = self.names, any(figure and figure.value for figure in (share.rate, share.share))
         if not share.rate and share.base and share.base.value and share.share and is_charged:
             rate = round(abs(share.share.value / share.base.value) * 100)
-            if 0 < rate <= HIGHEST_RATE and abs(abs(share.base.value) * rate / 100 - abs(share.share.value)) < 0.0101:
+            if (
+                0 < rate <= HIGHEST_RATE
+                and abs(abs(share.base.value) * rate / 100 - abs(share.share.value)) < ROUND_RATE_SLACK
+            ):
                 cells[names.rate] = _derived(cells[names.share], names.rate, rate)
         if not names.reason:
             return
@@ -174,7 +190,11 @@ class Breakdown:
             cells[column] = _derived(cells[names.rate], column, names.reason.charged)
         elif not is_charged and (reason := self._reason()):
             cells[column] = Finding(
-                field=self.rules.spec.name, row=row, column=column, signals={"probability": 0.9}, **dict(reason)
+                field=self.rules.spec.name,
+                row=row,
+                column=column,
+                signals={"probability": Chance.HALF_PROVEN},
+                **dict(reason),
             )
             cells.setdefault(names.rate, _derived(cells[column], names.rate, "0"))
             cells.setdefault(names.share, _derived(cells[column], names.share, "0.00"))
@@ -185,7 +205,7 @@ def _derived(source: Finding, column: str, value: object) -> Finding:
 
 
 def _completeness(run: list[Share]) -> tuple[float, ...]:
-    """A summary has each rate once, shows its bases, and follows the rows that it sums up."""
+    """Rank a run of lines as the summary, which has each rate once, shows its bases, and comes last."""
     rates = {share.rate.value for share in run if share.rate}
     return len(rates) == len(run), len(rates), all(share.is_proven for share in run), run[0].line
 
@@ -193,7 +213,7 @@ def _completeness(run: list[Share]) -> tuple[float, ...]:
 def _last_run(candidates: list[Share]) -> list[Share]:
     run = candidates[-1:]
     for share in reversed(candidates[-MOST_ROWS:-1]):
-        if run[0].line - share.line > 2:
+        if run[0].line - share.line > GAP_IN_A_GUESS:
             break
         run.insert(0, share)
     return run

@@ -3,16 +3,21 @@
 from collections.abc import Iterator
 
 from documents.appliances.results import Box
-from extraction.builtin.tables.cells import EXACT, Columns, Row
+from extraction.builtin.tables.cells import Columns, Row
 from extraction.builtin.tables.endings import Endings
 from extraction.builtin.tables.figures import TextLine, overlap
 from extraction.builtin.tables.headers import Header
 from extraction.builtin.tables.rules import TableRules
 from extraction.builtin.tables.table import PrintedTable, is_among
+from extraction.builtin.tables.weights import Merit, Proof
 
 MOST_STARTS = 6  # Of each sort, with and without a header. Each is followed to the end of the document.
 SAMPLE_LINES = 80
-LEAST_MERIT, AMPLE_MERIT = 1.5, 5
+LINES_TO_FIRST_ROW = 8
+LINES_BETWEEN_RUNS = 4
+LINES_THAT_SHOW_A_COPY = 4
+NEXT_LINE, SAME_LINE = 3.2, 1.1  # The most text heights between the cells of one row, with and without proof.
+FEW_HEADINGS, DISTRUST_OF_ADJUSTED = 2, 4  # The latter is an exponent.
 
 
 def merit(table: PrintedTable) -> float:
@@ -21,12 +26,15 @@ def merit(table: PrintedTable) -> float:
     names = header.names if header else frozenset()
     has_prose = table.columns.rules.prose in names
     # With few headings, a product that holds only after some adjustment is likely a line of tax.
-    proven = sum((row.proof / EXACT) ** (1 if len(names) > 2 else 4) for row in rows) / len(rows)
-    confirmed = 3 * table.meets_total or 2.5 * table.meets_sum
+    proven = sum(
+        (row.proof / Proof.EXACT) ** (1 if len(names) > FEW_HEADINGS else DISTRUST_OF_ADJUSTED) for row in rows
+    ) / len(rows)
+    confirmed = Merit.MEETS_TOTAL * table.meets_total or Merit.MEETS_PRINTED_SUM * table.meets_sum
     if not (header or proven or len(rows) > 1):
-        confirmed *= 0.55 * table.meets_sum
+        confirmed *= Merit.LONE_BARE_ROW * table.meets_sum
     nameless = 0 if has_prose else sum(not row.line.names_something for row in rows) / len(rows)
-    return confirmed + 2.5 * proven + 0.6 * len(names) + 0.9 * has_prose - 1.5 * nameless
+    headed = Merit.PER_KNOWN_HEADING * len(names) + Merit.HEADING_FOR_TEXT * has_prose
+    return confirmed + Merit.ALL_ROWS_PROVEN * proven + headed + Merit.ALL_ROWS_NAMELESS * nameless
 
 
 class Search:
@@ -37,14 +45,14 @@ class Search:
 
     def best(self) -> PrintedTable | None:
         tables = [table for header in self._headers() if (table := self._read(header, header.last + 1))]
-        if not any(table.adds_up and merit(table) > AMPLE_MERIT for table in tables):
+        if not any(table.adds_up and merit(table) > Merit.AMPLE for table in tables):
             tables += [table for start in self._bare_starts() if (table := self._read(None, start))]
-        return max((table for table in tables if merit(table) > LEAST_MERIT), key=merit, default=None)
+        return max((table for table in tables if merit(table) > Merit.LEAST), key=merit, default=None)
 
     def _headers(self) -> list[Header]:
         distinct: dict[tuple[frozenset[str], int], Header] = {}
         for header in self.headers.values():
-            if any(line.figures for line in self.lines[header.last + 1 : header.last + 9]):
+            if any(line.figures for line in self.lines[header.last + 1 : header.last + 1 + LINES_TO_FIRST_ROW]):
                 distinct.setdefault((header.names, len(header.headings)), header)
         return sorted(distinct.values(), key=lambda header: -len(header.names))[:MOST_STARTS]
 
@@ -55,7 +63,7 @@ class Search:
             if not line.has_amount or len(line.segments) < 2 or starts == MOST_STARTS:
                 continue
             is_sum = self.endings[line].is_all
-            if not is_sum and (last is None or line.index - last > 4):
+            if not is_sum and (last is None or line.index - last > LINES_BETWEEN_RUNS):
                 starts += 1
                 yield line.index
             last = None if is_sum else line.index
@@ -94,13 +102,13 @@ class Search:
                 table.turn_page()
             if header := self.headers.get(line.index):
                 table.meet_header(header)
-                if table.starts_again(self.lines[header.last + 1 : header.last + 5]):
+                if table.starts_again(self.lines[header.last + 1 : header.last + 1 + LINES_THAT_SHOW_A_COPY]):
                     return
             if line.index not in table.breaks:
                 table.meet_line(line, self._row(table.columns, line), self.endings[line])
 
     def _column_that_adds_up(self, table: PrintedTable) -> Box | None:
-        """Of the many amounts in a wide table, the key is the one that the totals are made of."""
+        """Find the column of a wide table whose amounts add up to one of the totals."""
         figures = [figure for row in table.rows for figure in row.line.figures if not figure.is_fragment]
         for total in self.totals if len(table.rows) > 1 else ():
             for top in reversed(table.rows[0].line.figures):
@@ -109,7 +117,7 @@ class Search:
         return None
 
     def _row(self, columns: Columns, line: TextLine) -> Row | None:
-        """Where the cells of a row are not level, its factors stand on a line next to its key."""
+        """Read the row whose key is on this line. Its count and price may stand on a line next to it."""
         row = columns.read(line) if line.figures else None
         if not row or row.proof or not self.rules.product or len(row.cells) >= 3:
             return row
@@ -117,9 +125,11 @@ class Search:
             if not 0 <= index < len(self.lines) or not (other := self.lines[index]).figures:
                 continue
             steps = abs(line.steps_from(other))
-            if steps < 3.2 and all(figure.box[2] < row.key.box[0] for figure in other.figures):
+            if steps < NEXT_LINE and all(figure.box[2] < row.key.box[0] for figure in other.figures):
                 joined = columns.read(line, other)
-                is_better = joined and (joined.proof or (steps < 1.1 and joined.score > row.score + 1))
+                is_better = joined and (
+                    joined.proof or (steps < SAME_LINE and joined.score > row.score + Proof.GAIN_FROM_A_NEIGHBOUR)
+                )
                 is_a_row_itself = (own := columns.read(other)) and own.proof
                 if joined and is_better and joined.key.box == row.key.box and not is_a_row_itself:
                     return joined

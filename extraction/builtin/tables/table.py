@@ -3,22 +3,24 @@
 from collections.abc import Iterable, Sequence
 from itertools import accumulate
 
-from extraction.builtin.tables.cells import ADJUSTED, Columns, Row
+from extraction.builtin.tables.cells import Columns, Row
 from extraction.builtin.tables.endings import Ending
-from extraction.builtin.tables.figures import Figure, TextLine
+from extraction.builtin.tables.figures import CENT, Figure, TextLine
 from extraction.builtin.tables.headers import Header
+from extraction.builtin.tables.weights import Proof
 
 MOST_SUMS = 12
-CENT = 0.0151
+NEXT_ROW = 6  # The most text heights from one row to a next that nothing proves.
+FLUSH = 0.02  # Of the page's width.
 
 
 def is_among(value: float, amounts: Iterable[float]) -> bool:
-    """Signs aside: a credit note may print its rows positive and its totals negative."""
+    """Whether the value is one of the amounts, signs aside: a credit note may negate only its totals."""
     return any(abs(abs(value) - abs(amount)) < CENT for amount in amounts)
 
 
 class PrintedTable:
-    """After a sum or another table's header it is closed. A proven row or its own header opens it again."""
+    """Collects a table's rows. A sum or another table's header closes it; a proven row or its own header reopens it."""
 
     def __init__(self, columns: Columns, start: int, totals: Sequence[float] = ()) -> None:
         self.columns, self.totals = columns, totals
@@ -45,13 +47,13 @@ class PrintedTable:
             self.columns.header = header
 
     def starts_again(self, lines: list[TextLine]) -> bool:
-        """A file may hold the document twice. Then these lines under the header follow the totals."""
+        """Whether these lines under a repeated header begin a second copy of the document."""
         if not (self.is_open and self.rows and self.sums):
             return False
         return self.is_complete or (len(self.sums) > 1 and any(ln.tokens == self.rows[0].line.tokens for ln in lines))
 
     def turn_page(self) -> None:
-        """A page may end with the sum so far, under any label."""
+        """Reopen the table on a new page if the last one ended with the sum so far, under any label."""
         if self.totals and self.sums and not self.is_complete:
             self.is_open = self.is_open or all(is_among(value, [self.running]) for value in self.sums)
 
@@ -79,7 +81,7 @@ class PrintedTable:
     def _is_item(self, row: Row, ending: Ending) -> bool:
         in_place = sum(self.columns.holds(name, figure) for name, figure in row.cells.items())
         if row.proof and in_place >= 2:
-            return not self.is_complete or (self.is_open and row.proof > ADJUSTED)
+            return not self.is_complete or (self.is_open and row.proof > Proof.ADJUSTED)
         if not self.is_open or ending.is_all:
             return False
         is_full = in_place == self.columns.count
@@ -93,12 +95,12 @@ class PrintedTable:
         """Whether a row that nothing proves is one more, and not a number in the footer or an unknown sum."""
         previous, key, line = self.rows[-1], row.key, row.line
         is_bare = not (key.has_cents or key.is_money) and (self.columns.rules.product or previous.key.has_cents)
-        is_next = len(line.segments) > 1 and line.steps_from(previous.line) < 6 and not self.sums
+        is_next = len(line.segments) > 1 and line.steps_from(previous.line) < NEXT_ROW and not self.sums
         if (self.is_complete or is_bare) and not (is_next and (is_full or in_place > 1)):
             return False
         if abs(key.value - self.running) > CENT or (is_full and len(row.cells) > 1):
             return True
-        is_flush = is_full and abs(line.box[0] - previous.line.box[0]) < 0.02
+        is_flush = is_full and abs(line.box[0] - previous.line.box[0]) < FLUSH
         return is_flush and (not self.is_complete if self.totals else len(self.rows) == 1)
 
     def trim(self) -> None:
@@ -109,7 +111,7 @@ class PrintedTable:
             self.rows = [row for row in self.rows if len(row.cells) > 1 or not is_mostly_full]
 
     def _keep_what_adds_up(self, rows: list[Row]) -> bool:
-        """The last rows may really be sums."""
+        """Keep these rows if they add up, without any at their end that are really sums. Say whether they do."""
         values = [row.key.value for row in rows]
         for count, running in reversed(list(enumerate(accumulate(values), 1))):
             self.meets_total = is_among(running, self.totals)

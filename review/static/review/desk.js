@@ -1,6 +1,6 @@
 // Hands the clerk one document after another, and sends their decisions in the background.
 
-import { Case } from "./case.js";
+import { OpenDocument } from "./open_document.js";
 import { KeptDialog } from "./dialogs.js";
 import * as drafts from "./drafts.js";
 import { isUndo, listenForKeys } from "./keys.js";
@@ -21,7 +21,7 @@ const query = Object.keys(setup.filters).length ? `?${new URLSearchParams(setup.
 
 class Desk {
   current = null;
-  upcoming = null; // A promise of the next case, or of null.
+  upcoming = null; // A promise of the next open document, or of null.
   skipped = [];
   held = new Set();
   activeAt = Date.now();
@@ -254,7 +254,7 @@ class Desk {
       this.#alert(null, error.message);
     });
     if (!html) return null;
-    const taken = new Case(html);
+    const taken = new OpenDocument(html);
     taken.form.addEventListener("confirm", () => this.confirm());
     this.held.add(taken.filing);
     const waiting = Math.max(taken.waiting - this.outbox.letters.length, 0);

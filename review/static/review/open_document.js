@@ -4,13 +4,13 @@ import * as drafts from "./drafts.js";
 import { Form } from "./form.js";
 import { Viewer } from "./viewer.js";
 
-export class Case {
+export class OpenDocument {
   conflicts = [];
   #keepsDraft = true;
 
   /** It is built outside the page, so that the next document can load while this one is worked on. */
   constructor(html) {
-    this.root = document.createRange().createContextualFragment(html).querySelector(".case");
+    this.root = document.createRange().createContextualFragment(html).querySelector(".open-document");
     Object.assign(this, this.root.dataset, { filing: Number(this.root.dataset.filing) });
     this.viewer = new Viewer(this.root.querySelector(".viewer"));
     this.form = new Form(this.root.querySelector(".panel"), this.viewer, this.url);
