@@ -55,16 +55,16 @@ class PageText:
 
     def find(self, quote: str, start: int = 0, end: int | None = None) -> Iterator[Span]:
         """Each occurrence of the quote within `text[start:end]`."""
-        needle = fold(_MARKUP.sub("", quote))
-        folded, origins = self._folded
-        stop = len(folded) if end is None else bisect_left(origins, end)
-        at = folded.find(needle, bisect_left(origins, start), stop) if needle else -1
+        needle = search_key(_MARKUP.sub("", quote))
+        searchable, origins = self._searchable
+        stop = len(searchable) if end is None else bisect_left(origins, end)
+        at = searchable.find(needle, bisect_left(origins, start), stop) if needle else -1
         while at >= 0:
             first, last = origins[at], origins[at + len(needle) - 1] + 1
             whole = not self._cuts_through(first) and not self._cuts_through(last)
             if whole:
                 yield self.span(first, last)
-            at = folded.find(needle, at + (len(needle) if whole else 1), stop)
+            at = searchable.find(needle, at + (len(needle) if whole else 1), stop)
 
     def are_neighbours(self, index: int) -> bool:
         """Whether no more than a space lies between this word and the next, as opposed to a column or a line."""
@@ -75,9 +75,9 @@ class PageText:
         return top <= (next_top + next_bottom) / 2 <= bottom and abs(left - right) * self.aspect < 0.6 * height
 
     @cached_property
-    def _folded(self) -> tuple[str, list[int]]:
+    def _searchable(self) -> tuple[str, list[int]]:
         """The text as it is searched, and for each of its characters the offset in the running text."""
-        pieces = [_fold_character(character) for character in self.text]
+        pieces = [_key_of_character(character) for character in self.text]
         return "".join(pieces), [offset for offset, piece in enumerate(pieces) for _ in piece]
 
     def _cuts_through(self, offset: int) -> bool:
@@ -123,15 +123,18 @@ class Evidence:
         return [span for page in searched for span in page.find(quote)]
 
 
-def fold(text: str) -> str:
-    """Text without the differences that a search overlooks."""
-    return "".join(map(_fold_character, text))
+def search_key(text: str) -> str:
+    """Return the text without spacing, case and markdown. Accents and footnote marks stay."""
+    return "".join(map(_key_of_character, text))
 
 
 @cache
-def _fold_character(character: str) -> str:
+def _key_of_character(character: str) -> str:
     if character.isspace() or character in _IGNORED or unicodedata.category(character) == "Cf":
         return ""
     if unicodedata.category(character) == "No":  # A footnote's ² is not the digit 2.
         return character
     return unicodedata.normalize("NFKD", character.translate(_ALIKE)).casefold().strip()
+
+
+fold = search_key

@@ -48,12 +48,12 @@ def judge(
     outcomes = run_checks(schema, extraction.findings)
     comparable = second_opinion and second_opinion.schema_name == extraction.schema_name
     conventions = conventions_of(pages)
-    case = _Case(
+    judging = _Judging(
         schema=schema,
         pages=pages,
         conventions=conventions,
         unexplained=unexplained(schema, extraction.findings, pages, conventions),
-        proofs=proofs,
+        pixel_readings=proofs,
         opinions={f.place: f for f in second_opinion.findings} if second_opinion and comparable else {},
         failed={name: check.message for check, holds in outcomes if not holds for name in check.fields},
         passed={name for check, holds in outcomes if holds and len(check.fields) > 1 for name in check.fields},
@@ -61,18 +61,18 @@ def judge(
         tolerances={**FIELD_TOLERANCES, **(tolerances or {})},
         weights=weights,
     )
-    case.compare_with_pixels(extraction.findings)
+    judging.compare_with_pixels(extraction.findings)
     problems = [check.message for check, holds in outcomes if not holds]
-    return Verdict(values=[case.judge(finding) for finding in extraction.findings], problems=problems)
+    return Verdict(values=[judging.judge(finding) for finding in extraction.findings], problems=problems)
 
 
 @dataclass
-class _Case:
+class _Judging:
     schema: Schema
     pages: Sequence[PageReading]
     conventions: Conventions
     unexplained: dict[str, str]
-    proofs: Mapping[Place, SpotReading]
+    pixel_readings: Mapping[Place, SpotReading]
     opinions: dict[Place, Finding]
     failed: dict[str, str]
     passed: set[str]
@@ -86,14 +86,16 @@ class _Case:
     def compare_with_pixels(self, findings: Sequence[Finding]) -> None:
         """A page that is caught in one falsehood is believed in nothing else that was not seen."""
         for finding in findings:
-            kind, proof = self.schema.spec(finding.field, finding.column).kind, self.proofs.get(finding.place)
-            if proof and not pixels_agree(kind, finding.quote or "", proof.text, self.conventions):
+            kind, seen = self.schema.spec(finding.field, finding.column).kind, self.pixel_readings.get(finding.place)
+            if seen and not pixels_agree(kind, finding.quote or "", seen.text, self.conventions):
                 self.differing.add(finding.place)
                 if self.schema.fields[finding.field].blocking:
                     self.false_pages.add(finding.page)
         if not self.false_pages:
             scanned = {finding.place for finding in findings if not is_unwitnessed(finding, self.pages)}
-            self.proven = proven_by_totals(self.schema, findings, (scanned | self.proofs.keys()) - self.differing)
+            self.proven = proven_by_totals(
+                self.schema, findings, (scanned | self.pixel_readings.keys()) - self.differing
+            )
 
     def judge(self, finding: Finding) -> JudgedValue:
         kind = self.schema.spec(finding.field, finding.column).kind
@@ -154,7 +156,7 @@ class _Case:
         if objection := self._misreading(kind, finding) or self.failed.get(finding.field):
             return objection
         must_be_seen = kind in MUST_BE_SEEN or finding.page in self.false_pages
-        is_borne_out = finding.place in self.proofs or finding.place in self.proven
+        is_borne_out = finding.place in self.pixel_readings or finding.place in self.proven
         unseen = must_be_seen and not is_borne_out and is_unwitnessed(finding, self.pages)
         return doubts.NOT_PROOFREAD if unseen else ""
 

@@ -19,13 +19,13 @@ def cents(candidate: Candidate) -> int:
     return round(abs(float(candidate.value)) * 100)
 
 
-def arithmetic_features(sheet: DocumentText, candidates: list[Candidate]) -> list[Features]:
+def arithmetic_features(document: DocumentText, candidates: list[Candidate]) -> list[Features]:
     values = [cents(candidate) for candidate in candidates]
-    money = [index for index, candidate in enumerate(candidates) if _is_money(sheet, candidate)]
+    money = [index for index, candidate in enumerate(candidates) if _is_money(document, candidate)]
     counts = Counter(values[index] for index in money)
     distinct = [value for value in counts if value]
     sample = distinct if len(distinct) <= MAX_AMOUNTS else distinct[:20] + distinct[20 - MAX_AMOUNTS :]
-    roles = _roles(set(sample), _rates(sheet))
+    roles = _roles(set(sample), _rates(document))
     ranks = {value: rank for rank, value in enumerate(sorted(counts, reverse=True))}
     largest, commonest = max(counts, default=1) or 1, max((counts[value] for value in distinct), default=1)
     features = [
@@ -50,12 +50,12 @@ def arithmetic_features(sheet: DocumentText, candidates: list[Candidate]) -> lis
     return [own | by_value.get(value, {}) for own, value in zip(features, values, strict=True)]
 
 
-def _is_money(sheet: DocumentText, candidate: Candidate) -> bool:
-    return "." in candidate.value or bool(sheet.find(Kind.CURRENCY, candidate.cell))
+def _is_money(document: DocumentText, candidate: Candidate) -> bool:
+    return "." in candidate.value or bool(document.find(Kind.CURRENCY, candidate.cell))
 
 
-def _rates(sheet: DocumentText) -> set[float]:
-    found = (match for cell in sheet.cells if "%" in cell.text for match in _PERCENT.findall(cell.text))
+def _rates(document: DocumentText) -> set[float]:
+    found = (match for cell in document.cells if "%" in cell.text for match in _PERCENT.findall(cell.text))
     return {rate for rate, _ in Counter(float(match.replace(",", ".")) for match in found).most_common(8) if rate}
 
 

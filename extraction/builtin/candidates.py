@@ -1,4 +1,4 @@
-"""Everything on a sheet that could be a value of some kind."""
+"""Everything on a document that could be a value of some kind."""
 
 import re
 from collections.abc import Callable, Iterator
@@ -54,32 +54,32 @@ class Candidate:
         return Reading(value=self.value, quote=self.quote, page=self.cell.page, box=box)
 
 
-def typed_candidates(sheet: DocumentText, kind: Kind) -> list[Candidate]:
+def typed_candidates(document: DocumentText, kind: Kind) -> list[Candidate]:
     finder = _FINDERS.get(kind, _as_parsed)
-    restating = restating_cells(sheet) if kind in (Kind.AMOUNT, Kind.CURRENCY) else set()
-    return [candidate for cell in sheet.cells if cell not in restating for candidate in finder(sheet, cell, kind)]
+    restating = restating_cells(document) if kind in (Kind.AMOUNT, Kind.CURRENCY) else set()
+    return [candidate for cell in document.cells if cell not in restating for candidate in finder(document, cell, kind)]
 
 
 def _at(cell: TextCell, span: Span) -> Candidate:
     return Candidate(span.values[0], [TextSlice(cell, span.start, span.end)])
 
 
-def _as_parsed(sheet: DocumentText, cell: TextCell, kind: Kind) -> Iterator[Candidate]:
-    return (_at(cell, span) for span in sheet.find(kind, cell))
+def _as_parsed(document: DocumentText, cell: TextCell, kind: Kind) -> Iterator[Candidate]:
+    return (_at(cell, span) for span in document.find(kind, cell))
 
 
-def _dates(sheet: DocumentText, cell: TextCell, kind: Kind) -> Iterator[Candidate]:
-    yield from _as_parsed(sheet, cell, kind)
+def _dates(document: DocumentText, cell: TextCell, kind: Kind) -> Iterator[Candidate]:
+    yield from _as_parsed(document, cell, kind)
     for other in filter(None, (cell.after, cell.below)):
-        if not sheet.find(kind, other) and re.match(r"(?:\w+\.?,? )?(?:19|20)\d\d\b", other.text):
-            yield from _running_on(sheet, cell, other, kind)
+        if not document.find(kind, other) and re.match(r"(?:\w+\.?,? )?(?:19|20)\d\d\b", other.text):
+            yield from _running_on(document, cell, other, kind)
 
 
-def _running_on(sheet: DocumentText, cell: TextCell, other: TextCell, kind: Kind) -> Iterator[Candidate]:
+def _running_on(document: DocumentText, cell: TextCell, other: TextCell, kind: Kind) -> Iterator[Candidate]:
     """Values that begin in one cell and end in the next."""
     seam = len(cell.text)
-    taken = max((span.end for span in sheet.find(kind, cell)), default=0) if kind is Kind.DATE else 0
-    for start, end, values in find_all(kind, f"{cell.text} {other.text}", sheet.conventions):
+    taken = max((span.end for span in document.find(kind, cell)), default=0) if kind is Kind.DATE else 0
+    for start, end, values in find_all(kind, f"{cell.text} {other.text}", document.conventions):
         if taken <= start < seam < end - 1:
             yield Candidate(values[0], [TextSlice(cell, start, seam), TextSlice(other, 0, end - seam - 1)])
 
@@ -88,25 +88,25 @@ def _outside(spans: list[Span], others: list[Span]) -> Iterator[Span]:
     return (span for span in spans if not any(o.start < span.end and span.start < o.end for o in others))
 
 
-def _numbers(sheet: DocumentText, cell: TextCell, kind: Kind) -> Iterator[Candidate]:
+def _numbers(document: DocumentText, cell: TextCell, kind: Kind) -> Iterator[Candidate]:
     if misread := _MISREAD_AMOUNT.search(cell.text) if cell.confidence_between(0, len(cell.text)) < 1 else None:
         yield Candidate(f"{int(misread[1])}.{misread[2]}", [TextSlice(cell, *misread.span())])
         return
-    for span in _outside(sheet.find(kind, cell), sheet.find(Kind.DATE, cell)):
+    for span in _outside(document.find(kind, cell), document.find(Kind.DATE, cell)):
         value, before = span.values[0], cell.text[max(span.start - 2, 0) : span.start]
         in_a_code = _CODE_AROUND.search(before) or cell.text[span.end : span.end + 1] in ("-", "/")
-        signed = any(sign.end == span.start for sign in sheet.find(Kind.CURRENCY, cell))
+        signed = any(sign.end == span.start for sign in document.find(Kind.CURRENCY, cell))
         beside_a_label = any(other and other.hits for other in (cell, cell.before, cell.after, cell.above))
         stands_alone = span.end - span.start > len(cell.text) - 5 and not cell.after
         if "." in value or (len(value) < 10 and (signed or ((beside_a_label or stands_alone) and not in_a_code))):
             yield _at(cell, span)
 
 
-def _identifiers(sheet: DocumentText, cell: TextCell, kind: Kind) -> Iterator[Candidate]:
+def _identifiers(document: DocumentText, cell: TextCell, kind: Kind) -> Iterator[Candidate]:
     if not cell.has_digit:
         return
-    dates = [span for span in sheet.find(Kind.DATE, cell) if not cell.text[span.start : span.end].isdecimal()]
-    places = {(span.start, span.end) for span in sheet.find(kind, cell)}
+    dates = [span for span in document.find(Kind.DATE, cell) if not cell.text[span.start : span.end].isdecimal()]
+    places = {(span.start, span.end) for span in document.find(kind, cell)}
     label_ends = [hit.end + len(mark[0]) for hit in cell.hits if (mark := re.match(r"[ .:#°]+", cell.text[hit.end :]))]
     label_ends += [hit.end for hit in cell.hits if hit.end - hit.start > 6 and cell.text[hit.end :][:1].isdecimal()]
     places = {(max([start, *(at for at in label_ends if at < end)]), end) for start, end in places}
@@ -129,33 +129,33 @@ def _identifiers(sheet: DocumentText, cell: TextCell, kind: Kind) -> Iterator[Ca
             yield Candidate(text, [TextSlice(cell, start, end)])
 
 
-def _ibans(sheet: DocumentText, cell: TextCell, kind: Kind) -> Iterator[Candidate]:
-    found = list(_as_parsed(sheet, cell, kind))
+def _ibans(document: DocumentText, cell: TextCell, kind: Kind) -> Iterator[Candidate]:
+    found = list(_as_parsed(document, cell, kind))
     if _IBAN_START.search(cell.text) and not any(check_digits_hold(kind, one.value) for one in found):
-        longer = (c for other in (cell.after, cell.below) if other for c in _running_on(sheet, cell, other, kind))
+        longer = (c for other in (cell.after, cell.below) if other for c in _running_on(document, cell, other, kind))
         found = [candidate for candidate in longer if check_digits_hold(kind, candidate.value)][:1] or found
     yield from found
 
 
-def _vat_ids(sheet: DocumentText, cell: TextCell, kind: Kind) -> Iterator[Candidate]:
+def _vat_ids(document: DocumentText, cell: TextCell, kind: Kind) -> Iterator[Candidate]:
     """Those of a known form, and any code that follows the label of one."""
     if not cell.has_digit:
         return
-    known = sheet.find(kind, cell)
-    yield from (_at(cell, span) for span in _outside(known, sheet.find(Kind.IBAN, cell) if known else []))
+    known = document.find(kind, cell)
+    yield from (_at(cell, span) for span in _outside(known, document.find(Kind.IBAN, cell) if known else []))
 
     def label_ends(of: TextCell | None) -> list[int]:
-        fields = sheet.schema.fields
+        fields = document.schema.fields
         hits = of.hits if of else []
         return [hit.end for hit in hits if any(name in fields and fields[name].kind is kind for name in hit.levels)]
 
     for at in label_ends(cell) + ([0] if label_ends(cell.before) or label_ends(cell.above) else []):
         if (match := _TAX_CODE.match(cell.text, at)) and not re.match(r"[.,]\d", cell.text[match.end() :]):
             span = Span(*match.span(1), [squash(match[1]).upper()])
-            has_currency = any(sign.start == span.start for sign in sheet.find(Kind.CURRENCY, cell))
+            has_currency = any(sign.start == span.start for sign in document.find(Kind.CURRENCY, cell))
             is_amount = re.search(r"\.\d\d$", match[1]) or (has_currency and re.search(r" [\d.]+\.\d{3}$", match[1]))
             if 8 <= len(span.values[0]) <= 20 and not is_amount:
-                yield from (_at(cell, span) for span in _outside([span], known + sheet.find(Kind.DATE, cell)))
+                yield from (_at(cell, span) for span in _outside([span], known + document.find(Kind.DATE, cell)))
 
 
 _FINDERS: dict[Kind, Callable[[DocumentText, TextCell, Kind], Iterator[Candidate]]] = {

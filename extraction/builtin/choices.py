@@ -21,14 +21,14 @@ _NEGATIONS = frozenset(
 )
 
 
-def choice_options(sheet: DocumentText, spec: FieldSpec) -> list[Option]:
+def choice_options(document: DocumentText, spec: FieldSpec) -> list[Option]:
     """The schema lists the ordinary choice first. A credit note says "invoice" too, and not the other way round."""
-    lexicon = choice_lexicon(sheet.schema, spec.name)
+    lexicon = choice_lexicon(document.schema, spec.name)
     best: dict[str, tuple[float, Candidate]] = {}
-    for cell in sheet.cells:
-        for hit in lexicon.find(cell.tokens) if sheet.is_near_an_end(cell.page) else ():
+    for cell in document.cells:
+        for hit in lexicon.find(cell.tokens) if document.is_near_an_end(cell.page) else ():
             for choice in hit.levels:
-                score = _prominence(sheet, spec, cell, hit)
+                score = _prominence(document, spec, cell, hit)
                 if score > best.get(choice, (0,))[0]:
                     best[choice] = score, Candidate(choice, [TextSlice(cell, hit.start, hit.end)])
     if not best:
@@ -39,7 +39,7 @@ def choice_options(sheet: DocumentText, spec: FieldSpec) -> list[Option]:
     if ordinary in scores:
         titled = special > MENTIONED + STANDS_ALONE and special > scores[ordinary] - 1
         scores[ordinary] = min(scores[ordinary], special - CLEAR) if titled else scores[ordinary] + 2
-    for choice, vaguer in sheet.labels.fields[spec.name].narrows.items():
+    for choice, vaguer in document.labels.fields[spec.name].narrows.items():
         if choice in scores and vaguer in scores:
             scores[choice], scores[vaguer] = max(scores[choice], scores[vaguer]), scores[vaguer] - CLEAR
     total = 1 + sum(map(math.exp, scores.values()))
@@ -47,9 +47,9 @@ def choice_options(sheet: DocumentText, spec: FieldSpec) -> list[Option]:
     return [*options, Option(None, 1 / total)]
 
 
-def implied(sheet: DocumentText, name: str, choices: Choices) -> list[Option]:
+def implied(document: DocumentText, name: str, choices: Choices) -> list[Option]:
     """The choice that another field's value amounts to: nothing left to pay outweighs any words about paying."""
-    entry, options = sheet.labels.fields[name], choices[name]
+    entry, options = document.labels.fields[name], choices[name]
     zeros = {
         other: choice
         for other, choice in entry.zero_means.items()
@@ -63,23 +63,23 @@ def implied(sheet: DocumentText, name: str, choices: Choices) -> list[Option]:
     return options
 
 
-def _prominence(sheet: DocumentText, spec: FieldSpec, cell: TextCell, hit: Hit) -> float:
+def _prominence(document: DocumentText, spec: FieldSpec, cell: TextCell, hit: Hit) -> float:
     before = [word for at, _, word in cell.tokens if at < hit.start]
-    if _NEGATIONS.intersection(before[-2:]) or _is_a_label(sheet, spec, cell, hit):
+    if _NEGATIONS.intersection(before[-2:]) or _is_a_label(document, spec, cell, hit):
         return 0
     share = min((hit.end - hit.start) / max(cell.letters, 1), 1)
-    tall = min(max(cell.height / sheet.text_height - 1.05, 0) * 3, 1)
+    tall = min(max(cell.height / document.text_height - 1.05, 0) * 3, 1)
     labels = [*(h for h in cell.hits if h.end <= hit.start), *(cell.before.hits if cell.before else ())]
     labelled = any(label.levels.get(spec.name, 0) > 0 for label in labels)
     score = MENTIONED + STANDS_ALONE * share + TALL * tall + LABELLED * labelled + OPENS_CELL * (not before)
     return score - (cell.page > 1)
 
 
-def _is_a_label(sheet: DocumentText, spec: FieldSpec, cell: TextCell, hit: Hit) -> bool:
+def _is_a_label(document: DocumentText, spec: FieldSpec, cell: TextCell, hit: Hit) -> bool:
     """As "paid" is in "amount paid", and "invoice" in "original invoice"."""
     longer = (h for h in cell.hits if h.start < hit.start < h.end or (h.start, h.end) == (hit.start, hit.end))
-    fields = sheet.schema.fields
-    priced = cell.letters < 25 and any("cents" in other.traits for other in sheet.rows[cell.row])
+    fields = document.schema.fields
+    priced = cell.letters < 25 and any("cents" in other.traits for other in document.rows[cell.row])
     return any(
         (h.start < hit.start or priced) and name in fields and name != spec.name and not fields[name].blocking
         for h in longer

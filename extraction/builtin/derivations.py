@@ -43,16 +43,18 @@ def _pull(entry: ExaminedCandidate, name: str) -> float:
     return max(pull.get(name, 0) for pull in (around.left, around.above, around.head))
 
 
-def adjusted(sheet: DocumentText, name: str, entries: list[ExaminedCandidate], options: list[Option]) -> list[Option]:
+def adjusted(
+    document: DocumentText, name: str, entries: list[ExaminedCandidate], options: list[Option]
+) -> list[Option]:
     """A subtotal with the discounts and charges on the lines right under it."""
-    lexicon = phrase_lexicon(sheet.schema, name, "adjusted_by")
+    lexicon = phrase_lexicon(document.schema, name, "adjusted_by")
     absent = sum(option.probability for option in options if not option.candidate)
     found: list[Option] = []
     for option in options[:3]:
         if not (base := option.candidate) or not option.label:
             continue
         under = {e.candidate.cell.row: e.candidate for e in entries if 0 < e.candidate.cell.row - base.cell.row < 6}
-        charges = (one for row, one in under.items() if any(lexicon.find(cell.tokens) for cell in sheet.rows[row]))
+        charges = (one for row, one in under.items() if any(lexicon.find(cell.tokens) for cell in document.rows[row]))
         changes = [change for one in charges if (change := abs(Decimal(one.value)))][:3]
         for signs in product((1, -1, 0), repeat=len(changes)):
             total = Decimal(base.value) + sum(sign * change for sign, change in zip(signs, changes, strict=True))
@@ -62,9 +64,9 @@ def adjusted(sheet: DocumentText, name: str, entries: list[ExaminedCandidate], o
     return found
 
 
-def counted_date(sheet: DocumentText, name: str, start: Option, absent: Option) -> list[Option] | None:
+def counted_date(document: DocumentText, name: str, start: Option, absent: Option) -> list[Option] | None:
     """The options of a date that is not printed, when terms such as "net 30" count it from another."""
-    terms = {days: part for cell in sheet.cells for days, part in _terms(sheet, name, cell)}
+    terms = {days: part for cell in document.cells for days, part in _terms(document, name, cell)}
     if not terms or not start.value or start.value > "9000":
         return None
     days = max(terms)  # A shorter one is for a discount.
@@ -78,16 +80,16 @@ def counted_date(sheet: DocumentText, name: str, start: Option, absent: Option) 
     return [Option(candidate, probability, label=1), Option(None, 1 - probability)]
 
 
-def _terms(sheet: DocumentText, name: str, cell: TextCell) -> Iterator[tuple[int, TextSlice]]:
+def _terms(document: DocumentText, name: str, cell: TextCell) -> Iterator[tuple[int, TextSlice]]:
     if not cell.has_digit:
         return
-    lexicon = phrase_lexicon(sheet.schema, name, "terms")
+    lexicon = phrase_lexicon(document.schema, name, "terms")
     labelled = (other for other in (cell, cell.before, cell.above) if other)
     if not any(
         lexicon.find(other.tokens) or (other is not cell and _has(other, name, HINT, LABEL)) for other in labelled
     ):
         return
-    spans = sheet.find(Kind.DURATION, cell)
+    spans = document.find(Kind.DURATION, cell)
     discounted = _has(cell, name, AGAINST) or "%" in cell.text
     for start, end, (value,) in spans if len(spans) > 1 or not discounted else ():
         count, unit = value.split()

@@ -46,7 +46,7 @@ _SHAPES = {
 @dataclass(eq=False)
 class TextCell:
     page: int
-    row: int  # Among the sheet's rows.
+    row: int  # Among the document's rows.
     words: list[Word]
     box: Box
     aspect: float

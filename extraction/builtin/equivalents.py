@@ -13,33 +13,33 @@ RESTATES, ASKS = "restates", "asks"
 _RATE = re.compile(r"(?<![\d.,])1(?:[.,]0+)? ?\D{0,4}= ?\D{0,4}\d+[.,]\d")
 
 
-def restating_cells(sheet: DocumentText) -> set[TextCell]:
+def restating_cells(document: DocumentText) -> set[TextCell]:
     """The cells in a second currency that first appears by a word for conversion, and in which nothing is asked for."""
     rows: dict[str, list[int]] = {}
-    for cell in sheet.cells:
-        for span in sheet.find(Kind.CURRENCY, cell):
+    for cell in document.cells:
+        for span in document.find(Kind.CURRENCY, cell):
             rows.setdefault(span.values[0], []).append(cell.row)
     cells: set[TextCell] = set()
     first_row = min((places[0] for places in rows.values()), default=0)
     for code, places in rows.items():
-        is_introduced = any(_says(sheet, row, RESTATES) for row in (places[0], places[0] - 1))
-        if places[0] > first_row and is_introduced and not any(_says(sheet, row, ASKS) for row in set(places)):
-            cells.update(cell for row in set(places) for cell in _in_currency(sheet, row, code))
+        is_introduced = any(_says(document, row, RESTATES) for row in (places[0], places[0] - 1))
+        if places[0] > first_row and is_introduced and not any(_says(document, row, ASKS) for row in set(places)):
+            cells.update(cell for row in set(places) for cell in _in_currency(document, row, code))
     return cells
 
 
-def _in_currency(sheet: DocumentText, row: int, code: str) -> list[TextCell]:
+def _in_currency(document: DocumentText, row: int, code: str) -> list[TextCell]:
     """The whole row, unless it has amounts in the document's own currency too."""
-    named = {cell: {span.values[0] for span in sheet.find(Kind.CURRENCY, cell)} for cell in sheet.rows[row]}
+    named = {cell: {span.values[0] for span in document.find(Kind.CURRENCY, cell)} for cell in document.rows[row]}
     is_mixed = any(codes and code not in codes for codes in named.values())
     has_several_amounts = sum("cents" in cell.traits for cell in named) > 1
     return [cell for cell, codes in named.items() if codes == {code} or not (is_mixed or has_several_amounts)]
 
 
-def _says(sheet: DocumentText, row: int, meaning: str) -> bool:
-    if meaning == RESTATES and _RATE.search(" ".join(cell.text for cell in sheet.rows[row])):
+def _says(document: DocumentText, row: int, meaning: str) -> bool:
+    if meaning == RESTATES and _RATE.search(" ".join(cell.text for cell in document.rows[row])):
         return True
-    return any(meaning in hit.levels for cell in sheet.rows[row] for hit in _lexicon().find(cell.tokens))
+    return any(meaning in hit.levels for cell in document.rows[row] for hit in _lexicon().find(cell.tokens))
 
 
 @cache

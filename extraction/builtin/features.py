@@ -18,14 +18,14 @@ _TIME = re.compile(r"\d:[0-5]\d")
 _RANGE = re.compile(r" ?(?:[-–—]|to|bis|au|al|t/m|tot|through) ?$", re.IGNORECASE)
 
 
-def describe(sheet: DocumentText, kind: Kind, candidates: list[Candidate]) -> list[Features]:
-    particular = _BY_KIND.get(kind, _codes)(sheet, kind, candidates)
-    return [_place(sheet, candidate) | own for candidate, own in zip(candidates, particular, strict=True)]
+def describe(document: DocumentText, kind: Kind, candidates: list[Candidate]) -> list[Features]:
+    particular = _BY_KIND.get(kind, _codes)(document, kind, candidates)
+    return [_place(document, candidate) | own for candidate, own in zip(candidates, particular, strict=True)]
 
 
-def _place(sheet: DocumentText, candidate: Candidate) -> Features:
+def _place(document: DocumentText, candidate: Candidate) -> Features:
     cell, start, end = candidate.parts[0]
-    left, top, right, bottom = sheet.extents[cell.page]
+    left, top, right, bottom = document.extents[cell.page]
     return {
         "x": (cell.x_at(start) - left) / max(right - left, 0.01),
         "x_end": (cell.x_at(end) - left) / max(right - left, 0.01),
@@ -34,19 +34,19 @@ def _place(sheet: DocumentText, candidate: Candidate) -> Features:
         "on_first_row": cell.row == 0,
         "at_the_foot": cell.box[1] > 0.88,
         "later_page": cell.page > 1,
-        "last_page": cell.page == sheet.last_page_of_figures,
-        "height": 3 * math.log(min(max(cell.height / sheet.text_height, 0.5), 3)),
+        "last_page": cell.page == document.last_page_of_figures,
+        "height": 3 * math.log(min(max(cell.height / document.text_height, 0.5), 3)),
         "cell_share": (end - start) / len(cell.text),
         "cell_words": min(len(cell.words), 15),
-        "row_cells": min(len(sheet.rows[cell.row]), 8),
+        "row_cells": min(len(document.rows[cell.row]), 8),
         "ocr": max(math.log(1.005 - candidate.confidence), -5),
     }
 
 
-def _amounts(sheet: DocumentText, kind: Kind, candidates: list[Candidate]) -> list[Features]:
+def _amounts(document: DocumentText, kind: Kind, candidates: list[Candidate]) -> list[Features]:
     per_row = Counter(candidate.cell.row for candidate in candidates if "." in candidate.value)
     last = {candidate.cell.row: candidate for candidate in candidates}
-    described = arithmetic_features(sheet, candidates)
+    described = arithmetic_features(document, candidates)
     for candidate, features in zip(candidates, described, strict=True):
         cell, _, end = candidate.parts[0]
         beside = (other for other in (cell.before, cell.after) if other and len(other.text) < 5)
@@ -55,24 +55,26 @@ def _amounts(sheet: DocumentText, kind: Kind, candidates: list[Candidate]) -> li
             "has_cents": len(candidate.value.partition(".")[2]) == 2,
             "is_grouped": len(candidate.quote) > len(candidate.value),
             "negative": candidate.value.startswith("-"),
-            "has_currency": any(sheet.find(Kind.CURRENCY, one) for one in (cell, *beside)),
+            "has_currency": any(document.find(Kind.CURRENCY, one) for one in (cell, *beside)),
             "is_percent": "%" in cell.text[end : end + 2],
             "row_amounts": min(per_row[cell.row], 6),
             "ends_row": last[cell.row] is candidate,
-            "row_has_percent": any("%" in other.text for other in sheet.rows[cell.row]),
+            "row_has_percent": any("%" in other.text for other in document.rows[cell.row]),
             "has_rows_below": min(per_row[cell.row + 1], 3),
             "has_rows_above": min(per_row[cell.row - 1], 3),
         }
-        features |= _row_labels(sheet, "previous_row.", cell.row - 1) | _row_labels(sheet, "next_row.", cell.row + 1)
+        features |= _row_labels(document, "previous_row.", cell.row - 1) | _row_labels(
+            document, "next_row.", cell.row + 1
+        )
     return described
 
 
-def _row_labels(sheet: DocumentText, prefix: str, row: int) -> Features:
-    cells = sheet.rows[row] if 0 <= row < len(sheet.rows) else []
+def _row_labels(document: DocumentText, prefix: str, row: int) -> Features:
+    cells = document.rows[row] if 0 <= row < len(document.rows) else []
     return {prefix + name: level for cell in cells for hit in cell.hits for name, level in hit.levels.items()}
 
 
-def _dates(sheet: DocumentText, kind: Kind, candidates: list[Candidate]) -> list[Features]:
+def _dates(document: DocumentText, kind: Kind, candidates: list[Candidate]) -> list[Features]:
     counts = Counter(candidate.value for candidate in candidates)
     ranks = {value: rank for rank, value in enumerate(sorted(counts))}
     days = {value: datetime.date.fromisoformat(value).toordinal() for value in counts} if kind is Kind.DATE else {}
@@ -96,10 +98,10 @@ def _dates(sheet: DocumentText, kind: Kind, candidates: list[Candidate]) -> list
                 "is_alone": len(counts) == 1,
                 "odd_year": not "1985" < candidate.value < "2040",
                 "only_digits": candidate.quote.isdecimal(),
-                "with_time": any(_TIME.search(other.text) for other in sheet.rows[cell.row]),
-                "in_range": bool(_RANGE.search(cell.text[:start]) and len(sheet.find(kind, cell)) > 1)
+                "with_time": any(_TIME.search(other.text) for other in document.rows[cell.row]),
+                "in_range": bool(_RANGE.search(cell.text[:start]) and len(document.find(kind, cell)) > 1)
                 or bool(re.match(r" ?(?:[-–—]|to|bis|au) ?\w+[./ ]\d", cell.text[end:])),
-                "row_has_cents": any("cents" in other.traits for other in sheet.rows[cell.row]),
+                "row_has_cents": any("cents" in other.traits for other in document.rows[cell.row]),
                 "after_place": bool(re.fullmatch(r"[^\d,]{3,25}, ?(?:\w{2,3} )?", cell.text[:start])),
                 "written_like_first": _form(candidate) == _form(candidates[0]),
             }
@@ -113,15 +115,15 @@ def _form(candidate: Candidate) -> str:
     return re.sub(r"\w+", "", candidate.quote)
 
 
-def _codes(sheet: DocumentText, kind: Kind, candidates: list[Candidate]) -> list[Features]:
+def _codes(document: DocumentText, kind: Kind, candidates: list[Candidate]) -> list[Features]:
     counts = Counter(squash(candidate.value) for candidate in candidates)
     orders = {value: order for order, value in enumerate(counts)}
-    banks = {span.values[0][:2] for cell in sheet.cells for span in sheet.find(Kind.IBAN, cell)}
+    banks = {span.values[0][:2] for cell in document.cells for span in document.find(Kind.IBAN, cell)}
     described: list[Features] = []
     for candidate in candidates:
         cell, start, end = candidate.parts[0]
         code, checked = squash(candidate.value), check_digits_hold(kind, candidate.value)
-        known = [span for other in (Kind.VAT_ID, Kind.IBAN) for span in sheet.find(other, cell)]
+        known = [span for other in (Kind.VAT_ID, Kind.IBAN) for span in document.find(other, cell)]
         described.append(
             {
                 f"kind.{kind}": 1,
@@ -150,7 +152,7 @@ def _codes(sheet: DocumentText, kind: Kind, candidates: list[Candidate]) -> list
     return described
 
 
-def _currencies(sheet: DocumentText, kind: Kind, candidates: list[Candidate]) -> list[Features]:
+def _currencies(document: DocumentText, kind: Kind, candidates: list[Candidate]) -> list[Features]:
     counts = Counter(candidate.value for candidate in candidates)
     priced = Counter(candidate.value for candidate in candidates if "cents" in candidate.cell.traits)
     return [

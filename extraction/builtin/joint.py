@@ -27,11 +27,11 @@ class Constraint:
     weigh: Callable[[tuple[Option, ...]], float]
 
 
-def reconcile(sheet: DocumentText, choices: Choices) -> None:
+def reconcile(document: DocumentText, choices: Choices) -> None:
     """Reweighs these fields' options by how well they go together, one constraint after the other."""
-    single = {name for name in choices if not sheet.schema.fields[name].many}
+    single = {name for name in choices if not document.schema.fields[name].many}
     constraints = []
-    for constraint in _constraints(sheet, single, choices):
+    for constraint in _constraints(document, single, choices):
         _apply(constraint, [choices[name] for name in constraint.fields])
         constraints.append(constraint)
     for options in choices.values():
@@ -47,16 +47,16 @@ def _give_way(weaker: list[Option], stronger: list[Option]) -> None:
         weaker.sort(key=lambda option: _differ((option, stronger[0])) == SAME_TWICE)
 
 
-def _constraints(sheet: DocumentText, names: set[str], choices: Choices) -> Iterator[Constraint]:
-    fields = sheet.schema.fields
-    pairs = {tuple(sorted((name, other))) for name in names for other in sheet.labels.fields[name].differs_from}
+def _constraints(document: DocumentText, names: set[str], choices: Choices) -> Iterator[Constraint]:
+    fields = document.schema.fields
+    pairs = {tuple(sorted((name, other))) for name in names for other in document.labels.fields[name].differs_from}
     yield from (Constraint(pair, _differ) for pair in sorted(pairs) if names.issuperset(pair))
     dates = sorted(name for name in names if fields[name].kind is Kind.DATE and fields[name].blocking)
     yield from (Constraint(pair, _stand_apart) for pair in combinations(dates, 2))
-    for check in sheet.schema.checks:
+    for check in document.schema.checks:
         # On a field that holds nothing up, a check warns of something, such as an old balance, not to be argued away.
         if check.fields and names.issuperset(check.fields) and all(fields[name].blocking for name in check.fields):
-            yield Constraint(check.fields, _by_check(sheet.schema, check, choices))
+            yield Constraint(check.fields, _by_check(document.schema, check, choices))
 
 
 def _differ(options: tuple[Option, ...]) -> float:
@@ -81,15 +81,15 @@ def _by_check(schema: Schema, check: Check, choices: Choices) -> Callable[[tuple
     values: dict[str, Any] = {
         n: [] if spec.many else typed(spec, likeliest.get(n)) for n, spec in schema.fields.items()
     }
-    document = schema.model.model_construct(**values)
+    tried = schema.model.model_construct(**values)
     is_a_sum = len(specs) > 2 and all(spec.kind is Kind.AMOUNT for spec in specs)  # Hardly true by chance.
 
     def weigh(options: tuple[Option, ...]) -> float:
         guessed = any(option.needs_check for option in options)
         if any(option.value is None for option in options):
             return 0 if guessed else 1
-        document.__dict__.update((spec.name, typed(spec, o.value)) for spec, o in zip(specs, options, strict=True))
-        if not holds(check, document):
+        tried.__dict__.update((spec.name, typed(spec, o.value)) for spec, o in zip(specs, options, strict=True))
+        if not holds(check, tried):
             return 0 if guessed else FAILS
         return ADDS_UP if is_a_sum else 0 if guessed else 1
 

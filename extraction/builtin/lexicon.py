@@ -14,6 +14,7 @@ from rapidfuzz import process
 from rapidfuzz.distance import Levenshtein
 
 from extraction.parsing import fold
+from extraction.parsing.legal_forms import legal_forms
 from prompts.catalog import Schema, SchemaError, read_toml
 
 AGAINST, HINT, LABEL = -1, 1, 2
@@ -203,9 +204,10 @@ def phrase_lexicon(schema: Schema, name: str, key: Literal["terms", "adjusted_by
 
 @cache
 def common_words() -> tuple[Lexicon, tuple[str, ...]]:
-    """The classes of words.toml, and the endings of street names."""
+    """Return the word classes of words.toml with the legal forms, and the endings of street names."""
     classes, lexicon = tomllib.loads(Path(__file__).with_name("words.toml").read_text("utf-8")), Lexicon()
     endings = tuple(word for (word,) in expand(classes.pop("street_endings")))
+    classes["legal_form"] = ",".join(legal_forms("on_letterheads"))
     for name, phrases in classes.items():
         lexicon.add(phrases, name, LABEL)
     return lexicon, endings

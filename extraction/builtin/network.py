@@ -11,6 +11,7 @@ import numpy as np
 from extraction.calibration import MODEL_FOLDER
 from prompts.catalog import BUILT_IN
 
+SOURCES = (Path(__file__).parent, Path(__file__).parents[1] / "parsing", BUILT_IN)
 LIMIT = 4.0  # In standard deviations: a feature far outside of what training saw counts no more than this.
 
 
@@ -65,7 +66,7 @@ def load(folder: Path = MODEL_FOLDER) -> Networks:
 
 
 def version() -> str:
-    """Changes with any shipped model or word list."""
-    files = (path for folder in (MODEL_FOLDER.parent, BUILT_IN) for path in sorted(folder.rglob("*")))
-    data = (path.read_bytes() for path in files if path.suffix in (".npz", ".json", ".toml"))
+    """Return a hash of all that decides the extractor's answers: its code, its word lists and its model."""
+    files = (path for folder in SOURCES for path in sorted(folder.rglob("*")))
+    data = (path.read_bytes() for path in files if path.suffix in (".py", ".npz", ".json", ".toml"))
     return hashlib.sha256(b"".join(data)).hexdigest()[:10]

@@ -74,7 +74,7 @@ def _around(first: TextCell, last: TextCell) -> Features:
     )
 
 
-def _wording(sheet: DocumentText, candidate: Candidate) -> Features:
+def _wording(document: DocumentText, candidate: Candidate) -> Features:
     text, (cell, start, _), (last, _, end) = candidate.value, candidate.parts[0], candidate.parts[-1]
     words, letters = text.split(), max(sum(map(str.isalpha, text)), 1)
     tokens = [word for p in candidate.parts for at, _, word in p.cell.tokens if p.start <= at < p.end]
@@ -93,7 +93,7 @@ def _wording(sheet: DocumentText, candidate: Candidate) -> Features:
             "open_bracket": text.count("(") != text.count(")"),
             "label_share": sum(hit.end - hit.start for _, hit in inside) / len(text),
             "class_share": sum(hit.end - hit.start for hit in classed if "given_name" not in hit.levels) / len(text),
-            "vocabulary_share": len(field_lexicon(sheet.schema).words.intersection(tokens)) / max(len(tokens), 1),
+            "vocabulary_share": len(field_lexicon(document.schema).words.intersection(tokens)) / max(len(tokens), 1),
             "starts_lower": text[0].islower(),
             "cut_before": min(start, 10),
             "cut_after": min(len(last.text) - end, 10),
@@ -115,11 +115,11 @@ def _opens_block(first: TextCell, around: Features) -> bool:
     return not first.traits & {"postcode", "house"} and around["names_over"] == 0 and around["to_postcode"] < 4
 
 
-def name_features(sheet: DocumentText, kind: Kind, candidates: list[Candidate]) -> list[Features]:
+def name_features(document: DocumentText, kind: Kind, candidates: list[Candidate]) -> list[Features]:
     around = lru_cache(maxsize=None)(_around)
-    domains = {squash(name) for cell in sheet.cells if "web" in cell.traits for name in _DOMAIN.findall(cell.text)}
-    postcodes = [cell.row for cell in sheet.cells if "postcode" in cell.traits][:8]
-    legal = [cell.row for cell in sheet.cells if "legal_form" in cell.traits][:8]
+    domains = {squash(name) for cell in document.cells if "web" in cell.traits for name in _DOMAIN.findall(cell.text)}
+    postcodes = [cell.row for cell in document.cells if "postcode" in cell.traits][:8]
+    legal = [cell.row for cell in document.cells if "legal_form" in cell.traits][:8]
     tallest = max((c.cell.height for c in candidates if c.cell.page == 1 and "heading" not in c.cell.traits), default=1)
     blocks = list({c.cell: None for c in candidates if _opens_block(c.cell, around(c.cell, c.cell))})[:12]
     with_forms = list({squash(c.value): None for c in candidates if "legal_form" in c.parts[-1].cell.traits})[:20]
@@ -130,11 +130,11 @@ def name_features(sheet: DocumentText, kind: Kind, candidates: list[Candidate]) 
         name, first_word = squash(candidate.value), squash(candidate.value.split()[0])
         forms = [h for h in last.classes if "legal_form" in h.levels and candidate.parts[-1].start <= h.start < end]
         described.append(
-            _wording(sheet, candidate)
+            _wording(document, candidate)
             | around(cell, last)
             | {
-                "count": min(sheet.squashed.count(name), 5) if len(name) > 2 else 0,
-                "first_word_count": min(sheet.squashed.count(first_word), 6) if len(first_word) > 3 else 0,
+                "count": min(document.squashed.count(name), 5) if len(name) > 2 else 0,
+                "first_word_count": min(document.squashed.count(first_word), 6) if len(first_word) > 3 else 0,
                 "first_row": math.log1p(first_seen.setdefault(name, cell.row)),
                 "is_first_to_open_block": bool(blocks) and cell is blocks[0],
                 "is_first_with_form": bool(legal) and last.row == legal[0],
@@ -157,22 +157,22 @@ def name_features(sheet: DocumentText, kind: Kind, candidates: list[Candidate]) 
                 "blocks": min(len(blocks), 4),
                 "blocks_after": min(sum(other.row > cell.row + 3 for other in blocks), 2),
                 "of_tallest": cell.height / tallest,
-                "row_has_cents": any("cents" in other.traits for other in sheet.rows[cell.row]),
+                "row_has_cents": any("cents" in other.traits for other in document.rows[cell.row]),
             }
         )
     return described
 
 
-def address_features(sheet: DocumentText, kind: Kind, candidates: list[Candidate]) -> list[Features]:
+def address_features(document: DocumentText, kind: Kind, candidates: list[Candidate]) -> list[Features]:
     around = lru_cache(maxsize=None)(_around)
-    cued = [cell.row for cell in sheet.cells if cell.traits & ADDRESS_CUES][:12]
+    cued = [cell.row for cell in document.cells if cell.traits & ADDRESS_CUES][:12]
     described = []
     for candidate in candidates:
         first, last = candidate.parts[0], candidate.parts[-1]
         cells = [part.cell for part in candidate.parts]
-        dated = any(find_all(Kind.DATE, cell.text, sheet.conventions) for cell in (first.cell, last.cell))
+        dated = any(find_all(Kind.DATE, cell.text, document.conventions) for cell in (first.cell, last.cell))
         described.append(
-            _wording(sheet, candidate)
+            _wording(document, candidate)
             | around(first.cell, last.cell)
             | flags("first.", first.cell.traits_between(first.start, first.end))
             | flags("last.", last.cell.traits_between(last.start, last.end))

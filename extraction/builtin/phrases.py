@@ -17,14 +17,14 @@ _MAILBOX = re.compile(r"\w@[\w-]+\.\w")
 _EDGES = " :;,|•·*-–—_=#©"
 
 
-def name_candidates(sheet: DocumentText) -> list[Candidate]:
+def name_candidates(document: DocumentText) -> list[Candidate]:
     found = []
-    for cell in sheet.cells:
-        in_a_table = sum("cents" in other.traits for other in sheet.rows[cell.row]) > 1 and not _is_labelled(cell)
-        if cell.letters < 2 or in_a_table or not sheet.is_near_an_end(cell.page):
+    for cell in document.cells:
+        in_a_table = sum("cents" in other.traits for other in document.rows[cell.row]) > 1 and not _is_labelled(cell)
+        if cell.letters < 2 or in_a_table or not document.is_near_an_end(cell.page):
             continue
         parts = [part for part in dict.fromkeys(_stretches(cell)) if _could_be_a_name(part.text) and not _is_bare(part)]
-        found += _whole_row(sheet.rows[cell.row]) if not cell.before else []
+        found += _whole_row(document.rows[cell.row]) if not cell.before else []
         found += [Candidate(part.text, [part]) for part in parts]
         if parts and (second := _second_line(cell)):
             first = max(parts, key=lambda part: (part.end, part.start if _is_labelled(cell) else 0))
@@ -32,21 +32,21 @@ def name_candidates(sheet: DocumentText) -> list[Candidate]:
     return found
 
 
-def text_candidates(sheet: DocumentText) -> list[Candidate]:
+def text_candidates(document: DocumentText) -> list[Candidate]:
     """Whole cells, and what follows a label or a colon."""
     parts = (
         _trimmed(cell, start, len(cell.text))
-        for cell in sheet.cells
+        for cell in document.cells
         for start in sorted({0, cell.text.find(":") + 1, *(hit.end for hit in cell.hits)})
     )
     return [Candidate(part.text, [part]) for part in dict.fromkeys(parts) if part.text]
 
 
-def address_candidates(sheet: DocumentText) -> list[Candidate]:
+def address_candidates(document: DocumentText) -> list[Candidate]:
     """Runs of lines, one under the other, with something of an address in them."""
     found = []
-    for cell in sheet.cells:
-        if not cell.letters or _continues(cell) or not sheet.is_near_an_end(cell.page):
+    for cell in document.cells:
+        if not cell.letters or _continues(cell) or not document.is_near_an_end(cell.page):
             continue
         run: list[TextSlice] = []
         line: TextCell | None = cell

@@ -78,11 +78,11 @@ class Question:
 class Examiner:
     """Finds and describes each kind's candidates once, for all the fields of that kind."""
 
-    def __init__(self, sheet: DocumentText) -> None:
-        self.sheet = sheet
+    def __init__(self, document: DocumentText) -> None:
+        self.sheet = document
         self.parties: dict[str, str] = {}  # The names that have been read so far, by field.
         self._entries: dict[Kind, list[ExaminedCandidate]] = {}
-        self._currencies = {name for name, spec in sheet.schema.fields.items() if spec.kind is Kind.CURRENCY}
+        self._currencies = {name for name, spec in document.schema.fields.items() if spec.kind is Kind.CURRENCY}
 
     def entries(self, kind: Kind) -> list[ExaminedCandidate]:
         if kind not in self._entries:
@@ -107,7 +107,7 @@ class Examiner:
         recalled: Sequence[ExaminedCandidate] = (),
     ) -> Question:
         """Lessons add `recalled` candidates, and `favour` some that would not reach the shortlist by themselves."""
-        sheet, name = self.sheet, spec.name
+        document, name = self.sheet, spec.name
         family = "name" if spec.kind is Kind.TEXT else FAMILIES[spec.kind]
         entries = [*self.entries(spec.kind), *recalled]
         strengths = {entry: entry.surroundings.strength(name) for entry in entries}
@@ -115,16 +115,16 @@ class Examiner:
         chosen = set(_varied(by_promise)[: SHORTLIST[FAMILIES[spec.kind]]])
         entries = [entry for entry in entries if entry in chosen]
         shared = {
-            f"field.{sheet.schema.name}.{name}": 1.0,
-            "labelled": sheet.labelled.get(name, 0),
+            f"field.{document.schema.name}.{name}": 1.0,
+            "labelled": document.labelled.get(name, 0),
             "best_strength": max(strengths.values(), default=0),
-            "faintness": sheet.faintness,
+            "faintness": document.faintness,
             "entries": min(len(entries), 3),
-            "fields_labelled": min(sum(level > 1 for level in sheet.labelled.values()), 8),
+            "fields_labelled": min(sum(level > 1 for level in document.labelled.values()), 8),
             "rival_labelled": max(
-                (sheet.labelled.get(one, 0) for one in sheet.labels.fields[name].differs_from), default=0
+                (document.labelled.get(one, 0) for one in document.labels.fields[name].differs_from), default=0
             ),
-            "answered": any(strength > 0.5 for strength in strengths.values()) - (sheet.labelled.get(name, 0) > 1),
+            "answered": any(strength > 0.5 for strength in strengths.values()) - (document.labelled.get(name, 0) > 1),
         }
         compared = _compared(entries, strengths)
         rows = [e.features | shared | self._labels(name, e.surroundings) | compared[e] for e in entries]
@@ -132,7 +132,7 @@ class Examiner:
             rows = [row | self._owner(entry.candidate.cell) for entry, row in zip(entries, rows, strict=True)]
         if spec.kind is Kind.IDENTIFIER:
             for entry, row in zip(entries, rows, strict=True):
-                row["abbreviates_label"] = re.split(r"\d", entry.key)[0] in abbreviations(sheet.schema, name)
+                row["abbreviates_label"] = re.split(r"\d", entry.key)[0] in abbreviations(document.schema, name)
         _add_twins(entries, rows)
         shared |= {f"any.{sign}": max(values) for sign in _SIGNS if (values := [r[sign] for r in rows if sign in r])}
         return Question(spec, family, entries, [*rows, shared | {"absent": 1}, shared | {"missed": 1}])

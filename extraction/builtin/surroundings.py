@@ -33,14 +33,14 @@ class Surroundings:
         return max(self.left.get(name, 0), from_above, weak)
 
 
-def surroundings_of(sheet: DocumentText, candidate: Candidate, kind: Kind) -> Surroundings:
+def surroundings_of(document: DocumentText, candidate: Candidate, kind: Kind) -> Surroundings:
     cell, start, _ = candidate.parts[0]
     last, _, end = candidate.parts[-1]
-    left, left_text, left_gap = _left(sheet, cell, start, kind)
+    left, left_text, left_gap = _left(document, cell, start, kind)
     middle = cell.x_at((start + candidate.parts[0].end) // 2)
     near = cell.above if cell.above and cell.gap_below(cell.above) < (3 if cell.above.has_digit else 4.5) else None
-    head, depth = _head(sheet, cell, middle, kind)
-    if kind is Kind.NAME and start and _names_a_party(sheet, cell):  # It has its own label, and opens a new block.
+    head, depth = _head(document, cell, middle, kind)
+    if kind is Kind.NAME and start and _names_a_party(document, cell):  # It has its own label, and opens a new block.
         head, depth, near = {}, 0, None
     right = _pull(last, [hit for hit in last.hits if end <= hit.start < end + 25][::-1], end, len(last.text))
     if not right and last.after and end >= len(last.text) - 2 and last.after.gap_after(last) < 4:
@@ -55,7 +55,7 @@ def surroundings_of(sheet: DocumentText, candidate: Candidate, kind: Kind) -> Su
         above=_over(near, middle) if near else {},
         head=head,
         right=right,
-        beside={} if left else _beside(sheet, cell),
+        beside={} if left else _beside(document, cell),
         left_text=letters_of(left_text)[-30:],
         above_text=letters_of(near.text)[:30] if near else "",
         left_gap=left_gap,
@@ -86,12 +86,14 @@ def _pull(cell: TextCell, hits: list[Hit], start: int, end: int, factor: float =
     return pull
 
 
-def _left(sheet: DocumentText, cell: TextCell, start: int, kind: Kind) -> tuple[Pull, str, float]:
+def _left(document: DocumentText, cell: TextCell, start: int, kind: Kind) -> tuple[Pull, str, float]:
     """The nearest words to the left, past currency signs, percentages and other figures."""
     factor, end, source = 1.0, start, cell
     for _ in range(6):
         rivals = (
-            [span for span in sheet.find(kind, source) if span.end <= end] if kind in (Kind.DATE, Kind.AMOUNT) else []
+            [span for span in document.find(kind, source) if span.end <= end]
+            if kind in (Kind.DATE, Kind.AMOUNT)
+            else []
         )
         rivals = [span for span in rivals if kind is Kind.DATE or "." in span.values[0]]
         hits = [hit for hit in source.hits if hit.end <= end]
@@ -139,7 +141,7 @@ def _over(cell: TextCell, x: float) -> Pull:
     return pull
 
 
-def _head(sheet: DocumentText, cell: TextCell, x: float, kind: Kind) -> tuple[Pull, int]:
+def _head(document: DocumentText, cell: TextCell, x: float, kind: Kind) -> tuple[Pull, int]:
     """The heading of an amount's column, or the party that the block around any other value is about."""
     if kind is Kind.AMOUNT:
         headings = (
@@ -147,15 +149,20 @@ def _head(sheet: DocumentText, cell: TextCell, x: float, kind: Kind) -> tuple[Pu
         )
         return next(((_over(upper, x), depth) for upper, depth in headings), ({}, 0))
     for depth, upper in enumerate(block_over(cell), 1):
-        if _names_a_party(sheet, upper):
+        if _names_a_party(document, upper):
             return _pull(upper, upper.hits[:1], 0, upper.text.find(":") % (len(upper.text) + 1)), depth
-        if upper.before and _names_a_party(sheet, upper.before) and upper.before.letters < 20 and not upper.has_digit:
+        if (
+            upper.before
+            and _names_a_party(document, upper.before)
+            and upper.before.letters < 20
+            and not upper.has_digit
+        ):
             return _whole(upper.before, 0.7), depth
     return {}, 0
 
 
-def _names_a_party(sheet: DocumentText, cell: TextCell) -> bool:
-    fields = sheet.schema.fields
+def _names_a_party(document: DocumentText, cell: TextCell) -> bool:
+    fields = document.schema.fields
     opening = cell.hits[0].levels if cell.hits and cell.hits[0].start < 12 else ()
     return any(name in fields and fields[name].kind in (Kind.NAME, Kind.ADDRESS) for name in opening)
 
@@ -185,10 +192,10 @@ def downwards(cell: TextCell, gap: float) -> Iterator[TextCell]:
         yield cell
 
 
-def _beside(sheet: DocumentText, cell: TextCell) -> Pull:
+def _beside(document: DocumentText, cell: TextCell) -> Pull:
     """Labels on a neighbouring line that have no figure of their own."""
     pull: Pull = {}
-    for row in sheet.rows[max(cell.row - 1, 0) : cell.row + 2]:
+    for row in document.rows[max(cell.row - 1, 0) : cell.row + 2]:
         last = row[-1]
         if last.page == cell.page and last.box[2] < cell.box[0] and "cents" not in last.traits:
             offset = abs(last.box[1] + last.box[3] - cell.box[1] - cell.box[3]) / 2 / cell.height

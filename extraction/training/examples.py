@@ -62,9 +62,9 @@ class TrainingMatrix:
 def tabulate(examples: Iterable[Example], tables: dict[str, TrainingMatrix]) -> None:
     random = Random(0)
     for example in examples:
-        sheet = DocumentText(example.schema, example.pages, conventions_of(example.pages))
-        sheet = sheet if example.group else roughened(sheet, example.fields, random)
-        examiner = Examiner(sheet)
+        document = DocumentText(example.schema, example.pages, conventions_of(example.pages))
+        document = document if example.group else roughened(document, example.fields, random)
+        examiner = Examiner(document)
         parties = (name for name, spec in example.schema.fields.items() if spec.kind is Kind.NAME and not spec.many)
         examiner.parties = {
             n: example.fields[n] for n in parties if example.fields.get(n) and random.random() < NAMES_READ
@@ -73,20 +73,20 @@ def tabulate(examples: Iterable[Example], tables: dict[str, TrainingMatrix]) -> 
             spec = example.schema.fields.get(name)
             if spec and not spec.many and spec.kind is not Kind.CHOICE and examiner.is_worth_asking(spec):
                 question = examiner.question(spec)
-                right = _right_entries(sheet, question, label)
+                right = _right_entries(document, question, label)
                 missed = label is not None and not any(right)
                 tables.setdefault(question.family, TrainingMatrix()).add(
                     question, [*right, label is None, missed], example.group
                 )
 
 
-def _right_entries(sheet: DocumentText, question: Question, label: object) -> list[bool]:
+def _right_entries(document: DocumentText, question: Question, label: object) -> list[bool]:
     kind, candidates = question.spec.kind, [entry.candidate for entry in question.entries]
     if kind is Kind.DATE:  # Whether day and month are settled is not the ranker's matter.
-        return [label in (one.value, *parse(kind, one.quote, sheet.conventions)) for one in candidates]
+        return [label in (one.value, *parse(kind, one.quote, document.conventions)) for one in candidates]
     if kind in (Kind.IBAN, Kind.VAT_ID) and label:  # A misread one must be found too, to fail its check in the open.
         return [Levenshtein.distance(one.value, squash(str(label)).upper()) <= 2 for one in candidates]
-    sign = "-" * sheet.labels.fields[question.spec.name].unsigned
+    sign = "-" * document.labels.fields[question.spec.name].unsigned
     right = [same_value(kind, one.value.removeprefix(sign), label) for one in candidates]
     if kind not in LOOSE_KINDS or not any(right):
         return right

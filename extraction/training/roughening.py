@@ -16,28 +16,28 @@ WITHOUT_ADDRESSES = 0.1
 RESPACED = 0.3
 
 
-def roughened(sheet: DocumentText, fields: Mapping[str, Any], random: Random) -> DocumentText:
-    pages = list(sheet.pages)
+def roughened(document: DocumentText, fields: Mapping[str, Any], random: Random) -> DocumentText:
+    pages = list(document.pages)
     if random.random() < WITHOUT_ADDRESSES and not any(
-        spec.kind is Kind.ADDRESS for spec in sheet.schema.fields.values()
+        spec.kind is Kind.ADDRESS for spec in document.schema.fields.values()
     ):
-        pages = _without_addresses(sheet, fields, random)
+        pages = _without_addresses(document, fields, random)
     if random.random() < RESPACED:
         pages = _respaced(pages, random.uniform(0.6, 0.95))
-    if pages != sheet.pages:
-        sheet = DocumentText(sheet.schema, pages, sheet.conventions)
+    if pages != document.pages:
+        document = DocumentText(document.schema, pages, document.conventions)
     unknown = random.choice(UNKNOWN_LABELS)
-    for cell in sheet.cells:
+    for cell in document.cells:
         cell.hits = [hit for hit in cell.hits if random.random() >= unknown]
-    return sheet
+    return document
 
 
-def _without_addresses(sheet: DocumentText, fields: Mapping[str, Any], random: Random) -> list[PageReading]:
+def _without_addresses(document: DocumentText, fields: Mapping[str, Any], random: Random) -> list[PageReading]:
     values = [squash(value) for value in fields.values() if isinstance(value, str) and len(value) > 3]
-    postal = (cell for cell in sheet.cells if cell.traits & (ADDRESS_CUES | {"house"}) and not cell.hits)
+    postal = (cell for cell in document.cells if cell.traits & (ADDRESS_CUES | {"house"}) and not cell.hits)
     spare = (cell for cell in postal if cell.row < 25 and not any(value in squash(cell.text) for value in values))
     dropped = {word for cell in spare if random.random() < 0.9 for word in cell.words}
-    return [page.model_copy(update={"words": [w for w in page.words if w not in dropped]}) for page in sheet.pages]
+    return [page.model_copy(update={"words": [w for w in page.words if w not in dropped]}) for page in document.pages]
 
 
 def _respaced(pages: list[PageReading], scale: float) -> list[PageReading]:

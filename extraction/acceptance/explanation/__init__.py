@@ -28,15 +28,15 @@ def unexplained(
     """The doubt about each field that the page does not explain. Empty for a schema that is no invoice's."""
     if not is_payable(schema) or any(finding.signals.get("bare_xml") for finding in findings):
         return {}
-    sheet, answer = DocumentText(schema, pages, conventions), FoundValues(findings)
-    account = doubt_about_account(sheet, answer)
+    document, answer = DocumentText(schema, pages, conventions), FoundValues(findings)
+    account = doubt_about_account(document, answer)
     if any(finding.signals.get("xml") for finding in findings):
         return {"iban": account} if account in AGAINST_XML and answer.value("iban") else {}
-    postings = postings_of(sheet)
+    postings = postings_of(document)
     found = {
-        "document_type": doubt_about_type(sheet, answer),
+        "document_type": doubt_about_type(document, answer),
         "iban": account,
-        "gross_total": doubt_about_sign(postings, answer) or doubt_about_total(sheet, postings, answer),
+        "gross_total": doubt_about_sign(postings, answer) or doubt_about_total(document, postings, answer),
         "tax_total": doubt_about_tax(postings, answer),
     }
     return {name: doubt for name, doubt in found.items() if doubt}

@@ -10,13 +10,13 @@ from extraction.builtin.payable.postings import Posting, size
 from extraction.builtin.payable.titles import CORRECTIVE, CREDIT_NOTE, SELF_BILLED, document_type, statements
 
 
-def doubt_about_type(sheet: DocumentText, answer: FoundValues) -> str:
-    kind, named = answer.value("document_type"), document_type(sheet)
+def doubt_about_type(document: DocumentText, answer: FoundValues) -> str:
+    kind, named = answer.value("document_type"), document_type(document)
     if not named:
         return doubts.NO_TITLE
     if named.is_disputed or named.candidate.value != kind:
         return doubts.TITLES_DIFFER
-    said, is_negative = statements(sheet), (answer.amount("gross_total") or 0) < 0
+    said, is_negative = statements(document), (answer.amount("gross_total") or 0) < 0
     if kind == CREDIT_NOTE:
         return doubts.WORDING_OF_A_DEBT if "demand" in said else ""
     if kind == CORRECTIVE:  # Booking holds it beside its original, which it may replace or adjust.

@@ -24,42 +24,44 @@ LAST_LINES = 5
 CAPTION_GAP = 1.5  # Text heights between a bank's name and the account under it.
 
 
-def doubt_about_account(sheet: DocumentText, answer: FoundValues) -> str:
+def doubt_about_account(document: DocumentText, answer: FoundValues) -> str:
     iban, is_self_billed = answer.value("iban"), answer.value("document_type") == SELF_BILLED
-    accounts = printed_accounts(sheet, answer.value("currency"), is_self_billed=is_self_billed)
+    accounts = printed_accounts(document, answer.value("currency"), is_self_billed=is_self_billed)
     chosen = next((account for account in accounts if account.iban == iban), None)
     best = to_be_paid(accounts)
     if chosen and chosen.role not in PAYABLE:
         return doubts.NOT_FOR_PAYMENT
     if best and best[0].role in (AccountRole.ONLY, AccountRole.REQUESTED) and chosen not in best:
         return doubts.PAY_ANOTHER_ACCOUNT
-    if _is_redirect_unclear(sheet, accounts, chosen):
+    if _is_redirect_unclear(document, accounts, chosen):
         return doubts.ACCOUNT_NOT_FOUND
     others = (account for account in accounts if account is not chosen)
-    if not all(_is_explained(sheet, account, chosen) for account in others):
+    if not all(_is_explained(document, account, chosen) for account in others):
         return doubts.FURTHER_ACCOUNT
-    return doubts.FURTHER_ACCOUNT if _in_running_text(sheet) - {account.iban for account in accounts} - {iban} else ""
+    return (
+        doubts.FURTHER_ACCOUNT if _in_running_text(document) - {account.iban for account in accounts} - {iban} else ""
+    )
 
 
-def _is_redirect_unclear(sheet: DocumentText, accounts: list[Account], chosen: Account | None) -> bool:
+def _is_redirect_unclear(document: DocumentText, accounts: list[Account], chosen: Account | None) -> bool:
     """A lone IBAN after the notice may be the letterhead's, while the new account is given in another form."""
     if chosen and chosen.role is AccountRole.ONLY:
         return chosen.is_inferred and len(accounts) == 1
-    return announces_another_account(sheet)
+    return announces_another_account(document)
 
 
-def _is_explained(sheet: DocumentText, account: Account, chosen: Account | None) -> bool:
+def _is_explained(document: DocumentText, account: Account, chosen: Account | None) -> bool:
     if account.role not in PAYABLE:
         return True
     if not chosen or account.role in (AccountRole.ONLY, AccountRole.UNKNOWN):
         return False
     if chosen.role is AccountRole.ONLY:
         return True
-    if any(_are_listed_together(sheet, one, other) for one in account.places for other in chosen.places):
-        return _has_caption(sheet, account) and _has_caption(sheet, chosen)
+    if any(_are_listed_together(document, one, other) for one in account.places for other in chosen.places):
+        return _has_caption(document, account) and _has_caption(document, chosen)
     # The letterhead's bank, where the text names another. Two bare accounts in two places are a riddle.
-    is_stationery = any(_is_stationery(sheet, place) for place in account.places)
-    is_chosen_stationery = any(_is_stationery(sheet, place) for place in chosen.places)
+    is_stationery = any(_is_stationery(document, place) for place in account.places)
+    is_chosen_stationery = any(_is_stationery(document, place) for place in chosen.places)
     return (
         account.role is AccountRole.LISTED
         and is_stationery
@@ -67,34 +69,34 @@ def _is_explained(sheet: DocumentText, account: Account, chosen: Account | None)
     )
 
 
-def _are_listed_together(sheet: DocumentText, one: TextCell, other: TextCell) -> bool:
+def _are_listed_together(document: DocumentText, one: TextCell, other: TextCell) -> bool:
     first, last = sorted((one.row, other.row))
     if one.page != other.page or last - first > SAME_BLOCK:
         return False
-    return all(lower[0].gap_below(upper[0]) < BLOCK_GAP for upper, lower in pairwise(sheet.rows[first : last + 1]))
+    return all(lower[0].gap_below(upper[0]) < BLOCK_GAP for upper, lower in pairwise(document.rows[first : last + 1]))
 
 
-def _has_caption(sheet: DocumentText, account: Account) -> bool:
+def _has_caption(document: DocumentText, account: Account) -> bool:
     """Whether a word such as a bank's name goes with it. A bare IBAN beside another may be written in to replace it."""
     cell, start, end = account.candidate.parts[0]
-    ibans = sheet.find(Kind.IBAN, cell)
+    ibans = document.find(Kind.IBAN, cell)
     opening = max((span.end for span in ibans if span.end <= start), default=0)
     closing = next((span.start for span in ibans if span.start >= end), len(cell.text))
     if any(map(str.isalpha, cell.text[opening:start] + cell.text[end:closing])):
         return True
     above = cell.above if cell.above and cell.gap_below(cell.above) < CAPTION_GAP else None
     neighbours = (cell.before, cell.after, above) if not opening else ()
-    return any(other and other.letters > 2 and not sheet.find(Kind.IBAN, other) for other in neighbours)
+    return any(other and other.letters > 2 and not document.find(Kind.IBAN, other) for other in neighbours)
 
 
-def _is_stationery(sheet: DocumentText, cell: TextCell) -> bool:
-    following = sheet.rows[cell.row + LAST_LINES : cell.row + LAST_LINES + 1]
+def _is_stationery(document: DocumentText, cell: TextCell) -> bool:
+    following = document.rows[cell.row + LAST_LINES : cell.row + LAST_LINES + 1]
     is_last = not following or following[0][0].page != cell.page
     return cell.box[1] < LETTERHEAD or cell.box[1] > FOOTER or (is_last and bool(cell.before or cell.after))
 
 
-def _in_running_text(sheet: DocumentText) -> set[str]:
-    """Every good IBAN, also one that wraps or that stands on a page which the sheet holds only in part."""
-    texts = (" ".join(word.text for word in page.words) for page in sheet.pages)
-    found = {span.values[0] for text in texts for span in find_all(Kind.IBAN, text, sheet.conventions)}
+def _in_running_text(document: DocumentText) -> set[str]:
+    """Every good IBAN, also one that wraps or that stands on a page which the document holds only in part."""
+    texts = (" ".join(word.text for word in page.words) for page in document.pages)
+    found = {span.values[0] for text in texts for span in find_all(Kind.IBAN, text, document.conventions)}
     return {iban for iban in found if check_digits_hold(Kind.IBAN, iban)}

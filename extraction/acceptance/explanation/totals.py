@@ -20,13 +20,13 @@ RUN_ON = 6  # Lines under the gross total, in which a sum may carry on.
 MOST_POSTINGS = 300  # That are searched for further totals, from both ends of the document.
 
 
-def doubt_about_total(sheet: DocumentText, postings: list[Posting], answer: FoundValues) -> str:
+def doubt_about_total(document: DocumentText, postings: list[Posting], answer: FoundValues) -> str:
     if not (gross := abs(answer.amount("gross_total") or Decimal(0))):
         return ""
     reckoning = reckon(postings)
     if reckoning and (doubt := _against_reckoning(reckoning, answer, gross)):
         return doubt
-    if reckoning and reckoning.has_taxed_payments and not _is_metered(sheet):
+    if reckoning and reckoning.has_taxed_payments and not _is_metered(document):
         return doubts.EARLIER_INVOICES
     used = reckoning.used if reckoning else []
     places = [at for at, posting in enumerate(postings) if posting.amount_of(gross)]
@@ -37,7 +37,7 @@ def doubt_about_total(sheet: DocumentText, postings: list[Posting], answer: Foun
     items = {abs(amount) for amount in answer.amounts("line_items", "amount")} - {0}
     runs = (takewhile(lambda one: not _is_item(one, items), postings[at + 1 : at + 1 + RUN_ON]) for at in places[-3:])
     carried_on = any(_sum_carries_on(run, gross, explained) for run in runs)
-    return doubts.FURTHER_TOTAL if carried_on or _has_further_total(sheet, postings, answer, explained) else ""
+    return doubts.FURTHER_TOTAL if carried_on or _has_further_total(document, postings, answer, explained) else ""
 
 
 def doubt_about_tax(postings: list[Posting], answer: FoundValues) -> str:
@@ -58,8 +58,8 @@ def _against_reckoning(reckoning: Reckoning, answer: FoundValues, gross: Decimal
     return "" if reckoning.is_proven else doubts.EARLIER_INVOICES
 
 
-def _is_metered(sheet: DocumentText) -> bool:
-    return any("metered" in meanings_in("totals", cell.tokens) for cell in sheet.cells)
+def _is_metered(document: DocumentText) -> bool:
+    return any("metered" in meanings_in("totals", cell.tokens) for cell in document.cells)
 
 
 def _explained(
@@ -104,7 +104,7 @@ def _sum_carries_on(following: Iterable[Posting], gross: Decimal, explained: set
 
 
 def _has_further_total(
-    sheet: DocumentText, postings: list[Posting], answer: FoundValues, explained: set[Decimal]
+    document: DocumentText, postings: list[Posting], answer: FoundValues, explained: set[Decimal]
 ) -> bool:
     """Whether an amount with the caption of a total is neither explained, nor a part that leads up to the total."""
     gross, net = (abs(answer.amount(name) or Decimal(0)) for name in ("gross_total", "net_total"))
@@ -112,9 +112,9 @@ def _has_further_total(
     for at, posting in enumerate(postings):
         amount = posting.amounts[-1]
         is_far_inside = MOST_POSTINGS // 2 <= at < len(postings) - MOST_POSTINGS // 2
-        if is_far_inside or _is_among(size(amount), explained) or _is_otherwise_meant(sheet, posting, answer):
+        if is_far_inside or _is_among(size(amount), explained) or _is_otherwise_meant(document, posting, answer):
             continue
-        around = surroundings_of(sheet, amount, Kind.AMOUNT)
+        around = surroundings_of(document, amount, Kind.AMOUNT)
         if max(around.strength("gross_total"), around.strength("amount_due")) < CAPTIONED:
             continue
         is_a_demand = around.left.get("amount_due", 0) > max(around.left.get("gross_total", 0), CAPTIONED)
@@ -125,9 +125,9 @@ def _has_further_total(
     return False
 
 
-def _is_otherwise_meant(sheet: DocumentText, posting: Posting, answer: FoundValues) -> bool:
+def _is_otherwise_meant(document: DocumentText, posting: Posting, answer: FoundValues) -> bool:
     """Whether the line is in another currency, or speaks of a discount, an old balance or a later instalment."""
-    currencies = [span.values for cell in posting.cells for span in sheet.find(Kind.CURRENCY, cell)]
+    currencies = [span.values for cell in posting.cells for span in document.find(Kind.CURRENCY, cell)]
     is_converted = bool(currencies) and answer.value("currency") not in (None, *currencies[-1])
     return is_converted or bool(posting.meanings & {"alternative", "old_balance"})
 

@@ -31,16 +31,16 @@ def is_payable(schema: Schema) -> bool:
     return has_fields and INVOICE in specs["document_type"].choices
 
 
-def overrule(sheet: DocumentText, choices: Choices) -> None:
+def overrule(document: DocumentText, choices: Choices) -> None:
     """Puts first, among each field's options, what the page's own words and sums establish."""
-    _choose_type(sheet, choices)
-    _choose_account(sheet, choices)
+    _choose_type(document, choices)
+    _choose_account(document, choices)
     _complete_seller(choices)
-    postings = postings_of(sheet)
+    postings = postings_of(document)
     if reckoning := reckon(postings):
         _choose_totals(reckoning, choices)
     _split_gross_total(postings, choices)
-    if reference := structured_reference(sheet):
+    if reference := structured_reference(document):
         _prefer(choices, "payment_reference", reference, STATED)
 
 
@@ -52,9 +52,9 @@ def _prefer(choices: Choices, name: str, candidate: Candidate | None, probabilit
     choices[name] = [best, *others]
 
 
-def _choose_type(sheet: DocumentText, choices: Choices) -> None:
-    named = document_type(sheet)
-    if named and named.candidate.value in sheet.schema.fields["document_type"].choices:
+def _choose_type(document: DocumentText, choices: Choices) -> None:
+    named = document_type(document)
+    if named and named.candidate.value in document.schema.fields["document_type"].choices:
         _prefer(choices, "document_type", named.candidate, NAMED)
         choices["document_type"][0].by_rule = True
     elif mentioned := next((option for option in choices["document_type"] if option.value == INVOICE), None):
@@ -65,9 +65,9 @@ def _value(choices: Choices, name: str) -> str | None:
     return choices[name][0].value if name in choices else None
 
 
-def _choose_account(sheet: DocumentText, choices: Choices) -> None:
+def _choose_account(document: DocumentText, choices: Choices) -> None:
     is_self_billed = _value(choices, "document_type") == SELF_BILLED
-    accounts = printed_accounts(sheet, _value(choices, "currency"), is_self_billed=is_self_billed)
+    accounts = printed_accounts(document, _value(choices, "currency"), is_self_billed=is_self_billed)
     best, ranked = to_be_paid(accounts), choices["iban"][0]
     if accounts and all(account.role is AccountRole.YOURS for account in accounts):
         _prefer(choices, "iban", None, STATED)

@@ -58,15 +58,15 @@ class Account:
         return self.candidate.value
 
 
-def printed_accounts(sheet: DocumentText, currency: str | None, *, is_self_billed: bool) -> list[Account]:
+def printed_accounts(document: DocumentText, currency: str | None, *, is_self_billed: bool) -> list[Account]:
     """Each IBAN once, in reading order. On a self-billed invoice the addressee is the one who is paid."""
-    candidates = typed_candidates(sheet, Kind.IBAN)
+    candidates = typed_candidates(document, Kind.IBAN)
     if len(candidates) > MOST_PLACES:
         candidates = candidates[: MOST_PLACES // 2] + candidates[-MOST_PLACES // 2 :]
     valid = {candidate.value for candidate in candidates if check_digits_hold(Kind.IBAN, candidate.value)}
     accounts: dict[str, Account] = {}
     for candidate in candidates:
-        account = _account_at(sheet, candidate)
+        account = _account_at(document, candidate)
         if candidate.value not in valid and not _is_meant_as_an_account(account, valid):
             continue
         if is_self_billed and account.role is AccountRole.YOURS:
@@ -76,7 +76,7 @@ def printed_accounts(sheet: DocumentText, currency: str | None, *, is_self_bille
         if account.role.value < known.role.value:
             known.candidate, known.role, known.is_inferred = candidate, account.role, account.is_inferred
     _set_debited_apart(list(accounts.values()))
-    _set_other_currencies_apart(sheet, list(accounts.values()), currency)
+    _set_other_currencies_apart(document, list(accounts.values()), currency)
     return list(accounts.values())
 
 
@@ -86,11 +86,11 @@ def to_be_paid(accounts: list[Account]) -> list[Account]:
     return [account for account in accounts if account.role is best]
 
 
-def announces_another_account(sheet: DocumentText) -> bool:
+def announces_another_account(document: DocumentText) -> bool:
     """Whether the invoice itself, and not its general conditions, speaks of a factor or a new bank."""
-    cells = (cell for cell in sheet.cells if cell.page <= sheet.last_page_of_figures)
+    cells = (cell for cell in document.cells if cell.page <= document.last_page_of_figures)
     for cell in cells:
-        if "redirect" in meanings_in("accounts", cell.tokens) and not (cell.after and is_an_item(sheet, cell)):
+        if "redirect" in meanings_in("accounts", cell.tokens) and not (cell.after and is_an_item(document, cell)):
             return True
     return False
 
@@ -104,9 +104,9 @@ def _is_meant_as_an_account(account: Account, valid: set[str]) -> bool:
     return not valid or account.role in (AccountRole.ONLY, AccountRole.REQUESTED) or "iban" in caption.lower()
 
 
-def _account_at(sheet: DocumentText, candidate: Candidate) -> Account:
-    *earlier, before = _SENTENCE_END.split(_text_before(sheet, candidate))
-    after = _SENTENCE_END.split(_text_after(sheet, candidate))[0]
+def _account_at(document: DocumentText, candidate: Candidate) -> Account:
+    *earlier, before = _SENTENCE_END.split(_text_before(document, candidate))
+    after = _SENTENCE_END.split(_text_after(document, candidate))[0]
     *clauses, own_clause = _CLAUSE_END.split(before)
     roles_before = [role for role in _roles(" ".join(clauses)) if role is not AccountRole.RETIRED] + _roles(own_clause)
     roles_after = _roles(after)
@@ -128,14 +128,14 @@ def _roles(text: str) -> list[AccountRole]:
     return [_ROLES[name] for hit in phrases_in("accounts", tokens_of(text)) for name in hit.levels if name in _ROLES]
 
 
-def _text_before(sheet: DocumentText, candidate: Candidate) -> str:
+def _text_before(document: DocumentText, candidate: Candidate) -> str:
     """The paragraph up to the account, from the account before it on."""
     cell, start, _ = candidate.parts[0]
     texts: list[str] = []
     for text in (cell.text[:start], *_lines_before(cell)):
         others = [
             span
-            for span in find_all(Kind.IBAN, text, sheet.conventions)
+            for span in find_all(Kind.IBAN, text, document.conventions)
             if check_digits_hold(Kind.IBAN, span.values[0])
         ]
         if others and (texts and not _is_running_text(text)):
@@ -172,13 +172,13 @@ def _is_running_text(text: str) -> bool:
     return sum(word.islower() for word in text.split()) >= PROSE_WORDS
 
 
-def _text_after(sheet: DocumentText, candidate: Candidate) -> str:
+def _text_after(document: DocumentText, candidate: Candidate) -> str:
     """The rest of the account's sentence. Nothing if another account follows in it, since the words may be its."""
     cell, _, end = candidate.parts[-1]
     text, lower = cell.text[end:], cell.below
     if lower and lower.gap_below(cell) < LINE_GAP and lower.text[0].islower():
         text = f"{text} {lower.text}"
-    others = find_all(Kind.IBAN, text, sheet.conventions)
+    others = find_all(Kind.IBAN, text, document.conventions)
     if not others:
         return text
     clauses = _CLAUSE_END.split(text[: others[0].start])
@@ -196,18 +196,18 @@ def _set_debited_apart(accounts: list[Account]) -> None:
             account.role = AccountRole.YOURS
 
 
-def _set_other_currencies_apart(sheet: DocumentText, accounts: list[Account], currency: str | None) -> None:
+def _set_other_currencies_apart(document: DocumentText, accounts: list[Account], currency: str | None) -> None:
     """Where the accounts are marked by currency, those of the others."""
-    marked = [(account, _currencies_beside(sheet, account.candidate.cell)) for account in accounts]
+    marked = [(account, _currencies_beside(document, account.candidate.cell)) for account in accounts]
     if any(currency in currencies for account, currencies in marked if account.role in PAYABLE):
         for account, currencies in marked:
             if currencies and currency not in currencies and account.role in PAYABLE:
                 account.role = AccountRole.SET_APART
 
 
-def _currencies_beside(sheet: DocumentText, cell: TextCell) -> set[str]:
+def _currencies_beside(document: DocumentText, cell: TextCell) -> set[str]:
     neighbours = (other for other in (cell.before, cell.above) if other and not other.has_digit)
     for other in (cell, *neighbours):
-        if spans := sheet.find(Kind.CURRENCY, other):
+        if spans := document.find(Kind.CURRENCY, other):
             return {span.values[0] for span in spans}
     return set()

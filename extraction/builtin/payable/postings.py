@@ -23,22 +23,22 @@ def is_about(first: Decimal, second: Decimal) -> bool:
     return abs(first - second) <= ROUNDING
 
 
-def has_price(sheet: DocumentText, cell: TextCell) -> bool:
+def has_price(document: DocumentText, cell: TextCell) -> bool:
     """Whether the cell holds an amount with cents. A date such as 04.03.26 only looks like one."""
     if "cents" not in cell.traits:
         return False
-    dates = sheet.find(Kind.DATE, cell)
-    amounts = (span for span in sheet.find(Kind.AMOUNT, cell) if "." in span.values[0])
+    dates = document.find(Kind.DATE, cell)
+    amounts = (span for span in document.find(Kind.AMOUNT, cell) if "." in span.values[0])
     return any(not any(date.start <= span.start < date.end for date in dates) for span in amounts)
 
 
-def is_an_item(sheet: DocumentText, cell: TextCell) -> bool:
+def is_an_item(document: DocumentText, cell: TextCell) -> bool:
     """Whether the cell describes an amount on its line. A total with a caption of its own only shares the line."""
-    row = sheet.rows[cell.row]
+    row = document.rows[cell.row]
     rest = row[row.index(cell) :]
     labels = (hit.levels for other in rest[1:] for hit in other.hits)
     is_beside_a_total = any(LABEL in (levels.get("amount_due"), levels.get("gross_total")) for levels in labels)
-    return not is_beside_a_total and any(has_price(sheet, other) for other in rest)
+    return not is_beside_a_total and any(has_price(document, other) for other in rest)
 
 
 @dataclass(eq=False)
@@ -96,13 +96,13 @@ def _meanings(cells: list[TextCell]) -> set[str]:
     return found - {"earlier", "outlay"} if "old_balance" in found else found
 
 
-def postings_of(sheet: DocumentText) -> list[Posting]:
-    candidates = typed_candidates(sheet, Kind.AMOUNT)
+def postings_of(document: DocumentText) -> list[Posting]:
+    candidates = typed_candidates(document, Kind.AMOUNT)
     amounts = [candidate for candidate in candidates if "." in candidate.value]
     by_row = defaultdict(list)
     for amount in amounts or [candidate for candidate in candidates if size(candidate) >= SMALLEST_WHOLE_AMOUNT]:
         by_row[amount.cell.row].append(amount)
     return [
-        Posting(sheet.rows[row], own, sheet.rows[row - 1] if row and row - 1 not in by_row else [])
+        Posting(document.rows[row], own, document.rows[row - 1] if row and row - 1 not in by_row else [])
         for row, own in by_row.items()
     ]

@@ -14,8 +14,8 @@ _FORMS = (
 )
 
 
-def structured_reference(sheet: DocumentText) -> Candidate | None:
-    for cell in (cell for cell in sheet.cells if cell.has_digit):
+def structured_reference(document: DocumentText) -> Candidate | None:
+    for cell in (cell for cell in document.cells if cell.has_digit):
         for pattern, standard in _FORMS:
             if (match := pattern.search(cell.text)) and standard.is_valid(match[0]):
                 return Candidate(match[0].replace(" ", ""), [TextSlice(cell, *match.span())])

@@ -11,15 +11,15 @@ OTHER_TAX = "other_tax"
 COLUMNS = {"rate", "net", "tax", "category"}
 
 
-def with_amended_tax_lines(sheet: DocumentText, findings: list[Finding]) -> list[Finding]:
-    spec = sheet.schema.fields.get("tax_lines")
+def with_amended_tax_lines(document: DocumentText, findings: list[Finding]) -> list[Finding]:
+    spec = document.schema.fields.get("tax_lines")
     if not spec or not spec.columns.keys() >= COLUMNS:
         return findings
     by_place = {finding.place: finding for finding in findings}
     cells = [finding for finding in findings if finding.field == "tax_lines" and finding.value]
     amended = _of_remainder(cells, by_place["net_total", None, ""], by_place["tax_total", None, ""])
     if OTHER_TAX in spec.columns["category"].choices:
-        amended += _categories(cells, other_taxes(postings_of(sheet)))
+        amended += _categories(cells, other_taxes(postings_of(document)))
     return list((by_place | {finding.place: finding for finding in amended}).values())
 
 

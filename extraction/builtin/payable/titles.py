@@ -36,16 +36,16 @@ class DocumentType:
     is_disputed: bool  # The document also calls itself something else.
 
 
-def document_type(sheet: DocumentText) -> DocumentType | None:
+def document_type(document: DocumentText) -> DocumentType | None:
     """None when nothing names the document. A word in a sentence, a row or a column's heading does not."""
-    cells = [cell for cell in sheet.cells if sheet.is_near_an_end(cell.page)]
-    namings = [naming for cell in cells for naming in (*_titles(sheet, cell), *_captions(sheet, cell))]
+    cells = [cell for cell in document.cells if document.is_near_an_end(cell.page)]
+    namings = [naming for cell in cells for naming in (*_titles(document, cell), *_captions(document, cell))]
     if not namings:
         return None
     page = namings[0].part.cell.page
     namings = [naming for naming in namings if naming.part.cell.page == page or naming.is_large]
-    best = min(_foremost(sheet, namings, page), key=lambda n: (_rank(n.choice), not n.is_large, not n.is_title))
-    if best.choice in (CREDIT_NOTE, INVOICE) and (mention := _self_billing(sheet, cells)):
+    best = min(_foremost(document, namings, page), key=lambda n: (_rank(n.choice), not n.is_large, not n.is_title))
+    if best.choice in (CREDIT_NOTE, INVOICE) and (mention := _self_billing(document, cells)):
         return DocumentType(Candidate(SELF_BILLED, [mention.part]), is_disputed=best.choice == INVOICE)
     return DocumentType(Candidate(best.choice, [best.part]), any(_disputes(other, best) for other in namings))
 
@@ -54,18 +54,20 @@ def _rank(choice: str) -> int:
     return PRECEDENCE.index(choice) if choice in PRECEDENCE else 0
 
 
-def _foremost(sheet: DocumentText, namings: list[Naming], page: int) -> list[Naming]:
+def _foremost(document: DocumentText, namings: list[Naming], page: int) -> list[Naming]:
     """Under a title, what follows the first price may name other papers, and so may the caption of a prepayment."""
     namings = [naming for naming in namings if naming.part.cell.page == page]
-    first_price = _row_of_first_price(sheet, page)
+    first_price = _row_of_first_price(document, page)
     leading = [naming for naming in namings if naming.is_large or naming.part.cell.row <= first_price]
     if not any(naming.is_title for naming in leading):
         return namings
     return [naming for naming in leading if naming.is_title or naming.choice != PREPAYMENT]
 
 
-def _row_of_first_price(sheet: DocumentText, page: int) -> int:
-    return next((cell.row for cell in sheet.cells if cell.page == page and has_price(sheet, cell)), len(sheet.rows))
+def _row_of_first_price(document: DocumentText, page: int) -> int:
+    return next(
+        (cell.row for cell in document.cells if cell.page == page and has_price(document, cell)), len(document.rows)
+    )
 
 
 def _disputes(other: Naming, best: Naming) -> bool:
@@ -77,9 +79,9 @@ def _disputes(other: Naming, best: Naming) -> bool:
     return _rank(other.choice) < _rank(best.choice) or other.part.cell.page != best.part.cell.page
 
 
-def _self_billing(sheet: DocumentText, cells: list[TextCell]) -> Naming | None:
+def _self_billing(document: DocumentText, cells: list[TextCell]) -> Naming | None:
     """The law asks for the mention, and allows it anywhere."""
-    lexicon = choice_lexicon(sheet.schema, "document_type")
+    lexicon = choice_lexicon(document.schema, "document_type")
     for cell in cells:
         for hit in lexicon.find(cell.tokens):
             if SELF_BILLED in hit.levels and not _is_hedged(_before(cell, hit.start)):
@@ -87,17 +89,17 @@ def _self_billing(sheet: DocumentText, cells: list[TextCell]) -> Naming | None:
     return None
 
 
-def _titles(sheet: DocumentText, cell: TextCell) -> Iterator[Naming]:
+def _titles(document: DocumentText, cell: TextCell) -> Iterator[Naming]:
     if len(cell.words) > MOST_WORDS:
         return
-    size = cell.height / sheet.text_height
-    hits = _type_words(sheet, cell, size >= LARGE)
-    if not hits or (size < VERY_LARGE and _is_in_a_table(sheet, cell, hits[0])):
+    size = cell.height / document.text_height
+    hits = _type_words(document, cell, size >= LARGE)
+    if not hits or (size < VERY_LARGE and _is_in_a_table(document, cell, hits[0])):
         return
     first, is_large = hits[0], size >= LARGE
     if _is_part_of_a_label(cell, first, is_large):
         return
-    if not (_stands_as_a_title(cell, hits, is_large) or _opens_a_subject_line(sheet, cell, first)):
+    if not (_stands_as_a_title(cell, hits, is_large) or _opens_a_subject_line(document, cell, first)):
         return
     for hit in hits:
         rest = cell.text[hit.end :]
@@ -108,11 +110,11 @@ def _titles(sheet: DocumentText, cell: TextCell) -> Iterator[Naming]:
             yield Naming(next(iter(hit.levels)), TextSlice(cell, hit.start, hit.end), is_title, is_large)
 
 
-def _type_words(sheet: DocumentText, cell: TextCell, is_large: bool) -> list[Hit]:
+def _type_words(document: DocumentText, cell: TextCell, is_large: bool) -> list[Hit]:
     """The schema's titles, also with one letter misread, and compound words that end in a title."""
-    lexicon = choice_lexicon(sheet.schema, "document_type")
+    lexicon = choice_lexicon(document.schema, "document_type")
     tokens = cell.tokens
-    if sheet.pages[cell.page - 1].source == "ocr":
+    if document.pages[cell.page - 1].source == "ocr":
         tokens = [(start, end, lexicon.respell(word) if len(word) > 7 else word) for start, end, word in tokens]
     hits = lexicon.find(tokens)
     endings = lexicon_of("endings").phrases
@@ -161,23 +163,23 @@ def _stands_as_a_title(cell: TextCell, hits: list[Hit], is_large: bool) -> bool:
     return (not strangers or is_second_language) and (ends_there or refers or has_one_more_word) and not is_a_sentence
 
 
-def _opens_a_subject_line(sheet: DocumentText, cell: TextCell, hit: Hit) -> bool:
+def _opens_a_subject_line(document: DocumentText, cell: TextCell, hit: Hit) -> bool:
     """As "credit note" does in "Partial credit note for damaged goods", over the first price and with no full stop."""
     before = _before(cell, hit.start)
     is_a_sentence = cell.text[0].islower() or cell.text.endswith((".", ","))
     if CREDIT_NOTE not in hit.levels or is_a_sentence or len(before) > 1 or meanings_in("type", before) - {"lead"}:
         return False
-    return cell.row < _row_of_first_price(sheet, cell.page)
+    return cell.row < _row_of_first_price(document, cell.page)
 
 
-def _is_in_a_table(sheet: DocumentText, cell: TextCell, hit: Hit) -> bool:
+def _is_in_a_table(document: DocumentText, cell: TextCell, hit: Hit) -> bool:
     """Whether the word heads a column of amounts, or describes a row of one."""
-    row = sheet.rows[cell.row]
-    if is_an_item(sheet, cell):
-        return INVOICE not in hit.levels or cell.height < LARGE * sheet.text_height
-    has_unit = any(span.start >= hit.end for span in sheet.find(Kind.CURRENCY, cell)) and not cell.has_digit
+    row = document.rows[cell.row]
+    if is_an_item(document, cell):
+        return INVOICE not in hit.levels or cell.height < LARGE * document.text_height
+    has_unit = any(span.start >= hit.end for span in document.find(Kind.CURRENCY, cell)) and not cell.has_digit
     among_headings = len(row) > 2 and any("column" in other.traits for other in row) and not cell.has_digit
-    over_amounts = len(row) > 2 and cell.below is not None and has_price(sheet, cell.below)
+    over_amounts = len(row) > 2 and cell.below is not None and has_price(document, cell.below)
     return has_unit or among_headings or over_amounts
 
 
@@ -192,9 +194,9 @@ def _is_part_of_a_label(cell: TextCell, hit: Hit, is_large: bool) -> bool:
     return False
 
 
-def _captions(sheet: DocumentText, cell: TextCell) -> Iterator[Naming]:
+def _captions(document: DocumentText, cell: TextCell) -> Iterator[Naming]:
     """The type word inside a label of the document's own number, as in "Gutschriftsnummer"."""
-    phrases = choice_lexicon(sheet.schema, "document_type").phrases
+    phrases = choice_lexicon(document.schema, "document_type").phrases
     for hit in (hit for hit in cell.hits if hit.levels.get("invoice_number") == LABEL):
         before = _before(cell, hit.start)
         is_in_a_sentence = any(word.isalpha() and word.islower() for word in cell.text[: hit.start].split()[-1:])
@@ -205,14 +207,14 @@ def _captions(sheet: DocumentText, cell: TextCell) -> Iterator[Naming]:
         choices = {choice for key, stem in stems.items() if stem in label for choice in phrases[key]}
         if label.startswith(("credit", "kredit")):
             choices.add(CREDIT_NOTE)
-        if choices and ((choice := min(choices, key=_rank)) == INVOICE or not is_an_item(sheet, cell)):
+        if choices and ((choice := min(choices, key=_rank)) == INVOICE or not is_an_item(document, cell)):
             yield Naming(choice, TextSlice(cell, hit.start, hit.end), is_title=False)
 
 
-def statements(sheet: DocumentText) -> set[str]:
+def statements(document: DocumentText) -> set[str]:
     """What the wording says outright: a `credit`, a `demand` for payment, or the `replacement` of another paper."""
-    said = {"credit"} if _opening_mentions_a_credit(sheet) else set()
-    for cell in (cell for cell in sheet.cells if cell.page <= sheet.last_page_of_figures):
+    said = {"credit"} if _opening_mentions_a_credit(document) else set()
+    for cell in (cell for cell in document.cells if cell.page <= document.last_page_of_figures):
         for hit in phrases_in("type", cell.tokens):
             sentence_start = cell.text.rfind(". ", 0, hit.start)
             before = [token for token in _before(cell, hit.start) if token[0] > sentence_start]
@@ -221,12 +223,12 @@ def statements(sheet: DocumentText) -> set[str]:
     return said & {"credit", "demand", "replacement"}
 
 
-def _opening_mentions_a_credit(sheet: DocumentText) -> bool:
+def _opening_mentions_a_credit(document: DocumentText) -> bool:
     """Over the first price, a credit note is hardly mentioned unless this is one."""
-    lexicon = choice_lexicon(sheet.schema, "document_type")
-    for row in sheet.rows[: _row_of_first_price(sheet, page=1)]:
+    lexicon = choice_lexicon(document.schema, "document_type")
+    for row in document.rows[: _row_of_first_price(document, page=1)]:
         for cell in (cell for cell in row if cell.page == 1):
             for hit in (hit for hit in lexicon.find(cell.tokens) if CREDIT_NOTE in hit.levels):
-                if not _is_hedged(_before(cell, hit.start)) and not _is_in_a_table(sheet, cell, hit):
+                if not _is_hedged(_before(cell, hit.start)) and not _is_in_a_table(document, cell, hit):
                     return True
     return False

@@ -7,6 +7,8 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, BeforeValidator, ValidationError, ValidationInfo
 
+from extraction.parsing import fold
+from extraction.parsing.legal_forms import legal_forms
 from prompts.catalog import BUILT_IN, SchemaError, read_toml
 
 RULES_FILE = "prose.toml"
@@ -88,7 +90,7 @@ class Zones(BaseModel, extra="forbid"):
 
 
 class NameWords(BaseModel, extra="forbid", frozen=True):
-    legal_forms: tuple[str, ...]
+    legal_forms: tuple[str, ...] = legal_forms("in_sentences")
     links: Words
     never_first: Words
     conjunctions: Words
@@ -115,10 +117,15 @@ def load_rules(folder: Path) -> ProseRules:
     try:
         shared, own = _read(SHARED / RULES_FILE), _read(path) if is_prose(folder) else {}
         tables = {name: shared.get(name, {}) | own.get(name, {}) for name in shared | own}
-        words = tables.pop("words")
+        words = {"legal_form": [_any_legal_form()]} | tables.pop("words")
         return ProseRules.model_validate(tables, context=words)
     except (ValidationError, re.error, RecursionError, TypeError) as error:
         raise SchemaError(f"{path}: {error}") from error
+
+
+def _any_legal_form() -> str:
+    spellings = (re.escape(fold(form).rstrip(".")).replace(r"\.", r"\.?") for form in legal_forms())
+    return rf"\b({'|'.join(spellings)})\b"
 
 
 def _read(path: Path) -> dict[str, Any]:
