@@ -4,16 +4,16 @@ import re
 from collections.abc import Callable, Iterable
 from functools import cache
 
-from django.utils.translation import gettext_noop
-
 from documents.appliances import layout
 from documents.appliances.results import PageReading
 from extraction import schemas
+from extraction.acceptance.reasons import SEVERAL
 from extraction.findings import Extraction
 from extraction.parsing import conventions_of, find_all
 from prompts.fields import Kind
 
-SEVERAL = gettext_noop("the file seems to hold several documents")
+__all__ = ["SEVERAL", "holds_several"]
+
 SUMS_OF_A_VOUCHER = 3  # Net, tax and gross.
 PAGES_COMPARED = 12
 SURE_OF_PAGE = 0.8

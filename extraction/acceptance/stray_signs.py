@@ -9,8 +9,8 @@ from documents.appliances.results import Box, PageReading, Spot, SpotReading, Wo
 from extraction.acceptance.pixel_check import is_unwitnessed
 from extraction.findings import Extraction, Finding
 from extraction.parsing import Conventions, parse
-from extraction.parsing.doubts import SIGN_BESIDE
 from extraction.parsing.numbers import CREDIT, CURRENCY_SIGN, MINUS
+from extraction.parsing.reasons import SIGN_BESIDE
 from prompts.catalog import Schema
 from prompts.fields import Kind
 

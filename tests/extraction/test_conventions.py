@@ -10,7 +10,7 @@ from extraction.acceptance.pixel_check import pixels_agree, spots_to_proofread
 from extraction.acceptance.stray_signs import doubt_stray_sign
 from extraction.findings import Extraction, Finding
 from extraction.parsing import Conventions, check_digits_hold, parse
-from extraction.parsing.doubts import SIGN_BESIDE
+from extraction.parsing.reasons import SIGN_BESIDE
 from prompts.catalog import BUILT_IN, load_schema
 from prompts.fields import Kind
 from tests.extraction.concluding import concluded

@@ -6,7 +6,7 @@ The checks read the page themselves, so they apply to the answer of any extracto
 from collections.abc import Sequence
 
 from documents.appliances.results import PageReading
-from extraction.acceptance.explanation import doubts
+from extraction.acceptance.explanation import reasons
 from extraction.acceptance.explanation.direction import doubt_about_sign, doubt_about_type
 from extraction.acceptance.explanation.found_values import FoundValues
 from extraction.acceptance.explanation.payee import doubt_about_account
@@ -19,7 +19,7 @@ from extraction.parsing import Conventions
 from prompts.catalog import Schema
 
 # An e-invoice states its type, account and totals itself. Only a page that asks for another account overrules it.
-AGAINST_XML = (doubts.PAY_ANOTHER_ACCOUNT, doubts.NOT_FOR_PAYMENT)
+AGAINST_XML = (reasons.PAY_ANOTHER_ACCOUNT, reasons.NOT_FOR_PAYMENT)
 
 
 def unexplained(

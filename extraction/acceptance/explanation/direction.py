@@ -3,7 +3,7 @@
 from decimal import Decimal
 
 from documents.appliances.results import Box
-from extraction.acceptance.explanation import doubts
+from extraction.acceptance.explanation import reasons
 from extraction.acceptance.explanation.found_values import FoundValues
 from extraction.builtin.document_text import DocumentText
 from extraction.builtin.payable.postings import Posting, size
@@ -13,19 +13,19 @@ from extraction.builtin.payable.titles import CORRECTIVE, CREDIT_NOTE, SELF_BILL
 def doubt_about_type(document: DocumentText, answer: FoundValues) -> str:
     kind, named = answer.value("document_type"), document_type(document)
     if not named:
-        return doubts.NO_TITLE
+        return reasons.NO_TITLE
     if named.is_disputed or named.candidate.value != kind:
-        return doubts.TITLES_DIFFER
+        return reasons.TITLES_DIFFER
     said, is_negative = statements(document), (answer.amount("gross_total") or 0) < 0
     if kind == CREDIT_NOTE:
-        return doubts.WORDING_OF_A_DEBT if "demand" in said else ""
+        return reasons.WORDING_OF_A_DEBT if "demand" in said else ""
     if kind == CORRECTIVE:  # Booking holds it beside its original, which it may replace or adjust.
-        return doubts.WORDING_OF_A_CREDIT if "credit" in said and not is_negative else ""
+        return reasons.WORDING_OF_A_CREDIT if "credit" in said and not is_negative else ""
     if is_negative:
-        return doubts.NEGATIVE_INVOICE
+        return reasons.NEGATIVE_INVOICE
     if "replacement" in said:
-        return doubts.REPLACES_ANOTHER
-    return doubts.WORDING_OF_A_CREDIT if "credit" in said and kind != SELF_BILLED else ""
+        return reasons.REPLACES_ANOTHER
+    return reasons.WORDING_OF_A_CREDIT if "credit" in said and kind != SELF_BILLED else ""
 
 
 def doubt_about_sign(postings: list[Posting], answer: FoundValues) -> str:
@@ -35,7 +35,7 @@ def doubt_about_sign(postings: list[Posting], answer: FoundValues) -> str:
     rows = sum(answer.amounts("line_items", "amount"), Decimal(0))
     # A credit note may list what it takes back as it was billed, and negate only the totals.
     rows_differ = rows and -rows in totals and answer.value("document_type") != CREDIT_NOTE
-    return doubts.SIGNS_DIFFER if len(signs) > 1 or rows_differ or _is_printed_otherwise(postings, answer) else ""
+    return reasons.SIGNS_DIFFER if len(signs) > 1 or rows_differ or _is_printed_otherwise(postings, answer) else ""
 
 
 def _is_printed_otherwise(postings: list[Posting], answer: FoundValues) -> bool:

@@ -2,7 +2,7 @@
 
 from itertools import pairwise
 
-from extraction.acceptance.explanation import doubts
+from extraction.acceptance.explanation import reasons
 from extraction.acceptance.explanation.found_values import FoundValues
 from extraction.builtin.document_text import DocumentText, TextCell
 from extraction.builtin.payable.accounts import (
@@ -30,16 +30,16 @@ def doubt_about_account(document: DocumentText, answer: FoundValues) -> str:
     chosen = next((account for account in accounts if account.iban == iban), None)
     best = to_be_paid(accounts)
     if chosen and chosen.role not in PAYABLE:
-        return doubts.NOT_FOR_PAYMENT
+        return reasons.NOT_FOR_PAYMENT
     if best and best[0].role in (AccountRole.ONLY, AccountRole.REQUESTED) and chosen not in best:
-        return doubts.PAY_ANOTHER_ACCOUNT
+        return reasons.PAY_ANOTHER_ACCOUNT
     if _is_redirect_unclear(document, accounts, chosen):
-        return doubts.ACCOUNT_NOT_FOUND
+        return reasons.ACCOUNT_NOT_FOUND
     others = (account for account in accounts if account is not chosen)
     if not all(_is_explained(document, account, chosen) for account in others):
-        return doubts.FURTHER_ACCOUNT
+        return reasons.FURTHER_ACCOUNT
     return (
-        doubts.FURTHER_ACCOUNT if _in_running_text(document) - {account.iban for account in accounts} - {iban} else ""
+        reasons.FURTHER_ACCOUNT if _in_running_text(document) - {account.iban for account in accounts} - {iban} else ""
     )
 
 

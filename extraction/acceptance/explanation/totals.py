@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from decimal import Decimal
 from itertools import takewhile
 
-from extraction.acceptance.explanation import doubts
+from extraction.acceptance.explanation import reasons
 from extraction.acceptance.explanation.found_values import FoundValues
 from extraction.builtin.document_text import DocumentText
 from extraction.builtin.payable.postings import Posting, is_about, size
@@ -27,17 +27,17 @@ def doubt_about_total(document: DocumentText, postings: list[Posting], answer: F
     if reckoning and (doubt := _against_reckoning(reckoning, answer, gross)):
         return doubt
     if reckoning and reckoning.has_taxed_payments and not _is_metered(document):
-        return doubts.EARLIER_INVOICES
+        return reasons.EARLIER_INVOICES
     used = reckoning.used if reckoning else []
     places = [at for at, posting in enumerate(postings) if posting.amount_of(gross)]
     following = [posting for posting in postings[places[-1] + 1 :] if posting not in used] if places else []
     if any({"earlier", "deduction"} <= posting.meanings for posting in following):
-        return doubts.EARLIER_INVOICES
+        return reasons.EARLIER_INVOICES
     explained = _explained(answer, reckoning, postings, gross)
     items = {abs(amount) for amount in answer.amounts("line_items", "amount")} - {0}
     runs = (takewhile(lambda one: not _is_item(one, items), postings[at + 1 : at + 1 + RUN_ON]) for at in places[-3:])
     carried_on = any(_sum_carries_on(run, gross, explained) for run in runs)
-    return doubts.FURTHER_TOTAL if carried_on or _has_further_total(document, postings, answer, explained) else ""
+    return reasons.FURTHER_TOTAL if carried_on or _has_further_total(document, postings, answer, explained) else ""
 
 
 def doubt_about_tax(postings: list[Posting], answer: FoundValues) -> str:
@@ -46,7 +46,7 @@ def doubt_about_tax(postings: list[Posting], answer: FoundValues) -> str:
     charged = {abs(Decimal(tax)) for row, tax in taxes.items() if categories.get(row) != OTHER_TAX}
     if OTHER_TAX not in categories.values():
         charged.add(abs(answer.amount("tax_total") or Decimal(0)))
-    return doubts.NOT_VAT if (charged - {0}) & other_taxes(postings) else ""
+    return reasons.NOT_VAT if (charged - {0}) & other_taxes(postings) else ""
 
 
 def _against_reckoning(reckoning: Reckoning, answer: FoundValues, gross: Decimal) -> str:
@@ -54,8 +54,8 @@ def _against_reckoning(reckoning: Reckoning, answer: FoundValues, gross: Decimal
     given = {abs(amount) for name in ("net_total", "tax_total") if (amount := answer.amount(name))} | {gross}
     is_what_is_left = reckoning.due is not None and gross == size(reckoning.due) != size(reckoning.gross)
     if (given & reckoning.superseded) - own or is_what_is_left:
-        return doubts.SUMS_DIFFER
-    return "" if reckoning.is_proven else doubts.EARLIER_INVOICES
+        return reasons.SUMS_DIFFER
+    return "" if reckoning.is_proven else reasons.EARLIER_INVOICES
 
 
 def _is_metered(document: DocumentText) -> bool:

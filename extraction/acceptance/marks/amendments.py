@@ -5,7 +5,7 @@ from typing import NamedTuple, TypeVar
 
 from documents.appliances import layout
 from documents.appliances.results import Box, PageReading, Word
-from extraction.acceptance.marks import doubts
+from extraction.acceptance.marks import reasons
 from extraction.acceptance.marks.replacements import Replacement, Surroundings
 from extraction.findings import Extraction, Finding, Reading
 from extraction.parsing import squash
@@ -54,7 +54,7 @@ class Amendments:
 
     def _finding(self, finding: Finding) -> Finding:
         finding = self._put_back(finding)
-        doubt = finding.doubt or (doubts.MISSPELT if self._is_misspelt(finding) else "")
+        doubt = finding.doubt or (reasons.MISSPELT if self._is_misspelt(finding) else "")
         alternatives = list(map(self._put_back, finding.alternatives))
         return finding.model_copy(update={"doubt": doubt, "alternatives": alternatives})
 

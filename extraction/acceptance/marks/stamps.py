@@ -8,13 +8,13 @@ from rapidfuzz.distance import Levenshtein
 
 from documents.appliances import layout
 from documents.appliances.results import Mark, PageReading, Spot, SpotReading
-from extraction.acceptance.marks import doubts
+from extraction.acceptance.marks import reasons
 from extraction.acceptance.marks.vocabulary import listed
 from extraction.parsing import fold, squash
 
 SpotReader = Callable[[list[Spot]], list[SpotReading]]
 
-_MEANINGS = {"cancelled": doubts.CANCELLED, "not_final": doubts.NOT_FINAL}
+_MEANINGS = {"cancelled": reasons.CANCELLED, "not_final": reasons.NOT_FINAL}
 _LARGE, _HUGE = 1.5, 3  # Times the height of the page's usual text.
 _LONGEST_PHRASE = 3  # In words.
 _LONG_WORD = 7  # From this many letters, a stamp's word is still known with one of them misread.

@@ -42,8 +42,6 @@ class Deal:
             if "iban" in voice.country
             else {"standard": 62, "none": 36, "exempt": 2}
         )
-        if "advertising" in voice.words and dice.chance(0.2):
-            self.trade, self.category = "advertising", "none"
         self.gross_prices = self.category == "standard" and dice.chance(0.7 if self.trade == "hotel" else 0.12)
         self.sign = -1 if kind == "credit_note" and dice.chance(0.5) else 1
         self.issued = datetime.date(2012, 1, 1) + datetime.timedelta(dice.randrange(5600))
@@ -52,8 +50,8 @@ class Deal:
         self.served = self.issued - datetime.timedelta(dice.choice([0, 0, 1, 2, 3, 5, 9, 17, 30]))
         self.items = self._items(voice)
         self.subtotal = sum((item.amount for item in self.items), ZERO)
-        self.rebate_percent = Decimal(15 if self.trade == "advertising" else dice.choice([2, 3, 5, 10, 15, 20]))
-        has_rebate = dice.chance(0.85 if self.trade == "advertising" else 0.11)
+        self.rebate_percent = Decimal(dice.choice([2, 3, 5, 10, 15, 20]))
+        has_rebate = dice.chance(0.11)
         self.rebate = cents(self.subtotal * self.rebate_percent / 100) if has_rebate else ZERO
         is_charged = dice.chance(0.25 if self.trade == "goods" else 0.08)
         self.shipping = self.sign * _price(dice, 0.5, 1.6) if is_charged else ZERO

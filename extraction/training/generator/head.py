@@ -306,8 +306,8 @@ class Head:
         plenty = dice.choice([0.4, 1, 1, 1.6])
         pairs = [(self.say(key), value) for key, (share, value) in facts.items() if dice.chance(share * plenty)]
         for key in ("side_facts", f"{deal.trade}_facts"):
-            for _ in range(5 if key == "advertising_facts" else 2):
-                if key in voice.words and dice.chance((0.9 if key == "advertising_facts" else 0.3) * plenty):
+            for _ in range(2):
+                if key in voice.words and dice.chance(0.3 * plenty):
                     label, value = voice.any(key, date=story.earlier(20), name=story.buyer.contact).split("=")
                     pairs.append((label, value))
         if dice.chance(0.12):  # A form keeps the labels that it has no values for.

@@ -46,7 +46,7 @@ class ItemTable:
         wanted = {
             "position": chance(0.4),
             "code": chance(0.45 if self.deal.trade == "goods" else 0.08),
-            "line_date": chance(0.6 if self.deal.trade in ("hotel", "advertising") else 0.07),
+            "line_date": chance(0.6 if self.deal.trade == "hotel" else 0.07),
             "description": True,
             "quantity": counted,
             "unit": counted and chance(0.25),

@@ -1,6 +1,6 @@
 import pytest
 
-from extraction.acceptance.explanation import doubts
+from extraction.acceptance.explanation import reasons
 from tests.extraction.acceptance.explanation.papers import CAPTIONS, LAYOUTS, Paper, expected, outcome
 
 CREDIT_TITLES = [
@@ -74,24 +74,24 @@ def test_a_column_or_a_sentence_does_not_make_a_credit_note(paper):
 @pytest.mark.parametrize(
     ("paper", "doubt"),
     [
-        (Paper("en", minus="-{}"), doubts.NEGATIVE_INVOICE),
-        (Paper("it", minus="{}-"), doubts.NEGATIVE_INVOICE),
-        (Paper("de", number_caption="Gutschriftsnummer"), doubts.TITLES_DIFFER),
-        (Paper("de", title="# Rechnung\nGutschrift zur Rechnung RE-1"), doubts.TITLES_DIFFER),
-        (Paper("de", title="# Rechnung (Storno)"), doubts.TITLES_DIFFER),
-        (Paper("en", title="# Invoice / Credit Note"), doubts.TITLES_DIFFER),
-        (Paper("de", text="Den Betrag schreiben wir Ihrem Konto gut."), doubts.WORDING_OF_A_CREDIT),
-        (Paper("en", text="This amount will be refunded to your account."), doubts.WORDING_OF_A_CREDIT),
+        (Paper("en", minus="-{}"), reasons.NEGATIVE_INVOICE),
+        (Paper("it", minus="{}-"), reasons.NEGATIVE_INVOICE),
+        (Paper("de", number_caption="Gutschriftsnummer"), reasons.TITLES_DIFFER),
+        (Paper("de", title="# Rechnung\nGutschrift zur Rechnung RE-1"), reasons.TITLES_DIFFER),
+        (Paper("de", title="# Rechnung (Storno)"), reasons.TITLES_DIFFER),
+        (Paper("en", title="# Invoice / Credit Note"), reasons.TITLES_DIFFER),
+        (Paper("de", text="Den Betrag schreiben wir Ihrem Konto gut."), reasons.WORDING_OF_A_CREDIT),
+        (Paper("en", text="This amount will be refunded to your account."), reasons.WORDING_OF_A_CREDIT),
         (
             Paper("en", title="Dear Sirs, please find below our credit note for the damaged goods."),
-            doubts.WORDING_OF_A_CREDIT,
+            reasons.WORDING_OF_A_CREDIT,
         ),
-        (Paper("fr", text="Solde en votre faveur."), doubts.WORDING_OF_A_CREDIT),
-        (Paper("es", text="Saldo a su favor."), doubts.WORDING_OF_A_CREDIT),
-        (Paper("de", title="# Gutschrift", text="Bitte überweisen Sie den Betrag."), doubts.WORDING_OF_A_DEBT),
-        (Paper("de", title="# Rechnungskorrektur", text="Wir erstatten Ihnen den Betrag."), doubts.WORDING_OF_A_CREDIT),
-        (Paper("fr", text="Annule et remplace la facture F-12."), doubts.REPLACES_ANOTHER),
-        (Paper("de", title="# Mitteilung", number_caption="Belegnummer"), doubts.NO_TITLE),
+        (Paper("fr", text="Solde en votre faveur."), reasons.WORDING_OF_A_CREDIT),
+        (Paper("es", text="Saldo a su favor."), reasons.WORDING_OF_A_CREDIT),
+        (Paper("de", title="# Gutschrift", text="Bitte überweisen Sie den Betrag."), reasons.WORDING_OF_A_DEBT),
+        (Paper("de", title="# Rechnungskorrektur", text="Wir erstatten Ihnen den Betrag."), reasons.WORDING_OF_A_CREDIT),
+        (Paper("fr", text="Annule et remplace la facture F-12."), reasons.REPLACES_ANOTHER),
+        (Paper("de", title="# Mitteilung", number_caption="Belegnummer"), reasons.NO_TITLE),
     ],
     ids=lambda value: "" if isinstance(value, Paper) else value[:30],
 )
@@ -100,7 +100,7 @@ def test_a_conflict_between_title_wording_and_sign_holds_the_document(paper, dou
 
 
 def test_an_amount_due_with_the_other_sign_holds_the_document():
-    assert outcome(Paper("en", under_totals="Amount due = -1200"))[1].get("gross_total") == doubts.SIGNS_DIFFER
+    assert outcome(Paper("en", under_totals="Amount due = -1200"))[1].get("gross_total") == reasons.SIGNS_DIFFER
 
 
 @pytest.mark.parametrize(

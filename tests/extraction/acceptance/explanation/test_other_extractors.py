@@ -3,7 +3,7 @@
 import pytest
 
 from extraction.acceptance.confidence import judge
-from extraction.acceptance.explanation import doubts
+from extraction.acceptance.explanation import reasons
 from extraction.findings import Extraction
 from tests.extraction.acceptance.explanation.papers import OWN, Paper
 from tests.extraction.forms import INVOICE, extract, pages_of
@@ -22,13 +22,13 @@ def doubts_about(paper, signals):
 @pytest.mark.parametrize(
     ("paper", "field", "doubt"),
     [
-        (Paper(title="# Credit note for invoice 17"), "document_type", doubts.TITLES_DIFFER),
-        (Paper(minus="-{}"), "gross_total", doubts.SIGNS_DIFFER),
-        (Paper(text="Please pay only to {factors}."), "iban", doubts.PAY_ANOTHER_ACCOUNT),
-        (Paper(bank="Your account: {own}"), "iban", doubts.NOT_FOR_PAYMENT),
-        (Paper(under_totals="Less deposit invoice = 300 60 360\nTo pay = 840"), "gross_total", doubts.SUMS_DIFFER),
-        (Paper(under_totals="Court fee = 483\nTo pay = 1683"), "gross_total", doubts.SUMS_DIFFER),
-        (Paper(totals="Subtotal = 1000\nIPT 20 % = 200\nTotal = 1200"), "tax_total", doubts.NOT_VAT),
+        (Paper(title="# Credit note for invoice 17"), "document_type", reasons.TITLES_DIFFER),
+        (Paper(minus="-{}"), "gross_total", reasons.SIGNS_DIFFER),
+        (Paper(text="Please pay only to {factors}."), "iban", reasons.PAY_ANOTHER_ACCOUNT),
+        (Paper(bank="Your account: {own}"), "iban", reasons.NOT_FOR_PAYMENT),
+        (Paper(under_totals="Less deposit invoice = 300 60 360\nTo pay = 840"), "gross_total", reasons.SUMS_DIFFER),
+        (Paper(under_totals="Court fee = 483\nTo pay = 1683"), "gross_total", reasons.SUMS_DIFFER),
+        (Paper(totals="Subtotal = 1000\nIPT 20 % = 200\nTotal = 1200"), "tax_total", reasons.NOT_VAT),
     ],
     ids=["type", "sign", "factor", "debited", "progress", "outlay", "insurance"],
 )
@@ -43,4 +43,4 @@ def test_a_right_answer_is_not_held():
 def test_an_e_invoice_is_held_only_when_its_page_asks_for_another_account():
     assert next(finding.value for finding in UNCHANGED.findings if finding.field == "iban") == OWN
     assert doubts_about(Paper(title="# Notice"), {"xml": 1}) == {}
-    assert doubts_about(Paper(text="Please pay only to {factors}."), {"xml": 1}) == {"iban": doubts.PAY_ANOTHER_ACCOUNT}
+    assert doubts_about(Paper(text="Please pay only to {factors}."), {"xml": 1}) == {"iban": reasons.PAY_ANOTHER_ACCOUNT}

@@ -1,7 +1,7 @@
 # ruff: noqa: E501
 import pytest
 
-from extraction.acceptance.explanation import doubts
+from extraction.acceptance.explanation import reasons
 from tests.extraction.acceptance.explanation.papers import FACTORS, OWN, Paper, expected, outcome
 from tests.extraction.forms import values_of
 
@@ -68,15 +68,15 @@ def test_a_self_billed_invoice_is_paid_into_the_addressees_account():
 @pytest.mark.parametrize(
     ("text", "doubt"),
     [
-        ("Vinsamlegast greiðið aðeins inn á reikning {factors} framvegis.", doubts.FURTHER_ACCOUNT),
-        ("IBAN {factors}" + "\nThank you for your order." * 8, doubts.FURTHER_ACCOUNT),
-        ("Pay only to {factors}.\n\n\nPay only to {second}.", doubts.FURTHER_ACCOUNT),
+        ("Vinsamlegast greiðið aðeins inn á reikning {factors} framvegis.", reasons.FURTHER_ACCOUNT),
+        ("IBAN {factors}" + "\nThank you for your order." * 8, reasons.FURTHER_ACCOUNT),
+        ("Pay only to {factors}.\n\n\nPay only to {second}.", reasons.FURTHER_ACCOUNT),
         (
             "This debt has been assigned to Crest Finance, sort code 20-00-00, account 55779911.",
-            doubts.ACCOUNT_NOT_FOUND,
+            reasons.ACCOUNT_NOT_FOUND,
         ),
-        ("Bitte beachten Sie unsere neue Bankverbindung im Begleitschreiben.", doubts.ACCOUNT_NOT_FOUND),
-        ("Please do not use the account {own} any more.", doubts.NOT_FOR_PAYMENT),
+        ("Bitte beachten Sie unsere neue Bankverbindung im Begleitschreiben.", reasons.ACCOUNT_NOT_FOUND),
+        ("Please do not use the account {own} any more.", reasons.NOT_FOR_PAYMENT),
     ],
     ids=lambda text: text[:20],
 )
@@ -86,7 +86,7 @@ def test_an_account_that_is_not_explained_holds_the_document(text, doubt):
 
 @pytest.mark.parametrize("bank", ["IBAN: {own} {factors}", "IBAN: {own} | {factors}", "IBAN: {own}\n{factors}"])
 def test_a_bare_iban_beside_another_is_no_further_bank(bank):
-    assert outcome(Paper("en", bank=bank))[1].get("iban") == doubts.FURTHER_ACCOUNT
+    assert outcome(Paper("en", bank=bank))[1].get("iban") == reasons.FURTHER_ACCOUNT
 
 
 def test_an_account_in_the_middle_of_a_long_document_is_not_overlooked():

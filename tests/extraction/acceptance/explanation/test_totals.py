@@ -1,7 +1,7 @@
 # ruff: noqa: E501
 import pytest
 
-from extraction.acceptance.explanation import doubts
+from extraction.acceptance.explanation import reasons
 from tests.extraction.acceptance.explanation.papers import Paper, expected, outcome
 from tests.extraction.forms import extract, pages_of, values_of
 
@@ -58,7 +58,7 @@ def test_what_was_invoiced_earlier_is_deducted_with_its_tax(paper):
 
 def test_a_deduction_that_does_not_show_its_tax_is_computed_and_held():
     values, held = outcome(Paper("en", under_totals="Less previously invoiced = 360\nAmount due = 840"))
-    assert (values, held.get("gross_total")) == (REMAINDER, doubts.EARLIER_INVOICES)
+    assert (values, held.get("gross_total")) == (REMAINDER, reasons.EARLIER_INVOICES)
 
 
 def test_a_progress_invoice_without_tax_is_booked_with_its_remainder():
@@ -75,7 +75,7 @@ def test_payments_lower_only_the_amount_due(paper):
 
 def test_an_advance_that_shows_its_tax_may_have_been_invoiced():
     held = outcome(Paper("de", under_totals="abzgl. Anzahlung = 300 60 360\nRestbetrag = 840"))[1]
-    assert held.get("gross_total") == doubts.EARLIER_INVOICES
+    assert held.get("gross_total") == reasons.EARLIER_INVOICES
 
 
 @pytest.mark.parametrize("paper", OUTLAYS, ids=named)
@@ -96,7 +96,7 @@ def test_outlays_belong_to_the_total(paper):
     ids=lambda paper: (paper.under_totals or paper.text)[:30],
 )
 def test_a_further_total_that_nothing_explains_holds_the_document(paper):
-    assert outcome(paper)[1].get("gross_total") == doubts.FURTHER_TOTAL
+    assert outcome(paper)[1].get("gross_total") == reasons.FURTHER_TOTAL
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,7 @@
 import pymupdf
 import pytest
 
-from extraction.acceptance.marks.doubts import CANCELLED, NOT_FINAL, STRUCK
+from extraction.acceptance.marks.reasons import CANCELLED, NOT_FINAL, STRUCK
 from extraction.acceptance.marks.stamps import stamp_problems
 from tests.extraction.acceptance.marks.bills import HEADER, RED, Bill, read
 from tests.extraction.typeset import typeset

@@ -8,7 +8,7 @@ import pytest
 from openpyxl.styles import Font
 
 from documents.models import Transcript
-from extraction.acceptance.marks.doubts import STRUCK
+from extraction.acceptance.marks.reasons import STRUCK
 from tests.extraction.acceptance.marks.bills import BLUE, HEADER, IBAN, OLD_IBAN, RED, STYLES, Bill, read
 from tests.packing import mail_of, word_file, word_paragraph
 from tests.support import processed
