@@ -89,7 +89,10 @@ def test_a_column_or_a_sentence_does_not_make_a_credit_note(paper):
         (Paper("fr", text="Solde en votre faveur."), reasons.WORDING_OF_A_CREDIT),
         (Paper("es", text="Saldo a su favor."), reasons.WORDING_OF_A_CREDIT),
         (Paper("de", title="# Gutschrift", text="Bitte überweisen Sie den Betrag."), reasons.WORDING_OF_A_DEBT),
-        (Paper("de", title="# Rechnungskorrektur", text="Wir erstatten Ihnen den Betrag."), reasons.WORDING_OF_A_CREDIT),
+        (
+            Paper("de", title="# Rechnungskorrektur", text="Wir erstatten Ihnen den Betrag."),
+            reasons.WORDING_OF_A_CREDIT,
+        ),
         (Paper("fr", text="Annule et remplace la facture F-12."), reasons.REPLACES_ANOTHER),
         (Paper("de", title="# Mitteilung", number_caption="Belegnummer"), reasons.NO_TITLE),
     ],

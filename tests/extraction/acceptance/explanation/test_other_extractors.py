@@ -16,7 +16,7 @@ def doubts_about(paper, signals):
     findings = [finding.model_copy(update={"signals": signals}) for finding in UNCHANGED.findings]
     answer = Extraction(model="", schema_name="invoice", findings=findings)
     verdict = judge(INVOICE, answer, pages_of(str(paper)), proofs={}, second_opinion=UNCHANGED)
-    return {value.field: value.doubt for value in verdict.values if value.doubt in vars(doubts).values()}
+    return {value.field: value.doubt for value in verdict.values if value.doubt in vars(reasons).values()}
 
 
 @pytest.mark.parametrize(
@@ -43,4 +43,6 @@ def test_a_right_answer_is_not_held():
 def test_an_e_invoice_is_held_only_when_its_page_asks_for_another_account():
     assert next(finding.value for finding in UNCHANGED.findings if finding.field == "iban") == OWN
     assert doubts_about(Paper(title="# Notice"), {"xml": 1}) == {}
-    assert doubts_about(Paper(text="Please pay only to {factors}."), {"xml": 1}) == {"iban": reasons.PAY_ANOTHER_ACCOUNT}
+    assert doubts_about(Paper(text="Please pay only to {factors}."), {"xml": 1}) == {
+        "iban": reasons.PAY_ANOTHER_ACCOUNT
+    }

@@ -111,7 +111,7 @@ def test_a_further_total_that_nothing_explains_holds_the_document(paper):
 )
 def test_a_discount_a_conversion_and_a_retention_explain_their_totals(paper):
     values, held = outcome(paper)
-    assert values["gross_total"] == "1200.00" and held.get("gross_total") not in vars(doubts).values()
+    assert values["gross_total"] == "1200.00" and held.get("gross_total") not in vars(reasons).values()
 
 
 def tax_lines(paper):
