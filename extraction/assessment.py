@@ -2,9 +2,11 @@
 
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from django.conf import settings
 
+from documents.appliances import media
 from documents.appliances.protocol import Failure
 from documents.appliances.results import PageReading, Proofreading, Spot, SpotReading
 from documents.jobs import appliance_pool
@@ -29,8 +31,21 @@ MOST_PAGES_NAMED = 5
 SPOTS_PER_REQUEST = 200  # So that no table is too long for the proofreader's time limit.
 
 
+def may_be_einvoice(media_type: str, *, has_attachments: bool) -> bool:
+    return has_attachments or media_type == media.XML
+
+
+class FirstOpinion(NamedTuple):
+    """The answer that is got for every document, before its route is known."""
+
+    extractor: str
+    extraction: Extraction
+
+
 @dataclass(frozen=True)
 class Conclusion:
+    """An extraction with its values judged, ready to be stored as a record."""
+
     extractor: str
     extraction: Extraction
     values: list[JudgedValue]
@@ -39,23 +54,29 @@ class Conclusion:
 
 @dataclass(frozen=True)
 class Assessment:
+    """Pass 2 for one document. Call `first_opinion`, and then `conclude` with the extractor that was chosen."""
+
     sha256: str
     original: Path
     pages_file: Path
     may_hold_xml: bool
     dossier: Dossier
 
-    def first_look(self) -> tuple[str, Extraction]:
-        """The e-invoice's XML if there is one, else the built-in extractor's answer."""
+    def first_opinion(self) -> FirstOpinion:
+        """Return the values of the e-invoice's XML if there is one, else the built-in extractor's answer."""
         if self.may_hold_xml and self.dossier.schema_name in (None, "invoice"):
             extraction = self._ask("einvoice", self.dossier, self.original)
             if extraction.schema_name:
-                return "einvoice", extraction
-        return BUILT_IN, self._ask(BUILT_IN, self.dossier)
+                return FirstOpinion("einvoice", extraction)
+        return FirstOpinion(BUILT_IN, self._ask(BUILT_IN, self.dossier))
 
-    def conclude(self, extractor: str, first_look: tuple[str, Extraction]) -> Conclusion:
-        """With any other extractor, the first look is the second opinion."""
-        first_extractor, opinion = first_look
+    def final_extractor(self, first: FirstOpinion) -> str | None:
+        """Return the first opinion's extractor if no model could add to it: for an e-invoice, or an enclosure."""
+        return first.extractor if first.extractor != BUILT_IN or not self.dossier.schemas else None
+
+    def conclude(self, extractor: str, first: FirstOpinion) -> Conclusion:
+        """Judge this extractor's values. If it did not give the first opinion, ask it and compare the two."""
+        first_extractor, opinion = first
         if extractor == first_extractor:
             return self._judge(extractor, opinion)
         detected = opinion.schema_name if opinion.schema_confidence >= SURE_OF_SCHEMA else None
@@ -108,7 +129,10 @@ class Assessment:
         return Conclusion(extractor, extraction, values, list(dict.fromkeys(problems)))
 
     def _type_doubts(self, extraction: Extraction) -> list[str]:
-        """Finding no known type is no evidence that nothing is owed. An enclosure is offered no types at all."""
+        """Return the doubts about a detected type.
+
+        Finding no known type is no evidence that nothing is owed. An enclosure is offered no types at all.
+        """
         if extraction.schema_confidence < SURE_OF_SCHEMA:
             return [UNSURE_OF_SCHEMA]
         is_unknown = self.dossier.schemas and not extraction.schema_name
@@ -122,7 +146,7 @@ class Assessment:
         return dict(zip(spots, self._read_spots(list(spots.values())), strict=False))
 
     def _read_spots(self, spots: list[Spot]) -> list[SpotReading]:
-        """What the pixels say at each spot. Nothing, if the file cannot be drawn."""
+        """Return what the pixels say at each spot, or nothing if the file cannot be drawn."""
         wanted = [spot.model_dump() for spot in spots]
         readings: list[SpotReading] = []
         try:
@@ -146,7 +170,7 @@ class Assessment:
 
 
 def _checked(extractor: str, extraction: Extraction) -> Extraction:
-    """An operator's own command may answer anything. A field that it leaves out is absent, and in doubt."""
+    """Validate an extractor's answer, which may come from any command. Add omitted fields as absent and in doubt."""
     if extraction.schema_name is None:
         return extraction.model_copy(update={"findings": []})
     if not (schema := schemas.named(extraction.schema_name)):

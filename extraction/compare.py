@@ -18,23 +18,10 @@ WAITING = "it waits for the other documents of its mail"
 SECONDS_PER_UNREAD, LONGEST_PAUSE = 0.25, 20
 
 
-def settle(filing: Filing, *, priority: int) -> None:
-    """Give a filing that has just got its record a status, or leave that to a `compare` job."""
-    if filing.status != Status.PROCESSING or not filing.cover_notes.exists():
-        settlement.settle(filing)
-    elif _unread(filing):
-        queue.enqueue(cover_notes.compare_job(filing, priority=priority))
-    elif _only_accompanies(filing):
-        Filing.objects.filter(pk=filing.pk).update(is_enclosure=True)
-        steps.restart(filing, schema="")
-        steps.advance(filing.document, priority=priority)
-    else:
-        settlement.settle(filing)
-
-
 def compare(job: Job) -> None:
+    """Wait until the rest of a filing's mail has been read, and then judge the filing beside it."""
     filing = Filing.objects.select_related("collection", "document").get(jobs=job)
-    if unread := _unread(filing):
+    if unread := cover_notes.count_unread_beside(filing):
         queue.hand_back(job, WAITING, seconds=min(unread * SECONDS_PER_UNREAD, LONGEST_PAUSE))
         return
     with queue.completing(job):
@@ -42,15 +29,7 @@ def compare(job: Job) -> None:
         if filing.status != Status.PROCESSING:
             _reconsider(filing, job.payload.get("notes", []))
         elif not filing.awaits_record:
-            settle(filing, priority=job.priority)
-
-
-def _unread(filing: Filing) -> int:
-    """Count the siblings that are still being read, and the mails that are still being opened."""
-    mails = Filing.objects.filter(pk__in=filing.cover_notes.values("container"))
-    # The mails first: once they are open, all siblings are there.
-    waiting = {"status": Status.PROCESSING, "awaits_record": True}
-    return mails.filter(**waiting).count() + cover_notes.siblings_of(filing).filter(**waiting).count()
+            steps.after_extracting(job, filing, only_accompanies=only_accompanies, settle=settlement.settle)
 
 
 def _reconsider(filing: Filing, new_notes: list[int]) -> None:
@@ -65,7 +44,7 @@ def _reconsider(filing: Filing, new_notes: list[int]) -> None:
         settlement.settle(filing)
 
 
-def _only_accompanies(filing: Filing) -> bool:
+def only_accompanies(filing: Filing) -> bool:
     """Return whether it is a covering text, a copy or a sheet of terms that adds nothing to an invoice beside it."""
     if filing.is_enclosure or filing.records.count() > 1:  # A later record was asked for by a person.
         return False

@@ -1,11 +1,10 @@
 """Keeps a mail's text with the documents that were attached to it. See docs/intake.md."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 
 from django.db.models import QuerySet
 
-from documents.jobs import queue
-from documents.models import Filing, Job
+from documents.models import Filing
 from documents.models.parts import CoveredFiling, CoverNote
 from documents.status import Status
 
@@ -21,26 +20,21 @@ def siblings_of(filing: Filing) -> QuerySet[Filing]:
     return Filing.objects.in_use().filter(pk__in=covered.values("filing")).exclude(pk=filing.pk)
 
 
-def cover(filing: Filing, notes: Iterable[tuple[int, bool]], *, priority: int) -> None:
-    """Tie a part to its notes, each given as its id and whether the part is secondary there.
+def count_unread_beside(filing: Filing) -> int:
+    """Count the filing's siblings that are still being read, and its mails that are still being opened."""
+    mails = Filing.objects.filter(pk__in=filing.cover_notes.values("container"))
+    # The mails are counted first: once they are open, all siblings are there.
+    waiting = {"status": Status.PROCESSING, "awaits_record": True}
+    return mails.filter(**waiting).count() + siblings_of(filing).filter(**waiting).count()
 
-    A part that was read before is compared with a note that is new to it. The caller holds the part's lock.
+
+def cover(filing: Filing, notes: Iterable[tuple[int, bool]]) -> list[int]:
+    """Tie a part to its notes, and return the ids of those that are new to it. The caller holds the part's lock.
+
+    Each note is given as its id and whether the part is secondary there.
     """
-    new = [
+    return [
         note
         for note, is_secondary in notes
         if CoveredFiling.objects.get_or_create(note_id=note, filing=filing, defaults={"is_secondary": is_secondary})[1]
     ]
-    if new and filing.status not in (Status.PROCESSING, Status.SPLIT):
-        queue.enqueue(compare_job(filing, priority=priority, new_notes=new))
-
-
-def compare_job(filing: Filing, *, priority: int, new_notes: Sequence[int] = ()) -> Job:
-    return Job(
-        type="compare",
-        document_id=filing.document_id,
-        filing=filing,
-        priority=priority,
-        key=f"compare {filing.pk} {max(new_notes, default='')}",
-        payload={"notes": list(new_notes)},
-    )

@@ -1,7 +1,6 @@
-"""The `render` job: opens a document, keeps the text layers that can be trusted, and sends other pages to OCR."""
+"""Opens a document, counts its pages, and stores the text layers that can be trusted. The job's type is `render`."""
 
 import re
-from itertools import groupby
 from pathlib import Path
 
 from django.conf import settings
@@ -16,17 +15,16 @@ from documents.pipeline import routing, steps
 from documents.specs import Route
 from documents.storage import files
 
-PAGES_PER_JOB = 50
-LONG_DOCUMENT = 20  # Pages. A longer one yields to shorter ones.
 MOST_WORDS_ON_A_BARE_SHEET = 12
 _NAMES_A_SEPARATOR = re.compile("patch|separat|trenn", re.I)
 
 
-def render(job: Job) -> None:
+def inspect_document(job: Job) -> None:
+    """Store a run of a document's pages, or record that the file is a container or cannot be read."""
     document, first = Document.objects.get(jobs=job), job.payload["first"]
     try:
-        if first == 1 and _is_a_lot(document):
-            _declare_a_container(job, document)
+        if first == 1 and _is_xml_with_parts(document):
+            _mark_as_container(job, document)
             return
         if first == 1 and document.media_type in settings.CONVERTERS:
             _make_rendition(document)
@@ -35,7 +33,7 @@ def render(job: Job) -> None:
             # Format 1 stored some wrappers as the PDF within them. Reading one again opens it.
             may_have_parts = inspection.has_attachments or media.of_file(path) in media.PACKED
             if first == 1 and may_have_parts and _has_parts(document, path):
-                _declare_a_container(job, document)
+                _mark_as_container(job, document)
                 return
             separators = [] if document.media_type in settings.CONVERTERS else _find_separators(path, inspection)
     except Failure as failure:
@@ -53,38 +51,28 @@ def render(job: Job) -> None:
         document.save(update_fields=["page_count", "has_attachments"])
         route = _route(document)
         pages = _store_pages(document, inspection, route, separators)
-        if first == 1 and inspection.page_count > LONG_DOCUMENT:
-            job.priority -= 1
-        if first == 1 and (rest := range(1 + PAGES_PER_JOB, inspection.page_count + 1, PAGES_PER_JOB)):
-            queue.enqueue(*(steps.render_job(document, first=page, priority=job.priority) for page in rest))
-            return
-        if first > 1:  # These run side by side, and the last to end goes on.
-            if document.jobs.filter(type=job.type).unfinished().exists():
-                return
-            pages = list(document.pages.order_by("number"))
-        if any(page.is_separator for page in pages):
-            _declare_a_batch(document, pages)
-            steps.advance(document, priority=job.priority)
-        elif unread := [page.number for page in pages if page.needs_ocr]:
-            queue.enqueue(steps.transcribe_job(job, route, unread))
-        else:
-            steps.advance(document, priority=job.priority)
+        steps.after_inspecting(job, document, route, pages)
+
+
+render = inspect_document
 
 
 def inspect(path: Path, first: int) -> Inspection:
+    """Ask the parser about a run of pages that starts at `first`."""
     return appliance_pool.ask(
-        "parser", Inspection, [path], action="inspect", first=first, last=first + PAGES_PER_JOB - 1
+        "parser", Inspection, [path], action="inspect", first=first, last=first + steps.PAGES_PER_INSPECTION - 1
     )
 
 
 def convert(original: Path, media_type: str, folder: Path) -> Path:
+    """Write a PDF of a file that has no pages of its own, such as XML or an office file, and return its path."""
     written = appliance_pool.ask(
         settings.CONVERTERS[media_type], Written, [original], action="convert", folder=str(folder)
     )
     return Path(written.paths[0])
 
 
-def _is_a_lot(document: Document) -> bool:
+def _is_xml_with_parts(document: Document) -> bool:
     """Return whether it is XML with several invoices, or with attachments."""
     if document.media_type != media.XML:
         return False
@@ -93,21 +81,18 @@ def _is_a_lot(document: Document) -> bool:
 
 
 def _has_parts(document: Document, path: Path) -> bool:
-    """A document that already has values stays whole, since they may have been corrected or handed over."""
+    """Say whether the file is to be split. One with values is not, since they may be corrected or handed over."""
     if document.filings.filter(records__is_current=True, records__schema__gt="").exists():
         return False
     with files.scratch(document.pk) as folder:
         return bool(appliance_pool.ask("unpacker", Unpacked, [path], action="unpack", folder=str(folder)).pieces)
 
 
-def _declare_a_container(job: Job, document: Document) -> None:
+def _mark_as_container(job: Job, document: Document) -> None:
     with queue.completing(job):
         document.is_container = True
         document.save(update_fields=["is_container"])
-        for filing in document.filings.filter(records__is_current=True):
-            filing.records.update(is_current=False)
-            steps.restart(filing, schema=filing.schema)
-        steps.advance(document, priority=job.priority)
+        steps.after_finding_parts(job, document)
 
 
 def _make_rendition(document: Document) -> None:
@@ -124,7 +109,7 @@ def _find_separators(path: Path, inspection: Inspection) -> list[int]:
 
 
 def _may_separate(page: InspectedPage) -> bool:
-    """Looking costs as much as reading a text layer, so an ordinary page of text is spared."""
+    """Say whether a page is worth checking for a separator code. That is costly, so a page of text is not."""
     reading = page.reading
     return (
         not reading
@@ -133,15 +118,8 @@ def _may_separate(page: InspectedPage) -> bool:
     )
 
 
-def _declare_a_batch(document: Document, pages: list[Page]) -> None:
-    runs = groupby(pages, lambda page: page.is_separator)
-    document.cuts = [[page.number for page in run] for is_separator, run in runs if not is_separator] or [[]]
-    document.is_container = True
-    document.save(update_fields=["cuts", "is_container"])
-
-
 def _route(document: Document) -> Route:
-    """Pages are read once for all collections, by the route of the first filing that waits for them."""
+    """Return the route of the first filing that waits for the pages, which are read once for all collections."""
     if len(settings.ROUTES) == 1:
         return settings.ROUTES["default"]
     filing = document.filings.select_related("collection").order_by("-awaits_record", "pk")[0]
@@ -149,14 +127,13 @@ def _route(document: Document) -> Route:
 
 
 def _store_pages(document: Document, inspection: Inspection, route: Route, separators: list[int]) -> list[Page]:
-    use_text_layer = route.text_layer or document.media_type in settings.CONVERTERS
     traits = {"dpi", "starts_section", "continues_table"}
     pages = Page.objects.bulk_create(
         [
             Page(
                 document=document,
                 number=page.number,
-                needs_ocr=not (use_text_layer and page.reading),
+                needs_ocr=steps.needs_ocr(page, route, document.media_type),
                 is_separator=page.number in separators,
                 **page.model_dump(include=traits),
             )

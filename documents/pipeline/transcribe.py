@@ -1,57 +1,72 @@
 """The `transcribe` job, pass 1: pixels to markdown and words, for one chunk of a document's pages."""
 
+from contextlib import AbstractContextManager
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from documents.appliances.protocol import Failure
-from documents.appliances.results import PageReading, Transcription, Written
+from documents.appliances.results import InspectedPage, PageReading, Transcription, Written
 from documents.jobs import appliance_pool, queue
-from documents.models import Document, Job, Page, Transcript
-from documents.models.documents import quality_of
-from documents.pipeline import chunking, routing, steps
-from documents.specs import Route
+from documents.models import Document, Job, Transcript
+from documents.pipeline import steps, tasks
+from documents.pipeline.tasks import TranscriptionTask
 from documents.storage import files
 
 
+@dataclass(frozen=True)
+class TranscriptionResult:
+    """What came of one task: the work that it leaves, and the readings to keep, by page number."""
+
+    remaining: list[TranscriptionTask]
+    readings: dict[int, PageReading] = field(default_factory=dict)
+    model: str = ""
+
+
 def transcribe(job: Job) -> None:
-    document, route = Document.objects.get(jobs=job), routing.named(job.payload["route"])
-    pages = list(document.pages.filter(number__in=job.payload["pages"]).order_by("number"))
-    is_fallback = job.payload["fallback"] and bool(route.ocr_fallback)
-    reader = route.ocr_fallback if is_fallback and route.ocr_fallback else route.ocr
-    has_fallback = bool(route.ocr_fallback) and not is_fallback
-
-    chunks = _chunks(job, reader, pages)
-    if chunks:
-        return _hand_on(job, route, chunks)
-    try:
-        with files.local(document.pk, files.pages_file(document)) as path:
-            transcription = read(reader, document.pk, path, [page.number for page in pages])
-    except Failure as failure:
-        if failure.kind == "unavailable":
-            raise
-        if len(pages) > 1:
-            return _hand_on(job, route, [[page.number] for page in pages])
-        if failure.kind == "crash" and not (has_fallback and queue.is_last_attempt(job)):
-            raise
-        transcription = Transcription(model=reader, pages=[PageReading(status="unreadable", reason=failure.message)])
-
+    """Read the job's pages with OCR, and store a transcript of each."""
+    document, task = Document.objects.get(jobs=job), TranscriptionTask.of(job)
+    pages = {page.number: page for page in document.pages.filter(number__in=task.pages).order_by("number")}
+    task = task.for_pages(list(pages))
+    if job.type != tasks.job_type("transcribe", task.reader):  # The configuration changed while the job waited.
+        result = TranscriptionResult(remaining=[task])
+    else:
+        inspected = [page.inspected() for page in pages.values()]
+        pages_file = files.local(document.pk, files.pages_file(document))
+        result = attempt(task, document.pk, inspected, pages_file, is_last_attempt=queue.is_last_attempt(job))
     with queue.completing(job):
-        for page, reading in zip(pages, transcription.pages, strict=True):
-            # A fallback that finds nothing does not replace a doubtful reading.
-            if reading.status == "ok" or not job.payload.get("improving"):
-                Transcript.of(reading, page=page, appliance=reader, model=transcription.model, trial=job.trial).save()
-            if reading.status == "unreadable" and len(pages) > 1:
-                queue.enqueue(_part_of(job, route, [page.number]))
-            elif has_fallback and is_doubtful(reading, route):
-                improving = reading.status == "ok"
-                queue.enqueue(steps.transcribe_job(job, route, [page.number], fallback=True, improving=improving))
-        if not job.trial:
-            steps.advance(document, priority=job.priority)
-        elif job.filing and not job.filing.jobs.reading(job.trial).unfinished().exists():
-            queue.enqueue(steps.extract_job(job.filing, priority=job.priority, trial=job.trial))
-    return None
+        for number, reading in result.readings.items():
+            Transcript.of(
+                reading, page=pages[number], appliance=task.reader, model=result.model, trial=job.trial
+            ).save()
+        steps.after_transcribing(job, document, result.remaining)
+
+
+def attempt(
+    task: TranscriptionTask,
+    sha256: str,
+    pages: list[InspectedPage],
+    pages_file: AbstractContextManager[Path],
+    *,
+    is_last_attempt: bool,
+) -> TranscriptionResult:
+    """Make at most one request for a task's pages, and store nothing. `pages_file` is opened only for a request."""
+    if len(pages) > 1 and (chunks := steps.split_for_reader(task, pages, appliance_pool.greet(task.reader).max_pages)):
+        return TranscriptionResult(remaining=chunks)
+    try:
+        with pages_file as path:
+            transcription = read(task.reader, sha256, path, task.pages)
+    except Failure as failure:
+        if retries := steps.retries_after(failure, task, is_last_attempt=is_last_attempt):
+            return TranscriptionResult(remaining=retries)
+        unreadable = PageReading(status="unreadable", reason=failure.message)
+        transcription = Transcription(model=task.reader, pages=[unreadable])
+    numbered = zip(task.pages, transcription.pages, strict=True)
+    kept = {number: reading for number, reading in numbered if steps.keeps_reading(task, reading)}
+    return TranscriptionResult(steps.second_readings(task, transcription.pages), kept, transcription.model)
 
 
 def read(reader: str, sha256: str, path: Path, numbers: list[int]) -> Transcription:
+    """Draw these pages as images of the size that the reader wants, and have it read them."""
     with files.scratch(sha256) as folder:
         options = {"pages": numbers, "edge": appliance_pool.greet(reader).page_edge, "folder": str(folder)}
         images = appliance_pool.ask("parser", Written, [path], action="render", **options).paths
@@ -59,28 +74,3 @@ def read(reader: str, sha256: str, path: Path, numbers: list[int]) -> Transcript
     if len(transcription.pages) != len(numbers):
         raise Failure("output", f"{reader} answered with {len(transcription.pages)} pages for {len(numbers)}")
     return transcription
-
-
-def is_doubtful(reading: PageReading, route: Route) -> bool:
-    quality = quality_of(reading)
-    return reading.status == "unreadable" or (quality is not None and quality < route.doubtful_page_below)
-
-
-def _chunks(job: Job, reader: str, pages: list[Page]) -> list[list[int]]:
-    """The jobs that replace this one, if it is too long for its reader or in the wrong line for it."""
-    if job.type != steps.job_type("transcribe", reader):
-        return [[page.number for page in pages]]
-    if len(pages) == 1:
-        return []
-    chunks = chunking.cut([page.inspected() for page in pages], appliance_pool.greet(reader).max_pages)
-    return chunks if len(chunks) > 1 else []
-
-
-def _hand_on(job: Job, route: Route, chunks: list[list[int]]) -> None:
-    with queue.completing(job):
-        queue.enqueue(*(_part_of(job, route, chunk) for chunk in chunks))
-
-
-def _part_of(job: Job, route: Route, pages: list[int]) -> Job:
-    fallback, improving = job.payload["fallback"], job.payload.get("improving", False)
-    return steps.transcribe_job(job, route, pages, fallback=fallback, improving=improving)

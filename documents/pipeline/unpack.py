@@ -3,7 +3,6 @@
 import hashlib
 from pathlib import Path, PurePosixPath
 
-from documents import extension_points
 from documents.appliances import media
 from documents.appliances.containers.pieces import Piece, Unpacked
 from documents.appliances.protocol import Failure
@@ -12,13 +11,13 @@ from documents.models import Arrival, Document, Filing, Job, Part
 from documents.models.parts import CoverNote
 from documents.pipeline import cover_notes, parts, steps
 from documents.pipeline.ingest import MAIL_CHANNEL, Delivery, ingest_path
-from documents.status import Status, set_status
 from documents.storage import files
 
 LARGE_CONTAINER = 20  # Parts. Those of a larger one yield to single documents.
 
 
 def unpack(job: Job) -> None:
+    """Open a mail, ZIP or scanned batch, and ingest each piece of it."""
     filing = Filing.objects.select_related("document").get(jobs=job)
     with files.scratch(filing.document_id) as folder:
         try:
@@ -26,7 +25,8 @@ def unpack(job: Job) -> None:
         except Failure as failure:
             if failure.kind != "input":
                 raise
-            return _refuse(job, filing, failure.message)
+            with queue.completing(job):
+                return steps.after_failed_unpacking(filing, failure.message)
         _describe_mail(filing, unpacked)
         if not unpacked.pieces:
             return _read_as_it_is(job, filing.document, unpacked.media_type)
@@ -43,12 +43,7 @@ def unpack(job: Job) -> None:
 
     with queue.completing(job):
         _note_parts(filing.document_id, unpacked.also_holds)
-        if filing.arrivals.filter(is_unpacked=False).exists():  # It arrived again meanwhile.
-            queue.enqueue(steps.unpack_job(filing, priority=job.priority))
-        else:
-            _conclude(filing, Status.SPLIT)
-            for listener in extension_points.unpacked_listeners:
-                listener(filing)
+        steps.after_unpacking(job, filing)
     return None
 
 
@@ -76,7 +71,7 @@ def _store_notes(job: Job, filing: Filing, unpacked: Unpacked) -> list[int]:
 
 
 def _cover_known_parts(job: Job, filing: Filing, unpacked: Unpacked, notes: list[int]) -> None:
-    """For a mail that is reprocessed. Format 1 kept no notes, and this gives them to the parts that it delivered."""
+    """Tie the notes of a reprocessed mail to the parts that it delivered before. Format 1 kept no notes."""
     for piece in unpacked.pieces:
         if not (piece.path and piece.notes):
             continue
@@ -85,7 +80,7 @@ def _cover_known_parts(job: Job, filing: Filing, unpacked: Unpacked, notes: list
         with queue.holding(job):
             if Document.lock(sha256) and (part := parts.filings_in(filing).filter(document=sha256).first()):
                 covers = [(notes[place], piece.is_secondary) for place in piece.notes]
-                cover_notes.cover(part, covers, priority=job.priority)
+                steps.after_covering(part, cover_notes.cover(part, covers), priority=job.priority)
 
 
 def _deliver(
@@ -97,7 +92,7 @@ def _deliver(
     priority: int,
     covers: list[tuple[int, bool]],
 ) -> None:
-    """In a transaction of its own, so that a large ZIP holds no lock for long. A second run skips what is there."""
+    """Ingest one piece, unless an earlier attempt has. Each has its own transaction, so no lock is held for long."""
     name = piece.name or piece.name_within(PurePosixPath(parent.file_name).name)
     if filing.is_unlocked or filing.cuts or filing.document.cuts:
         name = f"{PurePosixPath(parent.file_name).stem} · {name}"
@@ -119,7 +114,7 @@ def _deliver(
             part = ingest_path(piece.path, delivery) if piece.path else delivery.arrival(refusal=piece.refusal)
             _note_parts(filing.document_id, [part.sha256])
             if part.filing:
-                cover_notes.cover(part.filing, covers, priority=priority)
+                steps.after_covering(part.filing, cover_notes.cover(part.filing, covers), priority=priority)
 
 
 def _note_parts(container: str, hashes: list[str]) -> None:
@@ -128,7 +123,7 @@ def _note_parts(container: str, hashes: list[str]) -> None:
 
 
 def _describe_mail(filing: Filing, unpacked: Unpacked) -> None:
-    """The mailbox's poller parses nothing, so it knows neither sender nor subject."""
+    """Add a mail's sender and subject to its arrivals. The mailbox's poller parses nothing, so it knows neither."""
     if unpacked.sender:
         filing.arrivals.filter(sender="").update(sender=unpacked.sender)
     if unpacked.subject:
@@ -136,21 +131,9 @@ def _describe_mail(filing: Filing, unpacked: Unpacked) -> None:
 
 
 def _read_as_it_is(job: Job, document: Document, media_type: str) -> None:
+    """Record that a supposed container has no pieces, so that it is read as a document."""
     with queue.completing(job):
         document.refresh_from_db()
         document.is_container, document.media_type = False, media_type
         document.save(update_fields=["is_container", "media_type"])
         steps.advance(document, priority=job.priority)
-
-
-def _refuse(job: Job, filing: Filing, reason: str) -> None:
-    with queue.completing(job):
-        _conclude(filing, Status.REFUSED, reason)
-
-
-def _conclude(filing: Filing, status: Filing.Status, reason: str = "") -> None:
-    filing.refresh_from_db()
-    filing.awaits_record = False
-    filing.save(update_fields=["awaits_record"])
-    if filing.status != status:
-        set_status(filing, status, reason)

@@ -1,78 +1,82 @@
-"""Takes a file along a route with the pipeline's own appliances and judge, and stores nothing."""
+"""Runs one file through both passes in memory, for `evaluate`. Every choice on the way is made by `steps`."""
 
 import hashlib
 import time
+from contextlib import nullcontext
 from pathlib import Path
 
 from django.conf import settings
 
-from documents.appliances.media import HEAD_BYTES, XML, media_type
+from documents.appliances import media
 from documents.appliances.protocol import Failure
-from documents.appliances.results import InspectedPage, PageReading
-from documents.jobs import appliance_pool
+from documents.appliances.results import InspectedPage, Inspection, PageReading
 from documents.models import Collection
-from documents.pipeline import chunking, transcribe
-from documents.pipeline import inspection as inspecting
+from documents.pipeline import inspection, steps, transcribe
+from documents.pipeline.tasks import TranscriptionTask
 from documents.specs import Route
 from documents.storage import files
 from extraction import schemas
-from extraction.assessment import BUILT_IN, Assessment
+from extraction.assessment import Assessment, Conclusion, may_be_einvoice
 from extraction.evaluation.scoring import RouteResult
 from extraction.findings import Dossier
 from extraction.records import settlement
 
 
 def dry_run(original: Path, route: Route, collection: Collection, schema_name: str | None) -> RouteResult:
-    """Without lessons, which would hold the answers. A file that cannot be read has no values."""
+    """Return what a route makes of a file, taken as one document. A file that cannot be read has no values.
+
+    Nothing is stored. No lessons are used, since they would hold the answers.
+    """
     started = time.monotonic()
     with original.open("rb") as file:
-        kind = media_type(file.read(HEAD_BYTES)) or ""
+        media_type = media.media_type(file.read(media.HEAD_BYTES)) or ""
         file.seek(0)
         sha256 = hashlib.file_digest(file, "sha256").hexdigest()
     with files.scratch(sha256) as folder:
         try:
-            pages_file = inspecting.convert(original, kind, folder) if kind in settings.CONVERTERS else original
-            inspection = inspecting.inspect(pages_file, 1)
-            for first in range(1 + inspecting.PAGES_PER_JOB, inspection.page_count + 1, inspecting.PAGES_PER_JOB):
-                inspection.pages += inspecting.inspect(pages_file, first).pages
+            is_converted = media_type in settings.CONVERTERS
+            pages_file = inspection.convert(original, media_type, folder) if is_converted else original
+            inspected = _inspect(pages_file)
         except Failure as failure:
             if failure.kind != "input":
                 raise
             return RouteResult(None, [], hands_off=False)
-        use_text_layer = route.text_layer or kind in settings.CONVERTERS
-        pages = _transcribe(route, sha256, pages_file, inspection.pages, use_text_layer)
+        pages = _transcribe(route, sha256, media_type, pages_file, inspected.pages)
         dossier = Dossier(pages=pages, schemas=settings.SCHEMAS, schema_name=schema_name)
-        case = Assessment(sha256, original, pages_file, inspection.has_attachments or kind == XML, dossier)
-        first_look = case.first_look()
-        extractors = [route.extractor, route.extractor_fallback] if first_look[0] == BUILT_IN else [first_look[0]]
-        for extractor in filter(None, extractors):
-            conclusion = case.conclude(extractor, first_look)
-            if not (doubtful := settlement.is_doubtful(conclusion, collection)):
-                break
+        may_hold_xml = may_be_einvoice(media_type, has_attachments=inspected.has_attachments)
+        conclusion = _extract(Assessment(sha256, original, pages_file, may_hold_xml, dossier), route, collection)
     schema = schemas.named(conclusion.extraction.schema_name)
-    return RouteResult(schema, conclusion.values, not doubtful, pages=len(pages), seconds=time.monotonic() - started)
+    hands_off = not settlement.is_doubtful(conclusion, collection)
+    return RouteResult(schema, conclusion.values, hands_off, pages=len(pages), seconds=time.monotonic() - started)
+
+
+def _inspect(pages_file: Path) -> Inspection:
+    inspected = inspection.inspect(pages_file, 1)
+    for first in steps.later_inspections(inspected.page_count):
+        inspected.pages += inspection.inspect(pages_file, first).pages
+    return inspected
 
 
 def _transcribe(
-    route: Route, sha256: str, path: Path, pages: list[InspectedPage], use_text_layer: bool
+    route: Route, sha256: str, media_type: str, pages_file: Path, pages: list[InspectedPage]
 ) -> list[PageReading]:
-    readings = {page.number: page.reading for page in pages if page.reading and use_text_layer}
-    unread = [page for page in pages if page.number not in readings]
-    for chunk in chunking.cut(unread, appliance_pool.greet(route.ocr).max_pages) if unread else []:
-        for number, reading in zip(chunk, _read(route.ocr, sha256, path, chunk), strict=True):
-            if reading.status == "unreadable" and len(chunk) > 1:
-                [reading] = _read(route.ocr, sha256, path, [number])
-            if route.ocr_fallback and transcribe.is_doubtful(reading, route):
-                [second] = _read(route.ocr_fallback, sha256, path, [number])
-                reading = second if second.status == "ok" else reading
-            readings[number] = reading
+    """Return each page's reading. A list of tasks stands in for the queue, and each task gets one attempt."""
+    by_number = {page.number: page for page in pages}
+    readings = {page.number: page.reading for page in pages if page.reading}
+    unread = [page.number for page in pages if steps.needs_ocr(page, route, media_type)]
+    remaining = [TranscriptionTask(route, unread)] if unread else []
+    while remaining:
+        task = remaining.pop(0)
+        its_pages = [by_number[number] for number in task.pages]
+        result = transcribe.attempt(task, sha256, its_pages, nullcontext(pages_file), is_last_attempt=True)
+        readings |= result.readings
+        remaining += result.remaining
     return [readings[page.number] for page in pages]
 
 
-def _read(reader: str, sha256: str, path: Path, numbers: list[int]) -> list[PageReading]:
-    try:
-        return transcribe.read(reader, sha256, path, numbers).pages
-    except Failure as failure:
-        if failure.kind in ("unavailable", "crash"):
-            raise
-        return [PageReading(status="unreadable", reason=failure.message)] * len(numbers)
+def _extract(assessment: Assessment, route: Route, collection: Collection) -> Conclusion:
+    first = assessment.first_opinion()
+    task = steps.choose_extractor(route, final_extractor=assessment.final_extractor(first))
+    conclusion = assessment.conclude(task.extractor, first)
+    second = steps.second_extraction(task, lambda: settlement.is_doubtful(conclusion, collection))
+    return assessment.conclude(second.extractor, first) if second else conclusion

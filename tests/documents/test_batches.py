@@ -139,12 +139,12 @@ def test_a_password_opens_a_pdf_for_one_collection(inbox):
 
 
 def test_the_stretches_of_a_long_file_are_opened_in_any_order_and_the_last_goes_on(inbox, monkeypatch):
-    monkeypatch.setattr(inspection, "PAGES_PER_JOB", 2)
+    monkeypatch.setattr(steps, "PAGES_PER_INSPECTION", 2)
     filing = deliver(joined(APPLES, PEARS, patch_sheet(), APPLES), inbox).filing
-    inspection.render(queue.claim(["render"], worker=0))
+    inspection.inspect_document(queue.claim(["render"], worker=0))
     middle, end = queue.claim(["render"], worker=0), queue.claim(["render"], worker=0)
-    inspection.render(end)
+    inspection.inspect_document(end)
     assert list(Job.objects.open()) == [middle]
-    inspection.render(middle)
+    inspection.inspect_document(middle)
     filing.document.refresh_from_db()
     assert (filing.document.cuts, Job.objects.open().get().type) == ([[1, 2, 3], [5, 6]], "unpack")

@@ -37,8 +37,8 @@ class _InProcess(Assessment):
 def concluded(*texts):
     """Each text starts a new page."""
     pages = [page for text in texts for page in pages_of(text)]
-    case = _InProcess("", Path(), Path(), False, Dossier(pages=pages, schemas=find_schemas()))
-    conclusion = case.conclude(BUILT_IN, case.first_look())
+    assessment = _InProcess("", Path(), Path(), False, Dossier(pages=pages, schemas=find_schemas()))
+    conclusion = assessment.conclude(BUILT_IN, assessment.first_opinion())
     name, collection = conclusion.extraction.schema_name, SimpleNamespace(rows_block=False)
     reasons = settlement.reasons_for_review(schemas.named(name), conclusion.values, conclusion.problems, collection)
     return Result(name, {value.field: value.value for value in conclusion.values if value.row is None}, reasons)

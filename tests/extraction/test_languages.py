@@ -1,7 +1,7 @@
 import pytest
 
 from documents.jobs import queue
-from documents.pipeline import steps
+from documents.pipeline import tasks
 from extraction.assessment import MAY_NEED_ACTION, UNSURE_OF_SCHEMA
 from extraction.models import Ruling
 from tests.extraction.concluding import concluded
@@ -168,7 +168,7 @@ def test_such_a_document_waits_in_review_until_a_clerk_says_that_it_has_no_type(
     filing = processed(text_pdf("Notice of assessment\nThe sum of 4,275.00 EUR falls due on 23 December 2026."), inbox)
     assert (filing.status, filing.reason) == ("review", MAY_NEED_ACTION)
     filing.rulings.create(kind=Ruling.Kind.NO_SCHEMA)
-    queue.enqueue(steps.extract_job(filing, priority=queue.NORMAL))
+    queue.enqueue(tasks.extract_job(filing, priority=queue.NORMAL))
     work()
     filing.refresh_from_db()
     assert (filing.status, filing.reason) == ("accepted", "")

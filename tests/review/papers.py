@@ -37,7 +37,7 @@ def opened(collection, content, file_name="invoice.pdf"):
     """A filing whose text layer has been read, and nothing more."""
     filing = deliver(content, collection, file_name).filing
     while job := queue.claim(["render"], worker=0):
-        inspection.render(job)
+        inspection.inspect_document(job)
     Job.objects.for_machines().open().delete()
     filing.refresh_from_db()
     return filing

@@ -53,8 +53,8 @@ class _OnFile(Assessment):
 def processed(document, path: Path):
     """The header's values and the reasons for review, after both passes."""
     document.save(path)
-    case = _OnFile("", path, path, False, Dossier(pages=direct.read_file(path), schemas=find_schemas()))
-    conclusion = case.conclude(BUILT_IN, case.first_look())
+    assessment = _OnFile("", path, path, False, Dossier(pages=direct.read_file(path), schemas=find_schemas()))
+    conclusion = assessment.conclude(BUILT_IN, assessment.first_opinion())
     values = {value.field: value.value for value in conclusion.values if value.field in HEADER}
     collection = SimpleNamespace(rows_block=False)
     return values, settlement.reasons_for_review(INVOICE, conclusion.values, conclusion.problems, collection)

@@ -151,8 +151,8 @@ def read(content, home):
         page.reading or transcribe.read("rapid", digest, pages_file, [page.number]).pages[0]
         for page in inspection.inspect(pages_file, 1).pages
     ]
-    case = Assessment(digest, original, pages_file, False, Dossier(pages=pages, schemas=settings.SCHEMAS))
-    conclusion = case.conclude(BUILT_IN, case.first_look())
+    assessment = Assessment(digest, original, pages_file, False, Dossier(pages=pages, schemas=settings.SCHEMAS))
+    conclusion = assessment.conclude(BUILT_IN, assessment.first_opinion())
     schema = schemas.named(conclusion.extraction.schema_name)
     reasons = reasons_for_review(schema, conclusion.values, conclusion.problems, Collection())
     return Read(reasons, {value.field: value for value in conclusion.values})
