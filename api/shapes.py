@@ -26,12 +26,20 @@ class Leaf(BaseModel):
     box: list[float] | None = Field(description="Left, top, right, bottom as fractions of the upright page")
 
 
+class Reason(BaseModel):
+    code: str = Field(description="It never changes. More codes may come. `text` is an operator's own sentence.")
+    params: dict[str, Any] = Field(description="Numbers, strings, or another reason's `code` and `params`")
+    field: str | None = Field(description="The field that it is about. Null: the document as a whole.")
+    text: str = Field(description="In English. The wording may change.")
+
+
 class Document(BaseModel):
     file: str
     sha256: str | None
     collection: str
     status: StatusName
-    reason: str | None
+    reason: str | None = Field(description="The texts of `reasons`, with semicolons between")
+    reasons: list[Reason]
     pages: int | None
     schema_name: str | None = Field(alias="schema")
     ocr_model: str | None

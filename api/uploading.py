@@ -14,6 +14,7 @@ from documents.models import Arrival, Collection, Filing
 from documents.models.filings import INBOX
 from documents.pipeline import parts
 from extraction.records import results
+from extraction.records.reasons import NO_PART_LEFT
 
 Status = Filing.Status
 WORST_FIRST = [Status.PROCESSING, Status.FAILED, Status.REFUSED, Status.REVIEW, Status.ACCEPTED]
@@ -23,7 +24,7 @@ _places = threading.BoundedSemaphore(settings.WEB_THREADS * 3 // 4)
 
 
 def collection_for(user: User, name: str) -> Collection:
-    """Unnamed, it is `inbox`, or else the only one that the user has."""
+    """Return the collection to upload to. Without a name it is the user's only one, or else `inbox`."""
     collections = {collection.name: collection for collection in Collection.objects.open_to(user)}
     default = next(iter(collections)) if len(collections) == 1 else INBOX
     if collection := collections.get(name or default):
@@ -58,8 +59,8 @@ def result_of(arrival: Arrival, *, markdown: bool = False) -> results.Json:
     inside = [results.of_outcome(part, arrival, markdown=markdown) for part in outcomes]
     inside = [part for part in inside if part["status"] != Status.SPLIT]
     worst = min(inside, key=lambda part: WORST_FIRST.index(part["status"]), default=None)
-    verdict = worst or {"status": Status.REFUSED, "reason": "none of its parts is left"}
-    return result | {"status": verdict["status"], "reason": verdict["reason"], "parts": inside}
+    verdict = worst or {"status": Status.REFUSED, **results.stated_reasons([NO_PART_LEFT])}
+    return result | {key: verdict[key] for key in ("status", "reason", "reasons")} | {"parts": inside}
 
 
 def _is_processing(arrival: Arrival) -> bool:
@@ -67,5 +68,5 @@ def _is_processing(arrival: Arrival) -> bool:
 
 
 def _outcomes(arrival: Arrival) -> list[Arrival]:
-    """None once it has been deleted, when `parts.outcomes` hands back the stale one."""
+    """Return the arrivals that an upload led to. If it has been deleted meanwhile, there are none."""
     return [part for part in parts.outcomes(arrival) if part is not arrival]

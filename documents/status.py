@@ -5,13 +5,16 @@ from django.db.models import QuerySet
 
 from documents import extension_points
 from documents.models import Event, Filing, Job
+from documents.reasons import JOB_FAILED
+from runtime.reasons import as_reason
 
 Status = Filing.Status
 
 
 def set_status(filing: Filing, status: Filing.Status, *reasons: str, user: User | None = None) -> None:
-    filing.status, filing.reason = status, "; ".join(filter(None, reasons))
-    filing.save(update_fields=["status", "reason", "updated_at"])
+    filing.status, filing.reasons = status, [as_reason(reason) for reason in reasons if reason]
+    filing.reason = "; ".join(filing.reasons)
+    filing.save(update_fields=["status", "reasons", "reason", "updated_at"])
     append_event(filing, status, user=user)
 
 
@@ -26,9 +29,7 @@ def append_event(filing: Filing, kind: str, *, user: User | None = None) -> Even
 
 def mark_failed(job: Job, error: str) -> None:
     for filing in _waiting_for(job).filter(status=Status.PROCESSING):
-        set_status(
-            filing, Status.FAILED, f"{job.type} failed {job.attempts} times, and an operator can retry it: {error}"
-        )
+        set_status(filing, Status.FAILED, JOB_FAILED.format(job=job.type, attempts=job.attempts, cause=error))
 
 
 def mark_retried(job: Job) -> None:

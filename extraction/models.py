@@ -15,16 +15,18 @@ from pydantic_core import to_json
 from simple_history.models import HistoricalRecords
 
 from documents.models import Filing, Transcript
+from documents.models.reason_fields import ReasonField
 from extraction.findings import Finding, JudgedValue
 from prompts.catalog import Schema
 from prompts.fields import Kind
+from runtime.reasons import as_reason
 
 _INSERT_VALUES = """
     INSERT INTO record_values (record_id, field, row_index, column_name, value, number, date, quote, page, box,
-                               confidence, accepted, derived, doubt, alternatives)
+                               confidence, accepted, derived, doubt, doubt_reason, alternatives)
     SELECT %s, * FROM json_to_recordset(%s) AS given(field text, "row" int, "column" text, value text, number numeric,
         date date, quote text, page int, box float8[], confidence float8, accepted bool, derived bool, doubt text,
-        alternatives jsonb)"""
+        doubt_reason text, alternatives jsonb)"""
 
 
 class NumericField(models.Field):
@@ -49,7 +51,7 @@ class Record(models.Model):
     ocr_model = models.TextField()
     extraction_model = models.TextField()
     confidence = models.FloatField()  # Of its least certain blocking value, or of its schema.
-    problems = ArrayField(models.TextField(), default=list, blank=True)  # Those that no check on values can settle.
+    problems = ArrayField(ReasonField(), default=list, blank=True)  # Reasons that no correction of a value settles.
     started_at = models.DateTimeField()
     created_at = models.DateTimeField(db_default=Now())
 
@@ -96,18 +98,22 @@ class StoredJudgedValue(StoredValue):
     confidence = models.FloatField()
     accepted = models.BooleanField()
     derived = models.BooleanField(default=False)
-    doubt = models.TextField(blank=True)
+    doubt = models.TextField(blank=True)  # In English, for SQL.
+    doubt_reason = ReasonField(blank=True, db_default="")  # Empty in records that were superseded before codes came.
     alternatives = models.JSONField(default=list, blank=True)
 
     class Meta:
         abstract = True
 
     def judged(self) -> JudgedValue:
-        return JudgedValue.model_validate(self, from_attributes=True)
+        value = JudgedValue.model_validate(self, from_attributes=True)
+        if self.doubt and self.doubt_reason:
+            value.doubt = self.doubt_reason
+        return value
 
 
 class Value(StoredJudgedValue):
-    """Never changed once written."""
+    """One value of a record. It is never changed once written."""
 
     record = models.ForeignKey(Record, models.CASCADE, "values")
 
@@ -121,8 +127,10 @@ class Value(StoredJudgedValue):
 
     @classmethod
     def insert(cls, record: Record, schema: Schema, values: Iterable[JudgedValue]) -> None:
-        """As one JSON text: building the statement in the ORM would take as long as reading the values did."""
+        """Store a record's values. They go as one JSON text, because the ORM would be as slow as extracting them."""
         rows = [dict(value) | cls.columns_for(value, schema.spec(value.field, value.column).kind) for value in values]
+        for row in rows:
+            row["doubt_reason"] = row["doubt"] and as_reason(row["doubt"]).key
         with connection.cursor() as cursor:
             cursor.execute(_INSERT_VALUES, [record.pk, to_json(rows).decode()])
 
@@ -149,7 +157,7 @@ class Correction(StoredValue):
 
 
 class Ruling(models.Model):
-    """A person's word on a filing as a whole. Like a correction, it outlasts reprocessing."""
+    """A person's decision about a filing as a whole. Like a correction, it outlasts reprocessing."""
 
     class Kind(models.TextChoices):
         REJECTED = "rejected", _("rejected")
@@ -159,7 +167,7 @@ class Ruling(models.Model):
 
     filing = models.ForeignKey(Filing, models.CASCADE, "rulings")
     kind = models.CharField(max_length=20, choices=Kind)
-    subject = models.TextField(blank=True)  # A fixed sentence: the reason, or the problem that is waived.
+    subject = ReasonField(blank=True)  # The reason for rejecting or reopening it, or the one that is waived.
     schema = models.CharField(max_length=30, blank=True)  # A waiver holds only for records of this schema.
     note = models.TextField(blank=True)  # The person's own words, which may quote the document.
     in_force = models.BooleanField(default=True)

@@ -9,7 +9,6 @@ from uuid import UUID
 from django.contrib.auth.models import User
 from django.db import transaction
 from django.utils.translation import gettext as _
-from django.utils.translation import gettext_noop
 
 from documents import acts
 from documents.jobs import queue
@@ -21,11 +20,11 @@ from extraction.checks import fits
 from extraction.findings import Finding
 from extraction.models import Record, Ruling
 from extraction.records import changes, corrections, settlement
+from extraction.records.reasons import REOPENED
 from extraction.records.rejections import REJECTIONS
 from review import merging, retyping
 from review.models import Decision
 
-REOPENED = gettext_noop("a person reopened it")
 UNDOABLE = (acts.Kind.SAVED, acts.Kind.REJECTED)
 
 
@@ -65,7 +64,7 @@ def version_of(filing: Filing) -> str:
 
 
 def save(sitting: Sitting, values: Sequence[Finding], waived: Sequence[str] = ()) -> None:
-    """`values` are those corrected or confirmed, and `waived` the record's problems that the clerk accepts."""
+    """Store the values that the clerk corrected or confirmed, waive the reasons named, and settle the filing."""
     filing = sitting.filing
     with _deciding(sitting, acts.Kind.SAVED) as effects:
         record = _record_in(filing, Status.REVIEW, Status.ACCEPTED)
@@ -74,13 +73,13 @@ def save(sitting: Sitting, values: Sequence[Finding], waived: Sequence[str] = ()
         doubted = set(record.current_values.filter(accepted=False).values_list("field", flat=True))
         has_new_values = bool(values) and _lay_over(sitting, record, values, effects)
         was_reopened = _lift(filing, Ruling.Kind.REOPENED)
-        waived = settlement.waive(filing, waived, user=sitting.user)
+        waivers = [reason.data() for reason in settlement.waive(filing, waived, user=sitting.user)]
         settlement.settle(filing, user=sitting.user)
         # A spot check measures what was accepted unseen, which a doubted field was not.
         counted = [each for each in effects.changes if not (effects.facts["is_audit"] and each["field"] in doubted)]
-        effects.facts |= {"schema": record.schema, "waived": waived, **changes.counts(counted)}
+        effects.facts |= {"schema": record.schema, "waived": waivers, **changes.counts(counted)}
         has_moved = filing.status != status_before or (was_waiting and filing.status == Status.ACCEPTED)
-        effects.are_none = not (has_moved or has_new_values or waived or was_reopened)
+        effects.are_none = not (has_moved or has_new_values or waivers or was_reopened)
 
 
 def reject(sitting: Sitting, reason: str, note: str = "") -> None:

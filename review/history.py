@@ -16,12 +16,13 @@ from documents.roles import Action, may
 from extraction import schemas
 from extraction.checks import fits
 from extraction.findings import Finding
+from extraction.records.rejections import REJECTIONS
 from prompts.catalog import Schema
 from review import row_changes
-from review.decisions import REJECTIONS
 from review.filters import NO_TYPE
 from review.notation import Notation
 from review.sentences import explained, label
+from runtime.reasons import as_reason
 
 MOST_ACTS = 1000
 ON_THE_ORIGINAL = {
@@ -99,8 +100,8 @@ def _particulars(act: Act) -> Iterator[str]:
         yield str(choice)
     if reason := REJECTIONS.get(facts.get("reason")):
         yield explained(reason)
-    for problem in facts.get("waived", ()):
-        yield _("Accepted despite: %s") % explained(problem)
+    for waived in facts.get("waived", ()):
+        yield _("Accepted despite: %s") % explained(as_reason(waived))
 
 
 @dataclass(frozen=True)

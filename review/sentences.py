@@ -1,13 +1,14 @@
-"""Reasons, doubts and field names in the reader's language. They are stored in English, as fixed sentences."""
+"""Puts reasons and the names of fields into the reader's language."""
 
-import re
+from collections.abc import Iterable
+from string import Formatter
 
 from babel.numbers import get_decimal_symbol, get_group_symbol
 from django.utils.text import capfirst
-from django.utils.translation import get_language, gettext, gettext_lazy, gettext_noop
+from django.utils.translation import get_language, gettext, gettext_lazy, gettext_noop, pgettext_lazy
 
-_NUMBER = re.compile(r"\b\d+(?:[.,]\d+)*\b")
-_FIELD_NAME = re.compile(r"[a-z][a-z0-9_]*")
+from runtime.reasons import SENTENCES, TEXT, Reason, as_reason
+
 _ACRONYMS = {"iban": "IBAN", "vat": "VAT", "id": "ID", "eu": "EU"}
 _CHANNELS = {
     "api": "API",
@@ -16,14 +17,12 @@ _CHANNELS = {
     "mail": gettext_lazy("mailbox"),
     "upload": gettext_lazy("upload page"),
 }
-# Sentences that are put together elsewhere, named here so that the catalogue has them.
-gettext_noop("page {} could not be read")
-gettext_noop("{} more pages could not be read")
-gettext_noop("it is larger than the limit of {} MB")
-gettext_noop("unpack failed {} times, and an operator can retry it")
-gettext_noop("render failed {} times, and an operator can retry it")
-gettext_noop("transcribe failed {} times, and an operator can retry it")
-gettext_noop("extract failed {} times, and an operator can retry it")
+_JOBS = {
+    "unpack": pgettext_lazy("job", "unpack"),
+    "render": pgettext_lazy("job", "render"),
+    "transcribe": pgettext_lazy("job", "transcribe"),
+    "extract": pgettext_lazy("job", "extract"),
+}
 # Django's own German lacks these, from the admin's page for a new account.
 gettext_noop("After you’ve created a user, you’ll be able to edit more user options.")
 gettext_noop("Password-based authentication")
@@ -40,7 +39,7 @@ def english_label(name: str) -> str:
 
 
 def label(name: str) -> str:
-    """Of a schema, a field or a choice."""
+    """Return the name of a schema, a field or a choice as the reader sees it."""
     return gettext(english_label(name)) if name else ""
 
 
@@ -48,42 +47,39 @@ def channel_label(channel: str) -> str:
     return str(_CHANNELS.get(channel, channel))
 
 
-def sentences(reason: str) -> list[str]:
-    """A filing's reason has several, with semicolons between."""
-    if (whole := _translated(reason)) != reason:
-        return [capfirst(whole)]
-    fields: dict[str, list[str]] = {}  # Those with the same doubt share a sentence.
-    for sentence in filter(None, reason.split("; ")):
-        name, colon, doubt = sentence.partition(": ")
-        if colon and _FIELD_NAME.fullmatch(name):
-            fields.setdefault(doubt, []).append(label(name))
-        else:
-            fields.setdefault(sentence, [])
-    return [capfirst(": ".join(filter(None, [", ".join(names), _sentence(said)]))) for said, names in fields.items()]
+def sentences(reasons: str | Iterable[str]) -> list[str]:
+    """Return a sentence for each reason. Fields with the same reason share one, as in "IBAN, Due date: …"."""
+    labels: dict[str, list[str]] = {}
+    for reason in map(as_reason, filter(None, [reasons] if isinstance(reasons, str) else reasons)):
+        labels.setdefault(_sentence(reason), []).extend([label(reason.field)] if reason.field else [])
+    return [capfirst(f"{', '.join(names)}: {said}" if names else said) for said, names in labels.items()]
 
 
-def explained(reason: str) -> str:
-    return "; ".join(sentences(reason))
+def explained(reasons: str | Iterable[str]) -> str:
+    """Return one reason, or several, as a single line."""
+    return "; ".join(sentences(reasons))
 
 
-def _sentence(sentence: str) -> str:
-    head, colon, tail = sentence.partition(": ")
-    if (whole := _translated(sentence)) != sentence:
-        return whole
-    if colon:
-        return f"{_translated(head)}: {_sentence(tail)}"
-    return " ".join(map(_translated, re.split(r"(?<=\.) ", sentence)))
+def _sentence(reason: Reason) -> str:
+    if reason.code == TEXT.code:
+        return gettext(reason.about(""))  # An operator may have a catalogue of their own.
+    params = dict(reason.params)
+    if "job" in params:
+        params["job"] = str(_JOBS.get(str(params["job"]), params["job"]))
+    try:
+        return _ReadersFormatter().vformat(gettext(SENTENCES[reason.code]), (), params)
+    except (KeyError, ValueError):  # An operator's appliance may send any code, with any parameters.
+        return reason.about("")
 
 
-def _translated(sentence: str) -> str:
-    """The catalogue has `{}` where a sentence has a number."""
-    if not sentence or (literal := gettext(sentence)) != sentence:
-        return sentence and literal
-    pattern, numbers = _NUMBER.sub("{}", sentence), map(_in_readers_notation, _NUMBER.findall(sentence))
-    translation = gettext(pattern)
-    return sentence if translation == pattern else re.sub(r"\{\}", lambda _: next(numbers, ""), translation)
+class _ReadersFormatter(Formatter):
+    """Writes numbers in the reader's notation, and a reason within a reason in their language."""
 
-
-def _in_readers_notation(number: str) -> str:
-    language = get_language()
-    return number.translate({ord(","): get_group_symbol(language), ord("."): get_decimal_symbol(language)})
+    def format_field(self, value: object, format_spec: str) -> str:
+        if isinstance(value, Reason):
+            return _sentence(value)
+        if not isinstance(value, int | float):
+            return format(value, format_spec)
+        language = get_language()
+        symbols = {ord(","): get_group_symbol(language), ord("."): get_decimal_symbol(language)}
+        return format(value, format_spec).translate(symbols)

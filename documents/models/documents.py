@@ -1,4 +1,4 @@
-"""What is known from the bytes alone, and so is the same in every collection."""
+"""Documents, their pages and the pages' transcripts. These are the same in every collection."""
 
 from statistics import fmean
 from typing import TYPE_CHECKING, Any, Self
@@ -8,13 +8,14 @@ from django.db.models.functions import Now
 from pydantic import TypeAdapter
 
 from documents.appliances.results import InspectedPage, Mark, PageReading, Word
+from documents.models.reason_fields import ReasonField
 
 if TYPE_CHECKING:
     from documents.models.filings import Filing
 
 
 class WordsField(models.Field):
-    """`json` and not `jsonb`, which would convert every coordinate on the way in and out."""
+    """A page's words. The column is `json`, because `jsonb` would convert every coordinate on the way in and out."""
 
     adapter: TypeAdapter[Any] = TypeAdapter(list[Word])
 
@@ -43,7 +44,7 @@ class Document(models.Model):
     has_attachments = models.BooleanField(default=False)
     is_container = models.BooleanField(default=False)  # A mail or ZIP counts as one until it has been opened.
     cuts = models.JSONField(default=list, blank=True)  # In a batch, the pages between its separator sheets.
-    refusal = models.TextField(blank=True)  # Why it can never be read.
+    refusal = ReasonField(blank=True)  # Why it can never be read.
     created_at = models.DateTimeField(db_default=Now())
 
     class Meta:
@@ -54,7 +55,7 @@ class Document(models.Model):
 
     @classmethod
     def lock(cls, sha256: str) -> Self | None:
-        """Whoever changes anything below a document takes this lock first. None: it has been deleted."""
+        """Lock the document and return it, or None if it has been deleted. Call this before changing its data."""
         return cls.objects.select_for_update(no_key=True).filter(pk=sha256).first()
 
 
@@ -101,7 +102,7 @@ class Transcript(models.Model):
     model = models.TextField()
     source = models.CharField(max_length=20)
     status = models.CharField(max_length=20)
-    reason = models.TextField(blank=True)
+    reason = ReasonField(blank=True)  # Why the page is unreadable.
     quality = models.FloatField(null=True, blank=True)  # Mean word confidence, where the reader gives one.
     markdown = models.TextField(blank=True)
     words = WordsField(default=list)

@@ -1,4 +1,4 @@
-"""A document's life in a collection."""
+"""Collections, the filings of documents in them, and the arrivals that delivered those."""
 
 from typing import Self
 
@@ -11,6 +11,7 @@ from django.utils.translation import gettext_lazy as _
 from simple_history.models import HistoricalRecords
 
 from documents.models.documents import Document
+from documents.models.reason_fields import ReasonField, ReasonListField
 from documents.roles import Role, roles_of
 
 INBOX = "inbox"
@@ -72,14 +73,14 @@ def _names_in_settings() -> set[str]:
 
 class FilingQuerySet(models.QuerySet["Filing"]):
     def in_use(self) -> Self:
-        """A restricted one is only stored (Article 18)."""
+        """Leave out restricted filings, which may only be stored (Article 18 GDPR)."""
         return self.filter(is_restricted=False)
 
     def restricted(self) -> Self:
         return self.filter(is_restricted=True)
 
     def visible_to(self, user: User | AnonymousUser) -> Self:
-        """Every read of a document on behalf of a user starts here."""
+        """Keep the filings that the user may see. Every read of a document on behalf of a user starts here."""
         filings = self.in_use().filter(collection__in=Collection.objects.open_to(user))
         if roles_of(user) == {Role.UPLOADER}:
             return filings.filter(pk__in=Arrival.objects.filter(user=user.pk).values("filing"))
@@ -100,7 +101,8 @@ class Filing(models.Model):
     document = models.ForeignKey(Document, models.CASCADE, "filings", db_column="sha256", db_index=False)
     collection = models.ForeignKey(Collection, models.PROTECT, "filings")
     status = models.CharField(max_length=20, choices=Status, default=Status.PROCESSING, db_index=True)
-    reason = models.TextField(blank=True)  # Field names and fixed sentences, never content.
+    reasons = ReasonListField(default=list, db_default=[], blank=True)
+    reason = models.TextField(blank=True)  # The same in English, for SQL and exports. No code takes it apart.
     schema = models.CharField(max_length=30, blank=True)  # As asked for. Empty: each record says what was detected.
     awaits_record = models.BooleanField(default=True)  # While it is reprocessed, its status and rows stand.
     cuts = models.JSONField(default=list, blank=True)  # The pages of each part, where a clerk has split it.
@@ -138,7 +140,7 @@ class Arrival(models.Model):
     file_name = models.TextField()
     sender = models.TextField(blank=True)
     user = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, blank=True)
-    refusal = models.TextField(blank=True)
+    refusal = ReasonField(blank=True)
     parent = models.ForeignKey("self", models.SET_NULL, "parts", null=True, blank=True)  # That of its container.
     position = models.IntegerField(default=0)  # Among its container's parts.
     is_unpacked = models.BooleanField(default=False)

@@ -1,6 +1,7 @@
 """A person's values: stored as ground truth, laid over every record, and learned from at once."""
 
 from collections.abc import Iterable, Sequence
+from typing import Any
 
 from django.contrib.auth.models import User
 from django.db import transaction
@@ -37,7 +38,8 @@ def correct(filing: Filing, values: Sequence[Finding], *, user: User) -> None:
         changed = lay_over(filing, values, user=user)
         waived = settlement.waive(filing, [UNSURE_OF_SCHEMA], user=user)
         settlement.settle(filing, user=user)
-        facts = {"via": "api", "is_audit": is_audit, "seconds": None, "status": filing.status, "waived": waived}
+        facts: dict[str, Any] = {"via": "api", "is_audit": is_audit, "seconds": None, "status": filing.status}
+        facts["waived"] = [reason.data() for reason in waived]
         facts |= {"schema": filing.schema, **changes.counts(changed)}
         acts.record(filing, acts.Kind.SAVED, user=user, changes=changed, note="", **facts)
 

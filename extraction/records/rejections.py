@@ -1,10 +1,10 @@
-"""The reasons for which a clerk rejects a document: the code in forms and acts, and the sentence in its ruling."""
+"""What a clerk can reject a document as: each choice as forms and acts name it, with the reason that it gives."""
 
-from django.utils.translation import gettext_noop
+from extraction.records import reasons
 
 REJECTIONS = {
-    "rescan": gettext_noop("rejected in review: it needs to be scanned again"),
-    "duplicate": gettext_noop("rejected in review: it is a duplicate"),
-    "not_ours": gettext_noop("rejected in review: it is not meant for us"),
-    "forgery": gettext_noop("rejected in review: it is forged"),
+    "rescan": reasons.REJECTED_FOR_RESCAN,
+    "duplicate": reasons.REJECTED_AS_DUPLICATE,
+    "not_ours": reasons.REJECTED_AS_NOT_OURS,
+    "forgery": reasons.REJECTED_AS_FORGERY,
 }

@@ -10,19 +10,20 @@ from documents.models import Arrival, Filing, Transcript
 from extraction import schemas
 from extraction.findings import JudgedValue
 from extraction.models import StoredJudgedValue
+from extraction.records.reasons import DELETED, RESTRICTED
 from extraction.sql.tables import FILE_NAME, FILINGS
 from prompts.catalog import Schema
+from runtime.reasons import as_reason
 
 Json = dict[str, Any]
 Cell = tuple[str, int | None, str, Json]  # Field, row, column and leaf.
 LEAF = ("value", "confidence", "accepted", "quote", "page", "box")
-RESTRICTED = "its use is restricted"
 HEADING = ("file", "sha256", "collection", "status", "schema")
 
 # As SQL, since lists and exports read thousands of values at a time. One statement sees one state of a filing.
 _FILINGS = f"""
-    SELECT f.id, f.sha256, f.status, f.reason, c.name, d.page_count, r.id, r.schema, r.ocr_model, r.extraction_model,
-           {FILE_NAME},
+    SELECT f.id, f.sha256, f.status, f.reasons::json, c.name, d.page_count, r.id, r.schema, r.ocr_model,
+           r.extraction_model, {FILE_NAME},
            (SELECT json_agg(json_build_array(field, row_index, column_name, value, confidence, accepted, quote, page,
                                              box)) FROM current_values WHERE record_id = r.id)
     FROM {FILINGS} JOIN documents d USING (sha256) WHERE f.id = ANY(%s) AND (%s OR NOT f.is_restricted)"""
@@ -40,7 +41,7 @@ def of_arrival(arrival: Arrival, *, markdown: bool = False) -> Json:
 
 
 def of_outcome(outcome: Arrival, arrival: Arrival, *, markdown: bool = False) -> Json:
-    """What an arrival led to. A part goes by its container's file name."""
+    """Return the result of one thing that an arrival led to. A part has its container's name as its `file`."""
     result = of_arrival(outcome, markdown=markdown) | {"file": arrival.file_name}
     return result if outcome == arrival else result | {"part": outcome.file_name}
 
@@ -57,7 +58,7 @@ def of_filing(filing: Filing, file_name: str | None = None, *, markdown: bool = 
 
 
 def of_filings(ids: Sequence[int], *, restricted_too: bool = False) -> list[Json]:
-    """In the order given, without those that have been deleted."""
+    """Return the filings' results in the order given, without those that have been deleted."""
     with connection.cursor() as cursor:
         cursor.execute(_FILINGS, [list(ids), restricted_too])
         rows = {pk: row for pk, *row in cursor.fetchall()}
@@ -65,7 +66,7 @@ def of_filings(ids: Sequence[int], *, restricted_too: bool = False) -> list[Json
 
 
 def headings(ids: Sequence[int]) -> dict[int, Json]:
-    """Just what names each filing, in the order given."""
+    """Return each filing's file name, hash, collection, status and schema, in the order given."""
     with connection.cursor() as cursor:
         cursor.execute(_HEADINGS, [list(ids)])
         rows = {pk: dict(zip(HEADING, row, strict=True)) for pk, *row in cursor.fetchall()}
@@ -80,10 +81,17 @@ def fields_of(schema: Schema | None, values: Iterable[StoredJudgedValue | Judged
     return _fields(schema, ((v.field, v.row, v.column, _leaf(*(getattr(v, key) for key in LEAF))) for v in values))
 
 
+def stated_reasons(given: Sequence[str | Json]) -> Json:
+    """Return a result's `reason`, in English, and its `reasons`, with their codes."""
+    reasons = [as_reason(reason) for reason in given]
+    listed = [{**reason.data(), "field": reason.field or None, "text": str(reason)} for reason in reasons]
+    return {"reason": "; ".join(reasons) or None, "reasons": listed}
+
+
 def _result(
     sha256: str,
     status: str,
-    reason: str,
+    reasons: Sequence[str | Json],
     collection: str,
     pages: int | None,
     record: int | None,
@@ -99,7 +107,7 @@ def _result(
         "sha256": sha256,
         "collection": collection,
         "status": status,
-        "reason": reason or None,
+        **stated_reasons(reasons),
         # To know them at once would show that another collection has had the same bytes.
         "pages": None if status == Filing.Status.PROCESSING and not record else pages,
         "schema": schema or None,
@@ -110,9 +118,9 @@ def _result(
 
 
 def _refused(file_name: str, sha256: Any, collection: str, reason: str) -> Json:
-    reason = reason or "it was deleted"
+    reasons = [reason or DELETED]
     return _result(
-        sha256, Filing.Status.REFUSED.value, reason, collection, None, None, None, None, None, file_name, None
+        sha256, Filing.Status.REFUSED.value, reasons, collection, None, None, None, None, None, file_name, None
     )
 
 
@@ -129,7 +137,7 @@ def _leaf(value: Any, confidence: float, accepted: bool, quote: Any, page: Any, 
 
 
 def _fields(schema: Schema | None, cells: Iterable[Cell]) -> Json:
-    """In the schema's order. Stored fields that it no longer has come last."""
+    """Arrange the values by field, in the schema's order. Stored fields that it no longer has come last."""
     specs = schema.fields if schema else {}
     fields: Json = {name: [] if spec.many else _unknown() for name, spec in specs.items()}
     rows: dict[tuple[str, int], Json] = defaultdict(dict)
@@ -152,6 +160,6 @@ def _unknown() -> Json:
 
 
 def _empty_beside(cells: Json) -> Json:
-    """A cell that its row leaves out is as certain as the rest of the row."""
+    """Return the leaf for a cell that its row leaves out. It is as certain as the rest of the row."""
     leaves = cells.values()
     return _unknown() | {key: min(leaf[key] for leaf in leaves) for key in ("confidence", "accepted")}

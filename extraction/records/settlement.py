@@ -22,6 +22,7 @@ from extraction.extension_points import Judgement
 from extraction.findings import JudgedValue
 from extraction.models import Record, Ruling, Value
 from prompts.catalog import FieldSpec, Schema
+from runtime.reasons import Reason, as_reason
 
 
 def store(
@@ -81,7 +82,7 @@ def settle(filing: Filing, *, user: User | None = None) -> None:
     reasons = reasons_for_review(schema, values, problems, filing.collection, vouched_for)
     status = Status.REVIEW if reasons else Status.ACCEPTED
     reasons += [remark for judgement in judgements for remark in judgement.remarks(user)]
-    set_status(filing, status, "; ".join(reasons), user=user)
+    set_status(filing, status, *reasons, user=user)
     for judgement in judgements:
         judgement.enter()
 
@@ -105,18 +106,18 @@ def _rulings(filing: Filing) -> list[Ruling]:
     return list(filing.rulings.filter(in_force=True).order_by("-pk"))
 
 
-def open_problems(filing: Filing, record: Record) -> list[str]:
-    """What holds the filing as a whole in review, until a person at the desk waives it."""
+def open_problems(filing: Filing, record: Record) -> list[Reason]:
+    """Return the reasons that keep the filing as a whole in review until a clerk waives them."""
     judgements = [rules(filing, record) for rules in extension_points.acceptance_rules]
     return _not_waived(filing, record, judgements, _rulings(filing))
 
 
-def waive(filing: Filing, problems: Names[str], *, user: User) -> list[str]:
-    """Let the filing pass despite those of these problems that are open, and return them."""
-    record = filing.records.get(is_current=True)
-    waived = [problem for problem in dict.fromkeys(open_problems(filing, record)) if problem in problems]
-    for problem in waived:
-        filing.rulings.create(kind=Ruling.Kind.WAIVED, subject=problem, schema=record.schema, user=user)
+def waive(filing: Filing, reasons: Names[str], *, user: User) -> list[Reason]:
+    """Let the filing pass despite those of these reasons that are open, and return them."""
+    record, keys = filing.records.get(is_current=True), {as_reason(reason).key for reason in reasons}
+    waived = [reason for reason in dict.fromkeys(open_problems(filing, record)) if reason.key in keys]
+    for reason in waived:
+        filing.rulings.create(kind=Ruling.Kind.WAIVED, subject=reason, schema=record.schema, user=user)
     return waived
 
 
@@ -124,12 +125,13 @@ def is_under_audit(filing: Filing) -> bool:
     return filing.jobs.for_people().open().filter(payload__has_key="audit").exists()
 
 
-def _not_waived(filing: Filing, record: Record, judgements: list[Judgement], rulings: list[Ruling]) -> list[str]:
-    waived = {r.subject for r in rulings if r.kind == Ruling.Kind.WAIVED and r.schema == record.schema}
+def _not_waived(filing: Filing, record: Record, judgements: list[Judgement], rulings: list[Ruling]) -> list[Reason]:
+    """Return the waivable reasons that are still open. A waiver matches by code and parameters, never by wording."""
+    waived = {as_reason(r.subject).key for r in rulings if r.kind == Ruling.Kind.WAIVED and r.schema == record.schema}
     reopened = [ruling.subject for ruling in reversed(rulings) if ruling.kind == Ruling.Kind.REOPENED]
-    found_by_rules = [problem for judgement in judgements for problem in judgement.problems()]
-    problems = [*record.problems, *found_by_rules, *contradictions.problems_of(filing, record)]
-    return [*reopened, *(problem for problem in problems if problem not in waived)]
+    found_by_rules = [reason for judgement in judgements for reason in judgement.problems()]
+    found = map(as_reason, [*record.problems, *found_by_rules, *contradictions.problems_of(filing, record)])
+    return [*map(as_reason, reopened), *(reason for reason in found if reason.key not in waived)]
 
 
 def is_doubtful(conclusion: Conclusion, collection: Collection) -> bool:
@@ -144,14 +146,17 @@ def reasons_for_review(
     collection: Collection,
     vouched_for: Names[str] = (),
 ) -> list[str]:
-    """A check that fails on values which a person vouched for is the paper's own fault, and stays closed."""
+    """Return `problems`, then the failed checks, then the doubts about blocking fields.
+
+    A check that fails only on fields which a person vouched for is the paper's own fault, and is left out.
+    """
     if not schema:
         return problems
     values = [value for value in values if fits(schema, value)]  # The schema may have changed since they were stored.
     failed = [check.message for check in failed_checks(schema, values) if not set(check.fields) <= set(vouched_for)]
     order = list(schema.fields)
     doubted = [
-        f"{value.field}: {value.doubt}"
+        as_reason(value.doubt).about(value.field)
         for value in sorted(values, key=lambda value: order.index(value.field))
         if not value.accepted and value.doubt not in failed and blocks(schema.fields[value.field], collection)
     ]

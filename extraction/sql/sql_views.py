@@ -20,12 +20,13 @@ DORMANT = f"{MARK}dormant"  # The comment on the view of a schema that is gone, 
 _IN_VIEWS = "f.status = 'accepted' AND NOT f.is_restricted"
 _CELL = "field, row_index, column_name, value, number, date, quote, page, box"
 _CURRENT_VALUES = f"""
-    SELECT v.id, v.record_id, {_CELL}, v.confidence, accepted, derived, doubt, alternatives, false AS corrected
+    SELECT v.id, v.record_id, {_CELL}, v.confidence, accepted, derived, doubt, alternatives, false AS corrected,
+           doubt_reason
     FROM record_values v JOIN records r ON r.id = v.record_id AND r.is_current
     WHERE NOT EXISTS (SELECT FROM corrections c
                       WHERE c.filing_id = r.filing_id AND c.schema = r.schema AND c.field = v.field AND c.in_force)
     UNION ALL
-    SELECT -c.id, r.id, {_CELL}, 1, true, false, '', '[]', true
+    SELECT -c.id, r.id, {_CELL}, 1, true, false, '', '[]', true, ''
     FROM corrections c JOIN records r ON r.filing_id = c.filing_id AND r.schema = c.schema AND r.is_current
     WHERE c.in_force"""
 _REFUSE = """CREATE OR REPLACE FUNCTION docpipe_view_is_closed() RETURNS boolean LANGUAGE plpgsql AS $$ BEGIN

@@ -28,6 +28,7 @@ from review.access import View, filing_or_404, needs, user_of
 from review.notation import Notation
 from review.sentences import explained
 from review.views.document import pages_of
+from runtime.reasons import Reason
 
 LONGEST_SITTING = 3600
 MOST_COUNTED = 1000
@@ -57,7 +58,7 @@ class Decide(BaseModel):
     token: UUID
     seconds: float | None = Field(None, ge=0, allow_inf_nan=False)
     values: list[entries.Entered] = []
-    waived: list[str] = []
+    waived: list[str] = []  # The keys of reasons.
     reason: Literal["rescan", "duplicate", "not_ours", "forgery"] = "rescan"
     note: Text = Field("", max_length=2000)
     schema_name: str = ""
@@ -105,7 +106,7 @@ def take(request: HttpRequest, body: Take) -> HttpResponse:
         "colleague": seat.take(filing) if body.filing else None,
         "waiting": reviews.values("pk")[:MOST_COUNTED].count(),
     }
-    return render(request, "review/case.html", context | _case(filing, Notation.of(request)))
+    return render(request, "review/case.html", context | _open_document(filing, Notation.of(request)))
 
 
 @posted_json
@@ -154,7 +155,7 @@ def decide(request: HttpRequest, body: Decide, pk: int) -> HttpResponse:
     return JsonResponse(
         {
             "status": filing.status,
-            "reason": explained(filing.reason),
+            "reason": explained(filing.reasons),
             "canUndo": decision.filter(act__kind__in=decisions.UNDOABLE).exists(),
             "isMerged": decision.filter(act__facts__has_key="is_merged").exists(),
         }
@@ -176,7 +177,7 @@ def reopen(request: HttpRequest, pk: int) -> HttpResponse:
 def _carry_out(body: Decide, sitting: decisions.Sitting) -> None:
     match body.action:
         case "save":
-            decisions.save(sitting, [value.finding() for value in body.values], body.waived)
+            decisions.save(sitting, [value.finding() for value in body.values], _named(sitting.filing, body.waived))
         case "reject":
             decisions.reject(sitting, body.reason, body.note)
         case "reclassify":
@@ -185,6 +186,11 @@ def _carry_out(body: Decide, sitting: decisions.Sitting) -> None:
             decisions.retype(sitting, body.page, body.text)
         case "undo":
             decisions.undo(sitting.filing, body.token, user=sitting.user)
+
+
+def _named(filing: Filing, keys: list[str]) -> list[Reason]:
+    record = filing.records.filter(is_current=True).first()
+    return [r for r in settlement.open_problems(filing, record) if r.key in keys or r in keys] if record else []
 
 
 def _news_of(filing: Filing | None, version: str) -> str:
@@ -198,7 +204,7 @@ def _news_of(filing: Filing | None, version: str) -> str:
     return sentence % {"name": name or "docpipe", "status": filing.get_status_display()}
 
 
-def _case(filing: Filing, notation: Notation) -> dict[str, Any]:
+def _open_document(filing: Filing, notation: Notation) -> dict[str, Any]:
     is_open = filing.status in (Filing.Status.REVIEW, Filing.Status.ACCEPTED)
     record = filing.records.filter(is_current=True).first() if is_open else None
     schema = schemas.named(record.schema) if record else None

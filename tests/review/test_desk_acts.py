@@ -5,6 +5,7 @@ from extraction.assessment import UNSURE_OF_SCHEMA
 from extraction.findings import Finding
 from extraction.records.corrections import correct
 from review import decisions
+from runtime.reasons import as_reason
 from tests.review.papers import ROWS, invoice
 
 DESK = {"via": "desk", "seconds": 12, "is_audit": False}
@@ -24,7 +25,8 @@ def test_a_save_records_whole_fields_and_its_undo_records_the_way_back(inbox, si
 
     saved, undone = Act.objects.order_by("pk")
     counts = {"fields_checked": 2, "fields_changed": 1}
-    assert saved.facts == DESK | counts | {"status": "accepted", "schema": "invoice", "waived": ["some trouble"]}
+    waived = [{"code": "text", "params": {"text": "some trouble"}}]
+    assert saved.facts == DESK | counts | {"status": "accepted", "schema": "invoice", "waived": waived}
     assert saved.content.changes == [
         {"field": "buyer_name", "old": "Speicherweg", "new": "Speicherweg"},
         {"field": "line_items", "old": lines(ROWS), "new": lines(rows)},
@@ -58,5 +60,9 @@ def test_a_programs_correction_is_recorded_and_settles_the_type(inbox, member):
     filing = invoice(inbox, problems=[UNSURE_OF_SCHEMA])
     correct(filing, [Finding(field="due_date")], user=member("reviewer"))
     act = Act.objects.get()
-    assert (filing.status, act.facts["via"], act.facts["waived"]) == ("accepted", "api", [UNSURE_OF_SCHEMA])
+    assert (filing.status, act.facts["via"], act.facts["waived"]) == (
+        "accepted",
+        "api",
+        [as_reason(UNSURE_OF_SCHEMA).data()],
+    )
     assert act.content.changes == [{"field": "due_date", "old": "2026-04-15", "new": None}]
