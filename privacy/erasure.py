@@ -7,7 +7,7 @@ from uuid import UUID
 from django.contrib.auth.models import User
 from django.db import transaction
 from django.utils import timezone
-from django.utils.translation import gettext, gettext_noop
+from django.utils.translation import gettext
 
 from documents import access_log
 from documents.appliances.results import storable
@@ -18,9 +18,8 @@ from documents.pipeline.shredding import remove_files
 from privacy import ledger
 from privacy.locking import ERASURE_LOCK
 from privacy.models import Request
+from privacy.reasons import HOLDS_ERASED
 from runtime import locks
-
-HOLDS_ERASED = gettext_noop("it holds a document that was erased, so only its other parts were kept")
 
 
 class Blocked(Exception):

@@ -7,7 +7,7 @@ from typing import Protocol
 
 import numpy as np
 
-from documents.appliances import limits, media
+from documents.appliances import limits, media, reasons
 from documents.appliances.geometry import Size
 from documents.appliances.protocol import Failure
 from documents.appliances.results import InspectedPage
@@ -47,15 +47,15 @@ def opened(path: Path) -> Iterator[Original]:
         raise
     with closing(original):
         if not original.page_count:
-            raise Failure("input", "The file has no pages. Ask the sender for a new copy.")
+            raise Failure("input", reasons.NO_PAGES)
         if original.page_count > limits.MAX_PAGES:
-            raise Failure("input", f"The file has more than {limits.MAX_PAGES:,} pages. Split it into smaller files.")
+            raise Failure("input", reasons.TOO_MANY_PAGES.format(limit=limits.MAX_PAGES))
         yield original
 
 
 def page_of(original: Original, number: int) -> OriginalPage:
     if not 1 <= number <= original.page_count:
-        raise Failure("input", f"There is no page {number}: the file has {original.page_count}.")
+        raise Failure("input", reasons.NO_SUCH_PAGE.format(page=number, page_count=original.page_count))
     return original.page(number)
 
 
@@ -71,4 +71,4 @@ def _open(path: Path) -> Original:
         from documents.appliances.pictures import Picture
 
         return Picture(path, kind)
-    raise Failure("input", "The file is not a PDF, PNG, JPEG, TIFF, WebP or HEIC. Save it as one of these.")
+    raise Failure("input", reasons.NOT_PDF_OR_IMAGE)

@@ -11,7 +11,7 @@ import numpy as np
 import pymupdf
 from pymupdf import mupdf
 
-from documents.appliances import geometry, ink, layout, limits, media, stamps, text_layer
+from documents.appliances import geometry, ink, layout, limits, reasons, stamps, text_layer
 from documents.appliances.containers import embedded
 from documents.appliances.protocol import Failure
 from documents.appliances.results import InspectedPage, Mark, PageReading, Word, storable
@@ -21,7 +21,6 @@ pymupdf.TOOLS.mupdf_display_errors(False)
 pymupdf.TOOLS.mupdf_display_warnings(False)
 pymupdf.TOOLS.set_icc(False)  # Colour management takes longer than drawing a page.
 
-_DAMAGED = "The PDF is damaged or cut off. Ask the sender for a new copy."
 _CHECK_PIXELS = 970_000  # A4 at 100 dpi.
 _NOTES = (mupdf.PDF_ANNOT_STAMP, mupdf.PDF_ANNOT_FREE_TEXT, mupdf.PDF_ANNOT_TEXT)
 _MOST_NOTES = 100  # On one page.
@@ -34,7 +33,7 @@ def parsing() -> Iterator[None]:
     except mupdf.FzErrorSystem:
         raise  # Out of memory or a failing disk, not the file's fault.
     except (pymupdf.FileDataError, mupdf.FzErrorBase, RuntimeError):
-        raise Failure("input", _DAMAGED) from None
+        raise Failure("input", reasons.PDF_DAMAGED) from None
 
 
 class Pdf:
@@ -42,9 +41,9 @@ class Pdf:
         with parsing():
             self._document = pymupdf.open(path, filetype="pdf")
             if self._document.needs_pass:
-                raise Failure("input", f"{media.NEEDS_PASSWORD} A clerk can enter it on the document's page.")
+                raise Failure("input", reasons.NEEDS_PASSWORD)
             if self._document.is_repaired and not _is_whole(path):
-                raise Failure("input", _DAMAGED)
+                raise Failure("input", reasons.PDF_DAMAGED)
             embedded.refuse_dynamic_form(self._document)
             self.page_count = self._document.page_count
 
@@ -66,7 +65,7 @@ class Pdf:
             try:
                 page = self._document[number - 1]
             except (IndexError, ValueError):  # The page tree promised more pages than it has.
-                raise Failure("input", _DAMAGED) from None
+                raise Failure("input", reasons.PDF_DAMAGED) from None
             return PdfPage(page, lambda: number in self._outline_pages)
 
     def close(self) -> None:
@@ -103,7 +102,7 @@ class PdfPage:
         infos = pymupdf.TextPage(found).extractIMGINFO()
         images = [(abs(pymupdf.Rect(info["bbox"])), info["width"] * info["height"]) for info in infos]
         if any(pixels > limits.MAX_PDF_IMAGE_PIXELS for _, pixels in images):
-            raise Failure("input", "The PDF holds an image of more than a gigapixel. Scan it at a lower resolution.")
+            raise Failure("input", reasons.PDF_IMAGE_TOO_LARGE)
         return [(area, pixels) for area, pixels in images if area > 0.03 * self.size[0] * self.size[1]]
 
     @property

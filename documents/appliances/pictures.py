@@ -10,16 +10,15 @@ import cv2
 import numpy as np
 from PIL import ExifTags, Image, ImageOps
 
-from documents.appliances import limits, tiff
+from documents.appliances import limits, reasons, tiff
 from documents.appliances.protocol import Failure
 from documents.appliances.results import InspectedPage
 
 cv2.setNumThreads(0)
 Image.MAX_IMAGE_PIXELS = limits.MAX_JPEG_PIXELS
 
-_TOO_LARGE = f"The image has more than {limits.MAX_IMAGE_PIXELS // 10**6} megapixels. Scan it at a lower resolution."
+_TOO_LARGE = reasons.IMAGE_TOO_LARGE.format(megapixels=limits.MAX_IMAGE_PIXELS // 10**6)
 _JPEGS = ("JPEG", "MPO")
-_DAMAGED = "The image is damaged or cut off. Ask the sender for a new copy."
 
 
 @contextmanager
@@ -34,7 +33,7 @@ def _decoding() -> Iterator[None]:
     except (OSError, SyntaxError, ValueError, EOFError, TypeError, KeyError, RuntimeError, struct.error) as error:
         if isinstance(error, OSError) and error.errno:
             raise  # The disk's fault, not the file's.
-        raise Failure("input", _DAMAGED) from None
+        raise Failure("input", reasons.IMAGE_DAMAGED) from None
 
 
 class Picture:

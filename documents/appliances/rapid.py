@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from documents.appliances import cents, geometry, ink, markdown, media, rendering, stamps, strokes
+from documents.appliances import cents, geometry, ink, markdown, media, reasons, rendering, stamps, strokes
 from documents.appliances.ocr import accents, lines, overlays, pen, raised, upright, words
 from documents.appliances.ocr.detection import Detector
 from documents.appliances.ocr.networks import Networks
@@ -20,8 +20,6 @@ _FONT_SIZE = 0.72  # Of a strip's height.
 _LEGIBLE = 0.6  # A line read with less confidence is left out.
 _READABLE = 0.6  # The share of a page's writing that must be read with confidence.
 _SLANTED = 7  # Degrees between a stamp and the lines of the page, at least.
-_NO_TEXT = "The page is not empty, but no text could be read on it. It may be a photo, or too blurred."
-_ILLEGIBLE = "Much of the page could not be read. It may be blurred, handwritten or in a script that the model lacks."
 
 
 class _Split(NamedTuple):
@@ -51,7 +49,9 @@ class Rapid:
         placed, marks = _sorted_out(found, split, matrix, canvas)
         if not any(character.isalnum() for word in placed for character in word.text):
             return (
-                blank.model_copy(update={"status": "unreadable", "reason": _NO_TEXT}) if ink.is_marked(page) else blank
+                blank.model_copy(update={"status": "unreadable", "reason": reasons.PAGE_WITHOUT_TEXT})
+                if ink.is_marked(page)
+                else blank
             )
         aspect = round(canvas[0] / canvas[1], 5)
         placed = cents.joined(raised.where_usual(words.without_specks(placed)), aspect)
@@ -63,7 +63,7 @@ class Rapid:
         readable = words.share_read([(each.line, each.pieces) for each in split]) >= _READABLE
         return PageReading(
             status="ok" if readable else "unreadable",
-            reason="" if readable else _ILLEGIBLE,
+            reason="" if readable else reasons.PAGE_ILLEGIBLE,
             markdown=text,
             words=ordered,
             marks=marks,

@@ -13,7 +13,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from documents.appliances import cents, dashes, geometry, ink, limits, markdown, plausibility, stamps, strokes
+from documents.appliances import cents, dashes, geometry, ink, limits, markdown, plausibility, reasons, stamps, strokes
 from documents.appliances.glyphs import ICON, Glyphs, Span, placed
 from documents.appliances.protocol import Failure
 from documents.appliances.results import Box, Mark, PageReading, Word
@@ -35,7 +35,7 @@ class _Seen(NamedTuple):
 def painted(spans: list[Span]) -> list[Span]:
     """The spans that put ink on the page, which those of a scanner's OCR layer do not."""
     if sum(len(span["chars"]) for span in spans) > limits.MAX_GLYPHS:
-        raise Failure("input", f"A page has more than {limits.MAX_GLYPHS:,} characters. Print it on several pages.")
+        raise Failure("input", reasons.PAGE_TOO_MANY_CHARACTERS.format(limit=limits.MAX_GLYPHS))
     return [span for span in spans if span["type"] < 2 and span["opacity"] > 0 and span["chars"]]
 
 

@@ -9,7 +9,7 @@ from typing import Any
 from lxml import etree
 
 from documents.appliances.protocol import Failure
-from extraction.einvoice import fatturapa, ksef
+from extraction.einvoice import fatturapa, ksef, reasons
 from extraction.einvoice.terms import EInvoice, Terms
 
 MAX_BYTES = 200 * 2**20  # Most of a large e-invoice is attachments in base64.
@@ -20,7 +20,6 @@ MAX_ALL_TEXT = 10_000_000  # and in all of them.
 
 _ENVELOPE = "{http://www.unece.org/cefact/namespaces/StandardBusinessDocumentHeader}StandardBusinessDocument"
 _IMPLIED_TYPES = {"CreditNote": "381", "SelfBilledInvoice": "389", "SelfBilledCreditNote": "261"}
-_NOT_AN_EINVOICE = "The XML is not an e-invoice in CII, UBL, FatturaPA or KSeF. Ask the sender for one, or for a PDF."
 _NATIONAL = {"fatturapa": fatturapa.complete, "ksef": ksef.complete}
 
 
@@ -34,7 +33,7 @@ def read_xml(data: bytes) -> EInvoice:
     if root.tag == _ENVELOPE:
         root = next((child for child in root if _syntax_of(child.tag)), root)
     if not (name := _syntax_of(root.tag)):
-        raise NotAnEInvoice(_NOT_AN_EINVOICE)
+        raise NotAnEInvoice(reasons.NOT_AN_EINVOICE)
     syntax = _syntaxes()[name]
     for element in root.iter(etree.Element):
         local_name = element.tag.rpartition("}")[2]
@@ -44,9 +43,9 @@ def read_xml(data: bytes) -> EInvoice:
         terms["type_code"] = _IMPLIED_TYPES[root.tag]
     groups = {key: _group(root, paths, syntax, terms.get("currency", "")) for key, paths in syntax["groups"].items()}
     if not ("invoice_number" in terms or groups["totals"]):
-        raise NotAnEInvoice("The e-invoice has neither a number nor totals. Ask the sender for a complete one.")
+        raise NotAnEInvoice(reasons.EINVOICE_INCOMPLETE)
     if sum(len(text) for rows in groups.values() for row in rows for text in row.values()) > MAX_ALL_TEXT:
-        raise Failure("input", f"The e-invoice has more than {MAX_ALL_TEXT:,} characters. Ask the sender to split it.")
+        raise Failure("input", reasons.EINVOICE_TOO_MANY_CHARACTERS.format(limit=MAX_ALL_TEXT))
     invoice = EInvoice(name, terms, groups)
     if name in _NATIONAL:
         _NATIONAL[name](invoice)
@@ -55,12 +54,12 @@ def read_xml(data: bytes) -> EInvoice:
 
 def check_size(size: int) -> None:
     if size > MAX_BYTES:
-        raise Failure("input", f"The XML is larger than {MAX_BYTES // 2**20} MB. Ask the sender for a smaller file.")
+        raise Failure("input", reasons.XML_TOO_LARGE.format(megabytes=MAX_BYTES // 2**20))
 
 
 def _parse(data: bytes) -> Any:
     if data.count(b"<") > 2 * MAX_ELEMENTS:
-        raise Failure("input", f"The XML has more than {MAX_ELEMENTS:,} elements. Ask the sender to split it.")
+        raise Failure("input", reasons.XML_TOO_MANY_ELEMENTS.format(limit=MAX_ELEMENTS))
     options: dict[str, Any] = {"resolve_entities": False, "no_network": True, "huge_tree": True}
     data = data.lstrip(b" \t\r\n")
     try:
@@ -68,7 +67,7 @@ def _parse(data: bytes) -> Any:
             etree.fromstring(data, etree.XMLParser(target=_Prolog(), **options))  # type: ignore[arg-type]
         return etree.fromstring(data, etree.XMLParser(remove_comments=True, remove_pis=True, **options))
     except etree.XMLSyntaxError as error:  # Its own message quotes the document.
-        raise NotAnEInvoice(f"The XML is malformed at line {error.lineno}. Ask the sender for a new copy.") from None
+        raise NotAnEInvoice(reasons.XML_MALFORMED.format(line=error.lineno)) from None
 
 
 class _RootReached(Exception):
@@ -79,11 +78,11 @@ class _Prolog:
     """Stops the parser before it can read a DTD. Without one there are no entities, external or explosive."""
 
     def doctype(self, *_: object) -> None:
-        raise NotAnEInvoice("The XML has a DOCTYPE, which no e-invoice has. Ask the sender for a standard e-invoice.")
+        raise NotAnEInvoice(reasons.XML_HAS_DOCTYPE)
 
     def start(self, tag: str, *_: object) -> None:
         if tag != _ENVELOPE and not _syntax_of(tag):
-            raise NotAnEInvoice(_NOT_AN_EINVOICE)
+            raise NotAnEInvoice(reasons.NOT_AN_EINVOICE)
         raise _RootReached
 
     def close(self) -> None:
@@ -102,7 +101,7 @@ def _syntax_of(tag: str) -> str | None:
 def _group(root: Any, paths: dict[str, Any], syntax: dict[str, Any], currency: str) -> list[Terms]:
     nodes = root.xpath(paths["each"], currency=currency)
     if len(nodes) > MAX_ROWS:
-        raise Failure("input", f"The e-invoice has more than {MAX_ROWS:,} lines. Ask the sender to split it.")
+        raise Failure("input", reasons.EINVOICE_TOO_MANY_LINES.format(limit=MAX_ROWS))
     wanted = syntax[paths["like"]] if "like" in paths else {key: path for key, path in paths.items() if key != "each"}
     return [terms for node in nodes if (terms := _terms(node, wanted, currency))]
 
@@ -116,7 +115,7 @@ def _terms(node: Any, wanted: dict[str, str | list[str]], currency: str) -> Term
         if text := next(filter(None, texts), None):
             terms[key] = text
     if any(len(text) > MAX_TEXT for text in terms.values()):
-        raise Failure("input", f"A text in the e-invoice has more than {MAX_TEXT:,} characters. Ask for a shorter one.")
+        raise Failure("input", reasons.EINVOICE_TEXT_TOO_LONG.format(limit=MAX_TEXT))
     return terms
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 import pymupdf
 
 from documents.appliances.protocol import Failure
-from extraction.einvoice import sheet
+from extraction.einvoice import reasons, sheet
 from extraction.einvoice.terms import EInvoice
 
 MAX_BLOCKS = 50_000
@@ -20,7 +20,7 @@ BODY = PAGE + (50, 50, -50, -62)  # noqa: RUF005
 def write_rendition(invoice: EInvoice, path: Path) -> None:
     blocks = list(islice(sheet.blocks(invoice), MAX_BLOCKS + 1))
     if len(blocks) > MAX_BLOCKS:
-        raise Failure("input", f"The e-invoice has more than {MAX_BLOCKS:,} lines of text. Ask the sender to split it.")
+        raise Failure("input", reasons.EINVOICE_TOO_LONG_TO_SHOW.format(limit=MAX_BLOCKS))
     buffer = io.BytesIO()
     setter = _Setter(pymupdf.DocumentWriter(buffer))
     for block in blocks:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from decimal import Decimal
 
 from extraction import doubts
-from extraction.einvoice import doubts as einvoice_doubts
+from extraction.einvoice import reasons
 from extraction.einvoice.terms import DECIMAL, EInvoice, Terms, by_code, days_after
 from extraction.findings import Place
 from extraction.parsing import Conventions, find_all, squash
@@ -95,13 +95,13 @@ def _problems(said: Statement, invoice: EInvoice) -> list[str]:
     """Some senders give a credit note minus signs as on paper. By the standard they make it a demand."""
     totals = (Decimal(said.get(name) or 0) for name in ("gross_total", "amount_due"))
     found = {
-        einvoice_doubts.IS_A_TEST: is_a_test(invoice),
-        einvoice_doubts.NEGATIVE_CREDIT: said.get("document_type") == "credit_note" and min(totals) < 0,
-        einvoice_doubts.ONLY_FOR_TAX: "is_only_for_tax" in invoice.terms,
-        einvoice_doubts.UNKNOWN_TYPE: "has_unknown_type" in invoice.terms,
-        einvoice_doubts.HOLDS_MORE: "second_invoice" in invoice.terms,
+        reasons.IS_A_TEST: is_a_test(invoice),
+        reasons.NEGATIVE_CREDIT: said.get("document_type") == "credit_note" and min(totals) < 0,
+        reasons.ONLY_FOR_TAX: "is_only_for_tax" in invoice.terms,
+        reasons.UNKNOWN_TYPE: "has_unknown_type" in invoice.terms,
+        reasons.HOLDS_MORE: "second_invoice" in invoice.terms,
     }
-    return [sentence for sentence, applies in found.items() if applies]
+    return [reason for reason, applies in found.items() if applies]
 
 
 def canonical(kind: Kind, text: str) -> str | None:
@@ -156,7 +156,7 @@ def _put_discount(said: Statement, percent: str, last_day: str | None, base: str
         said.put("discount_percent", Kind.NUMBER, percent)
         said.put("discount_date", Kind.DATE, last_day)
     else:
-        said.doubts["discount_percent", None, ""] = einvoice_doubts.PARTIAL_DISCOUNT
+        said.doubts["discount_percent", None, ""] = reasons.PARTIAL_DISCOUNT
         until = canonical(Kind.DATE, last_day or "")
         said.partial_discount = f"{percent} % of {base}" + (f" until {until}" if until else "")
 

@@ -9,9 +9,10 @@ from typing import TypeVar
 from pydantic import ValidationError
 
 from documents.appliances.protocol import Failure, Json
+from documents.appliances.reasons import MODEL_CUT_OFF
 from documents.appliances.served.fleet import Connection
 from documents.appliances.served.guards import loops
-from extraction.llm import form, prompt
+from extraction.llm import form, prompt, reasons
 from extraction.llm.assembly import Answered
 from extraction.llm.excerpts import LEAD_IN, Excerpt, estimate
 from prompts.catalog import Schema
@@ -47,7 +48,7 @@ HARMLESS = _body(prompt.detection([]), "<document></document>", form.choice_sche
 
 class CutOff(Failure):
     def __init__(self) -> None:
-        super().__init__("output", "the model's answer was cut off")
+        super().__init__("output", MODEL_CUT_OFF)
 
 
 class Interview:
@@ -121,8 +122,7 @@ class Interview:
                 continue
             if is_last or not (errors := type_errors(result)):
                 return result
-        fault = "repeated itself in a loop" if text is None else "answered with JSON that is not the form"
-        raise Failure("output", f"the model {fault}, also when asked again")
+        raise Failure("output", reasons.MODEL_LOOPED_TWICE if text is None else reasons.MODEL_ANSWER_NOT_THE_FORM)
 
     def _reply(self, instructions: str, question: str, json_schema: Json) -> str | None:
         """None for a loop."""

@@ -12,8 +12,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from PIL import Image, ImageDraw
 
-from documents.appliances import media
-from documents.appliances.containers import embedded, mail, unpacking
+from documents.appliances import media, reasons
+from documents.appliances.containers import mail, unpacking
 from documents.appliances.protocol import Failure
 from documents.models import Document, Filing
 from privacy import erasure
@@ -182,7 +182,7 @@ def test_a_pdf_that_holds_only_data_stays_the_document_that_it_is(inbox):
 def test_a_dynamic_form_is_refused_by_name_and_a_static_one_is_read(inbox):
     waiting = text_pdf("Please wait... If this message is not eventually replaced, upgrade your PDF viewer.")
     for form in (xfa_form(text_pdf("Odota hetki"), needs_rendering=True), xfa_form(waiting, needs_rendering=False)):
-        assert unpacked(form, inbox)["container"].filing.reason == embedded.DYNAMIC_FORM
+        assert unpacked(form, inbox)["container"].filing.reason == reasons.DYNAMIC_FORM
     assert "apples" in text_of(unpacked(xfa_form(APPLES, needs_rendering=False), inbox)["container"])
 
 

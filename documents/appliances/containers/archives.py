@@ -7,10 +7,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path, PurePosixPath
 
-from documents.appliances import media
+from documents.appliances import media, reasons
 from documents.appliances.protocol import Failure
 
-DAMAGED = "The file is damaged or cut off. Ask the sender for a new copy."
 _OFFICE_ENTRIES = {"word/document.xml": media.WORD, "word/document2.xml": media.WORD, "xl/workbook.xml": media.EXCEL}
 
 
@@ -19,14 +18,14 @@ def reading() -> Iterator[None]:
     try:
         yield
     except (zipfile.BadZipFile, zlib.error, struct.error, EOFError, ValueError, NotImplementedError):
-        raise Failure("input", DAMAGED) from None
+        raise Failure("input", reasons.FILE_DAMAGED) from None
 
 
 @contextmanager
 def opened(path: Path) -> Iterator[zipfile.ZipFile]:
     with reading(), zipfile.ZipFile(path) as archive:
         if any(entry.header_offset < 0 for entry in archive.infolist()):
-            raise Failure("input", DAMAGED)
+            raise Failure("input", reasons.FILE_DAMAGED)
         yield archive
 
 
@@ -40,7 +39,7 @@ def type_of(archive: zipfile.ZipFile) -> str:
     else:
         return media.ZIP
     if kind not in media.OFFICE:
-        raise Failure("input", "This kind of office file is not read. Save it as a PDF.")
+        raise Failure("input", reasons.OFFICE_TYPE_UNSUPPORTED)
     return kind
 
 
@@ -51,8 +50,8 @@ def members(archive: zipfile.ZipFile) -> list[zipfile.ZipInfo]:
 
 def obstacle(entry: zipfile.ZipInfo) -> str:
     if entry.flag_bits & 1:
-        return "It is in a ZIP file with a password. Unpack it and send it by itself."
+        return reasons.ZIP_PASSWORD
     # With any other method, zipfile does not bound the memory that one read takes.
     if entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
-        return "It is packed by an unusual method. Unpack it and send it by itself."
+        return reasons.ZIP_METHOD_UNSUPPORTED
     return ""

@@ -5,14 +5,13 @@ from pathlib import Path
 import pymupdf
 from PIL import Image, ImageOps, TiffImagePlugin
 
-from documents.appliances import media, tiff
+from documents.appliances import media, reasons, tiff
 from documents.appliances.containers import sheets
 from documents.appliances.containers.pieces import Piece
 from documents.appliances.originals import opened, page_of
 from documents.appliances.pdf import parsing
 from documents.appliances.protocol import Failure
 
-WRONG_PASSWORD = "The password is wrong."
 MOST_DPI = 100_000  # Beyond it the tag is damaged, and libtiff may refuse to write it.
 
 
@@ -22,7 +21,7 @@ def cut(path: Path, cuts: list[list[int]], folder: Path, *, drop_blanks: bool) -
             cuts = [[number for number in pages if not sheets.is_blank(page_of(original, number))] for pages in cuts]
     targets = {folder / f"piece-{index}": pages for index, pages in enumerate(cuts) if pages}
     if not targets:
-        raise Failure("input", "The batch holds only separator sheets and blank pages.")
+        raise Failure("input", reasons.EMPTY_BATCH)
     is_pdf = media.of_file(path) == media.PDF
     (_cut_pdf if is_pdf else _cut_tiff)(path, targets)
     suffix = ".pdf" if is_pdf else ".tiff"
@@ -32,7 +31,7 @@ def cut(path: Path, cuts: list[list[int]], folder: Path, *, drop_blanks: bool) -
 def unlock(path: Path, password: str, target: Path) -> None:
     with parsing(), pymupdf.open(path, filetype="pdf") as pdf:
         if not pdf.authenticate(password):
-            raise Failure("input", WRONG_PASSWORD)
+            raise Failure("input", reasons.WRONG_PASSWORD)
         pdf.save(target, encryption=pymupdf.PDF_ENCRYPT_NONE, no_new_id=True)
 
 

@@ -7,11 +7,11 @@ from pathlib import Path
 import pymupdf
 from pymupdf import mupdf
 
+from documents.appliances import reasons
 from documents.appliances.protocol import Failure
 
 CHUNK_BYTES = 2**20
 MOST_WORDS_OF_A_PLACEHOLDER = 150
-DYNAMIC_FORM = "The PDF is a dynamic XFA form, which has no pages of its own. Print it to a PDF in Adobe Reader."
 
 _NAMES_A_VIEWER = re.compile(r"adobe|acrobat|please wait|portfolio|porte-documents|pdf[ -]?(viewer|pa[ck]\w+)", re.I)
 _AMOUNT = re.compile(r"\d[.,]\d\d(?![.,]?\d)")
@@ -61,7 +61,7 @@ def refuse_dynamic_form(document: pymupdf.Document) -> None:
     if document.xref_get_key(catalog, "AcroForm/XFA")[0] == "null":
         return
     if document.xref_get_key(catalog, "NeedsRendering")[1] == "true" or is_placeholder(document):
-        raise Failure("input", DYNAMIC_FORM)
+        raise Failure("input", reasons.DYNAMIC_FORM)
 
 
 def _streams(document: pymupdf.Document) -> Iterator[tuple[int, str]]:

@@ -13,16 +13,15 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-from documents.appliances import media
+from documents.appliances import media, reasons
 from documents.appliances.containers import outlook, signed
 from documents.appliances.containers.pieces import MAX_MAIL_BYTES, MAX_MEMBERS, MAX_NESTING, TOO_DEEP
 from documents.appliances.protocol import Failure
 from documents.appliances.renditions import markup
 from documents.appliances.renditions.blocks import Grid, Paragraph
+from runtime.reasons import has_code
 
 SHOWN_HEADERS = ("From", "To", "Date", "Subject")
-_CUT_OFF = "The mail is damaged or cut off. Ask the sender for a new copy."
-_ENCRYPTED = "The mail is encrypted. Open it in a mail program and send its attachments."
 _NO_DOCUMENT = re.compile(
     r"application/((x-)?pkcs7-signature|pgp-(signature|keys)|ics|applefile)|text/(calendar|(x-)?vcard|rfc822-headers)"
     r"|message/(delivery-status|disposition-notification)"
@@ -102,7 +101,7 @@ class Mail:
 
 def read(path: Path) -> Mail:
     if path.stat().st_size > MAX_MAIL_BYTES:
-        raise Failure("input", f"The mail is larger than the limit of {MAX_MAIL_BYTES // 2**20} MB.")
+        raise Failure("input", reasons.MAIL_TOO_LARGE.format(megabytes=MAX_MAIL_BYTES // 2**20))
     try:
         message = _message_in(path)
         mail = Mail(sender=_header(message, "From"), subject=_header(message, "Subject"))
@@ -111,13 +110,13 @@ def read(path: Path) -> Mail:
     except RecursionError:
         raise Failure("input", TOO_DEEP) from None
     except (email.errors.MessageError, ValueError, IndexError, AttributeError, TypeError):  # From broken headers.
-        raise Failure("input", _CUT_OFF) from None
+        raise Failure("input", reasons.MAIL_DAMAGED) from None
     return mail
 
 
 def check_whole(mail: Mail) -> None:
     if mail.is_cut_off:
-        raise Failure("input", _CUT_OFF)
+        raise Failure("input", reasons.MAIL_DAMAGED)
 
 
 def _message_in(path: Path) -> EmailMessage:
@@ -129,7 +128,7 @@ def _message_in(path: Path) -> EmailMessage:
 
 def _parse(content: bytes) -> EmailMessage:
     if len(re.findall(rb"\n--\S", content)) > 2 * MAX_MEMBERS:
-        raise Failure("input", f"The mail has more than {MAX_MEMBERS:,} parts.")
+        raise Failure("input", reasons.MAIL_TOO_MANY_PARTS.format(limit=MAX_MEMBERS))
     return email.message_from_bytes(content.removeprefix(b"\xef\xbb\xbf"), policy=_POLICY)
 
 
@@ -155,7 +154,7 @@ def _read_part(part: EmailMessage, mail: Mail, depth: int, *, with_text: bool = 
     if _NO_DOCUMENT.fullmatch(kind) and not is_a_signed_file:
         return
     if kind in _ENCRYPTED_TYPES:
-        raise Failure("input", _ENCRYPTED)
+        raise Failure("input", reasons.MAIL_ENCRYPTED)
     if kind in _SIGNED_TYPES and not is_a_signed_file and _MIME_HEADER.match(content := _signed_content(part)):
         _read_message(_parse(content), mail, depth + 1)
     elif part.is_multipart() and part.get_content_maintype() == "message":
@@ -233,4 +232,7 @@ def _signed_content(part: EmailMessage) -> bytes:
     try:
         return signed.content_of(_content(part))
     except Failure as failure:
-        raise Failure("input", _ENCRYPTED if failure.message == signed.ENCRYPTED else _CUT_OFF) from None
+        raise Failure(
+            "input",
+            reasons.MAIL_ENCRYPTED if has_code(failure.message, reasons.FILE_ENCRYPTED) else reasons.MAIL_DAMAGED,
+        ) from None

@@ -16,12 +16,11 @@ import olefile
 from striprtf.striprtf import rtf_to_text
 from tnefparse import TNEF
 
-from documents.appliances.containers.archives import DAMAGED
+from documents.appliances import reasons
 from documents.appliances.containers.pieces import MAX_MAIL_BYTES, MAX_MEMBERS, MAX_NESTING, TOO_DEEP
 from documents.appliances.protocol import Failure
 
 MAX_RICH_TEXT_BYTES = 10 * 2**20  # Compressed.
-OLD_OFFICE = "It is an office file in an older format or with a password. Save it as .docx, .xlsx or PDF, with none."
 
 # Property ids of [MS-OXPROPS].
 SUBJECT, SENT_AT, SENDER_NAME, SENDER_ADDRESS, SENDER_SMTP_ADDRESS, RECIPIENTS = 0x37, 0x39, 0xC1A, 0xC1F, 0x5D01, 0xE04
@@ -42,17 +41,17 @@ def mail_of_tnef(content: bytes) -> EmailMessage:
         tnef = TNEF(content)
         is_whole = sum(each.length for each in tnef.objects) > len(content) - 6 - TNEF.MIN_OBJ_SIZE / 2
         if not (is_whole and tnef.objects[-1].good_checksum):
-            raise Failure("input", DAMAGED)
+            raise Failure("input", reasons.FILE_DAMAGED)
         return _of_tnef(tnef)
 
 
 def mail_of_msg(path: Path) -> EmailMessage:
     with _reading(), olefile.OleFileIO(str(path), raise_defects=olefile.DEFECT_INCORRECT) as file:
         if not file.exists(_PROPERTIES):
-            raise Failure("input", OLD_OFFICE)
+            raise Failure("input", reasons.OLD_OFFICE_FILE)
         # Entries may share their sectors, so a small file could hold any amount.
         if sum(entry.size for entry in file.direntries if entry and entry is not file.root) > MAX_MAIL_BYTES:
-            raise Failure("input", DAMAGED)
+            raise Failure("input", reasons.FILE_DAMAGED)
         return _of_msg(_Storage(file, file.root, []), _TOP_HEADER_BYTES, depth=0)
 
 
@@ -64,7 +63,7 @@ def _reading() -> Iterator[None]:
     except (Failure, MemoryError, FileNotFoundError):
         raise
     except Exception:
-        raise Failure("input", DAMAGED) from None
+        raise Failure("input", reasons.FILE_DAMAGED) from None
 
 
 def _of_tnef(tnef: TNEF) -> EmailMessage:
@@ -164,12 +163,12 @@ def _attach(mail: EmailMessage, content: bytes, name: str, kind: str, *, is_inli
 
 def _check_count(attachments: list[Any]) -> None:
     if len(attachments) > MAX_MEMBERS:
-        raise Failure("input", f"The mail has more than {MAX_MEMBERS:,} parts.")
+        raise Failure("input", reasons.MAIL_TOO_MANY_PARTS.format(limit=MAX_MEMBERS))
 
 
 def _text_of(rich_text: bytes) -> str:
     if len(rich_text) > MAX_RICH_TEXT_BYTES:
-        raise Failure("input", "The mail's text is too long to read. Send its attachments by themselves.")
+        raise Failure("input", reasons.MAIL_TEXT_TOO_LONG)
     return str(rtf_to_text(compressed_rtf.decompress(rich_text).decode("latin-1"), errors="replace"))
 
 

@@ -5,14 +5,16 @@ from pathlib import Path
 
 from pydantic import BaseModel
 
+from documents.appliances import reasons
 from documents.appliances.results import Text
+from runtime.reasons import ReasonOrEmpty
 
 MAX_NESTING = 8
 MAX_MEMBERS = 10_000
 MAX_UNPACKED_BYTES = 2 * 2**30
 MAX_MAIL_BYTES = 200 * 2**20
 MAX_NOTE_CHARACTERS = 200_000
-TOO_DEEP = f"It is packed more than {MAX_NESTING} levels deep. Unpack it and send the documents."
+TOO_DEEP = reasons.PACKED_TOO_DEEP.format(limit=MAX_NESTING)
 
 
 class Note(BaseModel):
@@ -28,7 +30,7 @@ class Piece(BaseModel):
 
     name: Text  # Empty for a container's main content, which is named after it.
     path: Path | None = None
-    refusal: str = ""
+    refusal: ReasonOrEmpty = ""
     sender: Text = ""
     is_enclosure: bool = False  # Standard terms, sent along with the mail's real document.
     notes: list[int] = []  # The places, among the container's notes, of those that it came with.
@@ -50,7 +52,7 @@ class Unpacked(BaseModel):
 
 
 class Probe(BaseModel):
-    problem: str = ""  # Why the file does not open. One that is still being written has one too.
+    problem: ReasonOrEmpty = ""  # Why the file does not open. One that is still being written has one too.
 
 
 class Separators(BaseModel):

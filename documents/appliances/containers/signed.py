@@ -6,11 +6,9 @@ from collections.abc import Iterator
 
 from asn1crypto import cms, parser
 
-from documents.appliances.containers.archives import DAMAGED
+from documents.appliances import reasons
 from documents.appliances.protocol import Failure
 
-ENCRYPTED = "The file is encrypted. Open it with the recipient's key and send its content."
-_ONLY_A_SIGNATURE = "It is only a signature. Send the file that it signs."
 _ARMOUR = re.compile(rb"-----(BEGIN|END) [A-Z0-9 ]+-----")
 
 
@@ -21,13 +19,13 @@ def content_of(envelope: bytes) -> bytes:
             envelope = base64.b64decode(_ARMOUR.sub(b"", envelope) + b"==")
         info = cms.ContentInfo.load(envelope)
         if info["content_type"].native != "signed_data":
-            raise Failure("input", ENCRYPTED)
+            raise Failure("input", reasons.FILE_ENCRYPTED)
         _type, *content = _elements(info["content"]["encap_content_info"].contents)
         if not content:
-            raise Failure("input", _ONLY_A_SIGNATURE)
+            raise Failure("input", reasons.ONLY_A_SIGNATURE)
         return _joined(*content[0])
     except (ValueError, TypeError, KeyError, RecursionError):
-        raise Failure("input", DAMAGED) from None
+        raise Failure("input", reasons.FILE_DAMAGED) from None
 
 
 def _joined(has_chunks: bool, contents: bytes) -> bytes:

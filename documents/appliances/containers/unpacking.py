@@ -11,7 +11,7 @@ import numpy as np
 import pymupdf
 from lxml import etree
 
-from documents.appliances import media
+from documents.appliances import media, reasons
 from documents.appliances.containers import archives, attachments, embedded, lots, mail, signed
 from documents.appliances.containers.pieces import (
     MAX_MAIL_BYTES,
@@ -27,6 +27,7 @@ from documents.appliances.containers.pieces import (
 from documents.appliances.originals import opened
 from documents.appliances.pdf import parsing
 from documents.appliances.protocol import Failure
+from runtime.reasons import has_code
 
 BODY = "text of the mail.eml"
 MAY_HOLD_PARTS = (*media.PACKED, media.PDF, media.XML)
@@ -68,7 +69,7 @@ class Unpacking:
 
     def _of_zip(self, archive: zipfile.ZipFile, depth: int) -> Iterator[Piece]:
         if not (entries := archives.members(archive)):
-            raise Failure("input", "The ZIP file holds no files.")
+            raise Failure("input", reasons.EMPTY_ZIP)
         self._count([entry.file_size for entry in entries])  # zipfile reads no more than an entry declares.
         for entry in entries:
             if refusal := archives.obstacle(entry):
@@ -148,7 +149,7 @@ class Unpacking:
         except PastLimit:
             raise
         except Failure:
-            return Piece(name=name, refusal=archives.DAMAGED)
+            return Piece(name=name, refusal=reasons.FILE_DAMAGED)
         return Piece(name=name, path=path) if path.stat().st_size else None
 
     def _of_lot(self, path: Path, depth: int) -> Iterator[Piece]:
@@ -156,7 +157,7 @@ class Unpacking:
             self._count([len(invoice.xml)])
             attached: list[Piece] = []
             for name, content in invoice.attachments:
-                damaged = [Piece(name=name, refusal=archives.DAMAGED)]
+                damaged = [Piece(name=name, refusal=reasons.FILE_DAMAGED)]
                 attached += damaged if content is None else self._of_content(name, content, depth)
             yield from self._with_attachments(
                 Piece(name=f"invoice {number}.xml", path=self._write(invoice.xml)), attached
@@ -199,13 +200,13 @@ class Unpacking:
     def _count(self, sizes: list[int]) -> None:
         self._members += len(sizes)
         if self._members > MAX_MEMBERS:
-            raise PastLimit(f"It holds more than {MAX_MEMBERS:,} files. Send them in smaller portions.")
+            raise PastLimit(reasons.TOO_MANY_FILES.format(limit=MAX_MEMBERS))
         self._count_bytes(sum(sizes))
 
     def _count_bytes(self, size: int) -> None:
         self._bytes += size
         if self._bytes > MAX_UNPACKED_BYTES:
-            raise PastLimit(f"It unpacks to more than {MAX_UNPACKED_BYTES // 2**30} GB. Send it in smaller portions.")
+            raise PastLimit(reasons.UNPACKS_TOO_LARGE.format(gigabytes=MAX_UNPACKED_BYTES // 2**30))
 
     def _write(self, content: bytes) -> Path:
         path = next(self._paths)
@@ -222,13 +223,13 @@ def problem_of(path: Path) -> str:
     try:
         _open_to_its_end(path, media.of_file(path))
     except Failure as failure:
-        return "" if media.NEEDS_PASSWORD in failure.message else failure.message
+        return "" if has_code(failure.message, reasons.NEEDS_PASSWORD) else failure.message
     return ""
 
 
 def _signed_content(path: Path) -> bytes:
     if path.stat().st_size > MAX_MAIL_BYTES:
-        raise Failure("input", f"The signed file is larger than the limit of {MAX_MAIL_BYTES // 2**20} MB.")
+        raise Failure("input", reasons.SIGNED_FILE_TOO_LARGE.format(megabytes=MAX_MAIL_BYTES // 2**20))
     return signed.content_of(path.read_bytes())
 
 
@@ -257,7 +258,7 @@ def _open_to_its_end(path: Path, kind: str | None) -> None:
             for _, element in etree.iterparse(str(path), resolve_entities=False, huge_tree=True):
                 element.clear()
         except etree.XMLSyntaxError:
-            raise Failure("input", archives.DAMAGED) from None
+            raise Failure("input", reasons.FILE_DAMAGED) from None
     else:
         with opened(path) as original:
             page = original.page(original.page_count)

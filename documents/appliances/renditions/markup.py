@@ -7,6 +7,7 @@ from typing import Any
 
 from lxml import etree, html
 
+from documents.appliances import reasons
 from documents.appliances.protocol import Failure
 from documents.appliances.renditions import effects
 from documents.appliances.renditions.blocks import Block, Grid, GridCell, Paragraph, PictureBlock
@@ -15,7 +16,7 @@ from documents.appliances.renditions.elements import Element, attribute, name_of
 MOST_REPEATS = 1000
 MOST_TAGS = 2_000_000
 MOST_CELLS = 500_000
-TOO_MANY_CELLS = f"The file has more than {MOST_CELLS:,} table cells. Send the sheet that matters as a PDF."
+TOO_MANY_CELLS = reasons.TOO_MANY_CELLS.format(limit=MOST_CELLS)
 HEADING_HALF_POINTS = 28
 
 _HIDDEN_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.I)
@@ -103,7 +104,7 @@ def of_html(source: str) -> list[Block]:
 
 def parse(source: bytes, parser: Any) -> Element:
     if source.count(b"<") > MOST_TAGS:
-        raise Failure("input", f"The file has more than {MOST_TAGS:,} tags. Save it as a PDF.")
+        raise Failure("input", reasons.TOO_MANY_TAGS.format(limit=MOST_TAGS))
     return etree.fromstring(source, parser)
 
 
@@ -118,7 +119,7 @@ class Walk:
         try:
             items = [*self._items(element), None]
         except RecursionError:
-            raise Failure("input", "The file's content is nested too deeply. Save it as a PDF.") from None
+            raise Failure("input", reasons.NESTED_TOO_DEEP) from None
         for item in items:
             if isinstance(item, str):
                 text.append(item)

@@ -7,7 +7,7 @@ from zipfile import ZipFile
 
 from lxml import etree
 
-from documents.appliances import media
+from documents.appliances import media, reasons
 from documents.appliances.containers import archives
 from documents.appliances.protocol import Failure
 from documents.appliances.renditions import effects, markup
@@ -22,10 +22,10 @@ MAX_PACKAGE_BYTES = 500 * 2**20
 def blocks_of(package: ZipFile) -> Iterator[Block]:
     kind, entries = archives.type_of(package), package.infolist()
     if kind == media.ZIP or any(map(archives.obstacle, entries)):
-        raise Failure("input", archives.DAMAGED)
+        raise Failure("input", reasons.FILE_DAMAGED)
     markup_bytes = sum(entry.file_size for entry in entries if entry.filename.endswith((".xml", ".rels")))
     if markup_bytes > MAX_MARKUP_BYTES or sum(entry.file_size for entry in entries) > MAX_PACKAGE_BYTES:
-        raise Failure("input", "The office file is too large when unpacked. Save it as a PDF.")
+        raise Failure("input", reasons.OFFICE_FILE_TOO_LARGE)
     try:
         if kind == media.EXCEL:
             from documents.appliances.renditions import workbooks
@@ -34,12 +34,12 @@ def blocks_of(package: ZipFile) -> Iterator[Block]:
         else:
             yield from _of_word(package) if kind == media.WORD else _of_open_document(package, kind)
     except (etree.XMLSyntaxError, KeyError):
-        raise Failure("input", archives.DAMAGED) from None
+        raise Failure("input", reasons.FILE_DAMAGED) from None
 
 
 def _parse(package: ZipFile, name: str) -> Element:
     if package.getinfo(name).file_size > MAX_MARKUP_BYTES:
-        raise Failure("input", archives.DAMAGED)
+        raise Failure("input", reasons.FILE_DAMAGED)
     return markup.parse(package.read(name), etree.XMLParser(resolve_entities=False, no_network=True))
 
 
@@ -85,7 +85,7 @@ def _targets(package: ZipFile, name: str) -> dict[str, str]:
 
 def _of_open_document(package: ZipFile, kind: str) -> Iterator[Block]:
     if b"encryption-data" in (_packed(package, "META-INF/manifest.xml") or b""):
-        raise Failure("input", "The file has a password. Save it without one.")
+        raise Failure("input", reasons.OFFICE_PASSWORD)
     walk = Walk(markup.OPEN_DOCUMENT, lambda name: _packed(package, name))
     styles, content = _styles(package, "styles.xml"), _parse(package, "content.xml")
     for root in (styles, content):

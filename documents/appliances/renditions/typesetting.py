@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pymupdf
 
-from documents.appliances.containers.archives import DAMAGED
+from documents.appliances import reasons
 from documents.appliances.protocol import Failure
 from documents.appliances.renditions.blocks import Block, Grid, GridCell, Paragraph, PictureBlock
 from documents.appliances.renditions.effects import STROKE
@@ -36,7 +36,7 @@ def write_pdf(blocks: Iterable[Block], path: Path) -> None:
         taken.append(block)
         characters += _characters(block)
         if characters > MAX_CHARACTERS:
-            raise Failure("input", f"The file has more than {MAX_CHARACTERS:,} characters. Save it as a PDF.")
+            raise Failure("input", reasons.TOO_MANY_CHARACTERS.format(limit=MAX_CHARACTERS))
     with pymupdf.open() as pdf:
         pages = _Pages(pdf)
         for block in sorted(taken, key=lambda block: isinstance(block, PictureBlock)):  # A logo must not become page 1.
@@ -95,7 +95,7 @@ def _column_widths(table: Grid) -> list[float]:
     if (excess := sum(widths) - GAP - (WIDTH - 2 * MARGIN)) > 0 and any(spare):
         widths = [width - share * min(1, excess / sum(spare)) for width, share in zip(widths, spare, strict=True)]
     if sum(widths) > WIDEST_PAGE:
-        raise Failure("input", "The file has a table that is too wide for a page. Send the part that matters as a PDF.")
+        raise Failure("input", reasons.TABLE_TOO_WIDE)
     return widths
 
 
@@ -152,7 +152,7 @@ class _Pages:
             except pymupdf.mupdf.FzErrorSystem:
                 raise
             except pymupdf.mupdf.FzErrorBase:  # It may be the scan that matters, so it cannot be left out.
-                raise Failure("input", DAMAGED) from None
+                raise Failure("input", reasons.FILE_DAMAGED) from None
 
     def _turn(self) -> None:
         if self._texts:

@@ -13,7 +13,7 @@ from openpyxl.cell.rich_text import CellRichText
 from openpyxl.utils import column_index_from_string
 from openpyxl.worksheet.cell_range import CellRange
 
-from documents.appliances.containers.archives import DAMAGED
+from documents.appliances import reasons
 from documents.appliances.protocol import Failure
 from documents.appliances.renditions.blocks import Block, Grid, GridCell, Paragraph
 from documents.appliances.renditions.effects import struck
@@ -38,7 +38,7 @@ def blocks_of(package: ZipFile) -> Iterator[Block]:
                 yield from _tables(sheet)
                 yield from _running(sheet.oddFooter)
     except (TypeError, IndexError, AttributeError, SyntaxError, OSError, OverflowError):
-        raise Failure("input", DAMAGED) from None
+        raise Failure("input", reasons.FILE_DAMAGED) from None
 
 
 def _count_cells(package: ZipFile) -> None:
@@ -46,7 +46,7 @@ def _count_cells(package: ZipFile) -> None:
     cells = 0
     for sheet in (package.read(name) for name in package.namelist() if name.endswith(".xml")):
         if _ENDLESS_FORMAT.search(sheet):
-            raise Failure("input", DAMAGED)
+            raise Failure("input", reasons.FILE_DAMAGED)
         ranges = [CellRange(name.decode()).size for name in _RANGE.findall(sheet)]
         cells += len(_CELL.findall(sheet)) + sum(size["rows"] * size["columns"] for size in ranges)
     if cells > MOST_CELLS:

@@ -4,6 +4,7 @@ import re
 
 import numpy as np
 
+from documents.appliances import reasons
 from documents.appliances.protocol import Failure
 from documents.appliances.served.blocks import Block
 from documents.appliances.served.page_image import PageImage
@@ -29,9 +30,9 @@ def loops(text: str) -> bool:
 
 def check_whole(reply: Reply) -> None:
     if reply.finish == "repetition":
-        raise Failure("output", "the model repeated itself in a loop")
+        raise Failure("output", reasons.MODEL_LOOPED)
     if reply.finish != "stop":
-        raise Failure("output", "the model's answer was cut off")
+        raise Failure("output", reasons.MODEL_CUT_OFF)
 
 
 def check_page(everything: list[Block], sheet: PageImage) -> None:
@@ -40,13 +41,13 @@ def check_page(everything: list[Block], sheet: PageImage) -> None:
     texts = [block.content for block in blocks]
     twice = len({(block.box, text) for block, text in zip(blocks, texts, strict=True)}) < len(blocks)
     if twice or loops(" ".join(texts)):
-        raise Failure("output", "the model repeated itself in a loop")
+        raise Failure("output", reasons.MODEL_LOOPED)
     lengths = [len(_NO_LETTER.sub("", text)) for text in texts]
     inks = [sheet.ink(block.box, BOX_SLACK) for block in blocks]
     for length, ink in [*zip(lengths, inks, strict=True), (sum(lengths), sheet.ink())]:
         if ink < length * INK_PER_CHARACTER:
-            raise Failure("output", "the model wrote text where the page has none")
+            raise Failure("output", reasons.MODEL_INVENTED_TEXT)
     # A picture may hold letters that nobody misses, but a page that is taken for one has not been read.
     accounted = [block.box for block in everything] if blocks else []
     if sheet.has_writing_outside(accounted, BOX_SLACK, MOST_LEFT_OUT):
-        raise Failure("output", "the model left out much of the page")
+        raise Failure("output", reasons.MODEL_LEFT_OUT_TEXT)

@@ -5,6 +5,7 @@ from abc import ABC, abstractmethod
 import numpy as np
 from pydantic import PositiveInt
 
+from documents.appliances import reasons
 from documents.appliances.protocol import Failure, Hello, Json, Request
 from documents.appliances.results import PageReading, Transcription
 from documents.appliances.served import guards
@@ -75,12 +76,12 @@ class ServedReader(ABC):
         images = self.image_tokens if len(sheets) == 1 else len(sheets) * (self.shared_image_tokens or 0)
         room = line.server.context - images
         if room <= 0:
-            raise Failure("too_long", f"the page images alone fill the context of {line.server.context} tokens")
+            raise Failure("too_long", reasons.IMAGES_FILL_CONTEXT.format(tokens=line.server.context))
         reply = line.chat(body | {"max_tokens": min(room, MOST_OUTPUT * len(sheets))})
         guards.check_whole(reply)
         pages = self.parse(reply.text)
         if len(pages) != len(sheets):
-            raise Failure("output", f"the model answered with {len(pages)} pages for {len(sheets)}")
+            raise Failure("output", reasons.MODEL_WRONG_PAGE_COUNT.format(answered=len(pages), sent=len(sheets)))
         for blocks, sheet in zip(pages, sheets, strict=True):
             guards.check_page(blocks, sheet)
         written = ([block for block in page if block.content] for page in pages)
@@ -88,4 +89,4 @@ class ServedReader(ABC):
 
 
 def off_format() -> Failure:
-    return Failure("output", "the answer is not in the model's notation; is the right model served?")
+    return Failure("output", reasons.MODEL_OFF_FORMAT)

@@ -4,6 +4,7 @@ import re
 
 import lxml.html
 
+from documents.appliances import reasons
 from documents.appliances.protocol import Failure
 
 Rows = list[list[str]]
@@ -37,7 +38,7 @@ def from_html(html: str) -> Rows:
 def _within_limit(row: list[str]) -> list[str]:
     """Every other row is padded to the widest."""
     if len(row) > _MOST_COLUMNS:
-        raise Failure("output", f"the model wrote a table of more than {_MOST_COLUMNS} columns")
+        raise Failure("output", reasons.MODEL_TABLE_TOO_WIDE.format(limit=_MOST_COLUMNS))
     return row
 
 

@@ -5,7 +5,7 @@ import base64
 import pytest
 
 from extraction import doubts as value_doubts
-from extraction.einvoice import doubts, reader
+from extraction.einvoice import reader, reasons
 from extraction.einvoice.statement import statement_of
 from tests.extraction.einvoice.samples import CII, TO_ZUGFERD_1, UBL, changed, extracted, hybrid
 from tests.packing import text_of, unpacked
@@ -171,16 +171,16 @@ IN_ZUGFERD_1 = TO_ZUGFERD_1 | {"HeaderExchangedDocumentContext": "SpecifiedExcha
 @pytest.mark.parametrize(
     ("xml", "changes", "problems"),
     [
-        (CII, marked_as_test("true"), [doubts.IS_A_TEST]),
-        (CII, marked_as_test("1") | IN_ZUGFERD_1, [doubts.IS_A_TEST]),
+        (CII, marked_as_test("true"), [reasons.IS_A_TEST]),
+        (CII, marked_as_test("1") | IN_ZUGFERD_1, [reasons.IS_A_TEST]),
         (CII, marked_as_test("false"), []),
-        (CII, {">380<": ">381<", ">172.50<": ">-172.50<"}, [doubts.NEGATIVE_CREDIT]),
-        (UBL, {">380<": ">381<", ">172.50<": ">-172.50<"}, [doubts.NEGATIVE_CREDIT]),
+        (CII, {">380<": ">381<", ">172.50<": ">-172.50<"}, [reasons.NEGATIVE_CREDIT]),
+        (UBL, {">380<": ">381<", ">172.50<": ">-172.50<"}, [reasons.NEGATIVE_CREDIT]),
         (UBL, {">380<": ">381<"}, []),
-        (ITALIAN, {"TD01": "TD04", "294.00": "-294.00"}, [doubts.NEGATIVE_CREDIT]),
-        (ITALIAN, {"TD01": "TD17"}, [doubts.ONLY_FOR_TAX]),
-        (ITALIAN, {BODY: BODY * 2}, [doubts.HOLDS_MORE]),
-        (POLISH, {">VAT<": ">NOWA<"}, [doubts.UNKNOWN_TYPE]),
+        (ITALIAN, {"TD01": "TD04", "294.00": "-294.00"}, [reasons.NEGATIVE_CREDIT]),
+        (ITALIAN, {"TD01": "TD17"}, [reasons.ONLY_FOR_TAX]),
+        (ITALIAN, {BODY: BODY * 2}, [reasons.HOLDS_MORE]),
+        (POLISH, {">VAT<": ">NOWA<"}, [reasons.UNKNOWN_TYPE]),
     ],
     ids=range(10),
 )
