@@ -42,7 +42,8 @@ class Pdf:
             self._document = pymupdf.open(path, filetype="pdf")
             if self._document.needs_pass:
                 raise Failure("input", reasons.NEEDS_PASSWORD)
-            if self._document.is_repaired and not _is_whole(path):
+            has_catalog = 0 < self._document.pdf_catalog() < self._document.xref_length()
+            if not has_catalog or (self._document.is_repaired and not _is_whole(path)):
                 raise Failure("input", reasons.PDF_DAMAGED)
             embedded.refuse_dynamic_form(self._document)
             self.page_count = self._document.page_count

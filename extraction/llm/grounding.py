@@ -8,7 +8,7 @@ from typing import NamedTuple
 from documents.appliances.layout import union
 from documents.appliances.results import PageReading
 from extraction import doubts
-from extraction.evidence import Evidence, PageText, Span, fold
+from extraction.evidence import Evidence, PageText, Span, search_key
 from extraction.findings import Reading
 from extraction.labels import same_value
 from extraction.llm.form import FREE_TEXT, NUMERIC, Answer, is_well_formed, longest
@@ -114,7 +114,9 @@ def unplaced(spec: FieldSpec, answer: Answer) -> Sighting:
 
 def _wrapped(page: PageText, quote: str) -> Iterator[Span]:
     """A quote whose lines stand under each other, with other columns' words between them in reading order."""
-    tokens = [bare for token in quote.split() if fold(bare := token.strip(",;"))]  # Models add commas at line ends.
+    tokens = [
+        bare for token in quote.split() if search_key(bare := token.strip(",;"))
+    ]  # Models add commas at line ends.
     for first in page.find(tokens[0]) if len(tokens) > 1 else ():
         pieces = [first]
         for token in tokens[1:]:
