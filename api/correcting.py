@@ -51,10 +51,7 @@ def apply(given: Corrections, filing: Filing, user: User) -> None:
         raise HttpError(422, f"{misfit.field}: give a date as 2026-03-16, a decimal as 119.00, or one of the choices")
     shown = {(v.field, v.row, v.column): v.judged() for v in record.current_values.filter(field__in=given.fields)}
     for finding in findings:
-        is_as_read = finding.value == (shown.get(finding.place) or Reading()).value  # The paper may be at fault.
-        kind = schema.spec(finding.field, finding.column).kind
-        if finding.value and not is_as_read and (advice := well_formed.advice_for(kind, finding.value)):
-            raise HttpError(422, f"{finding.field}: {advice}")
+        finding.value = _value_to_store(finding, schema, shown.get(finding.place) or Reading())
     can_locate = len(findings) * record.last_page <= MOST_LOCATED
     transcripts = Transcript.objects.current(filing) if can_locate else []
     pages = {vars(transcript)["number"]: transcript.reading() for transcript in transcripts}
@@ -71,3 +68,14 @@ def apply(given: Corrections, filing: Filing, user: User) -> None:
         corrections.correct(filing, [placed(finding) for finding in findings], user=user)
     except corrections.CorrectionError as error:
         raise HttpError(409, f"The document changed meanwhile: {error}.") from None
+
+
+def _value_to_store(finding: Finding, schema: Schema, shown: Reading) -> str | None:
+    """Normalise the value, and refuse a malformed one. What was read can be confirmed, as the paper may be at fault."""
+    if finding.value is None or finding.value == shown.value:
+        return finding.value
+    kind = schema.spec(finding.field, finding.column).kind
+    value = well_formed.normalised(kind, finding.value)
+    if value != shown.value and (advice := well_formed.advice_for(kind, value)):
+        raise HttpError(422, f"{finding.field}: {advice}")
+    return value

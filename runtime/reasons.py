@@ -17,7 +17,7 @@ from typing import Annotated, Any, Self
 
 from pydantic import BaseModel, PlainSerializer, PlainValidator
 
-Parameter = str | int | float  # A string may itself be a `Reason`, such as the cause of a failure.
+Parameter = str | int | float  # The one named `cause` is always a `Reason` itself.
 
 SENTENCES: dict[str, str] = {}  # The English sentence of each code, with its placeholders.
 
@@ -30,9 +30,10 @@ class Reason(str):
     field: str  # The field of the schema that it is about. Empty: the document as a whole.
 
     def __new__(cls, code: str, params: Mapping[str, Parameter] | None = None, field: str = "") -> Self:
-        sentence = fill(SENTENCES.get(code, code), params or {})
+        params = {name: _parameter(name, value) for name, value in (params or {}).items()}
+        sentence = _filled(SENTENCES.get(code, code), params)
         reason = super().__new__(cls, f"{field}: {sentence}" if field else sentence)
-        reason.code, reason.params, reason.field = code, dict(params or {}), field
+        reason.code, reason.params, reason.field = code, params, field
         return reason
 
     def __getnewargs__(self) -> tuple[Any, ...]:
@@ -64,7 +65,11 @@ def define(code: str, sentence: str) -> Reason:
     return Reason(code)
 
 
-def fill(sentence: str, params: Mapping[str, object]) -> str:
+def _parameter(name: str, value: Parameter) -> Parameter:
+    return as_reason(value) if name == "cause" and isinstance(value, str) else value
+
+
+def _filled(sentence: str, params: Mapping[str, object]) -> str:
     """Put the parameters into a sentence. If they do not fit it, its placeholders are left standing."""
     try:
         return sentence.format_map(params)

@@ -6,10 +6,10 @@ from prompts.fields import Kind
 from tests.review.papers import corrections, invoice
 
 MALFORMED = {
-    "iban": ["not an iban", "DE89370400440532013001", "de89370400440532013000", "DE89 3704 0044 0532 0130 00"],
-    "currency": ["euro", "eur", "€", "ABC"],
+    "iban": ["not an iban", "DE89370400440532013001", "de89 3704 0044 0532 0130 01", " "],
+    "currency": ["euro", "abc", "€", "ABC", "uſd", "E U R"],
     "gross_total": ["1_000", "1e3", " 5", "5\n", "+5", ".5", "5.", "١٢٣", "007"],
-    "seller_vat_id": ["no idea", "DE123456789"],
+    "seller_vat_id": ["no idea", "DE123456789", "de 123 456 789"],
     "seller_name": ["  "],
     "line_items": [[{"quantity": "1_0"}]],
 }
@@ -34,6 +34,13 @@ def test_well_formed_values_are_stored_and_a_misprint_can_be_confirmed(caller, i
     }
     assert caller("reviewer").correct(filing, **values).status_code == 200
     assert corrections(filing) == values
+
+
+def test_spaces_and_lower_case_are_normalised(caller, inbox):
+    filing = invoice(inbox)
+    written = {"iban": "de02 1203 0000\u00a00000 2020 51", "seller_vat_id": "de 136 695 976", "currency": "chf"}
+    assert caller("reviewer").correct(filing, **written).status_code == 200
+    assert corrections(filing) == {"iban": "DE02120300000000202051", "seller_vat_id": "DE136695976", "currency": "CHF"}
 
 
 def test_a_duration_is_a_count_and_a_unit():
