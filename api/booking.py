@@ -14,10 +14,11 @@ from api import correcting, shapes
 from api.access import READ, Hash, In, Needs, filing_of, router
 from api.lists import Paging
 from api.shapes import answers, as_file
-from booking import actions, handovers, plans
+from booking.handovers import making, plans
+from booking.handovers.package import Package, Unpackable
+from booking.handovers.statement import HandoverStatement, heading_of
 from booking.models import Handover
-from booking.package import Package, Unpackable
-from booking.statement import HandoverStatement, heading_of
+from booking.rules import actions
 from documents.appliances.results import Text
 from documents.models import Collection
 from documents.models.filings import INBOX
@@ -76,7 +77,7 @@ def hand_over(request: HttpRequest, order: Order = Order()) -> HttpResponse:  # 
     if not (collection := Collection.objects.open_to(request.user).filter(name=order.collection).first()):
         raise HttpError(404, "There is no such collection.")
     try:
-        made = handovers.hand_over(collection, order.destination, user=cast(User, request.user))
+        made = making.hand_over(collection, order.destination, user=cast(User, request.user))
     except actions.Refused as refusal:
         raise HttpError(409, str(refusal)) from None
     return JsonResponse(HandoverStatement(made).as_json(), status=201) if made else HttpResponse(status=204)

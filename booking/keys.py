@@ -18,7 +18,7 @@ SHORTEST_TELLING_NAME = 5  # Letters. Shorter names differ by one, or stand insi
 
 
 def of_code(text: str | None) -> str:
-    """Of an IBAN or a VAT id."""
+    """Return the key of an IBAN or a VAT id."""
     code = re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", text or "")).upper()[:LONGEST]
     return re.sub(r"(?<=\d)(MWST|TVA|IVA|MVA)$", "", code)  # Swiss and Norwegian ids are printed with and without.
 
@@ -29,7 +29,7 @@ def of_number(text: str | None) -> str:
 
 
 def of_name(text: str | None) -> str:
-    """Without its legal form. Müller, MUELLER and Muller are one."""
+    """Return the key of a name, without its legal form. Müller, MUELLER and Muller are one."""
     letters = unicodedata.normalize("NFKD", (text or "").casefold().replace(".", ""))
     words = re.findall(r"[^\W_]+", "".join(letter for letter in letters if not unicodedata.combining(letter)))
     telling = [word for word in words if word not in _FILLERS] or words
@@ -59,7 +59,7 @@ def up_to_legal_form(name: str) -> str:
 
 
 def voucher_id(sha256: str) -> str:
-    """From the content alone, so it is the same after a restore and in every destination."""
+    """Return a voucher's id. It comes from the hash, so it is the same after a restore and in every destination."""
     return f"DP-{sha256[:12].upper()}"
 
 

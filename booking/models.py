@@ -15,6 +15,7 @@ from django.db.models.functions import Now
 from simple_history.models import HistoricalRecords
 
 from documents.models import Act, Arrival, Collection, Filing
+from documents.models.reason_fields import ReasonField, ReasonListField
 from extraction.models import NumericField
 
 
@@ -63,7 +64,7 @@ class VoucherKeys(models.Model):
     # What `dropped_as` may be, beside the other codes of `extraction.records.rejections`.
     FORGERY, NOT_OURS, SPLIT, REPLACED, UNEXPLAINED = "forgery", "not_ours", "split", "replaced", "unexplained"
 
-    filing = models.OneToOneField(Filing, models.CASCADE, primary_key=True, related_name="entry")
+    filing = models.OneToOneField(Filing, models.CASCADE, primary_key=True, related_name="voucher_keys")
     collection = models.ForeignKey(Collection, models.CASCADE, "+", db_index=False)
     kind = models.CharField(max_length=10, choices=Kind, blank=True)  # Empty: an ordinary invoice or receipt.
     number = models.TextField(blank=True)
@@ -79,7 +80,7 @@ class VoucherKeys(models.Model):
     is_seller_sure = models.BooleanField(default=False)
     is_iban_sure = models.BooleanField(default=False)
     is_cleared = models.BooleanField(default=False)  # It has been accepted with these keys.
-    objections = ArrayField(models.TextField(), default=list, blank=True)  # The books', when it was last decided.
+    objections = ArrayField(ReasonField(), default=list, blank=True)  # What held it back when it was last decided.
     dropped_as = models.CharField(max_length=20, blank=True)  # Why it is no voucher any more.
     dropped_at = models.DateTimeField(null=True, blank=True)
     creditor_number = models.TextField(null=True)  # noqa: DJ001 (as the views show it)
@@ -101,7 +102,7 @@ class VoucherKeys(models.Model):
         ]
 
     def __str__(self) -> str:
-        return f"entry {self.pk}"
+        return f"keys {self.pk}"
 
     @property
     def seller(self) -> tuple[str, str, str]:
@@ -112,7 +113,7 @@ class VoucherKeys(models.Model):
         return *self.seller, self.number, self.date, self.amount, self.currency
 
     def same_seller(self) -> Q:
-        """Return the condition for entries that share its name, VAT id or account."""
+        """Return the condition for vouchers that share its name, VAT id or account."""
         known = [(key, value) for key in ("name", "vat_id", "iban") if (value := getattr(self, key))]
         return Q(*known, _connector=Q.OR) if known else Q(pk=None)
 
@@ -134,7 +135,7 @@ class Deduction(models.Model):
 
 
 class Clearance(models.Model):
-    """A person's deliberate word on one thing. Should that thing change, the word no longer covers it."""
+    """A person's ruling that lifts a hold. It names its subject, and lapses when that changes."""
 
     class Kind(models.TextChoices):
         IBAN = "iban"  # The subject is the IBAN that was confirmed.
@@ -191,7 +192,7 @@ class HandoverQuerySet(models.QuerySet["Handover"]):
 
 
 class Handover(models.Model):
-    """It holds no content itself, so it outlasts an erasure, and can say that one has happened."""
+    """One numbered delivery of vouchers to a destination. It holds no content, so it outlasts an erasure."""
 
     collection = models.ForeignKey(Collection, models.PROTECT, "handovers")
     destination = models.SlugField(db_index=False)
@@ -243,10 +244,13 @@ class Item(models.Model):
 class Omission(models.Model):
     """A delivery that a hand-over had to leave out."""
 
+    BARRED = "waiting"  # It is accepted, but one of `extension_points.handover_bars` keeps it back.
+
     handover = models.ForeignKey(Handover, models.CASCADE, "omissions")
     arrival = models.ForeignKey(Arrival, models.CASCADE, "+")
-    status = models.CharField(max_length=20)
-    reason = models.TextField(blank=True)
+    status = models.CharField(max_length=20)  # The filing's, or `BARRED`.
+    reason = models.TextField(blank=True)  # In English, as the package states it.
+    reasons = ReasonListField(default=list, blank=True)
 
     class Meta:
         db_table = "handover_omissions"

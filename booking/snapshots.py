@@ -25,7 +25,7 @@ class Change(NamedTuple):
 
 
 class Snapshot(NamedTuple):
-    """With no schema, it stands for no voucher: one not handed over yet, or withdrawn."""
+    """A voucher's rows at one moment. With no schema, it is that of a voucher not yet handed over, or withdrawn."""
 
     schema: str = ""
     row: Row = {}
@@ -77,7 +77,7 @@ class Snapshot(NamedTuple):
 
 
 def take(schema: Schema | None, filings: Sequence[int]) -> dict[int, Snapshot]:
-    """Of those filings whose current record has this schema, whatever their status."""
+    """Return a snapshot of each of these filings whose current record has this schema, whatever their status."""
     if not schema or not (rules := rules_of(schema)):
         return {}
     taken: dict[int, Snapshot] = {}
@@ -110,7 +110,7 @@ def stated(changes: list[Change]) -> list[FieldChange]:
 
 
 def plain(value: Any) -> Any:
-    """For JSON as the API has it: dates are ISO, and decimals are strings."""
+    """Convert a value for the API's JSON: dates are ISO, and decimals are strings."""
     if isinstance(value, dict):
         return {name: plain(each) for name, each in value.items()}
     if isinstance(value, list):

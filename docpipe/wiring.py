@@ -6,11 +6,11 @@ from django.conf import settings
 from django.utils.translation import gettext_noop
 
 import api.recipients
-import booking.amendments
-import booking.columns
-import booking.ledger
-import booking.personal_data
-import booking.vouchers
+import booking.handovers.ledger
+import booking.master_data.personal_data
+import booking.rules.amendments
+import booking.rules.columns
+import booking.rules.vouchers
 import documents.extension_points
 import extraction.extension_points
 import operations.extension_points
@@ -21,7 +21,7 @@ from documents import access_log, housekeeping
 from documents.pipeline import inspection, shredding, transcribe, unpack
 from documents.roles import Action
 from extraction import compare, extract
-from privacy import erasure, holds, restrictions, retention
+from privacy import erasure, obstacles, restrictions, retention
 from review import outcomes
 from review.extension_points import MenuLink
 from search import index
@@ -31,37 +31,37 @@ HOUR, DAY = 60, 24 * 60
 
 def connect() -> None:
     _connect_documents()
-    extraction.extension_points.acceptance_rules.fill(booking.vouchers.Voucher)
-    extraction.extension_points.frozen_records.fill(booking.vouchers.keeps_its_record)
-    extraction.extension_points.view_columns.fill(booking.columns)
+    extraction.extension_points.acceptance_rules.fill(booking.rules.vouchers.Voucher)
+    extraction.extension_points.frozen_records.fill(booking.rules.vouchers.keeps_its_record)
+    extraction.extension_points.view_columns.fill(booking.rules.columns)
     review.extension_points.filing_panels.fill("booking/panel.html")
     review.extension_points.document_buttons.fill("privacy/button.html")
     review.extension_points.menu_links.fill(
         MenuLink("booking:handovers", gettext_noop("Hand-overs"), Action.READ),
         MenuLink("privacy:requests", gettext_noop("Privacy"), Action.ERASE),
     )
-    privacy.extension_points.master_data.fill(booking.personal_data.supplier_texts)
-    privacy.extension_points.recipients.fill(api.recipients.recipients, booking.personal_data.recipients)
-    operations.extension_points.ledgers.fill(booking.ledger)
+    privacy.extension_points.master_data.fill(booking.master_data.personal_data.supplier_texts)
+    privacy.extension_points.recipients.fill(api.recipients.recipients, booking.master_data.personal_data.recipients)
+    operations.extension_points.ledgers.fill(booking.handovers.ledger)
 
 
 def _connect_documents() -> None:
     points = documents.extension_points
     points.job_handlers.update(
         unpack=unpack.unpack,
-        render=inspection.render,
+        render=inspection.inspect_document,
         transcribe=transcribe.transcribe,
         extract=extract.extract,
         compare=compare.compare,
         shred=shredding.shred_job,
         webhook=webhooks.deliver,
     )
-    points.event_listeners.fill(outcomes.note, index.on_event, webhooks.on_event, booking.vouchers.on_event)
+    points.event_listeners.fill(outcomes.note, index.on_event, webhooks.on_event, booking.rules.vouchers.on_event)
     points.new_text_listeners.fill(index.on_new_text)
     points.unpacked_listeners.fill(restrictions.restrict_if_it_holds_restricted, erasure.drop_if_it_holds_erased)
-    points.erasure_obstacles.fill(holds.obstacle_to)
-    points.handover_checks.fill(booking.vouchers.was_handed_over)
-    points.event_details.fill(booking.amendments.details_of)
+    points.erasure_obstacles.fill(obstacles.obstacle_to)
+    points.handover_checks.fill(booking.rules.vouchers.was_handed_over)
+    points.event_details.fill(booking.rules.amendments.details_of)
 
 
 def schedules() -> dict[Callable[[], object], int]:

@@ -1,15 +1,20 @@
-"""Fills the new columns of hand-over items and entries, and records earlier booking decisions as acts."""
+"""Fills the new columns of hand-over items and entries, and records earlier booking decisions as acts.
 
+It has its own copies of the few rules that it needs, so that later changes to the live ones cannot alter it.
+"""
+
+import hashlib
+import json
+import re
+import unicodedata
 from collections.abc import Sequence
+from decimal import Decimal
 from itertools import pairwise
 from typing import Any
 
 from django.apps.registry import Apps
 from django.db import migrations
 from django.db.backends.base.schema import BaseDatabaseSchemaEditor
-
-from booking import keys
-from booking.snapshots import Snapshot, stated
 
 OBJECTIONS = [
     "it seems to be a duplicate of another document",
@@ -34,6 +39,59 @@ INVOICE_VALUES = """
           WHERE r.is_current AND r.schema = 'invoice') laid_over GROUP BY filing_id"""
 
 
+def number_key(text: str | None) -> str:
+    code = re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", text or "")).upper()[:200]
+    code = re.sub(r"(?<=\d)(MWST|TVA|IVA|MVA)$", "", code).translate(str.maketrans("OIL", "011"))
+    return code.lstrip("0") or code[:1]
+
+
+def cells_of(content: str) -> dict[str, Any]:
+    """Return a version's values by place. A number is a `Decimal`, and a date is ISO."""
+    if not content:
+        return {}
+    schema, cells, lists, _parts = json.loads(
+        content, object_hook=lambda found: Decimal(found["#"]) if "#" in found else found.get("@", found)
+    )
+    for field, rows in lists.items():
+        for row in rows:
+            place = f"{field}[{row['position']}]"
+            cells |= {f"{place}.{name}": value for name, value in row.items() if name not in ("position", "page")}
+    return {"schema": schema} | cells
+
+
+def is_stated(value: Any) -> bool:
+    return value is not None and value is not False
+
+
+def digest_of(content: str) -> str:
+    stated = {name: value for name, value in cells_of(content).items() if is_stated(value)}
+    for name, value in stated.items():
+        if isinstance(value, Decimal):
+            stated[name] = format(value.normalize(), "f")
+    return (
+        hashlib.sha256(json.dumps(stated, sort_keys=True, default="{:f}".format).encode()).hexdigest()
+        if content
+        else ""
+    )
+
+
+def changes_between(old_content: str, new_content: str) -> list[dict[str, Any]]:
+    def text(value: Any) -> Any:
+        if isinstance(value, list):
+            return list(map(text, value))
+        if isinstance(value, bool):
+            return json.dumps(value)
+        return format(value, "f") if isinstance(value, Decimal) else value
+
+    before, after = cells_of(old_content), cells_of(new_content)
+    pairs = {name: (before.get(name), after.get(name)) for name in before | after}
+    return [
+        {"field": name, "old": text(old), "new": text(new)}
+        for name, (old, new) in pairs.items()
+        if old != new and (is_stated(old) or is_stated(new)) and not name.rpartition(".")[2].startswith("signed_")
+    ]
+
+
 def fill_items(apps: Apps, _editor: BaseDatabaseSchemaEditor) -> None:
     items: Any = apps.get_model("booking", "Item").objects
     for item in items.select_related("version__filing", "replaces").iterator(500):
@@ -41,7 +99,7 @@ def fill_items(apps: Apps, _editor: BaseDatabaseSchemaEditor) -> None:
             sha256=item.version.filing.document_id,
             version_number=item.version.number,
             replaced_number=item.replaces.number if item.replaces else None,
-            digest=Snapshot.loads(item.version.content).digest(),
+            digest=digest_of(item.version.content),
         )
 
 
@@ -58,7 +116,7 @@ def fill_entries(apps: Apps, editor: BaseDatabaseSchemaEditor) -> None:
             else:
                 is_prepaid = bool(prepaid) or (due is not None and due < (total or 0))
             if choice in KINDS or preceding or is_prepaid:
-                found = {"kind": KINDS.get(choice, ""), "preceding": keys.of_number(preceding)}
+                found = {"kind": KINDS.get(choice, ""), "preceding": number_key(preceding)}
                 entries.filter(pk=pk).update(is_prepaid=is_prepaid, **found)
 
 
@@ -101,8 +159,7 @@ def record_acts(apps: Apps, _editor: BaseDatabaseSchemaEditor) -> None:
     amended = versions.filter(filing__in=versions.filter(number__gt=1).values("filing")).order_by("filing", "number")
     for replaced, version in pairwise(amended.iterator(500)):
         if version.number > 1 and version.content:
-            changes = Snapshot.loads(replaced.content).changes_to(Snapshot.loads(version.content))
-            record(version, "amended", changes=stated(changes), note=version.reason)
+            record(version, "amended", changes=changes_between(replaced.content, version.content), note=version.reason)
 
     # A rejection on the duplicate page left no decision, only a ruling whose note is the kept one's voucher id.
     rulings = apps.get_model("extraction", "Ruling").objects.filter(kind="rejected", note__regex="^DP-[0-9A-F]{12}$")

@@ -9,10 +9,11 @@ from babel import dates, numbers
 from django import template
 from django.utils.translation import gettext
 
-from booking import actions, keys
+from booking import keys
 from booking.models import Item
+from booking.rules import actions
+from booking.rules.vouchers import Voucher
 from booking.views.holds import twins_in_use
-from booking.vouchers import Voucher
 from documents.models import Filing
 from extraction.models import Record
 from review import listing
@@ -24,36 +25,36 @@ register = template.Library()
 
 @register.inclusion_tag("booking/notices.html", takes_context=True)
 def booking_notices(context: template.RequestContext, filing: Filing, record: Record | None) -> dict[str, Any]:
-    """For the desk and the document's page."""
+    """Show what holds a voucher back and where it went, at the desk and on the document's page."""
     if not record or filing.status not in (Filing.Status.ACCEPTED, Filing.Status.REVIEW):
         return {}
-    books = Voucher(filing, record)
-    twin_ids = books.twins if books.holds() else []
+    voucher = Voucher(filing, record)
+    twin_ids = voucher.twins if voucher.holds() else []
     twins = twins_in_use(twin_ids)[:1]
     items = Item.objects.filter(version__filing=filing, replaces=None).select_related("handover__collection")
     return {
         "filing": filing,
-        "books": books,
+        "voucher": voucher,
         "twins": listing.summaries(twins, Notation.of(context.request)),
         "has_restricted_twin": twin_ids and not twins,
-        "can_reconsider": actions.can_reconsider(books),
-        "deducted": _deducted(books),
-        "handovers": [item.handover for item in items] if books.latest else [],
+        "can_reconsider": actions.can_reconsider(voucher),
+        "deducted": _deducted(voucher),
+        "handovers": [item.handover for item in items] if voucher.latest else [],
         "voucher_id": keys.voucher_id(filing.document_id),
         "may": context["may"],
     }
 
 
-def _deducted(books: Voucher) -> Decimal | None:
-    if not books.rules:
+def _deducted(voucher: Voucher) -> Decimal | None:
+    if not voucher.rules:
         return None
-    of_total = books.filing.deductions.filter(amount_name=books.rules.parts.total)
+    of_total = voucher.filing.deductions.filter(amount_name=voucher.rules.parts.total)
     return sum(of_total.values_list("amount", flat=True)) or None
 
 
 @register.simple_tag(takes_context=True)
 def shown(context: template.RequestContext, value: Any) -> str:
-    """A typed value of a snapshot, in the reader's notation."""
+    """Write a typed value in the reader's notation."""
     locale = Notation.of(context.request).locale
     if isinstance(value, Decimal):
         return numbers.format_decimal(value, "#,##0.00", locale, decimal_quantization=False)
@@ -66,7 +67,7 @@ def shown(context: template.RequestContext, value: Any) -> str:
 
 @register.filter
 def place(name: str) -> str:
-    """`line_items[2].amount` as a clerk would say it."""
+    """Write `line_items[2].amount` as a clerk would say it."""
     return " ".join(map(label, re.findall(r"\w+", name)))
 
 

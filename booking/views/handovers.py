@@ -12,11 +12,11 @@ from django.utils.translation import gettext_lazy
 from django.views.decorators.http import require_POST
 from pydantic import ValidationError
 
-from booking import handovers, plans
-from booking.actions import Refused
+from booking.handovers import making, plans
+from booking.handovers.package import Package, Unpackable
+from booking.handovers.statement import HandoverStatement
 from booking.models import Handover
-from booking.package import Package, Unpackable
-from booking.statement import HandoverStatement
+from booking.rules.actions import Refused
 from documents.models import Collection, Filing
 from documents.roles import Action
 from review import listing
@@ -54,7 +54,7 @@ def create(request: HttpRequest) -> HttpResponse:
     collection = get_object_or_404(Collection.objects.open_to(request.user), name=order.cleaned_data["collection"])
     destination, seen = order.cleaned_data["destination"], order.cleaned_data["seen"]
     try:
-        made = handovers.hand_over(collection, destination, user=user_of(request), seen=seen)
+        made = making.hand_over(collection, destination, user=user_of(request), seen=seen)
     except Refused as refusal:
         messages.error(request, str(refusal))
         again = {"collection": collection.name, "destination": destination}

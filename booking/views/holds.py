@@ -1,4 +1,4 @@
-"""The pages on which a clerk decides on duplicates, IBANs, earlier invoices and amendments. Enter must not."""
+"""The pages on which a clerk rules on duplicates, IBANs, earlier invoices and amendments."""
 
 from collections.abc import Callable
 from functools import wraps
@@ -7,13 +7,17 @@ from typing import Any
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
+from django.urls import reverse
+from django.utils.html import format_html
 from django.utils.translation import gettext as _
 
-from booking import actions, keys, payees, snapshots
-from booking.vouchers import Voucher
+from booking import keys, snapshots
+from booking.rules import actions, payees
+from booking.rules.vouchers import Voucher
 from documents.appliances.results import storable
 from documents.models import Filing
 from documents.roles import Action
+from extraction.models import Record
 from review import claims, listing
 from review.access import View, filing_or_404, needs, user_of
 from review.notation import Notation
@@ -25,7 +29,7 @@ Page = Callable[[HttpRequest, Voucher], HttpResponse | None]
 
 
 def deciding(page: Page) -> View:
-    """The page gets the filing's books. When it has nothing left to ask, the clerk goes back to the desk."""
+    """Make a view of a page that takes a voucher. When it returns None, the clerk goes back to the desk."""
 
     @wraps(page)
     def view(request: HttpRequest, pk: int) -> HttpResponse:
@@ -37,6 +41,8 @@ def deciding(page: Page) -> View:
         except actions.Refused as error:
             messages.error(request, str(error))
             return redirect(request.path)
+        if request.method == "POST":
+            _tell_of_doubted_values(request, filing)
         if filing.status == Filing.Status.REVIEW:
             return redirect("review:desk", pk)
         is_in_a_run = request.method == "POST" and claims.open_reviews(user_of(request)).exists()
@@ -45,15 +51,32 @@ def deciding(page: Page) -> View:
     return needs(Action.CORRECT)(view)
 
 
+def _tell_of_doubted_values(request: HttpRequest, filing: Filing) -> None:
+    """Name the values that stay empty in the rows of the documents that this ruling has left accepted."""
+    named = [pk for name in ("twin", "later", "earlier") for pk in request.POST.getlist(name) if _is_id(pk)]
+    in_view = Filing.objects.visible_to(request.user).filter(pk__in=[filing.pk, *named], status=Filing.Status.ACCEPTED)
+    for record in Record.objects.filter(filing__in=in_view, is_current=True).select_related("filing"):
+        doubted = record.current_values.filter(accepted=False).exclude(value=None).values_list("field", flat=True)
+        if fields := ", ".join(sorted(set(map(label, doubted)))):
+            sentence = _("%(voucher)s is accepted, but these values are in doubt and stay empty: %(fields)s.")
+            told = sentence % {"voucher": keys.voucher_id(record.filing.document_id), "fields": fields}
+            desk = reverse("review:desk", args=[record.filing_id])
+            messages.warning(request, format_html('{} <a href="{}">{}</a>', told, desk, _("Confirm them at the desk")))
+
+
+def _is_id(text: str) -> bool:
+    return text.isdecimal() and len(text) < 19
+
+
 def twins_in_use(twins: list[int]) -> list[Filing]:
-    """A restricted one still holds its copy back, but is not shown."""
+    """Return those of these filings that may be shown. A restricted one still holds its copy back."""
     found = Filing.objects.in_use().in_bulk(twins)
     return [found[pk] for pk in twins if pk in found]
 
 
 @deciding
-def duplicate(request: HttpRequest, books: Voucher) -> HttpResponse | None:
-    filing, user = books.filing, user_of(request)
+def duplicate(request: HttpRequest, voucher: Voucher) -> HttpResponse | None:
+    filing, user = voucher.filing, user_of(request)
     if request.method == "POST":
         twin, choice = _filing_named(request, request.POST.get("twin", "")), request.POST.get("keep")
         if choice == "both":
@@ -61,46 +84,54 @@ def duplicate(request: HttpRequest, books: Voucher) -> HttpResponse | None:
         elif choice in ("this", "twin"):
             actions.keep(filing, twin, keep_twin=choice == "twin", user=user, all_pages="all_pages" in request.POST)
         return None
-    if not (twins := twins_in_use(books.twins)):
+    if not (twins := twins_in_use(voucher.twins)):
         return None
     twin, notation = filing_or_404(request, twins[0].pk), Notation.of(request)
-    sides = [_side(books, notation), _side(Voucher(twin, twin.records.get(is_current=True)), notation)]
+    sides = [_side(voucher, notation), _side(Voucher(twin, twin.records.get(is_current=True)), notation)]
     for side, other in (sides, sides[::-1]):
         side["facts"] = [(name, text, text != other["values"].get(name)) for name, text in side["values"].items()]
         side["can_be_kept"] = not other["is_handed_over"] and not other["holds_several"]
         side["is_longer"] = actions.has_more_pages(side["summary"].filing, other["summary"].filing)
     sides[0]["choice"], sides[1]["choice"] = "this", "twin"
-    context = {"filing": filing, "twin": twin, "sides": sides, "more": len(books.twins) - 1}
+    context = {"filing": filing, "twin": twin, "sides": sides, "more": len(voucher.twins) - 1}
     return render(request, "booking/duplicate.html", context)
 
 
 @deciding
-def iban(request: HttpRequest, books: Voucher) -> HttpResponse | None:
+def iban(request: HttpRequest, voucher: Voucher) -> HttpResponse | None:
     if request.method == "POST":
-        actions.confirm_iban(books.filing, request.POST.get("iban", ""), _note(request), user=user_of(request))
+        actions.confirm_iban(voucher.filing, request.POST.get("iban", ""), _note(request), user=user_of(request))
         return None
-    if not books.doubts_iban or not books.rules:
+    if not voucher.doubts_iban or not voucher.rules:
         return None
-    value = books.value("iban") or books.record.values.get(field=books.rules.parts.iban)
-    has_list = books.policy.supplier_count
-    known = [each for s in books.suppliers for each in s.ibans] if has_list else payees.earlier_ibans(books.payee)
-    context = {"filing": books.filing, "books": books, "has_list": has_list, "known": known, "page": value.page or 1}
-    return render(request, "booking/iban.html", context | {"seller": books.text("seller_name")})
+    value = voucher.value("iban") or voucher.record.values.get(field=voucher.rules.parts.iban)
+    has_list = voucher.policy.supplier_count
+    known = [each for s in voucher.suppliers for each in s.ibans] if has_list else payees.earlier_ibans(voucher.payee)
+    context = {
+        "filing": voucher.filing,
+        "voucher": voucher,
+        "has_list": has_list,
+        "known": known,
+        "page": value.page or 1,
+    }
+    return render(request, "booking/iban.html", context | {"seller": voucher.text("seller_name")})
 
 
 @deciding
-def earlier(request: HttpRequest, books: Voucher) -> HttpResponse | None:
+def earlier(request: HttpRequest, voucher: Voucher) -> HttpResponse | None:
     """Show a corrected or final invoice beside the earlier ones that it may replace, adjust or include."""
-    filing, user = books.filing, user_of(request)
+    filing, user = voucher.filing, user_of(request)
     if request.method == "POST":
         if "reconsider" in request.POST:
             actions.reconsider(filing, user=user)
             return redirect(request.path)
         actions.relate(filing, _filing_named(request, request.POST.get("later", "")), _relations(request), user=user)
         return None
-    if not (pairing := books.pairing):
-        return render(request, "booking/reconsider.html", {"filing": filing}) if actions.can_reconsider(books) else None
-    paired = [pairing.later.pk, *(entry.pk for entry in pairing.earlier)]
+    if not (pairing := voucher.pairing):
+        return (
+            render(request, "booking/reconsider.html", {"filing": filing}) if actions.can_reconsider(voucher) else None
+        )
+    paired = [pairing.later.pk, *(each.pk for each in pairing.earlier)]
     shown, notation = twins_in_use(paired), Notation.of(request)
     if len(shown) < min(len(paired), 2) or shown[0].pk != pairing.later.pk:
         messages.error(request, _("It belongs to a document whose use is restricted. Ask your privacy officer."))
@@ -124,8 +155,8 @@ def _relations(request: HttpRequest) -> dict[Filing, actions.Relation]:
 
 
 @deciding
-def amendment(request: HttpRequest, books: Voucher) -> HttpResponse | None:
-    filing, user, seen = books.filing, user_of(request), request.POST.get("seen", "")
+def amendment(request: HttpRequest, voucher: Voucher) -> HttpResponse | None:
+    filing, user, seen = voucher.filing, user_of(request), request.POST.get("seen", "")
     if request.method == "POST":
         match request.POST.get("do"):
             case "amend":
@@ -135,32 +166,37 @@ def amendment(request: HttpRequest, books: Voucher) -> HttpResponse | None:
             case "keep":
                 actions.keep_old_reading(filing, seen=seen, user=user)
         return None
-    if not (changes := books.changes or books.disputes):
+    if not (changes := voucher.changes or voucher.disputes):
         return None
-    context = {"filing": filing, "changes": changes, "seen": snapshots.digest(changes), "by_machine": not books.changes}
-    context["is_lost"] = bool(books.latest and books.latest.is_lost)
+    context = {
+        "filing": filing,
+        "changes": changes,
+        "seen": snapshots.digest(changes),
+        "by_machine": not voucher.changes,
+    }
+    context["is_lost"] = bool(voucher.latest and voucher.latest.is_lost)
     return render(request, "booking/amendment.html", context | {"voucher_id": keys.voucher_id(filing.document_id)})
 
 
 def _filing_named(request: HttpRequest, pk: str) -> Filing:
-    return filing_or_404(request, int(pk) if pk.isdecimal() and len(pk) < 19 else 0)
+    return filing_or_404(request, int(pk) if _is_id(pk) else 0)
 
 
 def _is_open(filing: Filing) -> bool:
     return filing.status in (Filing.Status.ACCEPTED, Filing.Status.REVIEW)
 
 
-def _side(books: Voucher, notation: Notation, also: tuple[str, ...] = ()) -> dict[str, Any]:
+def _side(voucher: Voucher, notation: Notation, also: tuple[str, ...] = ()) -> dict[str, Any]:
     values = {}
-    if books.schema and books.rules:
+    if voucher.schema and voucher.rules:
         for part in (*COMPARED, *also):
-            if field := getattr(books.rules.parts, part):
-                values[label(field)] = notation.show(books.schema.fields[field], books.text(part))
+            if field := getattr(voucher.rules.parts, part):
+                values[label(field)] = notation.show(voucher.schema.fields[field], voucher.text(part))
     return {
-        "summary": listing.summaries([books.filing], notation)[0],
+        "summary": listing.summaries([voucher.filing], notation)[0],
         "values": values,
-        "is_handed_over": bool(books.latest and books.latest.stands),
-        "holds_several": actions.holds_several(books.filing),
+        "is_handed_over": bool(voucher.latest and voucher.latest.stands),
+        "holds_several": actions.holds_several(voucher.filing),
     }
 
 

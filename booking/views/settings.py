@@ -11,8 +11,10 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.translation import gettext_lazy as _
 
-from booking import keys, policies, rechecks, supplier_list
+from booking import keys
+from booking.master_data import policies, supplier_list
 from booking.models import Policy
+from booking.rules import rechecks, vouchers
 from documents.models import Collection
 from documents.roles import Action
 from review.access import needs
@@ -82,7 +84,7 @@ def edit(request: HttpRequest, name: str) -> HttpResponse:
     if form.is_valid():
         with transaction.atomic():
             form.save()
-            rechecks.after_settings_change(collection.pk)
+            vouchers.decide_again(rechecks.after_settings_change(collection.pk))
             if form.cleaned_data["suppliers"] or form.cleaned_data.get("forget_suppliers"):
                 policies.replace_suppliers(collection, form.cleaned_data["suppliers"])
         messages.success(request, _("Saved. It applies to every document that is decided from now on."))

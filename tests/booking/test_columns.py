@@ -2,7 +2,7 @@ import shutil
 
 import pytest
 
-from booking import actions
+from booking.rules import actions
 from prompts.booking import rules_of
 from prompts.catalog import BUILT_IN, SchemaError, load_schema
 from tests.booking.vouchers import another, rows

@@ -5,9 +5,10 @@ from uuid import uuid4
 import pytest
 from django.db import connection, transaction
 
-from booking import actions, handovers
+from booking.handovers import making
 from booking.models import VoucherKeys
-from booking.vouchers import DUPLICATE
+from booking.reasons import DUPLICATE
+from booking.rules import actions
 from documents.models import Collection, Document, Filing
 from extraction.findings import Finding
 from extraction.records import corrections, settlement
@@ -100,7 +101,7 @@ def test_a_rejected_copy_that_is_reopened_is_a_duplicate_again(inbox, clerk):
 
 def test_what_was_handed_over_is_the_one_to_keep(inbox, clerk):
     first = invoice(inbox)
-    handovers.hand_over(inbox)
+    making.hand_over(inbox)
     copy = invoice(inbox)
     with pytest.raises(actions.Refused, match="handed over"):
         actions.keep(copy, first, keep_twin=False, user=clerk)

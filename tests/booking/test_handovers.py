@@ -6,16 +6,18 @@ from django.db import connection, transaction
 from hypothesis import HealthCheck, Phase, given, settings
 from hypothesis import strategies as st
 
-from booking import actions, keys, plans, snapshots
-from booking.dropping import SPLIT
-from booking.statement import HandoverStatement
-from booking.vouchers import CHANGED, DISPUTED, DUPLICATE, Voucher
+from booking import keys, snapshots
+from booking.handovers import plans
+from booking.handovers.statement import HandoverStatement
+from booking.reasons import CHANGED, DISPUTED, DUPLICATE, SPLIT
+from booking.rules import actions
+from booking.rules.vouchers import Voucher
 from documents.extension_points import message_of
 from documents.models import Event, Job
 from documents.pipeline import parts
 from privacy import erasure
 from privacy.models import Retention
-from review import decisions
+from review import decisions, figures
 from tests.booking.vouchers import USUAL, another, correct, invoice, read_again, rows, sent, sitting, state
 from tests.filed import filed
 from tests.support import deliver
@@ -201,3 +203,16 @@ class Ledger:
         still_open = {keys.voucher_id(f.document_id) for f in filings if state(f) and f.status == "review"}
         view = dict(rows("voucher_id, signed_gross_total"))
         assert {voucher: total for voucher, total in booked.items() if voucher not in still_open} == view
+
+
+@pytest.mark.parametrize("at_the_desk", [True, False])
+def test_keeping_the_old_reading_counts_as_one_review(inbox, clerk, at_the_desk):
+    filing = invoice(inbox)
+    sent(inbox)
+    read_again(filing, gross_total="191.00")
+    if at_the_desk:
+        decisions.save(sitting(filing, clerk), [])
+    else:
+        actions.keep_old_reading(filing, seen=disputes(filing), user=clerk)
+    assert filing.acts.filter(kind="kept_reading").count() == 1
+    assert figures.desk_work(clerk, filing.outcome.day)["reviews"] == 1

@@ -2,10 +2,11 @@
 
 import pytest
 
-from booking import actions, keys, policies
-from booking.rechecks import WAS_LIKE_ANOTHER
-from booking.supplier_list import Listed
-from booking.vouchers import DUPLICATE, LIKE_REJECTED, NEW_IBAN, UNLISTED_IBAN
+from booking import keys
+from booking.master_data import policies
+from booking.master_data.supplier_list import Listed
+from booking.reasons import DUPLICATE, LIKE_REJECTED, NEW_IBAN, UNLISTED_IBAN, WAS_LIKE_ANOTHER
+from booking.rules import actions
 from extraction.acceptance.multiple_documents import SEVERAL
 from privacy import erasure
 from review import decisions
@@ -132,3 +133,21 @@ def test_each_ruling_is_an_act_with_its_note(inbox, clerk):
         clerk,
         [{"field": "gross_total", "old": "119.00", "new": "191.00"}],
     )
+
+
+@pytest.mark.parametrize("number", ["RE-7", "RE-8"], ids=["confirmed", "corrected"])
+def test_settling_a_doubted_number_frees_the_documents_that_looked_like_it(inbox, clerk, number):
+    doubted = invoice(inbox, invoice_number="RE-7", doubted=["invoice_number"])
+    other = invoice(inbox, invoice_number="RE-9")
+    assert state(other) == DUPLICATE
+    correct(doubted, clerk, invoice_number=number)
+    assert (state(doubted), state(other)) == ("accepted", "accepted")
+
+
+def test_a_ruling_that_accepts_names_the_values_that_stay_empty(inbox, clerk, client):
+    invoice(inbox)
+    held = another(inbox, iban=OTHER_IBAN, order_number="4711", doubted=["order_number"])
+    client.force_login(clerk)
+    page = client.post(f"/documents/{held.pk}/iban/", {"iban": OTHER_IBAN, "note": "Phoned."}, follow=True).text
+    assert state(held) == "accepted"
+    assert "in doubt and stay empty: Order number. <a " in page

@@ -5,9 +5,10 @@ import shutil
 import pytest
 from django.core.management import CommandError, call_command
 
-from booking import actions, handovers, ledger
-from booking.statement import HandoverStatement
-from booking.vouchers import CHANGED, DUPLICATE, LEFT_BEFORE
+from booking.handovers import ledger, making
+from booking.handovers.statement import HandoverStatement
+from booking.reasons import CHANGED, DUPLICATE, LEFT_BEFORE
+from booking.rules import actions
 from documents.models import Collection, Document
 from documents.pipeline import parts
 from privacy import erasure
@@ -98,7 +99,7 @@ def test_a_withdrawal_that_left_is_not_forgotten(inbox, backup, clerk):
 def test_another_homes_ledger_counts_and_so_does_a_collection_that_is_made_again(inbox, backup, tmp_path, same_bytes):
     call_command("backup", backup)
     same_bytes(branch := Collection.objects.create(name="branch"))
-    made = handovers.hand_over(branch)
+    made = making.hand_over(branch)
     (tmp_path / "erasures.jsonl").touch()
     shutil.move(ledger.file().path, ledger.file(tmp_path / "erasures.jsonl").path)
     made.delete()

@@ -8,8 +8,9 @@ import pytest
 from django.core.management import CommandError, call_command
 from lxml import etree
 
-from booking import actions, handovers
-from booking.package import Package
+from booking.handovers import making
+from booking.handovers.package import Package
+from booking.rules import actions
 from extraction.findings import Finding
 from extraction.records import corrections
 from tests.booking.vouchers import another, rows
@@ -28,7 +29,7 @@ def amend(filing, clerk):
 
 def test_rows_and_originals_are_the_same_after_an_amendment(inbox, clerk):
     filing = another(inbox, tax_lines=[{"rate": "19", "tax": "19.00"}])
-    first, [voucher] = handovers.hand_over(inbox), rows("voucher_id")
+    first, [voucher] = making.hand_over(inbox), rows("voucher_id")
     before = unpacked(first, format="csv", dialect="de")
     amend(filing, clerk)
     assert unpacked(first, format="csv", dialect="de") == before
@@ -38,7 +39,7 @@ def test_rows_and_originals_are_the_same_after_an_amendment(inbox, clerk):
     assert voucher.encode() in before["invoice_tax_lines.csv"]
     assert json.loads(unpacked(first, format="jsonl")["items.jsonl"])["row"]["tax_lines"][0]["signed_tax"] == "19.00"
 
-    book = openpyxl.load_workbook(io.BytesIO(unpacked(handovers.hand_over(inbox))["inbox-accounting-0002.xlsx"]))
+    book = openpyxl.load_workbook(io.BytesIO(unpacked(making.hand_over(inbox))["inbox-accounting-0002.xlsx"]))
     assert book.sheetnames == ["amendments", "totals", "left_out"]
     assert list(book["amendments"].values)[1][:7] == (voucher, 2, False, "=Swapped", "gross_total", 119, 191)
     assert list(book["totals"].values)[1] == ("EUR", 0, 0, 72, 72)
@@ -51,7 +52,7 @@ def test_the_datev_package_keeps_to_the_published_schema(inbox):
         another(inbox, seller_name="A <&> \x07 B" * 40),
         another(inbox, seller_name=None, invoice_number=None, gross_total="1"),
     )
-    package = unpacked(handovers.hand_over(inbox), format="datev")
+    package = unpacked(making.hand_over(inbox), format="datev")
     index = etree.fromstring(package.pop("document.xml"))
     etree.XMLSchema(file=str(schema)).assertValid(index)
     assert index.xpath("//@name") == list(package) == [f"{voucher}.pdf" for voucher in rows("voucher_id")]

@@ -6,8 +6,8 @@ import zipfile
 from django.urls import reverse
 from playwright.sync_api import expect
 
-from booking import handovers
-from booking.vouchers import DISPUTED, DUPLICATE, LARGE, NEW_IBAN
+from booking.handovers import making
+from booking.reasons import DISPUTED, DUPLICATE, LARGE, NEW_IBAN
 from documents.models import Collection, Filing
 from tests.booking.test_supplier_list import GERMAN
 from tests.booking.vouchers import OTHER_IBAN, another, invoice, printed, read_again, rows, state
@@ -74,7 +74,7 @@ def test_an_admin_sets_a_collections_rules(inbox, member, client):
 def test_the_pages_keep_to_roles_and_collections(inbox, member, client):
     theirs = Collection.objects.create(name="theirs")
     disputed, foreign = invoice(inbox), invoice(theirs)
-    made, hidden, copy = handovers.hand_over(inbox), handovers.hand_over(theirs), invoice(inbox)
+    made, hidden, copy = making.hand_over(inbox), making.hand_over(theirs), invoice(inbox)
     read_again(disputed, gross_total="1.00")
 
     client.force_login(member("auditor"))

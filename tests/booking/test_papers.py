@@ -8,9 +8,10 @@ from email.message import EmailMessage
 import pymupdf
 import pytest
 
-from booking import policies, vouchers
+from booking import reasons
+from booking.master_data import policies
+from booking.master_data.supplier_list import Listed
 from booking.models import Policy
-from booking.supplier_list import Listed
 from documents.models import Filing
 from exports.export import Export
 from extraction.records import results
@@ -36,8 +37,8 @@ def test_a_rescan_and_a_new_account(inbox, language):
     assert state(processed(printed(language), inbox)) == "accepted"
     assert rows("signed_gross_total, due_date, due_date_derived") == [(119, datetime.date(2026, 3, 30), True)]
     assert rows("rate, net, tax, category", "invoice_tax_lines") == [(19, 100, 19, "standard")]
-    assert vouchers.DUPLICATE in state(processed(scan_of(printed(language)), inbox))
-    assert state(processed(printed(language, number="2026-0143", iban=OTHER_IBAN), inbox)) == vouchers.NEW_IBAN
+    assert reasons.DUPLICATE in state(processed(scan_of(printed(language)), inbox))
+    assert state(processed(printed(language, number="2026-0143", iban=OTHER_IBAN), inbox)) == reasons.NEW_IBAN
 
 
 @in_both_languages
@@ -46,9 +47,9 @@ def test_the_collections_settings(inbox, language):
     policies.replace_suppliers(inbox, {"70001": Listed(vat_ids={"DE136695976"}, ibans={IBAN})})
     papers = {
         "accepted": printed(language, number="2026-0001"),
-        vouchers.LARGE: printed(language, number="2026-0002", net=500),
-        vouchers.OTHER_BUYER: printed(language, number="2026-0003", buyer="Nordwind Reederei GmbH"),
-        vouchers.UNLISTED_IBAN: printed(language, number="2026-0004", iban=OTHER_IBAN),
+        reasons.LARGE: printed(language, number="2026-0002", net=500),
+        reasons.OTHER_BUYER: printed(language, number="2026-0003", buyer="Nordwind Reederei GmbH"),
+        reasons.UNLISTED_IBAN: printed(language, number="2026-0004", iban=OTHER_IBAN),
     }
     assert [state(processed(paper, inbox)) for paper in papers.values()] == list(papers)
     assert rows("creditor_number") == ["70001"]
@@ -108,7 +109,7 @@ def test_a_mail_with_only_a_link_goes_to_a_clerk(inbox, text):
     mail["Date"] = "Mon, 16 Mar 2026 09:00:00 +0100"
     mail.set_content(text)
     processed(bytes(mail), inbox, "mail.eml")
-    assert vouchers.UNWANTED in Filing.objects.get(status="review").reason
+    assert reasons.UNWANTED in Filing.objects.get(status="review").reason
 
 
 def test_four_workers_accept_one_of_an_invoice_and_its_copies(docpipe, inbox):
@@ -117,7 +118,7 @@ def test_four_workers_accept_one_of_an_invoice_and_its_copies(docpipe, inbox):
     for _ in range(4):
         docpipe.start("worker", DOCPIPE_CORES="1")
     eventually(lambda: not Filing.objects.filter(status="processing").exists(), 400)
-    assert sorted(map(state, Filing.objects.all())) == ["accepted", *[vouchers.DUPLICATE] * 3]
+    assert sorted(map(state, Filing.objects.all())) == ["accepted", *[reasons.DUPLICATE] * 3]
 
 
 def test_real_invoices(inbox):
@@ -134,4 +135,4 @@ def test_a_real_credit_note_is_as_negative_from_its_page_as_from_its_xml(inbox):
         page_only.insert_pdf(hybrid)
         xml, page = processed(hybrid.embfile_get(0), inbox), processed(page_only.tobytes(), inbox)
     assert [Decimal(exported(each, "signed_gross_total")) for each in (xml, page)] == [Decimal("-233.47")] * 2
-    assert vouchers.DUPLICATE in state(page)
+    assert reasons.DUPLICATE in state(page)

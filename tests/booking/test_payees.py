@@ -2,10 +2,12 @@ from uuid import uuid4
 
 import pytest
 
-from booking import actions, handovers, policies
+from booking.handovers import making
+from booking.master_data import policies
+from booking.master_data.supplier_list import Listed
 from booking.models import Policy
-from booking.supplier_list import Listed
-from booking.vouchers import LARGE, NEW_IBAN, OTHER_BUYER, UNLISTED_IBAN, UNWANTED
+from booking.reasons import LARGE, NEW_IBAN, OTHER_BUYER, UNLISTED_IBAN, UNWANTED
+from booking.rules import actions
 from extraction.findings import Finding
 from extraction.records import corrections
 from review import decisions
@@ -66,7 +68,7 @@ def test_a_rejected_invoice_vouches_for_no_account(inbox, clerk):
 
 def test_a_supplier_list_gives_creditor_numbers_and_decides_on_ibans(inbox):
     handed_over = another(inbox)
-    handovers.hand_over(inbox)
+    making.hand_over(inbox)
     another(inbox)
     listed = {
         "70001": Listed(vat_ids={"DE136695976"}, ibans={IBAN}),

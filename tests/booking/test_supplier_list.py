@@ -4,7 +4,7 @@ import openpyxl
 import pytest
 from django.core.management import CommandError, call_command
 
-from booking.supplier_list import Listed, ListError, read
+from booking.master_data.supplier_list import Listed, ListError, read
 from tests.booking.vouchers import IBAN, OTHER_IBAN, THIRD_IBAN
 
 EXPECTED = {

@@ -8,8 +8,8 @@ import pymupdf
 from django.db import connection, transaction
 from django.utils import timezone
 
-from booking import handovers
-from booking.statement import HandoverStatement
+from booking.handovers import making
+from booking.handovers.statement import HandoverStatement
 from documents.models import Document, Transcript
 from documents.pipeline import routing
 from extraction.assessment import Conclusion
@@ -68,7 +68,7 @@ def state(filing):
 
 
 def sent(collection, destination="accounting"):
-    made = handovers.hand_over(collection, destination)
+    made = making.hand_over(collection, destination)
     return made and HandoverStatement(made).as_json()
 
 

@@ -4,7 +4,7 @@ import io
 
 import pytest
 
-from booking.handovers import hand_over
+from booking.handovers.making import hand_over
 from documents.jobs import queue
 from documents.models import Job
 from documents.pipeline import steps

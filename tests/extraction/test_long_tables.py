@@ -4,7 +4,7 @@ from decimal import Decimal
 import pymupdf
 from django.db import connection
 
-from booking import handovers
+from booking.handovers import making
 from documents.appliances.results import SpotReading
 from extraction import doubts
 from extraction.acceptance.confidence import judge, spots_to_proofread
@@ -66,7 +66,7 @@ def test_a_long_table_arrives_whole_in_its_view_and_in_a_hand_over(inbox):
     with connection.cursor() as cursor:
         cursor.execute("SELECT description, quantity, unit_price, amount FROM invoice_line_items ORDER BY position")
         assert cursor.fetchall() == rows
-    lines = unpacked(handovers.hand_over(inbox), format="csv")["invoice_line_items.csv"].decode("utf-8-sig")
+    lines = unpacked(making.hand_over(inbox), format="csv")["invoice_line_items.csv"].decode("utf-8-sig")
     assert [Decimal(line["amount"]) for line in csv.DictReader(lines.splitlines())] == [row[-1] for row in rows]
 
 

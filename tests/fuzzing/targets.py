@@ -10,7 +10,7 @@ import numpy as np
 from babel import Locale
 from pydantic import ValidationError
 
-from booking import supplier_list
+from booking.master_data import supplier_list
 from documents.appliances import media
 from documents.appliances.containers import cutting
 from documents.appliances.containers.unpacking import Unpacking, problem_of

@@ -2,7 +2,7 @@
 
 from playwright.sync_api import expect
 
-from booking.vouchers import INCLUDES
+from booking.reasons import INCLUDES
 from tests.booking.vouchers import another, rows, state
 from tests.browser import browse, chromium, serious_faults  # noqa: F401
 

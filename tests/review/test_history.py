@@ -6,7 +6,7 @@ import pytest
 from django.db import transaction
 from django.utils.html import strip_tags
 
-from booking import actions
+from booking.rules import actions
 from documents import acts
 from documents.acts import Kind
 from documents.status import set_status

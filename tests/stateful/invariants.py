@@ -7,8 +7,8 @@ from django.conf import settings
 from django.contrib.auth.models import User
 from django.db.models import Count, Q
 
+from booking.handovers.statement import HandoverStatement
 from booking.models import Handover
-from booking.statement import HandoverStatement
 from documents.models import Document, Event, Filing, Job, Transcript
 from documents.storage import integrity
 from tests.booking.vouchers import rows

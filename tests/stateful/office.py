@@ -11,15 +11,16 @@ from random import Random
 
 from django.contrib.auth.models import User
 
-from booking import actions, handovers
-from booking.package import Package
-from booking.vouchers import Voucher
+from booking.handovers import making
+from booking.handovers.package import Package
+from booking.rules import actions
+from booking.rules.vouchers import Voucher
 from documents.models import Act, Collection, Filing, Transcript
 from documents.pipeline import parts, steps
 from extraction.findings import Finding
 from extraction.records import settlement
 from operations.backup import restoring, saving
-from privacy import erasure, holds
+from privacy import erasure, restrictions
 from review import decisions, retyping
 from tests.booking.vouchers import IBAN, OTHER_IBAN, printed
 from tests.packing import joined, zip_of
@@ -147,15 +148,15 @@ class Office:
     def lift_a_hold(self):
         if not (filing := self.some_filing("review", is_restricted=False)):
             return False
-        books, clerk = Voucher(filing, filing.records.get(is_current=True)), self.someone()
+        voucher, clerk = Voucher(filing, filing.records.get(is_current=True)), self.someone()
         with suppress(actions.Refused):
-            if twin := Filing.objects.in_use().filter(pk__in=books.twins).order_by("pk").first():
+            if twin := Filing.objects.in_use().filter(pk__in=voucher.twins).order_by("pk").first():
                 if self.dice.random() < 0.5:
                     actions.keep_both(filing, twin, user=clerk)
                 else:
                     actions.keep(filing, twin, keep_twin=self.dice.random() < 0.5, user=clerk)
-            elif books.doubts_iban:
-                actions.confirm_iban(filing, books.entry.iban, "Phoned.", user=clerk)
+            elif voucher.doubts_iban:
+                actions.confirm_iban(filing, voucher.payee.iban, "Phoned.", user=clerk)
             else:
                 actions.amend(filing, "Misread.", user=clerk)
             return True
@@ -174,7 +175,7 @@ class Office:
 
     def hand_over(self):
         destination = self.dice.choice(["accounting", "accounting", "Accounting", "auditors"])
-        if handover := handovers.hand_over(self.inbox, destination, user=self.someone()):
+        if handover := making.hand_over(self.inbox, destination, user=self.someone()):
             received = self.received[destination.lower()]
             assert handover.number == len(received) + 1, "a hand-over's number was used before"
             received[handover.number] = items_of(handover)
@@ -182,7 +183,7 @@ class Office:
 
     def restrict(self):
         if filing := self.some_filing(is_restricted=self.dice.random() < 0.7):
-            holds.set_restricted(filing, not filing.is_restricted, user=self.someone("officer"))
+            restrictions.set_restricted(filing, not filing.is_restricted, user=self.someone("officer"))
         return bool(filing)
 
     def erase(self):

@@ -7,11 +7,11 @@ from typing import Any, get_args
 from django.core.management import CommandError
 from django.core.validators import slug_re
 
-from booking import handovers, plans
-from booking.actions import Refused
+from booking.handovers import making, plans
+from booking.handovers.package import Package, Unpackable
+from booking.handovers.statement import HandoverStatement
 from booking.models import Handover
-from booking.package import Package, Unpackable
-from booking.statement import HandoverStatement
+from booking.rules.actions import Refused
 from documents.management.arguments import collection_named
 from documents.models import Collection
 from documents.models.filings import INBOX
@@ -82,7 +82,7 @@ class Command(commands.Command):
 
 def _hand_over(collection: Collection, destination: str) -> Handover | None:
     try:
-        return handovers.hand_over(collection, destination)
+        return making.hand_over(collection, destination)
     except Refused as refusal:
         raise CommandError(str(refusal)) from None
 

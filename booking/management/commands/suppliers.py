@@ -4,7 +4,7 @@ from typing import Any
 
 from django.core.management import CommandError
 
-from booking import policies, supplier_list
+from booking.master_data import policies, supplier_list
 from documents.management.arguments import collection_named
 from documents.models.filings import INBOX
 from runtime import commands

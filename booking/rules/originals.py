@@ -29,42 +29,42 @@ class Pairing:
         return self.later.kind == VoucherKeys.Kind.CORRECTIVE
 
 
-def earlier_than(entry: VoucherKeys) -> list[VoucherKeys]:
-    """Return the entries that this one refers to. A prepayment that another invoice has deducted is used up."""
-    is_corrective = entry.kind == VoucherKeys.Kind.CORRECTIVE
-    if not (is_corrective or entry.is_prepaid):
+def earlier_than(voucher: VoucherKeys) -> list[VoucherKeys]:
+    """Return the vouchers that this one refers to. A prepayment that another invoice has deducted is used up."""
+    is_corrective = voucher.kind == VoucherKeys.Kind.CORRECTIVE
+    if not (is_corrective or voucher.is_prepaid):
         return []
-    near = Q(number__in={entry.preceding, entry.number} - {""})
+    near = Q(number__in={voucher.preceding, voucher.number} - {""})
     if is_corrective:
-        found = _of_same_seller(entry).filter(near | Q(kind=VoucherKeys.Kind.CORRECTIVE))
+        found = _of_same_seller(voucher).filter(near | Q(kind=VoucherKeys.Kind.CORRECTIVE))
     else:
-        deducted = Deduction.objects.filter(prepayment=OuterRef("filing"), filing__entry__dropped_as="")
-        found = _of_same_seller(entry).filter(near | Q(kind=VoucherKeys.Kind.PREPAYMENT), ~Exists(deducted))
-    return [earlier for earlier in found if _refers_to(entry, earlier)]
+        deducted = Deduction.objects.filter(prepayment=OuterRef("filing"), filing__voucher_keys__dropped_as="")
+        found = _of_same_seller(voucher).filter(near | Q(kind=VoucherKeys.Kind.PREPAYMENT), ~Exists(deducted))
+    return [earlier for earlier in found if _refers_to(voucher, earlier)]
 
 
-def later_than(entry: VoucherKeys) -> list[VoucherKeys]:
-    """Return the entries that refer to this one."""
-    near = Q(preceding=entry.number) | Q(number=entry.number) if entry.number else Q(pk=None)
-    if entry.kind == VoucherKeys.Kind.PREPAYMENT:
+def later_than(voucher: VoucherKeys) -> list[VoucherKeys]:
+    """Return the vouchers that refer to this one."""
+    near = Q(preceding=voucher.number) | Q(number=voucher.number) if voucher.number else Q(pk=None)
+    if voucher.kind == VoucherKeys.Kind.PREPAYMENT:
         near |= Q(is_prepaid=True)
-    found = [later for later in _of_same_seller(entry).filter(near) if _refers_to(later, entry)]
-    if found and Deduction.objects.filter(prepayment=entry.pk, filing__entry__dropped_as="").exists():
+    found = [later for later in _of_same_seller(voucher).filter(near) if _refers_to(later, voucher)]
+    if found and Deduction.objects.filter(prepayment=voucher.pk, filing__voucher_keys__dropped_as="").exists():
         return [later for later in found if later.kind == VoucherKeys.Kind.CORRECTIVE]
     return found
 
 
 def open_pairing(
-    entry: VoucherKeys, earlier: list[VoucherKeys], later: list[VoucherKeys], ruled: Collection[str]
+    voucher: VoucherKeys, earlier: list[VoucherKeys], later: list[VoucherKeys], ruled: Collection[str]
 ) -> Pairing | None:
-    """Return what holds this entry back. The later of two waits, unless it has been handed over."""
+    """Return what holds this voucher back. The later of two waits, unless it has been handed over."""
     unruled = [each for each in earlier if str(each.pk) not in ruled]
-    if entry.kind == VoucherKeys.Kind.CORRECTIVE and not ruled:
-        return Pairing(entry, unruled or _latest_invoices(entry))
+    if voucher.kind == VoucherKeys.Kind.CORRECTIVE and not ruled:
+        return Pairing(voucher, unruled or _latest_invoices(voucher))
     if unruled:
-        return Pairing(entry, unruled)
+        return Pairing(voucher, unruled)
     booked = (each for each in later if str(each.pk) not in ruled and each.filing.versions.exists())
-    return next((Pairing(each, [entry]) for each in booked), None)
+    return next((Pairing(each, [voucher]) for each in booked), None)
 
 
 def deduct(final: Filing, prepayment: Filing, its_rows: Snapshot, rules: BookingRules) -> None:
@@ -120,8 +120,8 @@ def _could_include(final: VoucherKeys, prepayment: VoucherKeys) -> bool:
     )
 
 
-def _age(entry: VoucherKeys) -> tuple[datetime.date, int]:
-    return entry.date or datetime.date.max, entry.pk
+def _age(voucher: VoucherKeys) -> tuple[datetime.date, int]:
+    return voucher.date or datetime.date.max, voucher.pk
 
 
 def _latest_invoices(corrective: VoucherKeys) -> list[VoucherKeys]:
@@ -132,6 +132,6 @@ def _latest_invoices(corrective: VoucherKeys) -> list[VoucherKeys]:
     return list(others.filter(filing__is_restricted=False).order_by("-date", "-pk")[:MOST_OFFERED])
 
 
-def _of_same_seller(entry: VoucherKeys) -> QuerySet[VoucherKeys]:
-    standing = VoucherKeys.objects.filter(entry.same_seller(), collection=entry.collection_id, dropped_as="")
-    return standing.exclude(pk=entry.pk).order_by("pk")
+def _of_same_seller(voucher: VoucherKeys) -> QuerySet[VoucherKeys]:
+    standing = VoucherKeys.objects.filter(voucher.same_seller(), collection=voucher.collection_id, dropped_as="")
+    return standing.exclude(pk=voucher.pk).order_by("pk")

@@ -1,4 +1,4 @@
-"""Makes a voucher's entry from its values: the keys by which other documents are compared with it."""
+"""Makes from a voucher's values the keys by which other documents are compared with it."""
 
 from collections.abc import Mapping
 from decimal import Decimal
@@ -10,10 +10,10 @@ from extraction.models import StoredJudgedValue
 from prompts.booking import BookingRules
 
 
-def entry_of(
+def of_values(
     filing: Filing, rules: BookingRules | None, policy: Policy, values: Mapping[str, StoredJudgedValue]
 ) -> VoucherKeys:
-    """Return an unsaved entry. `values` has the value of each part that the document states."""
+    """Return unsaved keys. `values` has the value of each part that the document states."""
 
     def text(part: str) -> str | None:
         return values[part].value if part in values else None

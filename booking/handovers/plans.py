@@ -7,17 +7,17 @@ from functools import cached_property
 from itertools import groupby, pairwise
 
 from django.db.models import Exists, OuterRef, Q
-from django.utils.translation import gettext_noop
 
+from booking import extension_points, reasons
 from booking.models import Handover, Item, Omission, Version
 from documents.models import Arrival, Collection
 from documents.status import Status
 from extraction import schemas
 from prompts.booking import rules_of
+from runtime.reasons import Reason
 
 DEFAULT_DESTINATION = "accounting"
-LARGEST = 4999  # New vouchers. It is DATEV's limit for a package, and bounds the time for which the books are locked.
-NO_SCHEMA = gettext_noop("it is none of the document types, so it has no row")
+LARGEST = 4999  # New vouchers. It is DATEV's limit for a package, and bounds how long the booking lock is held.
 
 
 def destinations_of(collection: Collection) -> list[str]:
@@ -31,7 +31,7 @@ def destination_named(collection: Collection, name: str) -> str:
 
 
 class HandoverPlan:
-    """It only reads. Under the lock of the books, it stays true until the commit."""
+    """What the next hand-over would hold. It writes nothing, and under the booking lock stays true until the commit."""
 
     def __init__(self, collection: Collection, destination: str = DEFAULT_DESTINATION) -> None:
         self.collection, self.destination = collection, destination_named(collection, destination)
@@ -43,16 +43,35 @@ class HandoverPlan:
     @property
     def new(self) -> list[int]:
         """The filings that go to the destination for the first time."""
-        return self._unsent[:LARGEST]
+        return self._free[:LARGEST]
 
     @property
     def postponed(self) -> int:
         """How many more there are, which wait for the hand-over after this one."""
-        return len(self._unsent[LARGEST:])
+        return len(self._free[LARGEST:])
 
     @cached_property
     def amendments(self) -> list[tuple[Version, Version]]:
         """Each version that goes, after the one that it replaces at the destination."""
+        return [(replaced, version) for replaced, version in self._steps if version.filing_id not in self.barred]
+
+    @cached_property
+    def barred(self) -> dict[int, list[Reason]]:
+        """The filings that would go, with what keeps each back. Nothing keeps a withdrawal back."""
+        last_versions = {version.filing_id: version for _replaced, version in self._steps}
+        candidates = [*self._unsent, *(pk for pk, version in last_versions.items() if version.stands)]
+        barred: dict[int, list[Reason]] = {}
+        for bar in extension_points.handover_bars:
+            for pk, reason in bar(self.collection, candidates).items():
+                barred.setdefault(pk, []).append(reason)
+        return barred
+
+    @cached_property
+    def _free(self) -> list[int]:
+        return [pk for pk in self._unsent if pk not in self.barred]
+
+    @cached_property
+    def _steps(self) -> list[tuple[Version, Version]]:
         sent = Item.objects.filter(destination=self.destination, version__filing=OuterRef("filing"))
         later = Version.objects.filter(number__gt=1, filing__collection=self.collection, filing__is_restricted=False)
         pending = later.filter(Exists(sent), ~Exists(sent.filter(version_number__gte=OuterRef("number"))))
@@ -68,11 +87,15 @@ class HandoverPlan:
         arrivals = Arrival.objects.filter(collection=self.collection).order_by("pk")
         for condition in self._left_out():
             facts = arrivals.filter(condition).values_list(
-                "pk", "filing", "filing__status", "filing__reason", "refusal"
+                "pk", "filing", "filing__status", "filing__reasons", "refusal"
             )
-            for pk, filing, status, reason, refusal in facts:
-                why = NO_SCHEMA if status == Status.ACCEPTED else reason or refusal
-                omission = Omission(arrival_id=pk, status=status or Status.REFUSED, reason=why)
+            for pk, filing, status, its_reasons, refusal in facts:
+                why = its_reasons or ([refusal] if refusal else [])
+                if status == Status.ACCEPTED and filing in self.barred:
+                    status, why = Omission.BARRED, self.barred[filing]
+                elif status == Status.ACCEPTED:
+                    why = [reasons.NO_SCHEMA]
+                omission = Omission(arrival_id=pk, status=status or Status.REFUSED, reason="; ".join(why), reasons=why)
                 listed.setdefault(("filing", filing) if filing else ("arrival", pk), omission)
         return list(listed.values())
 
@@ -82,7 +105,7 @@ class HandoverPlan:
 
     @property
     def fingerprint(self) -> str:
-        """Differs as soon as other vouchers or amendments would leave."""
+        """A hash that differs as soon as other vouchers or amendments would leave."""
         leaving = self.new, [version.pk for _replaced, version in self.amendments]
         return hashlib.sha256(repr(leaving).encode()).hexdigest()
 
@@ -106,6 +129,7 @@ class HandoverPlan:
         )
         has_no_schema = Q(filing__records__is_current=True, filing__records__schema="")
         yield Q(filing__status__in=[Status.PROCESSING, Status.REVIEW, Status.FAILED])
+        yield Q(filing__in=list(self.barred))
         yield is_refused
         yield at_the_door
         yield Q(has_no_schema, ~Exists(told), filing__status=Status.ACCEPTED)

@@ -4,9 +4,9 @@ from collections import defaultdict
 
 from django.db import transaction
 
-from booking import payees, rechecks, vouchers
+from booking.master_data.supplier_list import Listed
 from booking.models import Policy, Supplier, VoucherKeys
-from booking.supplier_list import Listed
+from booking.rules import payees, rechecks, vouchers
 from documents.models import Collection
 
 
@@ -16,7 +16,7 @@ def policy_of(collection: Collection) -> Policy:
 
 @transaction.atomic
 def replace_suppliers(collection: Collection, listed: dict[str, Listed]) -> None:
-    """Rows that have not been handed over get their creditor numbers from the new list."""
+    """Replace the supplier list, and renumber the creditors of the vouchers that have not been handed over."""
     vouchers.lock(collection.pk)
     collection.suppliers.all().delete()
     suppliers = [
@@ -28,7 +28,7 @@ def replace_suppliers(collection: Collection, listed: dict[str, Listed]) -> None
     policy.supplier_count = len(suppliers)
     policy.save()
     _renumber(collection, suppliers)
-    rechecks.after_settings_change(collection.pk)
+    vouchers.decide_again(rechecks.after_settings_change(collection.pk))
 
 
 def _renumber(collection: Collection, suppliers: list[Supplier]) -> None:
@@ -37,9 +37,9 @@ def _renumber(collection: Collection, suppliers: list[Supplier]) -> None:
         for key in (*supplier.names, *supplier.vat_ids, *supplier.ibans):
             by_key[key].append(supplier)
     changed: dict[str | None, list[int]] = defaultdict(list)
-    for entry in VoucherKeys.objects.filter(collection=collection, filing__versions=None).iterator():
-        fitting = payees.best_fits(entry, {near for key in entry.seller for near in by_key.get(key, ())})
-        if (number := payees.creditor_number(fitting)) != entry.creditor_number:
-            changed[number].append(entry.pk)
-    for number, entries in changed.items():
-        VoucherKeys.objects.filter(pk__in=entries).update(creditor_number=number)
+    for voucher in VoucherKeys.objects.filter(collection=collection, filing__versions=None).iterator():
+        fitting = payees.best_fits(voucher, {near for key in voucher.seller for near in by_key.get(key, ())})
+        if (number := payees.creditor_number(fitting)) != voucher.creditor_number:
+            changed[number].append(voucher.pk)
+    for number, filings in changed.items():
+        VoucherKeys.objects.filter(pk__in=filings).update(creditor_number=number)

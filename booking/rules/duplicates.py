@@ -31,13 +31,13 @@ class Twins(NamedTuple):
     has_unwanted: bool = False  # One like it was rejected for a reason that a copy would share.
 
 
-def twins_of(entry: VoucherKeys, distinct: list[int]) -> Twins:
-    """A copy that waits in review or was rejected does not unseat the document that was accepted."""
+def twins_of(voucher: VoucherKeys, distinct: list[int]) -> Twins:
+    """Find the voucher's duplicates. For one that was accepted, copies that wait or were rejected do not count."""
     with connection.cursor() as cursor:
-        cursor.execute(_TWINS, vars(entry) | {"known": [entry.filing_id, *distinct]})
+        cursor.execute(_TWINS, vars(voucher) | {"known": [voucher.filing_id, *distinct]})
         found = cursor.fetchall()
     # A corrected invoice is bound to be like the original that it has replaced.
-    harmless = {"", VoucherKeys.REPLACED} if entry.kind == VoucherKeys.Kind.CORRECTIVE else {""}
+    harmless = {"", VoucherKeys.REPLACED} if voucher.kind == VoucherKeys.Kind.CORRECTIVE else {""}
     return Twins([pk for pk, dropped_as in found if not dropped_as], bool({why for _pk, why in found} - harmless))
 
 

@@ -1,39 +1,31 @@
 """The booking rules for one filing: what holds it back, and what is noted once it has its status."""
 
-from functools import cached_property
+from collections.abc import Iterable
+from functools import cached_property, partial
 from typing import Self
 
 from django.contrib.auth.models import User
-from django.utils.translation import gettext_noop
+from django.db import transaction
 
-from booking import amendments, dropping, duplicates, entries, originals, payees, rechecks, snapshots
+from booking import extension_points, reasons, snapshots
 from booking.models import Clearance, Item, Policy, Supplier, Version, VoucherKeys
+from booking.rules import amendments, dropping, duplicates, originals, payees, rechecks, voucher_keys
+from booking.rules.rechecks import Recheck
 from booking.snapshots import Change, Snapshot
 from documents import acts
-from documents.models import Event, Filing
+from documents.models import Document, Event, Filing
 from documents.status import Status
 from extraction import schemas
-from extraction.models import CurrentValue, Record, StoredJudgedValue
+from extraction.models import CurrentValue, Record, Ruling, StoredJudgedValue
+from extraction.records import settlement
 from prompts.booking import rules_of
 from runtime import locks
 
-DUPLICATE = gettext_noop("it seems to be a duplicate of another document")
-NEW_IBAN = gettext_noop("this seller's IBAN is new")
-UNLISTED_IBAN = gettext_noop("the supplier list does not have this IBAN for this seller")
-CHANGED = gettext_noop("it has changed since its hand-over, which needs a reason")
-OTHER_BUYER = gettext_noop("it is addressed to another buyer")
-LARGE = gettext_noop("the amount is above this collection's limit")
-UNWANTED = gettext_noop("it is none of the document types that this collection is for")
-DISPUTED = gettext_noop("a new reading differs from what was handed over")
-LEFT_BEFORE = gettext_noop("it was handed over with other values, which a restore or an erasure has removed")
-CORRECTS = gettext_noop("a corrected invoice may replace its original or adjust it")
-INCLUDES = gettext_noop("a final invoice may include a prepayment invoice")
-LIKE_REJECTED = gettext_noop("a document like it was rejected as forged, replaced or not meant for us")
 _PAYEE_PARTS = ("seller_name", "seller_vat_id", "iban")
 
 
 def lock(collection: int) -> None:
-    """One voucher of a collection is decided at a time. Taken after any document's lock, never before."""
+    """Take the collection's booking lock, so that one voucher is decided at a time. A document's lock comes first."""
     locks.hold_until_commit(f"books {collection}")
 
 
@@ -42,7 +34,7 @@ def was_handed_over(filing: Filing) -> bool:
 
 
 def keeps_its_record(filing: Filing) -> bool:
-    """Whether a new reading must stand aside, because the present one has been handed over."""
+    """Say whether the filing has been handed over, so that a new reading must not replace its record."""
     if filing.status != Status.ACCEPTED:
         return False
     lock(filing.collection_id)
@@ -50,21 +42,44 @@ def keeps_its_record(filing: Filing) -> bool:
 
 
 def on_event(filing: Filing, event: Event) -> None:
-    """A rejected, split or erased document is no voucher any more."""
+    """Drop the voucher of a document that has been rejected, split or erased."""
     is_being_split = event.kind == Status.PROCESSING and bool(filing.cuts)
     if event.kind not in (Status.REFUSED, "deleted") and not is_being_split:
         return
-    if not (entry := VoucherKeys.objects.filter(filing=filing).first()):
+    if not (keys := VoucherKeys.objects.filter(filing=filing).first()):
         return
     if event.kind == "deleted":
-        rechecks.after_losing(entry, with_its_seller=True)
+        decide_again(rechecks.after_losing(keys, with_its_seller=True))
     else:
         lock(filing.collection_id)
-        dropping.drop(filing, entry, dropping.SPLIT if is_being_split else filing.reason, event.user)
+        decide_again(dropping.drop(filing, keys, reasons.SPLIT if is_being_split else filing.reasons[0], event.user))
+
+
+def decide_again(filings: Iterable[Recheck]) -> None:
+    """Settle these filings after the commit, since a document's lock must not be taken under the booking lock."""
+    for recheck in filings:
+        transaction.on_commit(partial(_decide_again, recheck), robust=True)
+
+
+@transaction.atomic
+def _decide_again(recheck: Recheck) -> None:
+    decided = Filing.objects.filter(pk=recheck.filing, status__in=[Status.ACCEPTED, Status.REVIEW])
+    sha256 = decided.values_list("document", flat=True).first()
+    if not sha256 or not Document.lock(sha256) or not (filing := decided.first()):
+        return
+    voucher = Voucher.locked(filing, filing.records.get(is_current=True))
+    if recheck.twin_changed and reasons.DUPLICATE in voucher.former_objections and not voucher.twins:
+        # Both may have been misread alike, and only one corrected. So a person still looks, but Enter is enough.
+        filing.rulings.create(kind=Ruling.Kind.REOPENED, subject=reasons.WAS_LIKE_ANOTHER)
+    if recheck.always or voucher.objections != voucher.former_objections:
+        settlement.settle(filing)
 
 
 class Voucher:
-    """Only `locked`, `remarks` and `enter` write, so a page can ask at any time what holds a filing back."""
+    """A filing as the booking rules see it.
+
+    Only `locked`, `remarks` and `enter` write, so a page can ask at any time what holds a filing back.
+    """
 
     def __init__(self, filing: Filing, record: Record, current: list[CurrentValue] | None = None) -> None:
         self.filing, self.record = filing, record
@@ -74,39 +89,43 @@ class Voucher:
 
     @classmethod
     def locked(cls, filing: Filing, record: Record, current: list[CurrentValue] | None = None) -> Self:
-        """Open the books to decide on a filing that is not rejected, after catching up on what has left of it."""
+        """Take the booking lock, catch up on the filing's hand-overs and withdrawals, and return its voucher."""
         lock(filing.collection_id)
         amendments.adopt_items(filing)
-        books = cls(filing, record, current)
-        if not (books._stored and books._stored.dropped_as):
-            return books
-        dropping.reinstate(filing, books._stored, books._versions)
-        return cls(filing, record, books.current)
+        voucher = cls(filing, record, current)
+        if not (voucher._stored and voucher._stored.dropped_as):
+            return voucher
+        decide_again(dropping.reinstate(filing, voucher._stored, voucher._versions))
+        return cls(filing, record, voucher.current)
 
     def holds(self) -> list[str]:
-        """No waiver lifts these, only one of `booking.actions`."""
+        """Return the reasons for review that no waiver lifts, only one of `booking.rules.actions`."""
         if self._is_as_handed_over:
             return []
         found = {
-            DUPLICATE: self.twins,
-            UNLISTED_IBAN if self.policy.supplier_count else NEW_IBAN: self.doubts_iban,
-            CORRECTS if self.pairing and self.pairing.is_correction else INCLUDES: self.pairing,
-            LEFT_BEFORE if self.latest and self.latest.is_lost else CHANGED: self.changes and not self._reason_given,
+            reasons.DUPLICATE: self.twins,
+            reasons.UNLISTED_IBAN if self.policy.supplier_count else reasons.NEW_IBAN: self.doubts_iban,
+            reasons.CORRECTS if self.pairing and self.pairing.is_correction else reasons.INCLUDES: self.pairing,
+            reasons.LEFT_BEFORE if self.latest and self.latest.is_lost else reasons.CHANGED: self.changes
+            and not self._reason_given,
         }
-        return [sentence for sentence, applies in found.items() if applies]
+        further = [reason for holds_of in extension_points.voucher_holds for reason in holds_of(self)]
+        return [reason for reason, applies in found.items() if applies] + further
 
     def problems(self) -> list[str]:
-        """A clerk can waive these at the desk."""
+        """Return the reasons for review that a clerk can waive at the desk."""
         if self._is_as_handed_over:
             return []
         policy = self.policy
         found = {
-            OTHER_BUYER: payees.is_for_another(policy, self.text("buyer_name"), self.text("buyer_vat_id")),
-            LARGE: policy.review_above is not None and (self.entry.amount or 0) > policy.review_above,
-            UNWANTED: policy.schemas and self.record.schema not in policy.schemas and not self.filing.is_enclosure,
-            LIKE_REJECTED: self._twins.has_unwanted,
+            reasons.OTHER_BUYER: payees.is_for_another(policy, self.text("buyer_name"), self.text("buyer_vat_id")),
+            reasons.LARGE: policy.review_above is not None and (self.keys.amount or 0) > policy.review_above,
+            reasons.UNWANTED: policy.schemas
+            and self.record.schema not in policy.schemas
+            and not self.filing.is_enclosure,
+            reasons.LIKE_REJECTED: self._twins.has_unwanted,
         }
-        return [sentence for sentence, applies in found.items() if applies]
+        return [reason for reason, applies in found.items() if applies]
 
     @cached_property
     def objections(self) -> list[str]:
@@ -114,15 +133,20 @@ class Voucher:
 
     @property
     def former_objections(self) -> list[str]:
-        """Those of the time when the filing was last decided."""
+        """Return the objections as they were when the filing was last decided."""
         return self._stored.objections if self._stored else []
 
     def remarks(self, user: User | None) -> list[str]:
-        """These open a review and leave the status alone. A person who settles the filing has seen them."""
+        """Return the reasons that open a review and leave the status alone. With a `user`, note them as seen."""
         if self.disputes and user:
-            act = acts.record(self.filing, acts.Kind.KEPT_READING, user=user, changes=snapshots.stated(self.disputes))
-            self.filing.clearances.create(kind=Clearance.Kind.READING, subject=snapshots.digest(self.disputes), act=act)
-        return [DISPUTED] if self.disputes and not user else []
+            self.keep_reading(user, is_echo=True)
+        return [reasons.DISPUTED] if self.disputes and not user else []
+
+    def keep_reading(self, user: User, *, is_echo: bool = False) -> None:
+        """Turn down the disputed new reading. An echo comes with another act, so it is no review of its own."""
+        changes = snapshots.stated(self.disputes)
+        act = acts.record(self.filing, acts.Kind.KEPT_READING, user=user, changes=changes, is_echo=is_echo)
+        self.filing.clearances.create(kind=Clearance.Kind.READING, subject=snapshots.digest(self.disputes), act=act)
 
     def enter(self) -> None:
         """Note the filing's keys now that it has its status, and amend it if it has changed with a reason."""
@@ -133,8 +157,8 @@ class Voucher:
             # Later documents are compared with what accounting has.
             VoucherKeys.objects.filter(pk=stored.pk).update(objections=self.objections)
         elif self.rules:
-            self._complete_entry(is_accepted)
-            self.entry.save(force_insert=not stored)
+            self._complete_keys(is_accepted)
+            self.keys.save(force_insert=not stored)
             self._recheck_others()
         elif stored:
             self._recheck_after_losing(stored, with_its_seller=True)
@@ -144,31 +168,33 @@ class Voucher:
         if latest and is_accepted and (given := self._reason_given):
             amendments.amend(latest, self.filing, self._snapshot(), given.act.content.note, given.act.user)
             self.filing.clearances.filter(kind=Clearance.Kind.CHANGE).delete()
+        for listener in extension_points.voucher_listeners:
+            listener(self)
 
     @cached_property
     def policy(self) -> Policy:
         return Policy.objects.filter(collection=self.filing.collection_id).first() or Policy()
 
     @cached_property
-    def entry(self) -> VoucherKeys:
-        """As the current values make it, which may not be as it is stored."""
-        entry = entries.entry_of(self.filing, self.rules, self.policy, self._parts)
-        entry.is_cleared = bool(self._stored and self._stored.is_cleared and self._stored.identity == entry.identity)
-        return entry
+    def keys(self) -> VoucherKeys:
+        """Return the keys as the current values make them. The stored ones may differ."""
+        keys = voucher_keys.of_values(self.filing, self.rules, self.policy, self._parts)
+        keys.is_cleared = bool(self._stored and self._stored.is_cleared and self._stored.identity == keys.identity)
+        return keys
 
     @cached_property
     def payee(self) -> VoucherKeys:
-        """The entry with the seller and account as they were read, where a person has merely emptied the field."""
+        """Return the keys, with the seller and account as read where a person has merely emptied the field."""
         if not self.rules:
-            return self.entry
+            return self.keys
         emptied = {value.field for value in self.current if value.corrected and value.value is None}
         parts = {field: part for part in _PAYEE_PARTS if (field := getattr(self.rules.parts, part)) in emptied}
         if not parts:
-            return self.entry
+            return self.keys
         as_read = {
             parts[value.field]: value for value in self.record.values.filter(field__in=parts).exclude(value=None)
         }
-        return entries.entry_of(self.filing, self.rules, self.policy, {**self._parts, **as_read})
+        return voucher_keys.of_values(self.filing, self.rules, self.policy, {**self._parts, **as_read})
 
     @property
     def twins(self) -> list[int]:
@@ -178,16 +204,16 @@ class Voucher:
     def pairing(self) -> originals.Pairing | None:
         if not self.rules or self._is_as_handed_over:
             return None
-        return originals.open_pairing(self.entry, self._earlier, self._later, self.ruled_on)
+        return originals.open_pairing(self.keys, self._earlier, self._later, self.ruled_on)
 
     @property
     def ruled_on(self) -> list[str]:
-        """The subjects of the rulings on earlier and later invoices."""
+        """Return the subjects of the rulings on earlier and later invoices."""
         return [clearance.subject for clearance in self._cleared(Clearance.Kind.RELATED)]
 
     @cached_property
     def suppliers(self) -> list[Supplier]:
-        return payees.suppliers_of(self.entry) if self.policy.supplier_count else []
+        return payees.suppliers_of(self.keys) if self.policy.supplier_count else []
 
     @cached_property
     def doubts_iban(self) -> bool:
@@ -205,7 +231,7 @@ class Voucher:
 
     @cached_property
     def changes(self) -> list[Change]:
-        """Since the hand-over, or the last amendment."""
+        """Return what has changed since the hand-over, or since the last amendment."""
         if not self.latest or self.latest in self._found_again:
             return []
         return Snapshot.loads(self.latest.content).changes_to(self._snapshot())
@@ -228,34 +254,32 @@ class Voucher:
     def text(self, part: str) -> str | None:
         return value.value if (value := self.value(part)) else None
 
-    def _complete_entry(self, is_accepted: bool) -> None:
-        entry, kept = self.entry, self._kept
-        entry.objections = self.objections
-        entry.is_cleared |= is_accepted
-        entry.creditor_number = kept.creditor_number if kept else payees.creditor_number(self.suppliers)
-        if entry.iban:
-            entry.iban_first_seen = (
-                kept.iban_first_seen if kept else not self._is_listed and payees.is_iban_unseen(entry)
-            )
+    def _complete_keys(self, is_accepted: bool) -> None:
+        keys, kept = self.keys, self._kept
+        keys.objections = self.objections
+        keys.is_cleared |= is_accepted
+        keys.creditor_number = kept.creditor_number if kept else payees.creditor_number(self.suppliers)
+        if keys.iban:
+            keys.iban_first_seen = kept.iban_first_seen if kept else not self._is_listed and payees.is_iban_unseen(keys)
         if self.latest and (as_it_left := self._found_again.get(self.latest)):
-            entry.is_cleared = True
-            entry.creditor_number, entry.iban_first_seen = map(
-                as_it_left.row.get, ("creditor_number", "iban_first_seen")
-            )
+            keys.is_cleared = True
+            keys.creditor_number, keys.iban_first_seen = map(as_it_left.row.get, ("creditor_number", "iban_first_seen"))
 
     def _recheck_others(self) -> None:
-        stored, entry = self._stored, self.entry
-        is_same_seller = bool(stored and stored.seller == entry.seller)
-        if stored and (stored.dropped_as or stored.identity != entry.identity):
+        stored, keys = self._stored, self.keys
+        is_same_seller = bool(stored and stored.seller == keys.seller)
+        if stored and (stored.dropped_as or stored.identity != keys.identity or self._is_number_settled):
             self._recheck_after_losing(stored, with_its_seller=bool(stored.dropped_as) or not is_same_seller)
-        if entry.is_cleared and not self._kept:
-            rechecks.after_accepting(entry, was_confirmed=bool(self._cleared(Clearance.Kind.IBAN)))
-        rechecks.schedule(later.pk for later in self._later)
+        if keys.is_cleared and not self._kept:
+            decide_again(rechecks.after_accepting(keys, was_confirmed=bool(self._cleared(Clearance.Kind.IBAN))))
+        decide_again(rechecks.of(later.pk for later in self._later))
 
     def _recheck_after_losing(self, stored: VoucherKeys, *, with_its_seller: bool) -> None:
-        rechecks.after_losing(stored, with_its_seller=with_its_seller, was_changed=not stored.dropped_as)
-        if not self.rules or (stored.amount, stored.currency) != (self.entry.amount, self.entry.currency):
-            rechecks.schedule(originals.take_back_deductions(stored.pk), always=True)
+        # Others looked like it only because its number was in doubt, so settling that casts no doubt on them.
+        twin_changed = not stored.dropped_as and not self._is_number_settled
+        decide_again(rechecks.after_losing(stored, with_its_seller=with_its_seller, twin_changed=twin_changed))
+        if not self.rules or (stored.amount, stored.currency) != (self.keys.amount, self.keys.currency):
+            decide_again(rechecks.of(originals.take_back_deductions(stored.pk), always=True))
 
     @cached_property
     def _parts(self) -> dict[str, StoredJudgedValue]:
@@ -266,16 +290,16 @@ class Voucher:
     def _twins(self) -> duplicates.Twins:
         if not self.rules:
             return duplicates.Twins()
-        related = [entry.pk for entry in (*self._earlier, *self._later)]
-        return duplicates.twins_of(self.entry, [*related, *duplicates.ruled_apart(self._clearances)])
+        related = [each.pk for each in (*self._earlier, *self._later)]
+        return duplicates.twins_of(self.keys, [*related, *duplicates.ruled_apart(self._clearances)])
 
     @cached_property
     def _earlier(self) -> list[VoucherKeys]:
-        return originals.earlier_than(self.entry)
+        return originals.earlier_than(self.keys)
 
     @cached_property
     def _later(self) -> list[VoucherKeys]:
-        return originals.later_than(self.entry)
+        return originals.later_than(self.keys)
 
     @cached_property
     def _versions(self) -> list[Version]:
@@ -283,16 +307,16 @@ class Voucher:
 
     @cached_property
     def _found_again(self) -> dict[Version, Snapshot]:
-        """The lost versions that left with exactly the values that the filing has now, each with its rows."""
+        """Return the lost versions that left with exactly the values that the filing has now, each with its rows."""
         if not (lost := [version for version in self._versions if version.is_lost]):
             return {}
-        # The books' own two columns depended on the day, so each value that they may have had is tried.
+        # The two columns that booking adds depended on the day, so each value that they may have had is tried.
         now = self._snapshot()
         creditors = {None, now.row.get("creditor_number"), payees.creditor_number(self.suppliers)}
         tried = [
             now.with_columns(creditor_number=creditor, iban_first_seen=is_first)
             for creditor in creditors
-            for is_first in ([True, False] if self.entry.iban else [None])
+            for is_first in ([True, False] if self.keys.iban else [None])
         ]
         by_digest = {rows.digest(): rows for rows in tried}
         items = Item.objects.filter(version__in=lost, digest__in=by_digest).select_related("version")
@@ -300,18 +324,22 @@ class Voucher:
 
     @property
     def _is_as_handed_over(self) -> bool:
-        """Then it stands, whatever the settings have become."""
+        """Say whether it has left and not changed since. No later setting holds such a voucher back."""
         return bool(self.latest and self.latest.stands and not self.changes)
 
     @property
+    def _is_number_settled(self) -> bool:
+        return bool(self._stored and not self._stored.is_number_sure and self.keys.is_number_sure)
+
+    @property
     def _is_listed(self) -> bool:
-        return any(self.entry.iban in supplier.ibans for supplier in self.suppliers)
+        return any(self.keys.iban in supplier.ibans for supplier in self.suppliers)
 
     @property
     def _kept(self) -> VoucherKeys | None:
-        """The stored entry, if that was accepted with the same seller and account."""
+        """Return the stored keys, if they were accepted with the same seller and account."""
         stored = self._stored
-        return stored if stored and stored.is_cleared and stored.seller == self.entry.seller else None
+        return stored if stored and stored.is_cleared and stored.seller == self.keys.seller else None
 
     @cached_property
     def _stored(self) -> VoucherKeys | None:

@@ -1,4 +1,4 @@
-"""The deliberate actions that lift what the books hold. Each names what the person saw, and fails if that changed."""
+"""The actions by which a person lifts a booking hold. Each names what they saw, and fails if that has changed."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -8,9 +8,10 @@ from django.contrib.auth.models import User
 from django.db import transaction
 from django.utils.translation import gettext as _
 
-from booking import dropping, keys, originals, snapshots
+from booking import keys, reasons, snapshots
 from booking.models import Clearance, Deduction
-from booking.vouchers import Voucher
+from booking.rules import originals
+from booking.rules.vouchers import Voucher
 from documents import acts
 from documents.models import Document, Filing
 from documents.status import Status
@@ -23,7 +24,7 @@ REJECTED_AS_DUPLICATE = REJECTIONS["duplicate"]
 
 
 class Refused(Exception):
-    """With the cause, in the person's language."""
+    """An action that cannot be taken. Its text gives the cause in the person's language."""
 
 
 class Relation(StrEnum):
@@ -38,8 +39,8 @@ class Relation(StrEnum):
 def keep(filing: Filing, twin: Filing, *, keep_twin: bool, user: User, all_pages: bool = False) -> None:
     """Reject one of the two as a duplicate of the other. One with more pages goes only if `all_pages` are meant."""
     kept, dropped = (twin, filing) if keep_twin else (filing, twin)
-    with _deciding(filing, twin) as books:
-        _require(twin.pk in books.twins)
+    with _deciding(filing, twin) as voucher:
+        _require(twin.pk in voucher.twins)
         if (latest := dropped.versions.last()) and latest.stands:
             raise Refused(_("The other document has been handed over, so it is the one to keep."))
         if has_more_pages(dropped, kept) and not holds_several(dropped) and not all_pages:
@@ -60,8 +61,8 @@ def has_more_pages(filing: Filing, other: Filing) -> bool:
 
 
 def keep_both(filing: Filing, twin: Filing, *, user: User) -> None:
-    with _deciding(filing, twin) as books:
-        _require(twin.pk in books.twins)
+    with _deciding(filing, twin) as voucher:
+        _require(twin.pk in voucher.twins)
         for one, other in [(twin, filing), (filing, twin)]:
             act = acts.record(one, acts.Kind.KEPT_BOTH, user=user, other=other.document_id, is_echo=one is twin)
             one.clearances.create(kind=Clearance.Kind.DISTINCT, subject=str(other.pk), act=act)
@@ -70,23 +71,25 @@ def keep_both(filing: Filing, twin: Filing, *, user: User) -> None:
 
 
 def confirm_iban(filing: Filing, iban: str, how: str, *, user: User) -> None:
-    """`how` says in the person's words how they made sure of it."""
-    with _deciding(filing) as books:
-        _require(books.doubts_iban and books.payee.iban == keys.of_code(iban))
-        assert books.rules
-        account = acts.FieldChange(field=books.rules.parts.iban, old=books.payee.iban, new=books.entry.iban or None)
+    """Note that the account belongs to the seller. `how` says in the person's words how they made sure."""
+    with _deciding(filing) as voucher:
+        _require(voucher.doubts_iban and voucher.payee.iban == keys.of_code(iban))
+        assert voucher.rules
+        account = acts.FieldChange(
+            field=voucher.rules.parts.iban, old=voucher.payee.iban, new=voucher.keys.iban or None
+        )
         act = acts.record(filing, acts.Kind.CONFIRMED_IBAN, user=user, changes=[account], note=_said(how))
-        filing.clearances.create(kind=Clearance.Kind.IBAN, subject=books.payee.iban, act=act)
+        filing.clearances.create(kind=Clearance.Kind.IBAN, subject=voucher.payee.iban, act=act)
         settlement.settle(filing, user=user)
 
 
 def relate(filing: Filing, later: Filing, earlier: dict[Filing, Relation], *, user: User) -> None:
     """Rule on the pairing that holds `filing` back: what `later` does to each earlier invoice that was shown."""
-    with _deciding(filing, later, *earlier) as books:
-        pairing = books.pairing
+    with _deciding(filing, later, *earlier) as voucher:
+        pairing = voucher.pairing
         _require(bool(pairing and pairing.later.pk == later.pk))
         assert pairing
-        _require({each.pk for each in earlier} <= {entry.pk for entry in pairing.earlier})
+        _require({each.pk for each in earlier} <= {each.pk for each in pairing.earlier})
         _require(bool(earlier) or not pairing.earlier)
         possible = {Relation.REPLACES, Relation.ADJUSTS} if pairing.is_correction else {Relation.DEDUCTS}
         _require(set(earlier.values()) <= {*possible, Relation.SEPARATE})
@@ -104,32 +107,32 @@ def relate(filing: Filing, later: Filing, earlier: dict[Filing, Relation], *, us
 
 def reconsider(filing: Filing, *, user: User) -> None:
     """Take back the rulings on an invoice's earlier ones, so that it waits for new ones."""
-    with _deciding(filing) as books:
-        _require(can_reconsider(books))
+    with _deciding(filing) as voucher:
+        _require(can_reconsider(voucher))
         acts.record(filing, acts.Kind.UNDONE, user=user, undone=acts.Kind.RULED_ON_ORIGINAL)
         filing.acts.filter(kind=acts.Kind.RULED_ON_ORIGINAL).update(is_undone=True)
         filing.deductions.all().delete()
-        originals.forget_rulings(filing.pk, [int(subject) for subject in books.ruled_on if subject])
+        originals.forget_rulings(filing.pk, [int(subject) for subject in voucher.ruled_on if subject])
         filing.clearances.filter(kind=Clearance.Kind.RELATED).delete()
         settlement.settle(filing, user=user)
 
 
-def can_reconsider(books: Voucher) -> bool:
-    rulings = books.filing.acts.filter(kind=acts.Kind.RULED_ON_ORIGINAL, is_undone=False)
-    return bool(books.ruled_on) and rulings.exists()
+def can_reconsider(voucher: Voucher) -> bool:
+    rulings = voucher.filing.acts.filter(kind=acts.Kind.RULED_ON_ORIGINAL, is_undone=False)
+    return bool(voucher.ruled_on) and rulings.exists()
 
 
 def amend(filing: Filing, reason: str, *, seen: str | None = None, user: User) -> None:
-    """Lets the present values replace those handed over. `seen` is the digest of the changes that were shown."""
-    with _deciding(filing) as books:
-        _require(bool(books.changes) and seen in (None, snapshots.digest(books.changes)))
-        _give_reason(books, reason, user)
+    """Let the present values replace those handed over. `seen` is the digest of the changes that were shown."""
+    with _deciding(filing) as voucher:
+        _require(bool(voucher.changes) and seen in (None, snapshots.digest(voucher.changes)))
+        _give_reason(voucher, reason, user)
 
 
 def take_new_reading(filing: Filing, reason: str, *, seen: str, user: User) -> None:
-    with _deciding(filing) as books:
-        _require(bool(books.disputes) and seen == snapshots.digest(books.disputes))
-        newer = books.newer_record
+    with _deciding(filing) as voucher:
+        _require(bool(voucher.disputes) and seen == snapshots.digest(voucher.disputes))
+        newer = voucher.newer_record
         assert newer
         filing.records.filter(is_current=True).update(is_current=False)
         filing.records.filter(pk=newer.pk).update(is_current=True)
@@ -137,13 +140,14 @@ def take_new_reading(filing: Filing, reason: str, *, seen: str, user: User) -> N
 
 
 def keep_old_reading(filing: Filing, *, seen: str, user: User) -> None:
-    with _deciding(filing) as books:
-        _require(bool(books.disputes) and seen == snapshots.digest(books.disputes))
+    with _deciding(filing) as voucher:
+        _require(bool(voucher.disputes) and seen == snapshots.digest(voucher.disputes))
+        voucher.keep_reading(user)
         settlement.settle(filing, user=user)
 
 
-def _give_reason(books: Voucher, reason: str, user: User) -> None:
-    filing, changes = books.filing, books.changes
+def _give_reason(voucher: Voucher, reason: str, user: User) -> None:
+    filing, changes = voucher.filing, voucher.changes
     act = acts.record(filing, acts.Kind.AMENDED, user=user, changes=snapshots.stated(changes), note=_said(reason))
     filing.clearances.create(kind=Clearance.Kind.CHANGE, subject=snapshots.digest(changes), act=act)
     settlement.settle(filing, user=user)
@@ -156,7 +160,7 @@ def _relate(later: Filing, earlier: Filing, relation: Relation, user: User) -> N
         later.clearances.create(kind=Clearance.Kind.RELATED, subject="", act=act)
         inherited = earlier.deductions.values("prepayment_id", "amount_name", "rate", "amount")
         Deduction.objects.bulk_create(Deduction(filing=later, **each) for each in inherited)
-        _reject(earlier, dropping.REPLACED, "replaced", in_favour_of=later, user=user)
+        _reject(earlier, reasons.REPLACED, "replaced", in_favour_of=later, user=user)
         return
     later.clearances.create(kind=Clearance.Kind.RELATED, subject=str(earlier.pk), act=act)
     earlier.clearances.create(kind=Clearance.Kind.RELATED, subject=str(later.pk), act=act)
@@ -169,13 +173,13 @@ def _relate(later: Filing, earlier: Filing, relation: Relation, user: User) -> N
         originals.deduct(later, earlier, rows, theirs.rules)
 
 
-def _reject(filing: Filing, sentence: str, code: str, *, in_favour_of: Filing, user: User) -> None:
+def _reject(filing: Filing, reason: str, code: str, *, in_favour_of: Filing, user: User) -> None:
     if holds_several(filing):
         raise Refused(_("The other file seems to hold several documents. Split it first, so that none is lost."))
     _require(filing.status in (Status.ACCEPTED, Status.REVIEW))
     note, other = keys.voucher_id(in_favour_of.document_id), in_favour_of.document_id
     acts.record(filing, acts.Kind.REJECTED, user=user, note=note, reason=code, other=other, status=Status.REFUSED)
-    filing.rulings.create(kind=Ruling.Kind.REJECTED, subject=sentence, note=note, user=user)
+    filing.rulings.create(kind=Ruling.Kind.REJECTED, subject=reason, note=note, user=user)
     settlement.settle(filing, user=user)
 
 

@@ -22,7 +22,7 @@ def of_header(schema: Schema, own: dict[str, str]) -> dict[str, str]:
 
 
 def of_list(schema: Schema, field: str, own: dict[str, str]) -> dict[str, str]:
-    """Rows turn their sign together, so a discount among them keeps the opposite one."""
+    """Return a list's signed columns. Its rows turn their sign together, so a discount keeps the opposite one."""
     if not (rules := rules_of(schema)):
         return {}
     names = [name.partition(".")[2] for name in rules.signed if name.startswith(f"{field}.")]
@@ -36,13 +36,13 @@ def of_list(schema: Schema, field: str, own: dict[str, str]) -> dict[str, str]:
 
 
 def _deducted(name: str, condition: str) -> str:
-    """The sum that prepayment invoices have already counted of this amount."""
+    """Return the formula for the sum that prepayment invoices have already counted of this amount."""
     return f"""(SELECT coalesce(sum(d.amount), 0) FROM booking_deductions d
                 WHERE d.filing_id = f.id AND d.amount_name = {_literal(name)} AND {condition})"""
 
 
 def _signed(rules: BookingRules, amount: str, whole: str) -> str:
-    """Negative in a credit note, however that prints it. NULL while the kind of paper is in doubt."""
+    """Return the formula for an amount that is negative in a credit note, and NULL while the kind is in doubt."""
     if not rules.credits:
         return amount
     credits = ", ".join(map(_literal, rules.credits))

@@ -11,8 +11,9 @@ from django.db import connection, transaction
 from django.db.models import Exists, Max, OuterRef
 from pydantic import BaseModel, Field
 
-from booking import amendments, dropping, vouchers
+from booking import reasons
 from booking.models import Handover, Item
+from booking.rules import amendments, dropping, vouchers
 from documents.models import Collection, Document, Filing
 from documents.status import Status
 from extraction.models import Ruling
@@ -77,7 +78,7 @@ def _line_of(handover: Handover) -> SentHandover:
 
 @transaction.atomic
 def _enter(line: SentHandover) -> bool:
-    """A collection that is younger than the backup gets its hand-overs once it is made again under its name."""
+    """Store a hand-over of the ledger again, and say whether that happened. Its collection must exist."""
     _keep_id_from_reuse(Collection, line.collection_id)
     _keep_id_from_reuse(Handover, line.id)
     collections = Collection.objects.all()
@@ -112,7 +113,7 @@ def _keep_id_from_reuse(model: type[Collection | Handover], pk: int) -> None:
 
 @transaction.atomic
 def _compare_with_what_left(filing: Filing) -> None:
-    """A voucher that left after the backup was made was not rejected by then, whatever the backup says."""
+    """Decide a restored filing again in the light of what has left, lifting any rejection older than that."""
     if not Document.lock(filing.document_id) or not Filing.objects.filter(pk=filing.pk).exists():
         return
     filing.refresh_from_db()
@@ -120,7 +121,7 @@ def _compare_with_what_left(filing: Filing) -> None:
     amendments.adopt_items(filing)
     rejections = filing.rulings.filter(kind=Ruling.Kind.REJECTED, in_force=True)
     if filing.cuts:  # Its parts are the vouchers now.
-        dropping.withdraw(filing, dropping.SPLIT, None)
+        dropping.withdraw(filing, reasons.SPLIT, None)
     was_rejected = filing.versions.latest("number").stands and rejections.update(in_force=False)
     is_decided = filing.status in (Status.ACCEPTED, Status.REVIEW) or was_rejected
     if is_decided and filing.records.filter(is_current=True).exists():

@@ -1,4 +1,4 @@
-"""What happens to a voucher after its hand-over. Callers hold the lock of its document and that of its books."""
+"""What happens to a voucher after its hand-over. Callers hold the lock of its document and the booking lock."""
 
 from collections import defaultdict
 from collections.abc import Iterable
@@ -62,7 +62,7 @@ def details_of(event: Event) -> dict[str, Any]:
 
 
 def differences(standing: Record, current: list[CurrentValue], newer: Record) -> list[Change]:
-    """Where a new reading disputes the standing one. What it merely adds or doubts in a minor field is no dispute."""
+    """Return where a new reading disputes the standing one. A minor value that it adds or doubts is no dispute."""
     if not (schema := schemas.named(standing.schema)) or newer.schema != standing.schema:
         return [Change("schema", standing.schema, newer.schema or None)]
     values = list(newer.values.all())

@@ -8,10 +8,12 @@ from django.db import connection, transaction
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from booking import ledger, snapshots, vouchers
-from booking.actions import Refused
+from booking import snapshots
+from booking.handovers import ledger
+from booking.handovers.plans import DEFAULT_DESTINATION, HandoverPlan
 from booking.models import Handover, Item, Omission, Version
-from booking.plans import DEFAULT_DESTINATION, HandoverPlan
+from booking.rules import vouchers
+from booking.rules.actions import Refused
 from booking.snapshots import Snapshot
 from documents.models import Arrival, Collection
 from extraction import schemas

@@ -13,8 +13,8 @@ from django.utils import timezone
 from django.utils.http import content_disposition_header
 from pydantic import BaseModel, Field
 
+from booking.handovers.statement import HandoverStatement, StatementLine
 from booking.models import Handover
-from booking.statement import HandoverStatement, StatementLine
 from documents import access_log
 from documents.storage import files
 from exports import delimited, workbook
@@ -24,7 +24,7 @@ Member = tuple[str, Iterable[bytes]]
 
 
 class Unpackable(Exception):
-    """With the cause."""
+    """A hand-over that cannot be written in this format. Its text gives the cause."""
 
 
 class Package(BaseModel):
@@ -32,7 +32,7 @@ class Package(BaseModel):
     dialect: Literal["plain", "en", "de"] = Field("plain", description="CSV for programs, or for a spreadsheet")
 
     def chunks(self, handover: Handover) -> Iterator[bytes]:
-        """Raises `Unpackable` at once. From then on it needs no database."""
+        """Return the ZIP in pieces, which need no database. `Unpackable` is raised before the first."""
         with files.reaching() as store:
             store.reach()  # Once the answer has begun, it can only break off.
         statement = HandoverStatement(handover)
@@ -95,9 +95,9 @@ def _zipped(handover: Handover, members: list[Member]) -> Iterator[bytes]:
     outlet, made = workbook.Outlet(), timezone.localtime(handover.created_at).timetuple()[:6]
     with zipfile.ZipFile(cast(IO[bytes], outlet), "w") as package:
         for name, chunks in members:
-            entry = zipfile.ZipInfo(name, made)
-            entry.compress_type = zipfile.ZIP_DEFLATED  # Some readers take no stored member that was streamed.
-            with package.open(entry, "w") as member:
+            info = zipfile.ZipInfo(name, made)
+            info.compress_type = zipfile.ZIP_DEFLATED  # Some readers take no stored member that was streamed.
+            with package.open(info, "w") as member:
                 for chunk in chunks:
                     member.write(chunk)
                     yield outlet.take()

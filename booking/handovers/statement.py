@@ -7,8 +7,9 @@ from decimal import Decimal
 from functools import cached_property
 from typing import Any
 
-from booking import amendments, keys
-from booking.models import Handover, Item, Version
+from booking import keys
+from booking.models import Handover, Item, Omission, Version
+from booking.rules import amendments
 from booking.snapshots import Change, Row, Snapshot, plain
 from documents import access_log
 from documents.status import Status
@@ -71,7 +72,7 @@ class HandoverStatement:
 
     @cached_property
     def totals(self) -> list[Row]:
-        """Signed, for each currency. That of a voucher which names none is empty."""
+        """The signed totals for each currency. Vouchers that name no currency are under an empty one."""
         firsts = [line for line in self._counted if not line.item.replaces]
         counts = Counter(line.content.part("currency") or "" for line in firsts)
         new, changed = defaultdict[str, Decimal](Decimal), defaultdict[str, Decimal](Decimal)
@@ -85,12 +86,15 @@ class HandoverStatement:
         return [dict(zip(TOTAL_COLUMNS, row, strict=True)) for row in rows]
 
     @cached_property
-    def left_out(self) -> list[Row]:
+    def omissions(self) -> list[Omission]:
         omissions = self.handover.omissions.select_related("arrival").order_by("pk")
-        omissions = omissions.exclude(arrival__filing__is_restricted=True)
+        return list(omissions.exclude(arrival__filing__is_restricted=True))
+
+    @cached_property
+    def left_out(self) -> list[Row]:
         return [
             {"file": o.arrival.file_name, "status": o.status, "reason": o.reason, "sha256": o.arrival.sha256}
-            for o in omissions
+            for o in self.omissions
         ]
 
     @property
@@ -108,7 +112,7 @@ class HandoverStatement:
         }
 
     def sheets(self) -> Iterator[Worksheet]:
-        """Amendments have a sheet of their own, so that whoever imports the rows books nothing twice."""
+        """Amendments have a sheet of their own, so that whoever imports the rows voucher nothing twice."""
         tables: dict[str, list[Row]] = defaultdict(list)
         for line in self.new:
             voucher, content = {"voucher_id": line.voucher_id}, line.content

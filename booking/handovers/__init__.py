@@ -1,0 +1,1 @@
+"""Freezes accepted vouchers for a destination, and writes them out as packages."""

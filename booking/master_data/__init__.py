@@ -1,0 +1,1 @@
+"""Loads and stores a collection's booking settings and lists."""
