@@ -15,18 +15,25 @@ from extraction import doubts, schemas
 from extraction.acceptance.confidence import judge, spots_to_proofread
 from extraction.acceptance.demands import shows_money_or_deadline
 from extraction.acceptance.marks import Amendments, mark_problems
-from extraction.acceptance.multiple_documents import SEVERAL, holds_several
+from extraction.acceptance.multiple_documents import holds_several
+from extraction.acceptance.reasons import SEVERAL
 from extraction.acceptance.stray_signs import doubt_stray_sign
 from extraction.checks import fits
 from extraction.findings import Dossier, Extraction, Finding, JudgedValue, Place
+from extraction.reasons import (
+    MAY_NEED_ACTION,
+    MORE_PAGES_UNREADABLE,
+    NO_ANSWER,
+    NO_TEXT,
+    PAGE_UNREADABLE,
+    PAGE_UNREADABLE_BECAUSE,
+    UNSURE_OF_SCHEMA,
+)
 from prompts.catalog import Schema
 
 BUILT_IN = "builtin"
 SURE_OF_SCHEMA = 0.8
-UNSURE_OF_SCHEMA = "it is not clear what kind of document this is"
-MAY_NEED_ACTION = "it is of no known type, but shows an amount of money or a deadline"
 TYPE_DOUBTS = (UNSURE_OF_SCHEMA, MAY_NEED_ACTION)  # A clerk settles these by naming the type, or none.
-NO_TEXT = "no page has any text"
 MOST_PAGES_NAMED = 5
 SPOTS_PER_REQUEST = 200  # So that no table is too long for the proofreader's time limit.
 
@@ -85,7 +92,8 @@ class Assessment:
         except Failure as failure:
             if failure.kind in ("unavailable", "crash"):
                 raise
-            return self._judge(first_extractor, opinion, problems=[f"{extractor} gave no answer: {failure.message}"])
+            no_answer = NO_ANSWER.format(extractor=extractor, cause=failure.message)
+            return self._judge(first_extractor, opinion, problems=[no_answer])
         # The built-in detector is sure that this is a look-alike, such as a reminder.
         disputed = extraction.schema_name and not opinion.schema_name and opinion.schema_confidence >= SURE_OF_SCHEMA
         if extraction.schema_name not in (None, opinion.schema_name):
@@ -112,7 +120,7 @@ class Assessment:
         opinion: Extraction | None = None,
         problems: list[str] | None = None,
     ) -> Conclusion:
-        problems, values = [*self._page_problems(), *extraction.problems, *(problems or [])], []
+        problems, values = [*self._unread_pages(), *extraction.problems, *(problems or [])], []
         if not self.dossier.schema_name and not {NO_TEXT, UNSURE_OF_SCHEMA} & set(problems):
             problems += self._type_doubts(extraction)
         is_bare_xml = extractor == "einvoice" and self.pages_file != self.original
@@ -121,10 +129,10 @@ class Assessment:
         problems += mark_problems(extraction, self.dossier.pages, self._read_spots)
         if schema := schemas.named(extraction.schema_name):
             extraction = doubt_stray_sign(schema, extraction, self.dossier.pages, self._read_spots)
-            proofs, tolerances = self._proofread(schema, extraction), settings.TOLERATED_ERROR
+            spot_readings, tolerances = self._proofread(schema, extraction), settings.TOLERATED_ERROR
             pages = self.dossier.pages
             values = judge(
-                schema, extraction, pages, proofs=proofs, second_opinion=opinion, tolerances=tolerances
+                schema, extraction, pages, proofs=spot_readings, second_opinion=opinion, tolerances=tolerances
             ).values
         return Conclusion(extractor, extraction, values, list(dict.fromkeys(problems)))
 
@@ -159,14 +167,18 @@ class Assessment:
             return []  # Then what needs its pixels is not accepted.
         return readings
 
-    def _page_problems(self) -> list[str]:
+    def _unread_pages(self) -> list[str]:
         pages = self.dossier.pages
         if all(page.status == "blank" for page in pages):
             return [NO_TEXT]
         unread = [(number, page) for number, page in enumerate(pages, 1) if page.status == "unreadable"]
-        named = [f"page {number} could not be read: {page.reason}".rstrip(": ") for number, page in unread]
+        named = [_unreadable(number, page.reason) for number, page in unread]
         more = len(named) - MOST_PAGES_NAMED
-        return named[:MOST_PAGES_NAMED] + ([f"{more} more pages could not be read"] if more > 0 else [])
+        return named[:MOST_PAGES_NAMED] + ([MORE_PAGES_UNREADABLE.format(count=more)] if more > 0 else [])
+
+
+def _unreadable(page: int, cause: str) -> str:
+    return PAGE_UNREADABLE_BECAUSE.format(page=page, cause=cause) if cause else PAGE_UNREADABLE.format(page=page)
 
 
 def _checked(extractor: str, extraction: Extraction) -> Extraction:

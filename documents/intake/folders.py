@@ -10,25 +10,24 @@ from pathlib import Path
 
 from django.db import transaction
 from django.db.models import Q
-from django.utils.translation import gettext_noop
 
 from documents.appliances import media
 from documents.appliances.containers.pieces import Probe
 from documents.appliances.protocol import Failure
 from documents.intake import taken
+from documents.intake.reasons import IS_LINK, NO_SUCH_COLLECTION
 from documents.intake.sources import WatchFolder
 from documents.jobs import appliance_pool
 from documents.models import Arrival, Collection
-from documents.pipeline.ingest import ERASED, Delivery, ingest_path
+from documents.pipeline.ingest import Delivery, ingest_path
+from documents.pipeline.reasons import ERASED
 from documents.status import Status
 from documents.storage import set_aside
 
 CHANNEL = "folder"
 UNFINISHED = (".part", ".partial", ".tmp", ".crdownload", ".filepart")
 MOST_PER_ROUND = 200
-SCANNERS_WRITE = (media.PDF, "image/tiff")  # These are whole after each page.
-NO_SUCH_COLLECTION = gettext_noop("its subfolder is not the name of a collection")
-IS_LINK = gettext_noop("it is a link, not a file")
+SCANNERS_WRITE = (media.PDF, "image/tiff")  # A scanner writes these page by page, so they open before they end.
 
 log = logging.getLogger(__name__)
 

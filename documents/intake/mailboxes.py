@@ -14,10 +14,10 @@ import httpx
 from django.conf import settings
 from django.db import transaction
 from django.utils import timezone
-from django.utils.translation import gettext_noop
 from imap_tools import BaseMailBox, ImapToolsError, MailBox, MailboxLoginError, MailBoxStartTls, MailBoxUnencrypted
 
 from documents.appliances.containers.pieces import MAX_MAIL_BYTES
+from documents.intake.reasons import WITHHELD
 from documents.intake.sources import MailAccount, OAuth
 from documents.models import Arrival, Collection, Mailbox
 from documents.pipeline.ingest import MAIL_CHANNEL, Delivery, ingest, too_large
@@ -27,7 +27,6 @@ from runtime import locks
 TIMEOUT = 60
 MOST_PER_POLL = 1000  # So that a full mailbox does not hold up the others.
 MOST_SESSIONS = 5  # In one poll. Some servers hang up when they cannot read a mail.
-WITHHELD = gettext_noop("the mail server would not hand it over, and is asked again at each poll")
 
 log = logging.getLogger(__name__)
 

@@ -11,7 +11,7 @@ from django.db import connection
 from pydantic import BaseModel, ValidationError
 
 from documents.appliances.protocol import Failure, Hello
-from documents.jobs.appliance_process import Child, Ended
+from documents.jobs.appliance_process import ApplianceProcess, Ended
 from documents.specs import ApplianceSpec
 
 LEAST_STARTUP_SECONDS = 30
@@ -25,28 +25,28 @@ class Pool:
     def __init__(self, name: str, spec: ApplianceSpec) -> None:
         self.name, self.spec = name, spec
         self._most = 1 if spec.remote else settings.CORES
-        self._load: dict[Child, int] = {}
+        self._load: dict[ApplianceProcess, int] = {}
         self._waiting_to_be_alone = 0
         self._closed = False
         self._changed = threading.Condition()
 
     def hello(self) -> Hello:
         with self._changed:
-            child = next((child for child in self._load if child.alive), None) or self._start()
-        return self._greet(child)
+            process = next((process for process in self._load if process.alive), None) or self._start()
+        return self._greet(process)
 
     def ask(self, request: dict[str, Any]) -> Any:
-        with self._slot(alone=False) as child:
-            shared = self._greet(child).max_in_flight > 1
+        with self._slot(alone=False) as process:
+            shared = self._greet(process).max_in_flight > 1
             try:
-                return child.ask(request, self.spec.timeout)
+                return process.ask(request, self.spec.timeout)
             except Ended:
                 if not shared:
                     raise
         # Any of the requests it held may have brought it down. Alone, only the guilty one fails again.
-        with self._slot(alone=True) as child:
-            self._greet(child)
-            return child.ask(request, self.spec.timeout)
+        with self._slot(alone=True) as process:
+            self._greet(process)
+            return process.ask(request, self.spec.timeout)
 
     def warm_up(self) -> None:
         with self._changed:
@@ -56,52 +56,52 @@ class Pool:
     def close(self) -> None:
         with self._changed:
             self._closed = True
-            for child in self._load:
-                child.kill("was stopped")
+            for process in self._load:
+                process.kill("was stopped")
             self._changed.notify_all()
 
-    def _greet(self, child: Child) -> Hello:
-        return child.greeting(max(self.spec.timeout, LEAST_STARTUP_SECONDS))
+    def _greet(self, process: ApplianceProcess) -> Hello:
+        return process.greeting(max(self.spec.timeout, LEAST_STARTUP_SECONDS))
 
-    def _start(self) -> Child:
+    def _start(self) -> ApplianceProcess:
         if self._closed:
             raise Failure("unavailable", "the worker is stopping")
-        child = Child(self.name, self.spec)
-        self._load[child] = 0
-        child.hello.add_done_callback(lambda _: threading.Thread(target=self._notify, daemon=True).start())
-        return child
+        process = ApplianceProcess(self.name, self.spec)
+        self._load[process] = 0
+        process.hello.add_done_callback(lambda _: threading.Thread(target=self._notify, daemon=True).start())
+        return process
 
     def _notify(self) -> None:
         with self._changed:
             self._changed.notify_all()
 
     @contextmanager
-    def _slot(self, *, alone: bool) -> Iterator[Child]:
+    def _slot(self, *, alone: bool) -> Iterator[ApplianceProcess]:
         weight = 2**30 if alone else 1
         with self._changed:
             self._waiting_to_be_alone += alone
             try:
-                while not (child := self._with_room(alone)):
+                while not (process := self._with_room(alone)):
                     self._changed.wait()
             finally:
                 self._waiting_to_be_alone -= alone
-            self._load[child] += weight
+            self._load[process] += weight
         try:
-            yield child
+            yield process
         finally:
             with self._changed:
-                if child in self._load:
-                    self._load[child] -= weight
+                if process in self._load:
+                    self._load[process] -= weight
                 self._changed.notify_all()
 
-    def _with_room(self, alone: bool) -> Child | None:
-        self._load = {child: load for child, load in self._load.items() if child.alive}
+    def _with_room(self, alone: bool) -> ApplianceProcess | None:
+        self._load = {process: load for process, load in self._load.items() if process.alive}
         if self._waiting_to_be_alone and not alone:
             return None
-        for child, load in self._load.items():
-            greeted = child.hello.done() and not child.hello.exception()
-            if load < (child.hello.result().max_in_flight if greeted and not alone else 1):
-                return child
+        for process, load in self._load.items():
+            greeted = process.hello.done() and not process.hello.exception()
+            if load < (process.hello.result().max_in_flight if greeted and not alone else 1):
+                return process
         return self._start() if len(self._load) < self._most else None
 
 

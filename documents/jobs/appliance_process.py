@@ -16,6 +16,7 @@ from pydantic import ValidationError
 from documents.appliances.protocol import PROTOCOL, SETTINGS_VARIABLE, Failure, FailureKind, Hello, Json
 from documents.appliances.results import storable
 from documents.specs import ApplianceSpec
+from runtime.reasons import as_reason
 
 ENVIRONMENT = {
     # These libraries report home unless told not to.
@@ -37,7 +38,7 @@ class Ended(Failure):
     """The process ended before it answered."""
 
 
-class Child:
+class ApplianceProcess:
     def __init__(self, name: str, spec: ApplianceSpec) -> None:
         self.name = name
         self.hello: Future[Hello] = Future()
@@ -135,6 +136,8 @@ class Child:
 
     def _failure(self, error: Json) -> Failure:
         kind: FailureKind = error["kind"] if error["kind"] in get_args(FailureKind) else "crash"
+        if "reason" in error:
+            return Failure(kind, as_reason(error["reason"]))
         return Failure(kind, storable(str(error["message"]))[:500])
 
     def _drain(self, errors: IO[bytes]) -> None:

@@ -37,7 +37,7 @@ class Act(models.Model):
 
     kind = models.CharField(max_length=30, choices=Kind)
     sha256 = models.CharField(max_length=64, db_index=True)
-    collection = models.ForeignKey(Collection, models.CASCADE, "acts")
+    collection = models.ForeignKey(Collection, models.PROTECT, "acts")
     filing = models.ForeignKey(Filing, models.SET_NULL, "acts", null=True, blank=True)
     user = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, blank=True)
     actor = models.TextField()  # As text, so that it still names the person when the account has gone.

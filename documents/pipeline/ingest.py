@@ -10,7 +10,6 @@ from typing import IO
 from django.conf import settings
 from django.contrib.auth.models import User
 from django.db import connection, transaction
-from django.utils.translation import gettext_noop
 
 from documents import acts, extension_points, status
 from documents.appliances import media
@@ -19,6 +18,7 @@ from documents.extension_points import was_handed_over
 from documents.jobs import queue
 from documents.models import Arrival, Collection, Document, ErasureReceipt, Filing, Job
 from documents.pipeline import steps
+from documents.pipeline.reasons import CANNOT_BE_OPENED, EMPTY, ERASED, NOT_A_REGULAR_FILE, TOO_LARGE, UNSUPPORTED
 from documents.roles import Action, may
 from documents.storage import files
 from runtime import locks
@@ -27,14 +27,9 @@ CHUNK_BYTES = 2**20
 MAIL_CHANNEL, COMMAND_CHANNEL = "mail", "command"
 ONE_BY_ONE = ("api", "folder", MAIL_CHANNEL)  # These channels cannot say whether a file is one of many.
 FEW_A_MINUTE = 3
-EMPTY = gettext_noop("the file is empty")
-ERASED = gettext_noop("it was erased, and is not stored again unless a privacy officer allows it")
-UNSUPPORTED = gettext_noop(
-    "it is not a PDF, an image (PNG, JPEG, TIFF, WebP, HEIC), an e-invoice in XML, an office file, a mail or a ZIP"
-)
 
-# It looks only at the newest arrivals, which a bulk import fills.
-_LATELY = """SELECT count(*) FROM (SELECT * FROM arrivals ORDER BY id DESC LIMIT 200) newest
+# Counts what a sender delivered in the last minute. To stay quick in a bulk import, it reads only the newest arrivals.
+_COUNT_RECENT_ARRIVALS = """SELECT count(*) FROM (SELECT * FROM arrivals ORDER BY id DESC LIMIT 200) newest
              WHERE channel = %s AND user_id IS NOT DISTINCT FROM %s AND parent_id IS NULL
              AND created_at > now() - interval '1 minute'"""
 
@@ -95,7 +90,7 @@ def ingest(source: IO[bytes], delivery: Delivery, *, refusal: str = "") -> Arriv
                 document = Document.objects.create(
                     sha256=sha256, media_type=kind, size=size, is_container=kind in media.PACKED
                 )
-            filing = _file(document, delivery, is_new=is_new)
+            filing = _file_in_collection(document, delivery, is_new=is_new)
             arrival = delivery.arrival(sha256=sha256, filing=filing)
             for listener in extension_points.new_text_listeners:
                 listener(filing)
@@ -105,18 +100,18 @@ def ingest(source: IO[bytes], delivery: Delivery, *, refusal: str = "") -> Arriv
 def ingest_path(path: Path, delivery: Delivery, *, refusal: str = "", follow: bool = True) -> Arrival:
     try:
         if path.exists() and not path.is_file() and not path.is_dir():
-            return delivery.arrival(refusal="it is not a regular file")
+            return delivery.arrival(refusal=NOT_A_REGULAR_FILE)
         if path.stat().st_size > settings.MAX_FILE_BYTES:
             return delivery.arrival(refusal=too_large(settings.MAX_FILE_BYTES))
         source = open(path, "rb", opener=lambda name, flags: os.open(name, flags | (0 if follow else os.O_NOFOLLOW)))  # noqa: SIM115
     except OSError as error:
-        return delivery.arrival(refusal=f"it cannot be opened: {error.strerror}")
+        return delivery.arrival(refusal=CANNOT_BE_OPENED.format(cause=str(error.strerror)))
     with source:
         return ingest(source, delivery, refusal=refusal)
 
 
 def too_large(limit: int) -> str:
-    return f"it is larger than the limit of {limit // 2**20} MB"
+    return TOO_LARGE.format(megabytes=limit // 2**20)
 
 
 def _refuse_as_erased(sha256: str, delivery: Delivery) -> Arrival:
@@ -126,7 +121,7 @@ def _refuse_as_erased(sha256: str, delivery: Delivery) -> Arrival:
     return arrival
 
 
-def _file(document: Document, delivery: Delivery, *, is_new: bool) -> Filing:
+def _file_in_collection(document: Document, delivery: Delivery, *, is_new: bool) -> Filing:
     priority = _priority(delivery)
     filing = None if is_new else document.filings.filter(collection=delivery.collection).first()
     if not filing:
@@ -177,5 +172,5 @@ def _priority(delivery: Delivery) -> int:
     if delivery.channel not in ONE_BY_ONE or delivery.parent:
         return delivery.priority
     with connection.cursor() as cursor:
-        cursor.execute(_LATELY, [delivery.channel, delivery.user.pk if delivery.user else None])
+        cursor.execute(_COUNT_RECENT_ARRIVALS, [delivery.channel, delivery.user.pk if delivery.user else None])
         return queue.URGENT if cursor.fetchone()[0] < FEW_A_MINUTE else min(delivery.priority, queue.AWAITED)

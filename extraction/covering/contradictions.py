@@ -7,7 +7,7 @@ from decimal import Decimal
 from documents.models import Filing
 from documents.pipeline import cover_notes
 from extraction import schemas
-from extraction.covering import claims, doubts
+from extraction.covering import claims, reasons
 from extraction.models import Record
 from extraction.parsing import squash
 from prompts.booking import rules_of
@@ -46,12 +46,12 @@ def contradictions(
     due_dates = claims.due_dates_in(said) if voucher.due_date else []
     days = claims.dates_in(_printed(everyone)) | {each.due_date for each in everyone} if due_dates else set()
     found = {
-        doubts.OTHER_ACCOUNT: any(_names_another_account(text, voucher, everyone) for text in [*mails, *sheets]),
-        doubts.OTHER_AMOUNT: names_another_amount(said, everyone),
-        doubts.OTHER_DUE_DATE: any(not meanings & days for meanings in due_dates),
-        doubts.WITHDRAWN: claims.says("withdrawing", said) and not claims.says("withdrawing", voucher.text),
+        reasons.OTHER_ACCOUNT: any(_names_another_account(text, voucher, everyone) for text in [*mails, *sheets]),
+        reasons.OTHER_AMOUNT: names_another_amount(said, everyone),
+        reasons.OTHER_DUE_DATE: any(not meanings & days for meanings in due_dates),
+        reasons.WITHDRAWN: claims.says("withdrawing", said) and not claims.says("withdrawing", voucher.text),
     }
-    return [sentence for sentence, applies in found.items() if applies]
+    return [reason for reason, applies in found.items() if applies]
 
 
 def names_another_amount(text: str, vouchers: Sequence[CoveredInvoice]) -> bool:

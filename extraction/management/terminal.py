@@ -29,8 +29,8 @@ def plain(text: object, style: str = "") -> Text:
 
 def print_document(console: Console, result: Json) -> None:
     console.print(_name(result, "bold"), _status(result))
-    if result["reason"]:
-        console.print(plain(result["reason"].replace("; ", "\n"), COLOURS[result["status"]]))
+    for reason in result["reasons"]:
+        console.print(plain(reason["text"], COLOURS[result["status"]]))
     facts = {name: result[name] for name in ("sha256", "schema", "pages", "ocr_model", "extraction_model")}
     for name, fact in facts.items():
         if fact:

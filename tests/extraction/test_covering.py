@@ -14,7 +14,7 @@ from documents.models import Event, Filing, Job
 from documents.models.parts import CoverNote
 from documents.pipeline import steps, unpack
 from extraction import compare
-from extraction.covering import doubts
+from extraction.covering import reasons
 from extraction.covering.contradictions import CoveredInvoice, contradictions
 from extraction.records import settlement
 from privacy import erasure
@@ -48,18 +48,18 @@ def test_a_mail_that_only_repeats_the_invoice_contradicts_nothing(text):
 @pytest.mark.parametrize(
     ("text", "problem"),
     [
-        (f"Unsere Bankverbindung hat sich geändert: {OTHER_IBAN}", doubts.OTHER_ACCOUNT),
-        ("Uusi tilinumeromme on FI21\u00a01234\u00a05600\u00a00007\u00a085.", doubts.OTHER_ACCOUNT),
-        (f"Not {IBAN} any more, but {OTHER_IBAN.lower()} please", doubts.OTHER_ACCOUNT),
-        ("We have moved banks. Sort code 20-45-77, account number 7001 2345.", doubts.OTHER_ACCOUNT),
-        ("Bitte überweisen Sie abweichend nur 150,50.", doubts.OTHER_AMOUNT),
-        ("Le montant correct est de 1 725 €.", doubts.OTHER_AMOUNT),
-        ("Σύνολο 272,50 €", doubts.OTHER_AMOUNT),
-        ("Payment is now due on 20 May 2026.", doubts.OTHER_DUE_DATE),
-        ("Scadenza: 15/07/2026", doubts.OTHER_DUE_DATE),
-        ("The attached invoice was sent in error.", doubts.WITHDRAWN),
-        ("Bitte zahlen Sie diese Rechnung nicht, wir verrechnen sie.", doubts.WITHDRAWN),
-        ("Merci de ne pas régler cette facture.", doubts.WITHDRAWN),
+        (f"Unsere Bankverbindung hat sich geändert: {OTHER_IBAN}", reasons.OTHER_ACCOUNT),
+        ("Uusi tilinumeromme on FI21\u00a01234\u00a05600\u00a00007\u00a085.", reasons.OTHER_ACCOUNT),
+        (f"Not {IBAN} any more, but {OTHER_IBAN.lower()} please", reasons.OTHER_ACCOUNT),
+        ("We have moved banks. Sort code 20-45-77, account number 7001 2345.", reasons.OTHER_ACCOUNT),
+        ("Bitte überweisen Sie abweichend nur 150,50.", reasons.OTHER_AMOUNT),
+        ("Le montant correct est de 1 725 €.", reasons.OTHER_AMOUNT),
+        ("Σύνολο 272,50 €", reasons.OTHER_AMOUNT),
+        ("Payment is now due on 20 May 2026.", reasons.OTHER_DUE_DATE),
+        ("Scadenza: 15/07/2026", reasons.OTHER_DUE_DATE),
+        ("The attached invoice was sent in error.", reasons.WITHDRAWN),
+        ("Bitte zahlen Sie diese Rechnung nicht, wir verrechnen sie.", reasons.WITHDRAWN),
+        ("Merci de ne pas régler cette facture.", reasons.WITHDRAWN),
     ],
 )
 def test_a_mail_that_changes_what_is_paid_or_where_contradicts_the_invoice(text, problem):
@@ -147,7 +147,7 @@ def test_a_bill_that_opens_with_its_terms_is_not_taken_for_a_sheet_of_terms(inbo
 def test_a_sheet_that_changes_the_account_holds_the_invoice_whichever_is_read_first(inbox, order):
     attachments = [("a.xml", INVOICE), ("terms.pdf", text_pdf(f"{TERMS}Zahlungen nur noch auf {OTHER_IBAN}"))]
     outcomes = outcomes_of(mail_of("Anbei", dict(attachments[::order])), inbox)
-    assert outcomes["a.xml"] == ("review", doubts.OTHER_ACCOUNT)
+    assert outcomes["a.xml"] == ("review", reasons.OTHER_ACCOUNT)
     assert not Event.objects.filter(sha256=sha256(INVOICE), kind="accepted").exists()
 
 
@@ -160,7 +160,7 @@ def test_an_invoice_waits_for_a_sheet_that_is_read_much_later(inbox):
     assert (waiting.filing.status, waiting.last_error, waiting.attempts) == ("processing", compare.WAITING, 0)
     Job.objects.open().update(run_after="2000-01-01T00:00Z")
     work()
-    assert Filing.objects.get(document=sha256(INVOICE)).reason == doubts.OTHER_ACCOUNT
+    assert Filing.objects.get(document=sha256(INVOICE)).reason == reasons.OTHER_ACCOUNT
 
 
 @pytest.mark.parametrize("text", ["Außerdem offen: Rechnung 77 über 980,00 EUR", "2. Mahnung: bitte 172,50 EUR zahlen"])
@@ -173,9 +173,9 @@ def test_a_known_invoice_that_comes_again_with_another_account_is_held_each_time
     assert outcomes_of(mail_of("Noch einmal", {"a": INVOICE}), inbox)["a"] == ("accepted", "")
     for iban in (OTHER_IBAN, "FI2112345600000785"):
         content = mail_of(f"Neues Konto: {iban}", {"a": INVOICE}).as_bytes()
-        assert outcomes_of(content, inbox)["a"] == ("review", doubts.OTHER_ACCOUNT)
+        assert outcomes_of(content, inbox)["a"] == ("review", reasons.OTHER_ACCOUNT)
         with transaction.atomic():
-            settlement.waive(filing, [doubts.OTHER_ACCOUNT], user=clerk)
+            settlement.waive(filing, [reasons.OTHER_ACCOUNT], user=clerk)
             settlement.settle(filing, user=clerk)
         assert outcomes_of(content, inbox)["a"] == ("accepted", "")
     assert outcomes_of(mail_of("Und noch einmal", {"a": INVOICE}), inbox)["a"] == ("accepted", "")

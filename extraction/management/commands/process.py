@@ -77,9 +77,9 @@ def _files_in(path: Path, above: frozenset[Path] = frozenset()) -> Iterator[Path
     if not os.path.isdir(path) or not os.access(path, os.R_OK | os.X_OK):  # noqa: PTH112 (Path.is_dir can raise)
         yield path
     elif (real := path.resolve()) not in above:  # A link may lead back up.
-        for child in sorted(path.iterdir()):
-            if not is_clutter(child.name) and not _is_home(child):
-                yield from _files_in(child, above | {real})
+        for inner in sorted(path.iterdir()):
+            if not is_clutter(inner.name) and not _is_home(inner):
+                yield from _files_in(inner, above | {real})
 
 
 def _is_home(path: Path) -> bool:
