@@ -45,6 +45,9 @@ class Document(BaseModel):
     ocr_model: str | None
     extraction_model: str | None
     fields: dict[str, Leaf | list[Leaf] | list[dict[str, Leaf]]]
+    voucher_id: str | None = Field(None, description="Only in a voucher, like the next two")
+    creditor_number: str | None = None
+    coding: dict[str, Any] | None = None
     markdown: str = Field("", description="Only when asked for")
     part: str = Field("", description="Only in a part: its name within its container")
     parts: list["Document"] = Field([], description="Only in a mail, ZIP or batch, whose status is the worst of these")

@@ -1,7 +1,7 @@
 """What this app needs from higher ones. `docpipe.wiring` lists what fills each."""
 
-from collections.abc import Callable
-from typing import Protocol
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, Protocol
 
 from django.contrib.auth.models import User
 
@@ -49,3 +49,5 @@ acceptance_rules = ExtensionPoint[AcceptanceRules]()
 view_columns = ExtensionPoint[ViewColumns]()
 # Each says whether a filing must keep its current record, so that a new reading is only stored beside it.
 frozen_records = ExtensionPoint[Callable[[Filing], bool]]()
+# Each gets the ids of filings, and returns further keys for the JSON of those that it knows something about.
+result_details = ExtensionPoint[Callable[[Sequence[int]], Mapping[int, dict[str, Any]]]]()

@@ -7,7 +7,7 @@ from typing import Any
 from django.db import connection
 
 from documents.models import Arrival, Filing, Transcript
-from extraction import schemas
+from extraction import extension_points, schemas
 from extraction.findings import JudgedValue
 from extraction.models import StoredJudgedValue
 from extraction.records.reasons import DELETED, RESTRICTED
@@ -62,7 +62,11 @@ def of_filings(ids: Sequence[int], *, restricted_too: bool = False) -> list[Json
     with connection.cursor() as cursor:
         cursor.execute(_FILINGS, [list(ids), restricted_too])
         rows = {pk: row for pk, *row in cursor.fetchall()}
-    return [_result(*rows[pk]) for pk in ids if pk in rows]
+    results = {pk: _result(*row) for pk, row in rows.items()}
+    for details_of in extension_points.result_details:
+        for pk, details in details_of(list(results)).items():
+            results[pk] |= details
+    return [results[pk] for pk in ids if pk in results]
 
 
 def headings(ids: Sequence[int]) -> dict[int, Json]:

@@ -106,16 +106,19 @@ def _rulings(filing: Filing) -> list[Ruling]:
     return list(filing.rulings.filter(in_force=True).order_by("-pk"))
 
 
-def open_problems(filing: Filing, record: Record) -> list[Reason]:
+def waivable_reasons(filing: Filing, record: Record) -> list[Reason]:
     """Return the reasons that keep the filing as a whole in review until a clerk waives them."""
     judgements = [rules(filing, record) for rules in extension_points.acceptance_rules]
     return _not_waived(filing, record, judgements, _rulings(filing))
 
 
+open_problems = waivable_reasons
+
+
 def waive(filing: Filing, reasons: Names[str], *, user: User) -> list[Reason]:
     """Let the filing pass despite those of these reasons that are open, and return them."""
     record, keys = filing.records.get(is_current=True), {as_reason(reason).key for reason in reasons}
-    waived = [reason for reason in dict.fromkeys(open_problems(filing, record)) if reason.key in keys]
+    waived = [reason for reason in dict.fromkeys(waivable_reasons(filing, record)) if reason.key in keys]
     for reason in waived:
         filing.rulings.create(kind=Ruling.Kind.WAIVED, subject=reason, schema=record.schema, user=user)
     return waived

@@ -190,7 +190,7 @@ def _carry_out(body: Decide, sitting: decisions.Sitting) -> None:
 
 def _named(filing: Filing, keys: list[str]) -> list[Reason]:
     record = filing.records.filter(is_current=True).first()
-    return [r for r in settlement.open_problems(filing, record) if r.key in keys or r in keys] if record else []
+    return [r for r in settlement.waivable_reasons(filing, record) if r.key in keys or r in keys] if record else []
 
 
 def _news_of(filing: Filing | None, version: str) -> str:
@@ -209,7 +209,7 @@ def _open_document(filing: Filing, notation: Notation) -> dict[str, Any]:
     record = filing.records.filter(is_current=True).first() if is_open else None
     schema = schemas.named(record.schema) if record else None
     is_audit = settlement.is_under_audit(filing)
-    problems = settlement.open_problems(filing, record) if record else []
+    problems = settlement.waivable_reasons(filing, record) if record else []
     fields = panel.fields_of(record, schema, notation, audit=is_audit) if record and schema else []
     return {
         "filing": filing,
