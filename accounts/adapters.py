@@ -8,7 +8,10 @@ from allauth.mfa.utils import is_mfa_enabled
 
 class AccountAdapter(DefaultAccountAdapter):
     def is_reauthentication_required(self, **options: Any) -> bool:
-        """An account with neither password nor second factor has nothing to confirm with, and could set none up."""
+        """Ask for a confirmation only of accounts that have a password or a second factor to confirm with.
+
+        Any other account could never set up a second factor.
+        """
         user = self.request.user
         can_confirm = user.has_usable_password() or is_mfa_enabled(user)
         return can_confirm and super().is_reauthentication_required(**options)

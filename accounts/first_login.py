@@ -9,7 +9,10 @@ USERNAME = "admin"
 
 
 def path() -> str | None:
-    """None once an administrator has a password. Setting one voids every link made before."""
+    """Create the first administrator if there is none, and return the link that sets their password.
+
+    Return None once an administrator has a password. Setting one voids every link made before.
+    """
     administrators = User.objects.filter(is_superuser=True)
     if not administrators.exists() and not User.objects.filter(username=USERNAME).exists():
         User.objects.create_superuser(USERNAME)

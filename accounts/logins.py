@@ -19,7 +19,7 @@ class LoginForm(forms.LoginForm):
             field.widget.attrs.pop("placeholder", None)
 
     def add_prefix(self, name: str) -> str:
-        """Under the name that Django's own form has, and that password managers and scripts know."""
+        """Call the login field `username`, as Django's own form does, for password managers and scripts."""
         return "username" if name == "login" else name
 
 

@@ -42,7 +42,7 @@ def chunks(sheet: Worksheet, dialect: Dialect) -> Iterator[bytes]:
 
 def _writers(dialect: Dialect) -> dict[type, Callable[[Any], str]]:
     def text(value: str) -> str:
-        """An apostrophe before a cell makes it text."""
+        """Put an apostrophe before whatever a spreadsheet would take for a formula, a number or a date."""
         is_at_risk = dialect.for_spreadsheets and _LOOKS_TYPED.fullmatch(value)
         return ("'" if is_at_risk else "") + _FORMULA.sub("'", value)
 

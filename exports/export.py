@@ -25,7 +25,7 @@ MEDIA_TYPES = {
 
 
 class Export(Selection):
-    """Of accepted documents unless others are asked for, since people add these rows up."""
+    """A selection and a file format. By default it takes only accepted documents, since people add the rows up."""
 
     status: Literal[StatusName, "all"] = "accepted"
     format: Literal["csv", "xlsx", "jsonl"] = "csv"
@@ -33,7 +33,7 @@ class Export(Selection):
     table: Name = Field("", description="In CSV, a list such as `invoice_line_items` in place of the documents")
 
     def chunks(self, filings: QuerySet[Filing]) -> Iterator[bytes]:
-        """Raises `sheets.NoSuchTable` at once, before anything is sent."""
+        """Return the file as a stream of bytes. An unknown table raises `NoSuchTable` before anything is sent."""
         batches = sheets.Batches(self.of(filings))
         access_log.exported(self.of(filings))
         if self.format == "jsonl":
@@ -64,7 +64,7 @@ class Export(Selection):
 
 
 def _without_connection(chunks: Iterator[bytes]) -> Iterator[bytes]:
-    """While a slow client takes a chunk, the connection serves other requests."""
+    """Give the database connection back before each chunk, so that a slow client does not occupy it."""
     for chunk in chunks:
         connection.close()
         yield chunk

@@ -14,7 +14,7 @@ from documents.storage import files
 
 
 def download(filing: Filing) -> FileResponse:
-    """Raises a `Failure` with a sentence for the user if there can be none."""
+    """Return the searchable PDF as a download. Raise `Failure` if none can be made."""
     try:
         content = _made(filing)
     except files.Unavailable as error:

@@ -25,7 +25,7 @@ Row = Sequence[Any]
 
 
 class NoSuchTable(Exception):
-    """With the names that there are."""
+    """The list that was asked for does not exist. The message names those that do."""
 
 
 @dataclass(frozen=True)
@@ -51,7 +51,7 @@ class Batches:
             yield list(still_selected.order_by("pk").values_list("pk", flat=True))
 
     def schemas(self) -> set[str]:
-        """With an empty name for documents that have none."""
+        """Return the names of the schemas in the selection. The empty name stands for documents that have none."""
         records = Record.objects.filter(is_current=True)
         unread = self._filings.filter(~Exists(records.filter(filing=OuterRef("pk")))).exists()
         names = set(records.filter(filing__in=self._filings).values_list("schema", flat=True).distinct())
@@ -59,7 +59,7 @@ class Batches:
 
 
 def every(batches: Batches, schema_name: str) -> Iterator[Worksheet]:
-    """One for each schema and each of its lists, and one for the documents that have no schema."""
+    """Yield a worksheet for each schema and each of its lists, and one for the documents that have no schema."""
     present = {schema_name} if schemas.named(schema_name) else batches.schemas()
     for schema in _in_order(present):
         header, *lists = tables_of(schema)
@@ -70,7 +70,7 @@ def every(batches: Batches, schema_name: str) -> Iterator[Worksheet]:
 
 
 def of_documents(batches: Batches, schema_name: str) -> Worksheet:
-    """One row for each document, with the columns of every schema among them."""
+    """Return a worksheet with one row for each document, and the columns of every schema among them."""
     present = {schema_name} if schemas.named(schema_name) else batches.schemas()
     headers = [tables_of(schema)[0] for schema in _in_order(present)]
     fields = list(dict.fromkeys(name for table in headers for name in table.columns))
@@ -98,7 +98,7 @@ def lists() -> dict[str, FlatTable]:
 
 
 def _in_order(names: set[str]) -> list[Schema]:
-    """Those with the most fields first, so that a workbook opens on its invoices."""
+    """Sort the schemas by their number of fields, most first, so that a workbook opens on its invoices."""
     return sorted((schema for schema in schemas.every() if schema.name in names), key=lambda s: -len(s.fields))
 
 

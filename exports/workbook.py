@@ -65,7 +65,7 @@ def chunks(sheets: Iterable[Worksheet]) -> Iterator[bytes]:
 
 
 def _unused(name: str, names: list[str]) -> str:
-    """A sheet's name has at most 31 letters."""
+    """Return a name for a worksheet that is not taken yet and fits Excel's limit of 31 letters."""
     return name[:31] if name[:31] not in names else f"{name[:26]} {len(names) + 1}"
 
 
@@ -84,13 +84,13 @@ def _worksheet(columns: list[str], rows: Iterable[Row]) -> Iterator[str]:
 
 
 def _text(text: str, style: int = _TEXT) -> str:
-    """A cell of this type is never evaluated, and one in this style not even after it is edited."""
+    """Write a text cell. Its type is never evaluated, and its style keeps it text after it is edited."""
     coded = _NEEDS_CODE.sub(lambda letter: f"_x{ord(letter[0]):04X}_", escape(text[:MOST_LETTERS]))
     return f'<c s="{style}" t="inlineStr"><is><t xml:space="preserve">{coded}</t></is></c>'
 
 
 def _number(number: Decimal) -> str:
-    """As text where a spreadsheet, which keeps 15 digits, would round it."""
+    """Write a number cell, or a text cell if a spreadsheet would round the number to its 15 digits."""
     _, digits, exponent = number.as_tuple()
     if len(digits) > 15:
         return _text(format(number, "f"))

@@ -36,7 +36,7 @@ def opened(command: str) -> Iterator[None]:
 
 
 def direct_connection() -> psycopg.Connection:
-    """Past the pool, which would wait and then hide why it has no connection."""
+    """Connect without the pool, which would wait and then hide why it has no connection."""
     return psycopg.connect(**{"connect_timeout": 10, **connection.get_connection_params()})
 
 
@@ -52,7 +52,7 @@ def _reach(patience: float) -> None:
 
 
 def ask(query: str, *parameters: str) -> Any:
-    """The one value that a query answers with."""
+    """Run a query and return its single value."""
     with connection.cursor() as cursor:
         cursor.execute(query, parameters or None)
         return cursor.fetchone()[0]
@@ -72,7 +72,7 @@ def _bring_up_to_date(*, may_migrate: bool) -> None:
 
 
 def _is_migrated() -> bool:
-    """By file names alone: loading Django's migration graph would slow every command."""
+    """Return whether every migration is applied. It goes by file names, since Django's graph is slow to load."""
     shipped = {
         (app.label, path.stem) for app in apps.get_app_configs() for path in Path(app.path).glob("migrations/0*.py")
     }

@@ -18,7 +18,7 @@ class Incident(models.Model):
         return self.key
 
     def observe(self, is_there: bool) -> None:
-        """It takes two looks in a row to turn, so a worker's restart alarms nobody."""
+        """Note one check's result. It takes two in a row to open or close, so a worker's restart alarms nobody."""
         disagrees = is_there != self.is_open
         if disagrees and self.is_turning:
             self.is_open = is_there

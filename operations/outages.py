@@ -14,7 +14,10 @@ RETRY_SECONDS = 30
 
 
 def server_error(request: HttpRequest) -> HttpResponse:
-    """Django's last resort, which also sees what fails in a middleware, as an upload to a full disk does."""
+    """Answer 503 for an outage, and 500 otherwise.
+
+    As Django's last resort it also sees what fails in a middleware, as an upload to a full disk does.
+    """
     error = sys.exception()
     if isinstance(error, files.Outage) or (isinstance(error, OSError) and error.errno in files.NO_SPACE):
         text = _("The file store is full or cannot be reached. Try again later.")

@@ -106,14 +106,17 @@ def refuse_if_blocked(cascade: Cascade) -> None:
 
 
 def _erased_for_good(sha256: str, cascade: Cascade, collection: Collection | None) -> list[str]:
-    """The document and those of its parts that are left nowhere within reach of this erasure."""
+    """Return the hashes that get a receipt: the document's, and those of its parts that went entirely.
+
+    In an erasure from one collection, a part counts when it went from that collection.
+    """
     parts = {loss.sha256 for loss in cascade.losses if not loss.is_container} - {sha256}
     return [sha256, *sorted(parts if collection else parts & set(cascade.hashes))]
 
 
 @transaction.atomic
 def allow(receipt: ErasureReceipt, *, user: User | None = None) -> None:
-    """Lets the erased bytes arrive again."""
+    """Let the erased bytes arrive again, and note that in the access log and the ledger."""
     locks.hold_until_commit(ERASURE_LOCK)
     receipts = list(ErasureReceipt.objects.filter(sha256=receipt.sha256, scope=receipt.scope, bars_return=True))
     for each in receipts:
@@ -125,7 +128,7 @@ def allow(receipt: ErasureReceipt, *, user: User | None = None) -> None:
 
 
 def complete_ledger() -> None:
-    """Adds the erasures that were made on other machines, and so written to their ledgers."""
+    """Add to this machine's ledger the erasures that other machines made and wrote only to theirs."""
     written = {(line.token, bool(line.allowed_at)) for line in ledger.parse(ledger.content())}
     receipts = ErasureReceipt.objects.exclude(bars_return=False, allowed_at=None).order_by("pk").iterator()
     if lacking := [receipt for receipt in receipts if (receipt.token, bool(receipt.allowed_at)) not in written]:
@@ -133,9 +136,9 @@ def complete_ledger() -> None:
 
 
 def replay_ledger() -> int:
-    """Repeats each erasure that the database does not know of, after a restore or a crash. Returns how many.
+    """Repeat each erasure that the database lacks after a restore or a crash, and return how many there were.
 
-    No hold counts: one that a backup brings back had been lifted by the time of the erasure.
+    Legal holds are ignored: one that a backup brings back had been lifted by the time of the erasure.
     """
     complete_ledger()
     latest: dict[UUID, ledger.LedgerLine] = {}
@@ -164,7 +167,10 @@ def _repeat(line: ledger.LedgerLine) -> bool:
 
 
 def drop_if_it_holds_erased(container: Filing) -> None:
-    """For a container that has just been opened. Its arrivals stay, nameless, to lead to its other parts."""
+    """Delete a container that has just been opened if one of its parts was erased earlier.
+
+    Its arrivals stay, without file name or sender, because they lead to its other parts.
+    """
     held = Part.objects.filter(container=container.document_id).values("sha256")
     if not (receipt := ErasureReceipt.barring(container.collection_id).filter(sha256__in=held).first()):
         return

@@ -12,7 +12,7 @@ from runtime.ledger_file import LedgerFile
 
 
 class LedgerLine(BaseModel, from_attributes=True, frozen=True):
-    """A receipt as it stood. Allowing its bytes again writes a second one."""
+    """A copy of one erasure receipt. Allowing the bytes again writes a second line for it."""
 
     token: UUID
     sha256: str = Field(pattern="^[0-9a-f]{64}$")

@@ -12,10 +12,12 @@ from privacy.periods import with_last_day
 
 
 def obstacle_to(filing: Filing, goes_for_a_part: bool) -> Obstacle | None:
+    """Return what keeps a filing from being erased, for its own sake or as the container of an erased part."""
     return obstacle_to_dropping(filing) if goes_for_a_part else obstacle_to_erasing(filing)
 
 
 def obstacle_to_erasing(filing: Filing) -> Obstacle | None:
+    """Return what keeps a filing: a legal hold, a statutory period, or a hand-over with no period decided."""
     if LegalHold.objects.filter(filing=filing.pk).exists():
         return Obstacle(Cause.HOLD)
     if not (retention := Retention.objects.filter(collection=filing.collection_id).first()):
@@ -29,7 +31,10 @@ def obstacle_to_erasing(filing: Filing) -> Obstacle | None:
 
 
 def obstacle_to_dropping(container: Filing) -> Obstacle | None:
-    """For a container that would go only because of one part. The parts that are still inside would be lost."""
+    """Return what keeps a container that would go only because one of its parts is erased.
+
+    While it is still being opened, the parts that are not out yet would be lost with it.
+    """
     is_opening = container.jobs.open().filter(type="unpack") and not container.arrivals.filter(is_unpacked=True)
     if is_opening:
         return Obstacle(Cause.OPENING)

@@ -12,7 +12,10 @@ from privacy.models import Retention
 
 
 def with_last_day(rows: QuerySet, retention: Retention) -> QuerySet[Any]:
-    """Filings or arrivals, with the `last_day` of their period. It starts on arrival where no date is accepted."""
+    """Annotate filings or arrivals with the `last_day` of their retention period.
+
+    The period starts on the day of arrival where none of the chosen date fields has an accepted value.
+    """
     start: Any = TruncDate("created_at", tzinfo=timezone.get_default_timezone())
     if retention.date_fields and rows.model is Filing:
         start = Coalesce(_latest_date(retention.date_fields), start)
@@ -22,6 +25,6 @@ def with_last_day(rows: QuerySet, retention: Retention) -> QuerySet[Any]:
 
 
 def _latest_date(fields: list[str]) -> Subquery:
-    """Only accepted values count: a misread year must not erase a document."""
+    """Select a filing's latest accepted date in these fields. A misread year must not erase a document."""
     dates = CurrentValue.objects.filter(record__filing=OuterRef("pk"), field__in=fields, accepted=True)
     return Subquery(dates.exclude(date=None).order_by("-date").values("date")[:1])

@@ -38,6 +38,7 @@ class RetentionPlan:
 
 
 def plan(retention: Retention, day: datetime.date) -> RetentionPlan:
+    """Work out what this retention rule would erase on that day."""
     if not retention.months:
         return RetentionPlan()
     planned = _plan_for(_due_filings(retention, day), retention.collection_id)
@@ -49,6 +50,7 @@ def plan(retention: Retention, day: datetime.date) -> RetentionPlan:
 
 
 def enforce() -> None:
+    """Erase what is due in every collection. Stop after `LONGEST_RUN`, and leave the rest to the next run."""
     today, end = timezone.localdate(), time.monotonic() + LONGEST_RUN
     for collection in list(Retention.objects.values_list("collection", flat=True)):
         planned = plan(Retention.objects.get(collection=collection), today)
@@ -61,7 +63,7 @@ def enforce() -> None:
 
 
 def _due_filings(retention: Retention, day: datetime.date) -> QuerySet[Any]:
-    """Return those past their last day. A container that brought documents has no period of its own."""
+    """Return the filings past their last day. A container that brought documents has no period of its own."""
     has_parts = Exists(Arrival.objects.filter(parent__filing=OuterRef("pk"), filing__isnull=False))
     undated = [Status.PROCESSING, Status.REVIEW, Status.FAILED] if retention.date_fields else []
     filings = Filing.objects.filter(~has_parts, collection=retention.collection_id).exclude(status__in=undated)
@@ -69,7 +71,10 @@ def _due_filings(retention: Retention, day: datetime.date) -> QuerySet[Any]:
 
 
 def _plan_for(due: QuerySet[Filing], collection: int) -> RetentionPlan:
-    """A container holds its parts' bytes. So it goes with the first of them, and while it must stay, they all do."""
+    """Decide which of the due filings go, which containers go with them, and which must stay.
+
+    A container holds its parts' bytes. So it goes with the first of them, and while it must stay, they all do.
+    """
     ids = dict(due.values_list("document", "pk"))
     filings = Filing.objects.filter(collection=collection)
     unfinished = filings.filter(document__in=containers.around(ids)).exclude(status__in=[Status.SPLIT, Status.REFUSED])
@@ -93,7 +98,7 @@ def _protected(collection: int) -> QuerySet[Filing]:
 
 @transaction.atomic
 def _erase_if_still_due(pk: int, collection: int, day: datetime.date) -> None:
-    """The period, the document's date or a hold may have changed during a long run."""
+    """Check again and erase, since the period, the document's date or a hold may change during a long run."""
     locks.hold_until_commit(ERASURE_LOCK)
     retention = Retention.objects.get(collection=collection)
     if retention.months and _plan_for(_due_filings(retention, day).filter(pk=pk), collection).filings:

@@ -19,7 +19,7 @@ View = Callable[..., HttpResponseBase]
 
 
 def needs(action: Action) -> Callable[[View], View]:
-    """Declares a view's rule, which stays readable as `view.needs`."""
+    """Make a view require a login and this permission, which stays readable as `view.needs`."""
 
     def guard(view: View) -> View:
         @wraps(view)
@@ -45,11 +45,14 @@ def filing_or_404(request: HttpRequest, pk: int) -> Filing:
 
 
 def of_visible_filings(user: User) -> Q:
-    """For rows with a filing. Whoever may read sees whole collections, so long lists need only one join."""
+    """Return a filter for rows whose filing the user may read.
+
+    Whoever may read sees whole collections, so long lists need only one join.
+    """
     collections = list(Collection.objects.open_to(user)) if may(user, Action.READ) else []
     return Q(filing__collection__in=collections, filing__is_restricted=False)
 
 
 def permissions(request: HttpRequest) -> dict[str, Any]:
-    """A context processor: templates ask `{% if may.upload %}`."""
+    """Give templates the user's permissions, as in `{% if may.upload %}`. It is a context processor."""
     return {"may": {action.value: may(request.user, action) for action in Action} if hasattr(request, "user") else {}}

@@ -25,7 +25,7 @@ def open_reviews(user: User) -> QuerySet[Job]:
 
 
 def holders(jobs: Iterable[Job]) -> dict[int, User]:
-    """The clerk at work on each, by the job's id."""
+    """Return the clerk who has claimed each job, by the job's id."""
     held = [job for job in jobs if job.worker and job.locked_at and job.locked_at > _lapsed_before()]
     users = User.objects.in_bulk({job.worker for job in held})
     return {job.pk: users[job.worker] for job in held if job.worker in users}

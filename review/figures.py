@@ -58,14 +58,14 @@ class Tally:
         return self.doubted / self.documents if self.documents else 0
 
     def excess(self, whole: "Tally") -> float:
-        """By how many standard deviations it has more exceptions than the others lead one to expect."""
+        """Return by how many standard deviations it has more doubted documents than the others' rate predicts."""
         others = whole.documents - self.documents
         usual = (whole.doubted - self.doubted + 1) / (others + 2)
         return (self.doubted - usual * self.documents) / (self.documents * usual * (1 - usual)) ** 0.5 if others else 0
 
 
 def throughput(user: User, first_day: date) -> tuple[Tally, dict[date, Tally], dict[str, list[dict[str, Any]]]]:
-    """In all, per day, and per source, quality and model."""
+    """Count documents and pages: in all, per day, and per source, quality and model."""
     outcomes = Outcome.objects.filter(collection__in=list(Collection.objects.open_to(user)), day__gte=first_day)
     outcomes = outcomes.exclude(filing__status=Filing.Status.SPLIT)  # Its parts are counted in its place.
     sums = {"documents": Count("*"), "page_count": Sum("pages")}
@@ -129,6 +129,6 @@ def _fact(name: str, kind: Field) -> Cast:
 
 
 def _bars(tallies: dict[str, Tally], whole: Tally) -> list[dict[str, Any]]:
-    """Those that stand out come first, however small they are, then the largest."""
+    """Return a chart's bars: first those that stand out, however small they are, then the largest."""
     bars = [{"name": name, "tally": t, "stands_out": t.excess(whole) > STANDS_OUT} for name, t in tallies.items()]
     return sorted(bars, key=lambda bar: (not bar["stands_out"], -tallies[str(bar["name"])].documents))[:MOST_BARS]

@@ -37,7 +37,7 @@ class Notation:
 
     @classmethod
     def of(cls, request: HttpRequest) -> Self:
-        """The page's language, in the country that the browser names for it."""
+        """Choose the notation for a request: the page's language, in the country that the browser names for it."""
         language = get_language()
         tags = [tag for tag, _weight in parse_accept_lang_header(request.headers.get("Accept-Language", ""))]
         locale = _locale(next((tag for tag in tags if tag.startswith(f"{language}-")), language), language)
@@ -60,7 +60,7 @@ class Notation:
         return label(value) if spec.kind is Kind.CHOICE else value
 
     def meanings(self, spec: FieldSpec, typed: str) -> list[str]:
-        """Nothing, one value, or several if it is ambiguous. Unlike on a page, nothing may be left over."""
+        """Return the values that typed text can mean: none, one, or several. All of the text must be understood."""
         text = " ".join(typed.split())
         if spec.kind is Kind.CHOICE:
             return [text] if text in spec.choices else []
@@ -79,13 +79,16 @@ class Notation:
         return spans[0].values if len(spans) == 1 and _is_all(spans[0], text, conventions) else []
 
     def advice(self, spec: FieldSpec) -> str:
-        """For an entry that means nothing."""
+        """Say how to write a value, for typed text that could not be read."""
         if spec.kind not in _EXAMPLES:
             return _("This is not one of the choices.")
         return _("That cannot be read. Write it like this: %s") % self.show(spec, _EXAMPLES[spec.kind])
 
     def _number(self, value: str) -> str:
-        """With the decimals as stored. A whole number has no separator, which could be taken for a decimal mark."""
+        """Format a number with its stored decimals.
+
+        A whole number gets no thousands separator, which could be taken for a decimal mark.
+        """
         places = len(value.partition(".")[2])
         pattern = f"#,##0.{'0' * places}" if places else "0"
         return numbers.format_decimal(Decimal(value), pattern, self.locale) if len(value) < 25 else value
@@ -109,7 +112,7 @@ class Notation:
 
 
 def _is_day_first(locale: Locale) -> bool | None:
-    """None where the year comes first, and for English of no country."""
+    """Return whether a locale writes the day first. None if the year is first, or for English of no country."""
     pattern = locale.date_formats["short"].pattern
     has_order = (locale.territory or locale.language != "en") and pattern[0] != "y"
     return pattern.find("d") < pattern.find("M") if has_order else None

@@ -21,7 +21,7 @@ _UNNOTED = """
 
 
 def note(filing: Filing, event: Event) -> None:
-    """An event listener."""
+    """Store a filing's outcome when it is first accepted or sent to review. It is an event listener."""
     if event.kind not in (Filing.Status.ACCEPTED, Filing.Status.REVIEW):
         return
     with connection.cursor() as cursor:

@@ -43,7 +43,7 @@ def _text_of(line: Line) -> str:
 
 
 def _fitted(typed: list[str], printed: list[Line]) -> list[Word]:
-    """Each line takes the place of the printed one that it replaces. New lines follow the one before."""
+    """Give typed lines boxes: each takes that of the printed line it replaces, or follows the one before."""
     words: list[Word] = []
     place = _moved(printed[0].box, -1)
     matcher = SequenceMatcher(None, [_text_of(line) for line in printed], typed, autojunk=False)

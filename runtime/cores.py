@@ -8,13 +8,13 @@ from pathlib import Path
 
 
 def usable_cores(root: Path = Path("/")) -> int:
-    """The cores it may run on, or fewer where a container or a systemd unit sets a CPU quota."""
+    """Count the cores that this process may run on, or fewer where a container or systemd sets a quota."""
     allowed = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     return min([allowed, *(math.ceil(quota) for quota in _quotas(root) if quota > 0)])
 
 
 def _quotas(root: Path) -> Iterator[float]:
-    """In cores, of this process's control group and of each above it. A group without one has no number there."""
+    """Yield the CPU quota, in cores, of this process's control group and of each above it that has one."""
     groups, memberships = root / "sys/fs/cgroup", root / "proc/self/cgroup"
     own = memberships.read_text().strip().rpartition("0::/")[2] if memberships.exists() else ""
     for group in (Path(own), *Path(own).parents):

@@ -17,9 +17,10 @@ log = logging.getLogger(__name__)
 
 
 def end_with_supervisor() -> None:
-    """In a supervised process: stdin closes when the supervisor is gone, even by kill -9.
+    """Make a supervised process and its forks end when the supervisor is gone, even by kill -9.
 
-    Its own forks watch a pipe that only it holds, so they end with it even if the supervisor died first.
+    The process notices that its stdin closes. Its forks watch a pipe that only it holds, so they end with it even if
+    the supervisor died first.
     """
     if not os.environ.pop(SUPERVISED, None):
         return

@@ -22,9 +22,10 @@ def matching(filings: QuerySet[Filing], query: str) -> QuerySet[Filing]:
 
 
 def newest(filings: QuerySet[Filing], query: str, count: int, *, before: int | None = None) -> list[Filing]:
-    """The index yields every match before any can be sorted, which is slow for a common word.
+    """Return the newest `count` filings that match, looking at the most recent entries before the index.
 
-    Such a word fills the page from the most recent entries alone. PostgreSQL cannot tell the two cases apart.
+    The index yields every match before any can be sorted, which is slow for a common word. Such a word fills the page
+    from the most recent entries alone. PostgreSQL cannot tell the two cases apart.
     """
     if _BY_HASH.fullmatch(query.strip().lower()):
         return list(matching(filings.filter(pk__lt=before) if before else filings, query).order_by("-pk")[:count])
@@ -39,7 +40,7 @@ def newest(filings: QuerySet[Filing], query: str, count: int, *, before: int | N
 
 
 def _among(filings: QuerySet[Filing], entries: QuerySet[SearchEntry]) -> QuerySet[Filing]:
-    """As an array, which PostgreSQL works out first and once."""
+    """Keep the filings that have one of these entries. The ids form an array, which PostgreSQL computes once."""
     ids = ArraySubquery(entries.values("pk"))
     is_among = Func(F("pk"), ids, template="%(expressions)s)", arg_joiner=" = ANY(", output_field=BooleanField())
     return filings.filter(is_among).order_by("-pk")

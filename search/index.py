@@ -47,7 +47,10 @@ def refresh(filing: Filing) -> None:
 
 
 def texts_of(filings: Iterable[Filing]) -> dict[int, list[tuple[int | None, str]]]:
-    """By filing: its pages with their numbers, then its values, file names and covering mails, which have none."""
+    """Return each filing's texts as pairs of page number and text.
+
+    Its values, file names and covering mails come last, and have no page number.
+    """
     texts = defaultdict(list)
     with connection.cursor() as cursor:
         cursor.execute(_TEXTS, [[filing.pk for filing in filings]])

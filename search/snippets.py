@@ -33,7 +33,7 @@ def snippets_of(filings: Sequence[Filing], query: str) -> dict[int, Snippet]:
 
 
 def _snippet(texts: list[tuple[int | None, str]], terms: list[Term]) -> Snippet:
-    """Around the first place of the longest term, which is likely the most telling one."""
+    """Cut out the text around the first place of the longest term, which is likely the most telling one."""
     longest = max(terms, key=lambda term: len(term[0]), default=())
     for page, markdown in texts:
         text = " ".join(plain(markdown).split())
@@ -63,7 +63,7 @@ def _around(text: str, place: int, keys: tuple[str, ...]) -> list[SnippetPiece]:
 
 
 def _marked(text: str, keys: tuple[str, ...]) -> set[int]:
-    """The places of the characters that spell one of the keys."""
+    """Return the positions of the characters that spell one of the keys."""
     amounts = (amount for amount in AMOUNT.finditer(text) if key_of_amount(amount[0]) in keys)
     marked = {place for amount in amounts for place in range(*amount.span())}
     for spelling, table in {text.translate(UMLAUTS): UMLAUTS, text: {}}.items():

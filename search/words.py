@@ -23,7 +23,7 @@ Term = tuple[str, ...]  # Spellings, of which one must be in the text.
 
 
 def words_of(*texts: str) -> str:
-    """Each word once, after a space. A word with an umlaut is there both as `muller` and as `mueller`."""
+    """Return the text for the index: each word once, after a space. `Müller` gives `muller` and `mueller`."""
     text = plain("\n\n".join(texts))
     with_umlauts = (word for word in set(text.translate(UMLAUTS).split()).difference(text.split()))
     words = {*key_of(" ".join([text, *with_umlauts])).split(), *map(key_of_amount, AMOUNT.findall(text))}
@@ -31,7 +31,10 @@ def words_of(*texts: str) -> str:
 
 
 def terms_of(query: str) -> list[Term]:
-    """An amount is looked for whole, three letters or more anywhere in a word, and fewer at its beginning."""
+    """Split a query into terms.
+
+    An amount is looked for whole, three letters or more anywhere in a word, and fewer at a word's beginning.
+    """
     terms: list[Term] = []
     for word in _MARKUP.sub(" ", unicodedata.normalize("NFC", query)).split():
         if amount := _ONLY_AN_AMOUNT.fullmatch(word):
@@ -43,7 +46,7 @@ def terms_of(query: str) -> list[Term]:
 
 
 def plain(markdown: str) -> str:
-    """Without markup, and with the words joined that a line's end broke."""
+    """Remove the markup, and join the words that a line's end broke."""
     return _WORD_BREAK.sub("", _MARKUP.sub(" ", unicodedata.normalize("NFC", markdown)))
 
 
@@ -59,5 +62,5 @@ def key_of_amount(amount: str) -> str:
 
 @cache
 def _spelt_out(letter: str) -> str:
-    """A Chinese word is too short for a trigram, so each character becomes capitals, which no other key has."""
+    """Write a character as capitals, which no other key has, since a Chinese word is too short for a trigram."""
     return f"Z{ord(letter):04X}".translate(_DIGITS_AS_LETTERS)

@@ -54,7 +54,7 @@ class LanguageModel:
         return extraction
 
     def _of_nothing(self, dossier: Dossier) -> Extraction:
-        """Asked about a document without text, a model invents one."""
+        """Return an empty extraction for a document without text. A model that was asked would invent one."""
         extraction = Extraction(model=self.hello.model, schema_name=dossier.schema_name)
         if dossier.schema_name:
             schema = load_schema(dossier.schemas[dossier.schema_name])
@@ -69,7 +69,10 @@ def _empty_form(schema: Schema) -> Answers:
 
 
 def _type_of(dossier: Dossier, interview: Interview) -> tuple[str | None, float]:
-    """The model's word counts for much only where the built-in detection does not speak against it."""
+    """Return the document's type and a confidence, asking the model unless the built-in detection is sure.
+
+    The model's answer gets a high confidence only where that detection agrees.
+    """
     likeliest, odds = detect(dossier)
     if likeliest and odds >= PLAIN_CASE:
         return likeliest, odds

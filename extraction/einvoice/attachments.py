@@ -21,7 +21,7 @@ pymupdf.TOOLS.mupdf_display_warnings(False)
 
 
 def embedded_invoices(path: Path) -> list[EInvoice]:
-    """An attachment is known by its content, whatever its name. One that is damaged leaves the pages to be read."""
+    """Read the e-invoices among a PDF's attachments, known by their content. A damaged one is skipped."""
     invoices = []
     with pymupdf.open(path, filetype="pdf") as document:
         for number in islice(embedded.files_in(document), MAX_ATTACHMENTS):
@@ -33,7 +33,7 @@ def embedded_invoices(path: Path) -> list[EInvoice]:
 
 
 def _xml(document: pymupdf.Document, number: int) -> bytes | None:
-    """Measured before it is held, since a small stream can inflate to gigabytes."""
+    """Return an attachment's bytes if it is XML. It is measured first, since a stream can inflate to gigabytes."""
     if media.media_type(next(embedded.chunks_of(document, number, media.HEAD_BYTES), b"")) != media.XML:
         return None
     for length in accumulate(map(len, embedded.chunks_of(document, number))):

@@ -17,7 +17,7 @@ _TITLE_LINES = 40
 
 
 def currency(value: str, comparison: Comparison, total: PrintedMatch | None) -> Finding:
-    """The currency beside the total or under its own label outranks one that is mentioned somewhere."""
+    """Compare the XML's currency with the page's. One beside the total or under a label outranks any other."""
     shown = comparison.printed.of_kind(Kind.CURRENCY)
     beside = [seen for seen in shown if total and seen.cell.line == total.cell.line and _is_close(seen, total)]
     decisive = beside or [seen for seen in shown if seen.level("currency") == LABEL] or shown
@@ -27,7 +27,10 @@ def currency(value: str, comparison: Comparison, total: PrintedMatch | None) -> 
 
 
 def document_type(value: str, schema: Schema, comparison: Comparison, total: PrintedMatch | None) -> Finding:
-    """Pages call most kinds just "Invoice", so only the direction of the money can be contradicted."""
+    """Compare the XML's kind of invoice with the page's title.
+
+    Pages call most kinds just "Invoice", so only the direction of the money can be contradicted.
+    """
     titles = _choices(schema, "document_type", comparison.printed, _TITLE_LINES)
     heading = max(titles, key=_prominence, default=None)
     if match := max((seen for seen in titles if value in seen.values), key=_prominence, default=None):
@@ -65,7 +68,10 @@ def _is_owed(comparison: Comparison) -> bool:
 
 
 def _is_close(sign: PrintedMatch, amount: PrintedMatch) -> bool:
-    """In the same cell only a neighbour counts: a total may be followed by its worth in another currency."""
+    """Return whether a currency sign belongs to the amount.
+
+    In the same cell only a neighbour counts: a total may be followed by its worth in another currency.
+    """
     if sign.cell is amount.cell:
         return max(sign.start - amount.end, amount.start - sign.end) <= 2
     return sign.cell is amount.cell.left or sign.cell.left is amount.cell
@@ -87,6 +93,6 @@ def _choices(schema: Schema, name: str, printed: Printed, line_count: int) -> li
 
 
 def _prominence(title: PrintedMatch) -> tuple[bool, float, bool]:
-    """A title opens its cell, is printed large, and stands alone."""
+    """Rank a possible title. A title opens its cell, is printed large, and stands alone."""
     alone = squash(title.quote) == squash(title.cell.text)
     return title.start == 0, round(title.cell.box[3] - title.cell.box[1], 3), alone

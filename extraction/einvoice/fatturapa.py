@@ -40,7 +40,10 @@ def _complete_instalment(entry: Terms, issue_date: str | None, *, is_one_of_seve
 
 
 def _totals(invoice: EInvoice) -> Terms:
-    """The document's total is optional. What is due leaves out withheld tax, and VAT that is paid to the state."""
+    """Compute the totals, since FatturaPA's own is optional.
+
+    What is due leaves out withheld tax, and VAT that is paid straight to the state.
+    """
     taxes, totals = invoice.groups["taxes"], invoice.first("totals")
     net, tax = (sum_of(line.get(column) for line in taxes) for column in ("net", "tax"))
     gross = totals.get("gross_total") or sum_of([net, tax, totals.get("rounding")])

@@ -19,7 +19,10 @@ _WHOLE_PAGE = (0.0, 0.0, 1.0, 1.0)
 
 
 def findings_of(schema: Schema, statements: list[Statement], pages: list[PageReading], *, bare: bool) -> list[Finding]:
-    """Of several e-invoices in one file, the one that its pages show. Where they differ, a person decides."""
+    """Compare the XML's values with the pages, and return them as findings.
+
+    Of several e-invoices in one file, the one that the pages show counts. Values in which they differ are doubted.
+    """
     printed = Printed(schema, pages)
     said = next((s for s in statements if printed.text(s.get("invoice_number") or "")), statements[0])
     findings = []
@@ -34,7 +37,7 @@ def findings_of(schema: Schema, statements: list[Statement], pages: list[PageRea
 
 
 def _rows_left_out(schema: Schema, said: Statement, printed: Printed) -> Iterator[Finding]:
-    """The profiles MINIMUM and BASIC WL have no lines, so these are read from the pages like any invoice's."""
+    """Read from the pages the lists that the XML lacks. The profiles MINIMUM and BASIC WL have no lines."""
     totals = {name: value for name in TOTALS if (value := said.get(name))}
     for name, spec in schema.fields.items():
         if spec.columns and not said.rows(name):
@@ -62,7 +65,10 @@ def _compared(schema: Schema, said: Statement, printed: Printed, *, bare: bool) 
 
 
 def _own_evidence(finding: Finding) -> Finding:
-    """The pages were made from this XML and cannot contradict it. A value that is not found there has page 1."""
+    """Clear the doubt about a value of bare XML, whose pages were made from it and cannot contradict it.
+
+    A value that was not found on them is placed on the whole of page 1.
+    """
     lost = finding.value is not None and (not finding.box or any(a.box == finding.box for a in finding.alternatives))
     place = {"quote": finding.value, "page": 1, "box": _WHOLE_PAGE} if lost else {}
     return finding.model_copy(update={"doubt": "", "alternatives": [], **place})

@@ -26,7 +26,10 @@ def found_at(name: str, value: str, seen: PrintedMatch, *, derived: bool = False
 
 
 def disputed(finding: Finding, rivals: list[PrintedMatch]) -> Finding:
-    """With the page's values as alternatives. A value that the page does not show points at the one that it does."""
+    """Doubt a finding, and offer the page's values as its alternatives.
+
+    If the page does not show the finding's value, it points at the one that the page does show.
+    """
     readings = list({seen.values[0]: seen.reading() for seen in reversed(rivals[:MOST_OCCURRENCES])}.values())[::-1]
     place = readings[0] if readings and finding.value is not None and not finding.box else Reading(**dict(finding))
     update = {"page": place.page, "box": place.box, "quote": place.quote, "alternatives": readings[:ALTERNATIVES]}
@@ -61,7 +64,7 @@ class Comparison:
         return disputed(finding, rivals) if rivals or self._belongs_elsewhere(spec, value, match) else finding
 
     def is_contradicted_by(self, spec: FieldSpec, value: str, other: str) -> bool:
-        """Whether another reading of the page can stand against the XML's value."""
+        """Return whether another reading of the page can stand against the XML's value."""
         if spec.kind is Kind.NAME:  # Readers differ on where a name ends, so only a change of sides counts.
             others = (self.said.get(party) or "" for party in PARTIES if party != spec.name)
             return any(name != value and same_value(Kind.NAME, other, name) for name in others)
@@ -87,7 +90,7 @@ class Comparison:
         return self._rivals(spec, value, match, max(level + 1, HINT))
 
     def _belongs_elsewhere(self, spec: FieldSpec, value: str, match: PrintedMatch) -> bool:
-        """Whether the page gives the value only as that of another field, or of the other party."""
+        """Return whether the page gives the value only as that of another field, or of the other party."""
         if spec.kind is Kind.VAT_ID:
             return _under_other_party(self.printed, spec.name.replace("vat_id", "name"), self.printed.text(value))
         if spec.kind is Kind.NUMBER:
@@ -97,13 +100,13 @@ class Comparison:
         return self._level(spec.name, match) == FOREIGN and bool(sizes) and value.lstrip("-") not in sizes
 
     def best_match(self, name: str, kind: Kind, value: str) -> PrintedMatch | None:
-        """The occurrence that is labelled most like the field. Totals stand last, and the rest first."""
+        """Find the occurrence labelled most like the field. In a tie, totals take the last and others the first."""
         matches = self._matches(name, kind, value)
         ordered = matches[::-1] if name in TOTALS else matches
         return max(ordered, key=lambda seen: self._level(name, seen), default=None)
 
     def _level(self, name: str, seen: PrintedMatch) -> int:
-        """A mere "of" labels the issue date where it follows the invoice's number."""
+        """Return how surely a match is labelled as this field. After the invoice's number, "of" labels its date."""
         level = seen.level(name)
         return LABEL if name == "issue_date" and level == HINT and seen.cell.line in self._title_lines else level
 
@@ -123,7 +126,7 @@ class Comparison:
         return [seen for seen in matches if kind is not Kind.IDENTIFIER or _is_whole(seen)]
 
     def _same_sign(self, name: str, seen: PrintedMatch, value: str) -> bool:
-        """A credit note is printed with or without minus signs. An invoice that is printed negative is none."""
+        """Return whether the printed sign fits. Only a credit or a negative value may have its total printed so."""
         credits = self.said.get("document_type") in ("credit_note", "corrective") or value.startswith("-")
         return credits or name not in ("gross_total", "net_total", "amount_due") or not seen.values[0].startswith("-")
 
@@ -164,7 +167,7 @@ class Comparison:
             yield from self.said.ibans
 
     def _explained(self, name: str) -> set[Decimal]:
-        """Subtotals and the columns of the tax summary bear the labels of the totals that they add up to."""
+        """Return the other amounts that may bear this total's label, such as subtotals and the tax summary's cells."""
         gross, due, prepaid = (Decimal(self.said.get(n) or 0) for n in ("gross_total", "amount_due", "prepaid_amount"))
         if name == "gross_total":
             return {abs(due)} if abs(gross - prepaid - due) < 1 else set()
@@ -174,11 +177,11 @@ class Comparison:
         return {abs(Decimal(cell)) for cell in [*cells, self.said.line_total] if cell}
 
     def _parts(self, name: str) -> list[Decimal]:
-        """A total's share of each tax rate."""
+        """Return a total's share for each tax rate."""
         return [Decimal(tax.get(name.removesuffix("_total"), 0)) for tax in self._taxes]
 
     def _basis(self, name: str, value: str) -> PrintedMatch | None:
-        """What an unprinted value follows from."""
+        """Find the printed value that an unprinted one follows from, such as a term of payment for a due date."""
         if name in ("due_date", "discount_date"):
             return self._term_of_payment(value)
         if name not in TOTALS:
@@ -196,7 +199,10 @@ class Comparison:
         return next((seen for seen in self.printed.of_kind(Kind.DURATION) if f"{days} days" in seen.values), None)
 
     def _absent(self, spec: FieldSpec) -> Finding:
-        """The smaller profiles leave out what the page says. A date that the XML's terms spell out is no surprise."""
+        """Return the finding for a field that the XML lacks, doubted if the page has a labelled value for it.
+
+        The smaller profiles leave such values out. A date that the XML's payment terms spell out raises no doubt.
+        """
         finding = Finding(field=spec.name)
         rivals = self._rivals(spec, None, None, LABEL)
         if not rivals:
@@ -224,11 +230,11 @@ def _under_other_party(printed: Printed, name: str, matches: list[PrintedMatch])
 
 
 def _is_alone(seen: PrintedMatch) -> bool:
-    """But for a currency."""
+    """Return whether the match is all that its cell holds, apart from a currency."""
     return len(seen.cell.text) <= len(seen.quote) + 4
 
 
 def _is_whole(seen: PrintedMatch) -> bool:
-    """Whether it is not just a piece of a longer number, as 17 is of 2026-17 and of 17.50."""
+    """Return whether it is not just a piece of a longer number, as 17 is of 2026-17 and of 17.50."""
     before, after = seen.cell.text[: seen.start], seen.cell.text[seen.end :]
     return not (re.search(r"\d[-./,]$", before[-2:]) or re.match(r"[-./,]\d", after))

@@ -12,7 +12,7 @@ BLOCK_LINES = 10
 
 
 def heading_of(printed: Printed, seen: PrintedMatch) -> str | None:
-    """The party that the nearest heading names, such as "Bill to". A blank line ends a block."""
+    """Return the party named by the nearest heading above a match, such as "Bill to". A blank line ends a block."""
     cell = seen.cell
     top, height = cell.box[1], cell.box[3] - cell.box[1]
     for line in printed.lines[max(cell.line - BLOCK_LINES, 0) : cell.line + 1][::-1]:
@@ -29,7 +29,7 @@ def heading_of(printed: Printed, seen: PrintedMatch) -> str | None:
 
 
 def named_under(printed: Printed, party: str) -> Iterator[PrintedMatch]:
-    """The first words that are no label, after each heading of this party."""
+    """Yield the name that follows each heading of this party: the first words that are no label."""
     for cell, hit in printed.labelled(party, LABEL):
         start = len(cell.text) - len(cell.text[hit.end :].lstrip(" :"))
         if hit.start == 0 and ":" in cell.text[hit.end : start] and _is_wording(cell.text[start:]):
@@ -40,14 +40,14 @@ def named_under(printed: Printed, party: str) -> Iterator[PrintedMatch]:
 
 
 def _leads_to(other: PrintedText, cell: PrintedText) -> bool:
-    """Whether it is in the cell's column, or in that of the label to the cell's left."""
+    """Return whether it is in the cell's column, or in that of the label to the cell's left."""
     labelled = cell.left and (cell.left.text.endswith(":") or cell.left.labels)
     left = cell.left.box[0] if cell.left and labelled else cell.box[0]
     return other.box[2] > left and other.box[0] < cell.box[2]
 
 
 def _is_heading(cell: PrintedText, hit: Hit, limit: int | None) -> bool:
-    """Whether a label is all there is before `limit`."""
+    """Return whether a label is all there is before `limit`."""
     return hit.end <= (len(cell.text) if limit is None else limit) and not squash(
         cell.text[: hit.start] + cell.text[hit.end : limit]
     )

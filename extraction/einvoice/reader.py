@@ -75,7 +75,7 @@ class _RootReached(Exception):
 
 
 class _Prolog:
-    """Stops the parser before it can read a DTD. Without one there are no entities, external or explosive."""
+    """A parser target that refuses a DTD before it is read, so that no entity can be fetched or expanded."""
 
     def doctype(self, *_: object) -> None:
         raise NotAnEInvoice(reasons.XML_HAS_DOCTYPE)

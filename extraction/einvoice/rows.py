@@ -41,7 +41,7 @@ def locate_rows(spec: FieldSpec, rows: list[Row], printed: Printed, *, in_order:
 
 
 def _goes_without_saying(column: str, kind: Kind, row: Row, placed: Placement) -> bool:
-    """A code, a tax of nothing, a single piece, or the price that the printed quantity and amount imply."""
+    """Return whether a cell need not be printed: a code, a zero tax, a quantity of one or an implied price."""
     if kind in (Kind.CHOICE, Kind.TEXT):
         return kind is Kind.CHOICE
     if column in ("rate", "tax"):
@@ -52,7 +52,7 @@ def _goes_without_saying(column: str, kind: Kind, row: Row, placed: Placement) -
 
 
 def _place(spec: FieldSpec, row: Row, printed: Printed, first_line: int) -> tuple[PrintedMatch | None, Placement]:
-    """Of the next places that show one of the row's amounts, the one with most of its other cells close by."""
+    """Find a row: of the next places that show one of its amounts, the one with most of its other cells nearby."""
     tried = []
     for column, cell in spec.columns.items():
         if cell.kind is Kind.AMOUNT and column in row:
@@ -65,14 +65,14 @@ def _place(spec: FieldSpec, row: Row, printed: Printed, first_line: int) -> tupl
 
 
 def _is_a_row(anchor: PrintedMatch, placed: Placement) -> bool:
-    """An amount with nothing else of its row beside it may as well be a total."""
+    """Return whether another of the row's cells stands beside the amount. A lone amount may as well be a total."""
     return any(
         seen is not anchor and abs(seen.cell.line - anchor.cell.line) <= FIGURE_REACH for seen in placed.values()
     )
 
 
 def _closeness(anchor: PrintedMatch, placed: Placement) -> tuple[float, int, bool]:
-    """Then the earliest line, and on it the row's amount to the right of its price."""
+    """Rank a placement by how close its cells are, then by the earliest line, then by a rightmost amount."""
     together = sum(1 / (1 + abs(seen.cell.line - anchor.cell.line)) ** 0.5 for seen in placed.values())
     rightmost = max(placed, key=lambda column: (placed[column].cell.box[0], placed[column].start))
     return round(together, 3), -anchor.cell.line, rightmost == "amount"
@@ -102,7 +102,7 @@ def _numbers_near(value: str, printed: Printed, line: int) -> list[PrintedMatch]
 
 
 def _wording_near(value: str, printed: Printed, line: int) -> Iterator[PrintedMatch]:
-    """A cell that holds the text, or one of the lines that it is wrapped into."""
+    """Yield the cells near a line that hold the text, or one of the lines that it is wrapped into."""
     wanted = squash(value)[:300]
     for cells in printed.lines[max(line - WORDING_REACH, 0) : line + WORDING_REACH + 1]:
         for cell in cells[:50]:

@@ -16,7 +16,7 @@ CONTRADICTS = 0.8
 
 
 class SecondReading:
-    """Labels settle most comparisons. This settles those where a page has no label, or one too many."""
+    """Settles comparisons by the built-in extractor's reading, where a page has no label or one too many."""
 
     def __init__(self, schema: Schema, pages: list[PageReading], comparison: Comparison) -> None:
         self._comparison = comparison

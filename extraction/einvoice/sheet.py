@@ -41,7 +41,7 @@ Row = list[str]
 
 
 class Block(NamedTuple):
-    """What stays together on a page. None is taller than one."""
+    """HTML that stays together on one page. No block is taller than a page."""
 
     html: str
     head: str = ""  # Goes before it when it opens a page.
@@ -104,7 +104,7 @@ def _pieces(texts: Iterable[str | None]) -> list[str]:
 
 
 def _short(text: str | None) -> str:
-    """For a name or a number, which fits unless it is no such thing."""
+    """Escape a name or a number on one line, and cut it off if it is too long to be one."""
     text = " ".join((text or "").split())
     return _text(text if len(text) <= _LONGEST_NAME else f"{text[:_LONGEST_NAME]}…")
 
@@ -190,7 +190,7 @@ def _tax(tax: Terms) -> Row:
 
 
 def _table(columns: dict[str, int], rows: list[Row]) -> Iterator[Block]:
-    """A row without figures goes on from the one before it, with no rule between them."""
+    """Yield a table as one block for each row. A row without figures continues the one before, with no rule."""
     head = _row(columns, list(columns), "th")
     for index, row in enumerate(rows):
         goes_on = index + 1 < len(rows) and not any(rows[index + 1][1:])

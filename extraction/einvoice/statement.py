@@ -92,7 +92,10 @@ def is_a_test(invoice: EInvoice) -> bool:
 
 
 def _problems(said: Statement, invoice: EInvoice) -> list[str]:
-    """Some senders give a credit note minus signs as on paper. By the standard they make it a demand."""
+    """Return the reasons why the e-invoice as a whole needs a person.
+
+    Some senders give a credit note minus signs as on paper. By the standard, those make it a demand.
+    """
     totals = (Decimal(said.get(name) or 0) for name in ("gross_total", "amount_due"))
     found = {
         reasons.IS_A_TEST: is_a_test(invoice),
@@ -105,7 +108,7 @@ def _problems(said: Statement, invoice: EInvoice) -> list[str]:
 
 
 def canonical(kind: Kind, text: str) -> str | None:
-    """None when the text is not of its kind. XML has one way to write each, so no convention applies."""
+    """Convert XML text to a stored value, or None if it is not of its kind. XML has one notation for each kind."""
     if kind in (Kind.AMOUNT, Kind.NUMBER):
         return _decimal(text, places=2 if kind is Kind.AMOUNT else 0) if DECIMAL.fullmatch(text) else None
     if kind is Kind.DATE:
@@ -135,7 +138,7 @@ def _put_payment(said: Statement, invoice: EInvoice) -> None:
 
 
 def _put_terms(said: Statement, invoice: EInvoice) -> None:
-    """Beside the due date, a seller may list the last day of each discount as a due date of its own."""
+    """Enter the due date and the first discount. A discount's last day may be listed as a due date of its own."""
     entries = invoice.groups["payment_terms"]
     said.payment_terms = "\n".join(entry["text"] for entry in entries if "text" in entry)
     discounts = [(entry, found) for entry in entries if (found := _discount(entry, said.get("issue_date")))]

@@ -15,7 +15,7 @@ Terms = dict[str, str]  # Without the terms that are missing or empty.
 
 @dataclass(frozen=True)
 class EInvoice:
-    """The keys are those of syntaxes.toml."""
+    """An e-invoice's terms and groups of terms, under the keys of syntaxes.toml."""
 
     syntax: str
     terms: Terms

@@ -82,7 +82,7 @@ class Interview:
             threads.shutdown(cancel_futures=True)
 
     def _room(self, schema: Schema, instructions: str) -> float:
-        """What a part may cost, with a tenth to spare."""
+        """Return how many tokens one part of the document may cost, with a tenth to spare."""
         fixed = self._scale * (estimate(instructions) + LEAD_IN) + TEMPLATE + PER_ANSWER * len(schema.fields)
         return 0.9 * (self._context - fixed) / self._scale
 
@@ -106,7 +106,10 @@ class Interview:
         read: Callable[[str], Result],
         type_errors: Callable[[Result], list[str]],
     ) -> Result:
-        """A second reply that is the form but has an ill-formed value is kept: that value alone is then doubted."""
+        """Ask the model, and once more with the errors if its reply is faulty.
+
+        A second reply that fits the form but has an ill-formed value is kept: that value alone is then doubted.
+        """
         errors: list[str] = []
         for is_last in (False, True):
             text = self._reply(instructions, part.text + (prompt.correction(errors) if errors else ""), json_schema)
@@ -125,7 +128,7 @@ class Interview:
         raise Failure("output", reasons.MODEL_LOOPED_TWICE if text is None else reasons.MODEL_ANSWER_NOT_THE_FORM)
 
     def _reply(self, instructions: str, question: str, json_schema: Json) -> str | None:
-        """None for a loop."""
+        """Return the model's reply, or None if it ran in a loop. Raise `CutOff` if it was cut off."""
         room = self._context - round(self._scale * estimate(instructions + question))
         # A server shortens this to what is left, so an estimate that errs costs nothing.
         limit = {"max_tokens": min(max(room, self._context // 4), MOST_REPLY)}

@@ -70,7 +70,7 @@ def _single(spec: FieldSpec, column: str, parts: list[Answered], grounder: Groun
 
 
 def _items(spec: FieldSpec, parts: list[Answered], grounder: Grounder) -> Iterator[Finding]:
-    """An item that several parts name, such as a party to a contract, stands once."""
+    """Return the findings of a plain list. An item that several parts name, such as a party, stands once."""
     items: dict[str, tuple[Answer, Sighting]] = {}
     for part in parts:
         for answer in (row[""] for row in part.answers[spec.name] if row[""].value):
@@ -109,7 +109,7 @@ class _Table:
         return [seen for seen in sightings if seen.span and (column, _position(seen)) not in self._taken]
 
     def _anchor(self, seen: dict[str, list[Sighting]]) -> Sighting | None:
-        """The next free place of the row's rarest cell. None when that cell has none left."""
+        """Find the next free place of the row's rarest cell, or None when that cell has none left."""
         placed = [c for c in seen if seen[c][0].span and self._spec.columns[c].kind is not Kind.CHOICE]
         column = min(placed, key=lambda column: len(seen[column]), default="")
         free = self._free(column, seen.get(column, []))
@@ -146,7 +146,7 @@ def _position(sighting: Sighting) -> Position:
 
 
 def _distance(one: Sighting, other: Sighting) -> float:
-    """Down the pages, in page heights. Nothing for two places that share a line."""
+    """Return the vertical distance between two places in page heights. It is 0 if they share a line."""
     assert one.span and other.span
     tops, bottoms = zip(*((s.page + s.box[1], s.page + s.box[3]) for s in (one.span, other.span)), strict=True)
     lower = min(bottom - top for top, bottom in zip(tops, bottoms, strict=True))

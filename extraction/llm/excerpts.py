@@ -28,7 +28,7 @@ class TextLine(NamedTuple):
 
 
 def estimate(text: str) -> int:
-    """Tokens, on the high side. Digits cost one each."""
+    """Estimate a text's tokens, on the high side. Each digit costs one."""
     return len(_TOKEN.findall(text)) + 1
 
 
@@ -50,17 +50,17 @@ class Excerpt:
 
     @property
     def cost(self) -> int:
-        """In tokens: the text, and what its rows add to the answer."""
+        """The tokens of the text, plus those that its rows add to the answer."""
         return sum(map(self._cost, self.lines))
 
     @property
     def pages(self) -> range:
-        """Those that the model gets to see something of."""
+        """The pages of which the model sees any text, the lead-in included."""
         return range([*self._lead_in(), self.document[self.start]][0].page, self.document[self.end - 1].page + 1)
 
     @property
     def most_items(self) -> int | None:
-        """More entries than a list can have here, which ends a loop early. Coarse, since grammars are cached."""
+        """A limit on a list's length, which ends a loop early. It has few steps, since servers cache grammars."""
         numbers = sum(line.numbers for line in self.lines)
         return next((limit for limit in ITEM_LIMITS if limit > max(len(self.lines), numbers / 2)), None)
 
@@ -74,7 +74,11 @@ class Excerpt:
         return "\n".join([*(["<before>", *before, "</before>"] if before else []), "<document>", body, "</document>"])
 
     def split(self, most_cost: float) -> list["Excerpt"]:
-        """At a page's end where that leaves a part at least half full, else outside a table, else between rows."""
+        """Split into parts of at most this cost.
+
+        A cut leaves a part at least half full. It falls at a page's end if it can, else outside a table, else between
+        rows.
+        """
         ends = list(accumulate(map(self._cost, self.lines), initial=0))
         parts, start = [], 0
         while start < len(ends) - 1:

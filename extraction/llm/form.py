@@ -57,7 +57,7 @@ def read_choice(names: list[str], text: str) -> tuple[str, float]:
 
 
 def read(schema: Schema, text: str) -> Answers:
-    """Raises pydantic's ValidationError for a reply that is not the form."""
+    """Parse the model's reply. Raise pydantic's `ValidationError` if it does not fit the form."""
     filled = _form_model(schema).model_validate_json(text)
     answers: Answers = {}
     for spec, (_, given) in zip(schema.fields.values(), filled, strict=True):
@@ -107,7 +107,7 @@ def notation(spec: FieldSpec) -> str:
 
 
 def _object(properties: Json) -> Json:
-    """All are required and may be null, because a model skips what is optional."""
+    """Return the JSON Schema of an object with all keys required, because a model skips what is optional."""
     return {"type": "object", "properties": properties, "required": list(properties), "additionalProperties": False}
 
 
@@ -117,7 +117,7 @@ def _field(spec: FieldSpec, most_items: int | None) -> Json:
 
 
 def _answer(spec: FieldSpec) -> Json:
-    """The quote comes first, so that the value is written with it in view."""
+    """Return the JSON Schema of one answer. The quote comes first, so that the value is written with it in view."""
     text = {"anyOf": [{"type": "string"}, {"type": "null"}]}
     value = {"enum": [*spec.choices, None]} if spec.choices else text
     return _object({"quote": text, "value": value, "confidence": {"enum": LEVELS}})

@@ -24,7 +24,7 @@ _CODE_GOES_ON = re.compile(r"(?<=\d)\w|(?<=\w)[-/_]\w|(?<=\w[-/_])\w|(?<=[A-Z])[
 
 
 class Sighting(NamedTuple):
-    """What one place on a page makes of an answer."""
+    """An answer as read at one place on a page: its value there, and any doubt."""
 
     span: Span | None
     value: str | None
@@ -43,7 +43,10 @@ class Grounder:
         self._conventions = conventions_of(pages)
 
     def sightings(self, spec: FieldSpec, answer: Answer, pages: range) -> list[Sighting]:
-        """The places that bear the answer out, in reading order; else those that show its quote; else no place."""
+        """Find the places that confirm an answer, in reading order.
+
+        Failing that, return those that show its quote, and failing that, one sighting without a place.
+        """
         if not answer.value:
             return [Sighting(None, None, doubts.UNSURE_ABSENT if answer.quote else "")]
         spans = self._evidence.find(answer.quote or "", pages)
@@ -86,7 +89,7 @@ class Grounder:
         return Sighting(place, value, doubts.NOT_THE_QUOTE, (claim,))
 
     def _values_at(self, kind: Kind, span: Span, page: PageText) -> Iterator[tuple[Span, list[str]]]:
-        """Parsed together with the words beside it, since a quote can leave out a minus or half of a date."""
+        """Parse a quote together with the words beside it, since it can leave out a minus or half of a date."""
         first, last = span.words[0], span.words[-1]
         while first > span.words[0] - NEIGHBOURS and page.are_neighbours(first - 1):
             first -= 1
@@ -102,7 +105,7 @@ class Grounder:
                 yield page.span(offset + start, offset + end), values
 
     def _unshaped(self, kind: Kind, span: Span) -> list[tuple[Span, list[str]]]:
-        """A tax or account number may have a form that no finder knows."""
+        """Parse the whole quote as a tax or account number, which may have a form that no finder knows."""
         values = parse(kind, span.text, self._conventions) if kind in (Kind.VAT_ID, Kind.IBAN) else []
         return [(span, values)] if values else []
 
@@ -113,7 +116,7 @@ def unplaced(spec: FieldSpec, answer: Answer) -> Sighting:
 
 
 def _wrapped(page: PageText, quote: str) -> Iterator[Span]:
-    """A quote whose lines stand under each other, with other columns' words between them in reading order."""
+    """Find a quote whose lines stand under each other, with other columns' words between them in reading order."""
     tokens = [
         bare for token in quote.split() if search_key(bare := token.strip(",;"))
     ]  # Models add commas at line ends.

@@ -53,7 +53,7 @@ def correction(errors: list[str]) -> str:
 
 
 def inert(text: str) -> str:
-    """A document's text with nothing that a tokenizer takes for a control token. Quotes still match the page."""
+    """Break up whatever a tokenizer could take for a control token. Quotes from the result still match the page."""
     return _TOKEN_OPENING.sub(r"\g<0> ", text)
 
 

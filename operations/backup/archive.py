@@ -17,7 +17,7 @@ CHUNK_BYTES = 2**20
 
 
 class BackupError(Exception):
-    """With the cause and the fix."""
+    """A backup cannot be written or restored. The message gives the cause and the fix."""
 
 
 class Manifest(BaseModel):

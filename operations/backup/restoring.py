@@ -112,7 +112,7 @@ def _store_files(backup: zipfile.ZipFile) -> None:
 
 
 def _replace_database(backup: zipfile.ZipFile, schema: str) -> None:
-    """psql rolls back unless it gets to the COMMIT, which follows only a dump whose checksum has held."""
+    """Load the dump through psql in one transaction, which commits only after the dump's checksum has held."""
     connection.close()
     connection.close_pool()  # type: ignore[attr-defined]
     opening = sql.SQL("BEGIN; SET client_min_messages = error; DROP SCHEMA {} CASCADE;\n")
@@ -144,7 +144,10 @@ def _shred_orphans(sparing: set[str]) -> None:
 
 
 def _put_in_home(name: PurePosixPath, content: bytes) -> None:
-    """The settings may name the first installation's database, mailboxes and folders, so they are set aside."""
+    """Restore an operator's schema file, or put the backup's settings beside the present ones.
+
+    They do not replace them, since they may name another installation's database, mailboxes and folders.
+    """
     path = settings.HOME / name
     if name.parts == ("docpipe.toml",):
         if path.exists() and path.read_bytes() == content:

@@ -23,7 +23,7 @@ from privacy import erasure, ledger
 
 
 def save(target: Path) -> Manifest:
-    """The file appears whole or not at all, and only its owner can read it."""
+    """Write a backup to `target`. The file appears whole or not at all, and only its owner can read it."""
     with tempfile.TemporaryDirectory(prefix=f".{target.name[:100]}.", dir=target.parent) as folder:
         draft = Path(folder) / "unfinished"
         draft.touch(0o600)
@@ -75,7 +75,7 @@ def _add_database(backup: zipfile.ZipFile) -> tuple[Manifest, list[str]]:
 
 
 def _add_files(backup: zipfile.ZipFile, sha256: str) -> bool:
-    """Says whether its original was there."""
+    """Add a document's stored files to the backup, and return whether its original was among them."""
     added = []
     for name in files.names_in(sha256):
         with suppress(FileNotFoundError), files.opened(sha256, name) as content:

@@ -47,7 +47,7 @@ def collections() -> Iterator[Diagnosis]:
 
 
 def webhooks() -> Iterator[Diagnosis]:
-    """By their log, since a receiver would take a request for an event."""
+    """Check each webhook by its log of deliveries, since a receiver would take a test request for an event."""
     for webhook in Webhook.objects.filter(is_active=True).order_by("name"):
         part, last = f"webhook {webhook.name}", webhook.attempts.order_by("pk").last()
         if last and last.outcome != WebhookAttempt.Outcome.DELIVERED:

@@ -24,7 +24,7 @@ SAMPLE = 5
 
 
 def database(stack: ExitStack) -> Generator[Diagnosis, None, bool]:
-    """Says whether it can be used, and then keeps it open on the stack."""
+    """Check the database and return whether it can be used. If so, it stays open until `stack` closes."""
     cluster = settings.CLUSTER
     if cluster and (settings.HOME / "database").is_symlink():
         yield Diagnosis("database", f"its files are in {cluster.folder}. Copy or delete that folder with the home.")
@@ -80,7 +80,7 @@ def store() -> Iterator[Diagnosis]:
 
 
 def newest_originals() -> Iterator[Diagnosis]:
-    """Shows a machine that shares the database but not the store."""
+    """Check that the store has the newest originals. A machine that shares only the database lacks them."""
     hashes = list(Filing.objects.order_by("-pk").values_list("document", flat=True)[:SAMPLE])
     with suppress(files.Unavailable):  # `store` has said so.
         absent = [sha256 for sha256 in hashes if files.ORIGINAL not in files.names_in(sha256)]

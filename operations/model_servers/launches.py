@@ -56,7 +56,7 @@ def gpu_gigabytes() -> list[float]:
 
 
 def plan(appliances: dict[str, ApplianceSettings], home: Path, gpus: list[float]) -> list[Launch]:
-    """With no GPUs given, only the shares that are configured are set."""
+    """Return a launch for each served appliance. Without GPUs, only the configured memory shares are set."""
     wanted = [
         _Wanted(name, appliance, appliance.serve, _recipe(name, appliance, home, appliance.serve))
         for name, appliance in appliances.items()

@@ -34,7 +34,7 @@ def program(home: Path) -> Path:
 
 
 def install(home: Path) -> Path:
-    """The `vllm` program. An installation that was broken off starts over."""
+    """Install vLLM if needed, and return its program. An installation that was broken off starts over."""
     folder = program(home).parents[1]
     with (home / "vllm.lock").open("w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
@@ -69,7 +69,7 @@ def _check_prerequisites() -> None:
 
 
 def serve(vllm: Path, launches: list[Launch]) -> None:
-    """Runs until a signal raises or a server ends, and then ends them all."""
+    """Start the servers and watch them. When a signal raises or one of them ends, stop them all."""
     for launch in launches:
         _check_port(launch)
     running: dict[str, subprocess.Popen[bytes]] = {}
@@ -86,7 +86,7 @@ def serve(vllm: Path, launches: list[Launch]) -> None:
 
 
 def _check_port(launch: Launch) -> None:
-    """Else another program's answers would pass for the new server's."""
+    """Raise if the port is taken, since another program's answers would pass for the new server's."""
     try:
         socket.create_server((LOOPBACK, launch.port)).close()
     except OSError as error:

@@ -30,7 +30,7 @@ def check() -> None:
 
 
 def _tell(incident: Incident) -> None:
-    """A channel that fails is tried again at the next check, and the other is not told twice."""
+    """Send the incident's state to each channel that does not know it. One that fails is tried at the next check."""
     where = settings.CONFIG.public_url or "docpipe"
     if incident.is_open:
         alert = Alert(incident.key, "open", f"{where}: {incident.text}")

@@ -21,7 +21,7 @@ PORTS = {"tls": 465, "starttls": 587, "none": 25}
 
 
 class NotSent(Exception):
-    """With a cause that holds neither the password nor the webhook's address, which is often its only secret."""
+    """An alert could not be sent. The message has neither the password nor the webhook's secret address."""
 
 
 @dataclass(frozen=True)

@@ -48,7 +48,7 @@ def disk_key(use: str = "") -> str:
 
 
 def disks() -> list[Disk]:
-    """This machine's, each once."""
+    """Return the disks that docpipe uses on this machine, each once."""
     paths = {"home": settings.HOME}
     if not settings.CONFIG.store.url:
         paths["store"] = settings.CONFIG.store.location(settings.HOME)
@@ -67,18 +67,21 @@ def job_counts(status: Job.Status) -> dict[str, int]:
 
 
 def next_jobs() -> dict[str, Job]:
-    """Of each type, the job whose turn it is."""
+    """Return, for each job type, the job whose turn it is."""
     due = Job.objects.filter(status=Job.Status.QUEUED, run_after__lte=Now() + SHORT_PAUSE).order_by("-priority", "id")
     return {name: job for name in settings.JOB_TYPES if (job := due.filter(type=name).first())}
 
 
 def waited(job: Job) -> timedelta:
-    """Since it was made, or since the time that it was made for."""
+    """Return how long a job has waited: since it fell due, or since it was made if it has failed before."""
     return max(timezone.now() - (job.created_at if job.last_error else job.run_after), timedelta())
 
 
 def stalls() -> dict[str, Trouble]:
-    """By job type. A long line is no stall while it moves, or while other types keep the workers busy."""
+    """Return the job types that are stalled.
+
+    A long queue is no stall while it moves, or while other types keep the workers busy.
+    """
     running = Job.objects.for_machines().filter(status=Job.Status.RUNNING, last_error="")
     renewed = running.filter(locked_at__gt=Now() - timedelta(seconds=settings.LEASE_SECONDS))
     moving, patience = set(renewed.values_list("type", flat=True)), settings.CONFIG.alerts.stalled_minutes

@@ -27,7 +27,7 @@ COUNTED = {
 
 @require_GET
 def metrics(request: HttpRequest) -> HttpResponse:
-    """It has a token of its own, since every account's token could also reach documents."""
+    """Answer with the metrics. They have a token of their own, since an account's token also reaches documents."""
     token, given = settings.CONFIG.metrics_token, request.headers.get("Authorization", "")
     if not token or not hmac.compare_digest(given.encode(), f"Bearer {token.get_secret_value()}".encode()):
         text = "Set metrics_token, and send it as `Authorization: Bearer TOKEN`.\n"

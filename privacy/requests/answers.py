@@ -49,7 +49,7 @@ class Grounds(BaseModel, from_attributes=True):
 
 
 class RequestAnswer(BaseModel):
-    """Closing a request stores one, so that nothing done later changes it."""
+    """The answer to a request. Closing the request stores it, so that nothing done later changes it."""
 
     controller: str = ""
     outcomes: list[DocumentOutcome] = []
@@ -112,7 +112,7 @@ def _outcomes(request: Request, collections: QuerySet[Collection], hits: list[Hi
 
 
 def _obstacle(hit: Hit, *, was_refused: bool) -> Obstacle | None:
-    """Return what keeps it now. If its erasure was refused, that may be something on one of its containers."""
+    """Return what keeps a match from being erased. After a refused erasure, its containers are checked too."""
     if was_refused:
         blocker = erasure.preview_in_turn([hit.target])[0].blocker
         return blocker.obstacle if blocker else None

@@ -34,7 +34,7 @@ class Hit:
 
     @property
     def target(self) -> erasure.Target:
-        """A mail goes without its attachments, which are ticked, or not, by themselves."""
+        """What to erase for this match. A mail goes without its attachments, which the officer ticks separately."""
         return erasure.Target(self.match.sha256, self.match.collection, spares_parts=self.is_container)
 
 

@@ -124,7 +124,7 @@ def _label_of(refusal: Arrival) -> str:
 
 
 def _cover_notes(filings: QuerySet[Filing], found: set[int]) -> list[CoverNote]:
-    """Return the mail texts that may name her: those of the filings found, and those whose words no entry has."""
+    """Return the mail texts that may name the person: those of the filings found, and those not in the index."""
     covered = CoveredFiling.objects.filter(note=OuterRef("pk"))
     is_unindexed = Q(container__is_restricted=True) | ~Exists(covered.filter(filing__search_entry__isnull=False))
     notes = CoverNote.objects.filter(container__in=filings)
@@ -160,7 +160,10 @@ def remarks_on(filings: QuerySet[Filing]) -> Iterator[tuple[int, str]]:
 
 
 def _note_columns() -> Iterator[tuple[QuerySet, str]]:
-    """Found by name, so that a new table's notes are searched without anyone having to think of it."""
+    """Yield each table and column in which people write notes on a filing.
+
+    They are found by name, so that a new table's notes are searched without anyone having to think of it.
+    """
     relations: Any = Filing._meta.get_fields(include_hidden=True)
     for relation in relations:
         if relation.auto_created and not relation.concrete and relation.field.name == "filing":
@@ -177,7 +180,10 @@ def _texts_in(value: object) -> Iterator[str]:
 
 
 def _spellings_of(line: str) -> list[list[str]]:
-    """An IBAN is printed in one piece or in fours, and a double name with or without its hyphen."""
+    """Return the patterns for each way in which a search term may be printed.
+
+    An IBAN is printed in one piece or in fours, and a double name with or without its hyphen.
+    """
     whole = key_of(line).replace(" ", "")
     if _IBAN.fullmatch(whole):
         return [[_pattern_of(whole)], [_pattern_of(four) for four in re.findall(".{1,4}", whole)]]

@@ -29,7 +29,7 @@ class PrivacyActionForm(forms.Form):
 
 
 def _filings_of(user: User) -> QuerySet[Filing]:
-    """Restricted filings too, which only these pages show."""
+    """Return the filings in the user's collections, including restricted ones, which only these pages show."""
     return Filing.objects.filter(collection__in=Collection.objects.open_to(user)).select_related("collection")
 
 

@@ -50,7 +50,7 @@ def _activity(collection: Collection) -> dict[str, Any]:
 
 
 def _appliances(collection: Collection) -> dict[str, list[str | None]]:
-    """Each one that a route can send its documents to, with the hosts of its servers."""
+    """Return each appliance that may get the collection's documents, with the hosts of its servers."""
     routes = [
         route for route in settings.ROUTES.values() if collection.name in (route.collections or [collection.name])
     ]

@@ -58,7 +58,10 @@ class RequestForm(forms.ModelForm):
 
 
 def _own(request: HttpRequest) -> QuerySet[Request]:
-    """Who asked is personal data too, so it stays with whoever opened the request, and with administrators."""
+    """Return the requests that the user may see: their own, or all for an administrator.
+
+    Who has asked is personal data too.
+    """
     user = user_of(request)
     return Request.objects.all() if Role.ADMIN in roles_of(user) else Request.objects.filter(user=user)
 
@@ -181,7 +184,7 @@ def _erase_as_shown(request: HttpRequest, privacy_request: Request, hits: list[H
 
 
 def _record(request: HttpRequest, privacy_request: Request, kind: Act.Kind, hits: list[Hit]) -> None:
-    """These acts hang from no filing, so that a document's History does not tell a clerk that somebody has asked."""
+    """Record an act for each match, tied to no filing, so that History does not tell a clerk of the request."""
     user = user_of(request)
     done = {"kind": kind, "user": user, "actor": access_log.actor(user), "facts": {"request": privacy_request.pk}}
     Act.objects.bulk_create(Act(sha256=hit.match.sha256, collection=hit.match.collection, **done) for hit in hits)

@@ -45,7 +45,7 @@ class UploadForm(forms.Form):
 @needs(Action.UPLOAD)
 @page
 def upload(request: HttpRequest) -> HttpResponse:
-    """The page's script posts one file a request, and gets its row."""
+    """Show the upload page, or take one file from its script and answer with that file's row."""
     user = user_of(request)
     if request.method == "GET":
         own = Arrival.objects.visible_to(user).filter(user=user, channel=CHANNEL, parent=None).order_by("-pk")

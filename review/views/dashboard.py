@@ -45,7 +45,7 @@ def dashboard(request: HttpRequest) -> HttpResponse:
 
 
 def _columns(days: dict[date, figures.Tally]) -> dict[str, Any]:
-    """Places and sizes in percent of the plot."""
+    """Lay out the chart of pages per day. Places and sizes are in percent of the plot."""
     top, width = _round_up(max(tally.pages for tally in days.values())), 100 / len(days)
     columns = [
         {
@@ -68,6 +68,6 @@ def _columns(days: dict[date, figures.Tally]) -> dict[str, Any]:
 
 
 def _round_up(count: int) -> int:
-    """To an even number with few digits, for the top of an axis."""
+    """Round up to an even number with few digits, for the top of an axis."""
     step = 2 * 10 ** max(len(str(count)) - 2, 0)
     return max(math.ceil(count / step), 1) * step

@@ -52,7 +52,7 @@ def document(request: HttpRequest, pk: int) -> HttpResponse:
 
 @needs(Action.READ)
 def record(request: HttpRequest, pk: int, record_id: int) -> HttpResponse:
-    """The values as the machine read them."""
+    """Show one record's values as the machine read them, without corrections."""
     found = get_object_or_404(filing_or_404(request, pk).records, pk=record_id)
     values = _values(found, Notation.of(request), found.values.order_by("row", "pk"))
     return render(request, "review/values.html", {"values": values})
@@ -71,7 +71,7 @@ def history(request: HttpRequest, pk: int) -> HttpResponse:
 
 
 def pages_of(filing: Filing) -> list[dict[str, Any]]:
-    """What the viewer needs before it has any image."""
+    """Return each page's number and shape, which the viewer needs before it has any image."""
     columns = Transcript.objects.current(filing).values_list("page__number", "aspect", "model")
     read = {n: {"number": n, "aspect": aspect, "is_typed": model == retyping.TYPED} for n, aspect, model in columns}
     numbers = range(1, (filing.document.page_count or 0) + 1)
@@ -79,13 +79,13 @@ def pages_of(filing: Filing) -> list[dict[str, Any]]:
 
 
 def _is_being_read(request: HttpRequest, pk: int) -> bool:
-    """Whether the filing, or one of its parts, is in `processing`."""
+    """Return whether the filing, or one of its parts, is in `processing`."""
     unfinished = Filing.objects.visible_to(request.user).filter(status=Filing.Status.PROCESSING)
     return unfinished.filter(Q(pk=pk) | Q(pk__in=parts.filings_in(Filing(pk=pk)))).exists()
 
 
 def _values(record: Record, notation: Notation, stored: Iterable[StoredJudgedValue]) -> list[dict[str, Any]]:
-    """In the schema's order, without the empty cells of lists."""
+    """Return the values to show, in the schema's order and without the empty cells of lists."""
     if not (schema := schemas.named(record.schema)):
         return []
     order = list(schema.fields)

@@ -43,7 +43,7 @@ def page_text(request: HttpRequest, pk: int, number: int) -> JsonResponse:
 
 @needs(Action.READ)
 def original(request: HttpRequest, pk: int) -> HttpResponseBase:
-    """Always a download, of no type that a browser would run, and sandboxed should one open it all the same."""
+    """Send the original as a download, of no type that a browser would run, and sandboxed in case one opens it."""
     filing = filing_or_404(request, pk)
     document = filing.document
     if containers.may_hide_restricted(filing):

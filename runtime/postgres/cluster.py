@@ -49,7 +49,7 @@ SERVER_SETTINGS = {
 
 
 class Cluster:
-    """Every user holds a shared lock on `users`, which the kernel drops even after kill -9."""
+    """The private cluster. Each process that uses it locks the file `users`, which kill -9 also releases."""
 
     def __init__(self, home: Path) -> None:
         self.home = home
@@ -58,7 +58,7 @@ class Cluster:
 
     @cached_property
     def folder(self) -> Path:
-        """In the home, unless the server's account cannot reach it: then a link there records the place."""
+        """The cluster's folder. It is in the home, or linked from there if the server's account cannot reach it."""
         link = self.home / "database"
         with _locked(self.home / "database.lock"):
             if not os.path.lexists(link):
@@ -130,7 +130,7 @@ class Cluster:
 
     @contextmanager
     def stopped(self) -> Iterator[None]:
-        """Shut down cleanly, and kept so."""
+        """Shut the cluster down cleanly, and keep it down until the block ends."""
         with self.in_use():
             pass
         with self.alone():
@@ -171,7 +171,7 @@ class Cluster:
             shutil.rmtree(copy, ignore_errors=True)  # No erasure would reach it.
 
     def initialise(self, programs: Path, *more_options: str) -> Path:
-        """A new cluster beside `data`."""
+        """Create a new cluster beside `data`, and return its folder."""
         unfinished = self.folder / UNFINISHED
         self._make_private(unfinished)
         letters = "en_US.UTF-8" if sys.platform == "darwin" else "C.UTF-8"  # So that upper() knows umlauts.
@@ -245,7 +245,7 @@ class Cluster:
 
 
 def unprivileged_account() -> pwd.struct_passwd:
-    """PostgreSQL refuses to run as root."""
+    """Return the account that runs the server under root, as which PostgreSQL refuses to run."""
     try:
         return pwd.getpwnam("postgres")
     except KeyError:

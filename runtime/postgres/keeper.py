@@ -13,7 +13,7 @@ log = logging.getLogger(__name__)
 
 
 class ClusterKeeper:
-    """It keeps a session open, since each new one would cost PostgreSQL a process."""
+    """Watches the cluster through one open session, since each new one would cost PostgreSQL a process."""
 
     def __init__(self) -> None:
         self._session: psycopg.Connection | None = None

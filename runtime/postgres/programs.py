@@ -54,7 +54,7 @@ def find(major: int | None = None) -> Path:
 
 
 def _way_back(major: int, newest: int) -> str:
-    """A distribution drops the old version from its packages, while conda-forge keeps them all."""
+    """Explain how to install the missing version. Distributions drop old ones, while conda-forge keeps all."""
     ways = dict.fromkeys([install_hint(major), shlex.join(_conda_command("micromamba", major))])
     lines = [
         f"The database was made by PostgreSQL {major}, which is no longer installed. Nothing is lost.",

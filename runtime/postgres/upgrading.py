@@ -13,7 +13,7 @@ CHECKSUMS_BY_DEFAULT = 18
 
 
 def upgrade(cluster: Cluster, major: int) -> None:
-    """It works on a copy, so the old cluster stays whole until the new one is."""
+    """Upgrade the cluster to this major version. It works on a copy, so a failure leaves the old one whole."""
     with cluster.stopped():
         old, new = cluster.programs, programs.find(major)
         size = sum(path.stat().st_size for path in cluster.data.rglob("*"))

@@ -66,7 +66,7 @@ def day(text: str) -> datetime.date:
 
 
 def write_whole(file: Path, chunks: Iterable[bytes]) -> None:
-    """Whole or not at all: a program that watches for the file must not import half of it."""
+    """Write the file whole or not at all, so that a program that watches for it never imports half of it."""
     is_regular = file.is_file() or not file.exists()
     target = file.resolve() if is_regular else file
     draft = target.with_name(f".{target.name}.{os.getpid()}") if is_regular else file
