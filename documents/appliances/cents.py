@@ -17,7 +17,7 @@ _POINT_IS_DECIMAL = re.compile(r"(?<![\d.])\d+\.\d\d(?![\d.])|\d,\d{3}(?!\d)")
 
 
 def joined(words: list[Word], aspect: float) -> list[Word]:
-    """The words, in the order drawn, with raised cents joined to their units by a decimal mark."""
+    """Join raised cents to their units with a decimal mark. The words come in the order in which they are drawn."""
     words = _with_superscripts(words, aspect)
     if not _WRITTEN_RAISED.search(" ".join([word.text for word in words])):
         return words

@@ -16,7 +16,7 @@ _AMOUNT = re.compile(r"[$€£¥]?\d[\d.,'’]*[$€£¥]?")
 
 
 def shown_by(glyphs: Glyphs, difference: np.ndarray) -> np.ndarray:
-    """Which glyphs look like a dash in `difference`, which is the ink of the page's text."""
+    """Mark the glyphs that look like a dash in `difference`, which is the ink of the page's text."""
     widths = glyphs.ends[:, 0] - glyphs.starts[:, 0]
     is_dash = glyphs.level & (widths > 0.2 * glyphs.sizes)
     for shift in (-0.2, 0, 0.2):

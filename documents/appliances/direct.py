@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 
 def read_file(path: Path | str) -> list[PageReading]:
-    """Each page from its text layer where that can be trusted, else by OCR."""
+    """Read each page of a file: from its text layer where that can be trusted, else by OCR."""
     with opened(Path(path)) as original:
         pages = (original.page(number) for number in range(1, original.page_count + 1))
         return [page.inspect().reading or _rapid().read(rendering.for_ocr(page)) for page in pages]

@@ -44,12 +44,12 @@ class Glyphs(NamedTuple):
         return (self.starts[:, 0] + self.ends[:, 0]) / 2
 
     def sample(self, picture: np.ndarray, columns: np.ndarray, heights: np.ndarray) -> np.ndarray:
-        """For each level glyph, the picture in its column at these heights, in font sizes above its baseline."""
+        """Return, for each level glyph, the pixels in its column at these heights, in font sizes above its baseline."""
         rows = (self.starts[:, 1:] - heights * self.sizes[:, None]).astype(int)
         return picture[rows.clip(0, len(picture) - 1), columns.astype(int).clip(0, picture.shape[1] - 1)[:, None]]
 
     def overprinted(self) -> np.ndarray:
-        """Which glyphs repeat an earlier one in almost the same place, as is done for boldness or a shadow."""
+        """Mark the glyphs that repeat an earlier one in almost the same place, for boldness or a shadow."""
         across, down = self.starts.T
         downwards = np.argsort(down, kind="stable")
         rows = np.empty(len(down), int)
@@ -64,7 +64,7 @@ class Glyphs(NamedTuple):
 
 
 def placed(spans: list[Span], matrix: np.ndarray) -> Glyphs:
-    """The spans' glyphs in the picture that `matrix` leads to."""
+    """Return the spans' glyphs, with `matrix` applied to place them in the picture."""
     numbers, glyph_ids, origins, outlines = zip(*chain.from_iterable(span["chars"] for span in spans), strict=True)
     codes = np.array(numbers)
     starts = np.fromiter(chain.from_iterable(origins), float).reshape(-1, 2)

@@ -27,8 +27,8 @@ class GraniteDocling(ServedReader):
     edge = 2048  # What the model's processor scales to. With less, it invents sentences.
     image_tokens = 1150  # A square page. A4 costs 878.
 
-    def prompt(self, sheets: list[PageImage]) -> Json:
-        return {"content": [sheets[0].as_content(self.edge), {"type": "text", "text": "Convert this page to docling."}]}
+    def prompt(self, images: list[PageImage]) -> Json:
+        return {"content": [images[0].as_content(self.edge), {"type": "text", "text": "Convert this page to docling."}]}
 
     def parse(self, text: str) -> list[list[Block]]:
         if "</doctag>" not in text:

@@ -12,7 +12,7 @@ _LETTERS_ALLOWED = {0.15: 40, 0.85: 6, 1.0: 24}
 
 
 def amounts(mask: np.ndarray, boxes: np.ndarray) -> np.ndarray:
-    """How many pixels of `mask` are set in each box."""
+    """Count the pixels of `mask` that are set in each box."""
     sums = cv2.integral(mask.view(np.uint8))
     height, width = mask.shape
     left, top = np.clip(np.floor(boxes[:, :2]), 0, (width, height)).astype(int).T
@@ -25,7 +25,7 @@ def is_blank(page: np.ndarray) -> bool:
 
 
 def is_marked(page: np.ndarray) -> bool:
-    """Whether a scan shows more than dust, show-through and the shadows and holes along its edges."""
+    """Return whether a scan shows more than dust, show-through and the shadows and holes along its edges."""
     height, width = page.shape
     inner = page[height // 12 : height - height // 12, width // 12 : width - width // 12]
     small = cv2.resize(inner, (200, 200), interpolation=cv2.INTER_AREA)
@@ -33,7 +33,7 @@ def is_marked(page: np.ndarray) -> bool:
 
 
 def holds_writing(page: np.ndarray) -> bool:
-    """Whether a page of about 100 dpi shows more writing than a logo has."""
+    """Return whether a page of about 100 dpi shows more writing than a logo has."""
     letters = dict.fromkeys(_LETTERS_ALLOWED, 0.0)
     for middle, count in _rows_of_letters(page):
         letters[min(edge for edge in letters if middle <= edge)] += count
@@ -41,7 +41,7 @@ def holds_writing(page: np.ndarray) -> bool:
 
 
 def strokes(page: np.ndarray) -> np.ndarray:
-    """The upright edges of letters. Level rules leave none, and those of upright rules are too long."""
+    """Return a mask of the letters' upright edges. Level rules leave none, and upright rules are too long."""
     if page.shape[1] < 2:
         return np.zeros(page.shape, bool)
     edges = (cv2.absdiff(page[:, 1:], page[:, :-1]) > 30).view(np.uint8)
@@ -49,7 +49,7 @@ def strokes(page: np.ndarray) -> np.ndarray:
 
 
 def _rows_of_letters(page: np.ndarray) -> Iterator[tuple[float, float]]:
-    """How far down the page each row stands, and about how many letters it has."""
+    """Yield, for each row of letters, how far down the page it stands and about how many letters it has."""
     if is_blank(page):
         return
     edges = strokes(page).view(np.uint8)
@@ -70,6 +70,6 @@ def runs(mask: np.ndarray) -> np.ndarray:
 
 
 def marks(picture: np.ndarray) -> np.ndarray:
-    """Where the ink is in a picture of some text, dark on light or light on dark."""
+    """Return a mask of the ink in a picture of some text, whether dark on light or light on dark."""
     dark = cv2.threshold(picture, 0, 1, cv2.THRESH_BINARY_INV | cv2.THRESH_OTSU)[1].view(bool)
     return dark if np.count_nonzero(dark) < 0.55 * dark.size else ~dark

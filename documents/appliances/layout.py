@@ -41,19 +41,19 @@ def union(boxes: Iterable[Box]) -> Box:
 
 
 def overlap(one: Box, other: Box) -> bool:
-    """Whether two boxes share more than half of the narrower one's width and of the lower one's height."""
+    """Return whether two boxes share more than half of the narrower one's width and of the lower one's height."""
     across = min(one[2], other[2]) - max(one[0], other[0])
     down = min(one[3], other[3]) - max(one[1], other[1])
     return 2 * across > min(one[2] - one[0], other[2] - other[0]) and 2 * down > min(_height(one), _height(other))
 
 
 def lines(words: Sequence[Word], aspect: float = 0.707, gap: float = WIDE_GAP) -> list[Line]:
-    """The page's lines from top to bottom. The words may come in any order."""
+    """Group a page's words into lines, from top to bottom. The words may come in any order."""
     return [line_of(segments(row, aspect, gap)) for row in _rows(_runs(words, aspect))]
 
 
 def segments(words: Sequence[Word], aspect: float = 0.707, gap: float = WIDE_GAP) -> list[Segment]:
-    """One line's words from left to right, split wherever they are more than `gap` text heights apart."""
+    """Split one line's words, from left to right, wherever they are more than `gap` text heights apart."""
     ordered = sorted(words, key=lambda word: word.box[0])
     groups = [ordered[:1]] if ordered else []
     for before, word in pairwise(ordered):
@@ -82,7 +82,7 @@ def _middle(box: Box) -> float:
 
 
 def _runs(words: Sequence[Word], aspect: float) -> list[Segment]:
-    """Neighbours that were read one after the other stay together, even where their line bends."""
+    """Group neighbours that were read one after the other, so that they stay together where their line bends."""
     runs: list[list[Word]] = []
     for word in words:
         if runs and _follows(runs[-1][-1].box, word.box, aspect):

@@ -14,5 +14,5 @@ MAX_VIEW_WIDTH = 4000
 
 
 def fitting_scale(width: float, height: float, wanted: float) -> float:
-    """`wanted`, or the largest scale at which a page of this size stays within the limits."""
+    """Return the `wanted` scale, reduced if a page of this size would otherwise exceed the limits."""
     return min(wanted, (MAX_RENDERED_PIXELS / (width * height)) ** 0.5, MAX_RENDERED_SIDE / max(width, height))

@@ -43,7 +43,7 @@ def _text_height(words: Sequence[Word]) -> float:
 
 
 def _set_apart(words: Sequence[Word], aspect: float, size: float) -> tuple[list[Word], list[Word]]:
-    """The words in lines, and those that belong to none: watermarks, and text that runs up a margin."""
+    """Separate the words in lines from those in none: watermarks, and text that runs up a margin."""
     level: list[Word] = []
     asides: list[Word] = []
     for word in words:
@@ -57,12 +57,12 @@ def _set_apart(words: Sequence[Word], aspect: float, size: float) -> tuple[list[
 
 
 def escape(text: str) -> str:
-    """One line of a document, so that it opens no heading, table, tag or link."""
+    """Escape one line of a document, so that it opens no heading, table, tag or link."""
     return _MARKUP.sub(r"\\\g<0>", text)
 
 
 def _columns(lines: list[Line], em: float, depth: int = 3) -> Iterator[list[Line]]:
-    """Stretches of lines to be read one after the other. Only running text is split: a table keeps its rows."""
+    """Yield stretches of lines in reading order. Only running text is split into columns: a table keeps its rows."""
     gutter = _gutter(lines, em) if depth else None
     if gutter is None:
         yield lines
@@ -86,7 +86,7 @@ def _is_long(segment: Segment) -> bool:
 
 
 def _gutter(lines: list[Line], em: float) -> float | None:
-    """Just left of where most long segments start, away from the left margin."""
+    """Find the gap between two columns of text: just left of where most long segments start, off the margin."""
     margin = min((line.box[0] for line in lines), default=0)
     starts = [s.box[0] for line in lines for s in line.segments if _is_long(s) and s.box[0] > margin + 0.2]
     if len(starts) < 4:
@@ -180,6 +180,6 @@ def _table(lines: list[Line], spans: list[Span]) -> str:
 
 
 def pipe_table(rows: Sequence[Sequence[str]]) -> str:
-    """Rows of plain one-line text, all of one length, as a table whose head is the first."""
+    """Write rows as a markdown table, headed by the first. They must have equal lengths and one-line cells."""
     lines = ["|" + "|".join(escape(f" {cell} ").replace("|", "\\|") for cell in row) + "|" for row in rows]
     return "\n".join([lines[0], "|" + " --- |" * len(rows[0]), *lines[1:]])

@@ -19,12 +19,12 @@ class OriginalPage(Protocol):
     def inspect(self) -> InspectedPage: ...
 
     def ocr_scale(self) -> float:
-        """Pixels per unit at which OCR reads it best."""
+        """Return the pixels per unit at which OCR reads the page best."""
 
     def draw(
         self, matrix: np.ndarray, pixels: tuple[int, int], *, colour: bool = False, text: bool = True
     ) -> np.ndarray:
-        """The page as `matrix` places it on a white picture of that size. `text` is a text layer, if there is one."""
+        """Draw the page where `matrix` places it on a white picture. Without `text`, a text layer is left out."""
 
 
 class Original(Protocol):

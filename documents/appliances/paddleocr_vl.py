@@ -37,9 +37,9 @@ class PaddleOcrVl(ServedReader):
     edge = 2000
     image_tokens = 2100
 
-    def prompt(self, sheets: list[PageImage]) -> Json:
-        image = sheets[0].as_content(self.edge, enlarge=2 if sheets[0].longest_edge < SMALL else 1)
-        return {"content": [image, {"type": "text", "text": "Spotting:"}]}
+    def prompt(self, images: list[PageImage]) -> Json:
+        content = images[0].as_content(self.edge, enlarge=2 if images[0].longest_edge < SMALL else 1)
+        return {"content": [content, {"type": "text", "text": "Spotting:"}]}
 
     def parse(self, text: str) -> list[list[Block]]:
         *parts, rest = CORNERS.split(WRAPPER.sub("", text))
@@ -49,10 +49,10 @@ class PaddleOcrVl(ServedReader):
         boxes = [box_on_grid(re.findall(r"\d+", tokens), 1000) for tokens in corners]
         return [[Block(box, line) for box, line in zip(boxes, lines, strict=True)]]
 
-    def reading(self, blocks: list[Block], sheet: PageImage) -> PageReading:
-        """The lines come without structure, so tables and headings are found from where they stand."""
-        words, text = markdown.compose([word for block in blocks for word in block.words(sheet)], sheet.aspect)
-        return PageReading(status="ok", markdown=text, words=words, aspect=sheet.aspect)
+    def reading(self, blocks: list[Block], image: PageImage) -> PageReading:
+        """Make a page's reading. The model gives only lines, so tables and headings are found from their places."""
+        words, text = markdown.compose([word for block in blocks for word in block.words(image)], image.aspect)
+        return PageReading(status="ok", markdown=text, words=words, aspect=image.aspect)
 
 
 if __name__ == "__main__":

@@ -76,7 +76,7 @@ class Pdf:
 
 
 def _is_whole(path: Path) -> bool:
-    """MuPDF repairs a file that was cut off by leaving out what is missing, without saying so."""
+    """Return whether the file ends as a PDF should. MuPDF silently leaves out what a cut-off file lacks."""
     with path.open("rb") as file:
         file.seek(max(0, path.stat().st_size - 65_536))
         _, marker, rest = file.read().rpartition(b"%%EOF")
@@ -141,7 +141,7 @@ class PdfPage:
         return reading
 
     def _notes(self, words: list[Word], placed: np.ndarray, pixels: tuple[int, int]) -> Iterator[Mark]:
-        """What stamps, typed notes and sticky notes say."""
+        """Yield a mark with the text of each stamp, typed note and sticky note."""
         for note in islice(self._page.annots(_NOTES), _MOST_NOTES) if self._page.first_annot else ():
             corners = geometry.moved(np.reshape(tuple(note.rect), (2, 2)), placed)
             (box,) = geometry.fractions(np.sort(corners, axis=0).reshape(1, 4), pixels)

@@ -51,7 +51,7 @@ class Picture:
         self.page_count = len(self._offsets) or 1
 
     def frame(self, number: int) -> Image.Image:
-        """A page as the file stores it, not yet decoded."""
+        """Open a page as the file stores it, without decoding it yet."""
         self._open_page.close()
         file = tiff.StartingAt(self._path, self._offsets[number - 1]) if self._offsets else self._path.open("rb")
         self._open_page.enter_context(file)
@@ -67,7 +67,7 @@ class Picture:
 
 
 class PicturePage:
-    """Valid until its picture is asked for another page."""
+    """One page of an image file. It is valid only until its `Picture` is asked for another page."""
 
     def __init__(self, image: Image.Image, number: int) -> None:
         if image.width * image.height > (limits.MAX_JPEG_PIXELS if image.format in _JPEGS else limits.MAX_IMAGE_PIXELS):
@@ -116,7 +116,7 @@ class PicturePage:
 
 
 def _eight_bits(values: np.ndarray) -> np.ndarray:
-    """Scaled by the brightest value, since scanners put 10 to 16 bits into these files."""
+    """Reduce pixels to eight bits, scaled by the brightest, since scanners put 10 to 16 bits into these files."""
     native = values.astype(values.dtype.newbyteorder("="), copy=False)
     return cv2.convertScaleAbs(native, alpha=255 / (float(native.max()) or 1))
 
@@ -129,7 +129,7 @@ def _on_white(image: Image.Image, mode: str) -> Image.Image:
 
 
 def warp(source: np.ndarray, matrix: np.ndarray, pixels: tuple[int, int]) -> np.ndarray:
-    """`source` as `matrix` places it on a white picture. Only the part that shows is touched."""
+    """Draw `source` where `matrix` places it on a white picture. Only the part that shows is processed."""
     if pixels == source.shape[1::-1] and np.allclose(matrix, np.eye(2, 3), atol=1e-6):
         return source
     corners = np.array([[0, 0, 1], [pixels[0], 0, 1], [0, pixels[1], 1], [*pixels, 1]])

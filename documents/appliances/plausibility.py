@@ -16,7 +16,7 @@ _MAX_OVERPRINTED = 2000
 
 
 def is_garbage(words: list[str]) -> bool:
-    """Whether a font's codes lead to other characters than its glyphs show."""
+    """Return whether a font's codes lead to other characters than its glyphs show."""
     if _UNMAPPED.search("".join(words)):
         return True
     sample = [word for word in words[:: 1 + len(words) // _SAMPLE] if any(map(str.isalnum, word))]
@@ -28,10 +28,10 @@ def is_garbage(words: list[str]) -> bool:
 
 
 def repeats(words: list[str], boxes: np.ndarray, level: np.ndarray) -> set[int] | None:
-    """The words that are drawn a second time, for boldness or a shadow.
+    """Return the indexes of the words that are drawn a second time, for boldness or a shadow.
 
-    None when two different words share a place. That is the trace of a correction painted over the page, and either
-    may be the hidden one. Boxes are in pixels, and `level` says which words are.
+    Return None when two different words share a place. That is the trace of a correction painted over the page, and
+    either may be the hidden one. Boxes are in pixels, and `level` says which words are horizontal.
     """
     suspects = np.flatnonzero(level)[_crowded(boxes[level])] if level.any() else np.array([], int)
     found: set[int] = set()
@@ -48,7 +48,7 @@ def repeats(words: list[str], boxes: np.ndarray, level: np.ndarray) -> set[int] 
 
 
 def _crowded(boxes: np.ndarray) -> np.ndarray:
-    """Which boxes have a middle part that meets another's. They are counted on a raster, in time linear in both."""
+    """Mark the boxes whose middle part meets another's. They are counted on a raster, which takes linear time."""
     inset = (boxes[:, 3:] - boxes[:, 1:2]) * (0.05, 0.27, -0.05, -0.27)
     cores = np.clip(np.rint((boxes + inset) / 2), 0, 4000).astype(int)
     left, top, right, bottom = cores.T

@@ -59,7 +59,7 @@ class Proofreader:
         return [readings[spot] for spot in spots]
 
     def _read_picture(self, page: OriginalPage, spot: Spot) -> SpotReading:
-        """Each line of the picture's text is a line of the answer."""
+        """Read a drawing that may be a stamp, and return its text line by line."""
         canvas = geometry.turn(page.size, spot.rotation)[1]
         extent = (np.subtract(spot.box[2:], spot.box[:2]) * canvas).tolist()
         if min(extent) <= 0:
@@ -107,7 +107,7 @@ def _lines_at(page: OriginalPage, spot: Spot) -> list[Line]:
 
 
 def _bands(marks: np.ndarray) -> list[tuple[int, int, int, int]]:
-    """For each line the rows that are its own, and between them those of its letters' bodies."""
+    """Find each line's pixel rows: its top, the top and bottom of its letters' bodies, and its bottom."""
     strokes = np.count_nonzero(marks[:, 1:] != marks[:, :-1], axis=1)  # Few in a rule, many in a row of letters.
     strokes = np.maximum(0, strokes - min(strokes.min(), 4))  # Less a cell's borders.
     for start, end in ink.runs(marks.mean(axis=1) > 0.85):  # A line through the letters does not part them.
@@ -126,7 +126,7 @@ def _bands(marks: np.ndarray) -> list[tuple[int, int, int, int]]:
 
 
 def _framed(line: np.ndarray, first: int, last: int, paper: float) -> Line:
-    """The line on clean paper, so that no neighbour is read with it."""
+    """Put the line on clean paper, so that no neighbour is read with it."""
     height = max(8, round(_ROOM * (last - first)))
     framed = cv2.copyMakeBorder(line, height, height, height // 8, height // 8, cv2.BORDER_CONSTANT, value=[paper])
     width = framed.shape[1]

@@ -38,7 +38,7 @@ class Rapid:
         return Transcription(model=self.hello.model, pages=[self.read(_pixels(path)) for path in request.paths])
 
     def read(self, page: np.ndarray) -> PageReading:
-        """`page` is grey."""
+        """Read a grey picture of a page."""
         blank = PageReading(status="blank", aspect=round(page.shape[1] / page.shape[0], 5))
         if ink.is_blank(page):
             return blank

@@ -17,7 +17,7 @@ def for_ocr(page: OriginalPage, edge: int | None = None) -> np.ndarray:
 
 
 def write_for_ocr(page: OriginalPage, path: Path, edge: int | None = None) -> None:
-    """As PGM, which is a header and the bare pixels."""
+    """Write the page's picture for OCR as PGM, which is a header and the bare pixels."""
     pixels = np.ascontiguousarray(for_ocr(page, edge))
     with path.open("wb") as file:
         file.write(b"P5\n%d %d\n255\n" % pixels.shape[::-1])

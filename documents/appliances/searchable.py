@@ -20,7 +20,7 @@ class Searchable:
     hello = Hello(model="searchable-pdf")
 
     def __call__(self, request: Request) -> Written:
-        """The paths are the pages, and a file with the reading of each on a line of its own."""
+        """Write the searchable PDF. The request's paths are the document, and a file with one reading on each line."""
         path, readings = request.paths
         target = Path(request.options["folder"]) / "searchable.pdf"
         with opened(path) as original, _copy_of(path) as pdf, readings.open("rb") as lines:
@@ -41,7 +41,7 @@ class Searchable:
 
 
 def _copy_of(path: Path) -> pymupdf.Document:
-    """A PDF's pages without its scripts, links and attachments. Empty for a picture."""
+    """Copy a PDF's pages without its scripts, links and attachments. For a picture, return an empty PDF."""
     copy = pymupdf.open()
     if media.of_file(path) == media.PDF:
         with pymupdf.open(path, filetype="pdf") as source:
@@ -65,7 +65,7 @@ def _redraw(
 
 
 def _lay_on(page: pymupdf.Page, reading: PageReading, rotation: float) -> None:
-    """The words' boxes are on the upright canvas, which shares its centre with the page."""
+    """Write the words invisibly onto the page. Their boxes are on the upright canvas, which has the same centre."""
     stored = page.rotation
     page.set_rotation(0)
     rotation -= stored  # A PDF's own turns clockwise.

@@ -16,7 +16,7 @@ _MOST = 4  # The largest ones on a page.
 
 
 def find(picture: np.ndarray) -> np.ndarray:
-    """Boxes in pixels, in a picture of about 100 dpi from which the page's common text has been removed."""
+    """Return the pixel boxes of possible stamps, in a picture of about 100 dpi without the page's common text."""
     if min(picture.shape) < _SHRINK * _SHORTER_SIDE:
         return np.zeros((0, 4))
     small = cv2.resize(picture, None, fx=1 / _SHRINK, fy=1 / _SHRINK, interpolation=cv2.INTER_AREA)
@@ -37,5 +37,5 @@ def find(picture: np.ndarray) -> np.ndarray:
 
 
 def mark(words: list[Word]) -> Mark:
-    """The words as one stamp."""
+    """Join the words into the mark of one stamp."""
     return Mark("stamp", layout.union(word.box for word in words), " ".join(word.text for word in words))

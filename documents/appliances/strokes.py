@@ -20,7 +20,7 @@ _MOST_LINES = 1000
 
 
 def struck(glyphs: Glyphs, firsts: np.ndarray, background: np.ndarray) -> np.ndarray:
-    """Which glyphs are struck through. Words start at `firsts`, and `background` is the page without its text."""
+    """Mark the glyphs that are struck through. Words start at `firsts`, and `background` is the textless page."""
     found = np.isin(glyphs.codes, _COMBINING_STROKES)
     found[:-1] |= found[1:]
     core = glyphs.sample(background, glyphs.middles, _HEIGHTS[_CORE])
@@ -53,7 +53,7 @@ def marks(words: list[Word], aspect: float) -> list[Mark]:
 
 
 def erased(background: np.ndarray, found: list[Mark]) -> np.ndarray:
-    """The page without what is drawn over its struck words, since a scribble looks like writing."""
+    """Return the page without what is drawn over its struck words, since a scribble looks like writing."""
     boxes = np.array([mark.box for mark in found if mark.kind == "struck"]).reshape(-1, 4) * (
         background.shape[::-1] * 2
     )
@@ -68,13 +68,13 @@ def _thinner_than(picture: np.ndarray, shape: tuple[int, int]) -> np.ndarray:
 
 
 def _crosses_out(stats: np.ndarray, shape: tuple[int, ...]) -> bool:
-    """Whether this is one or two bare lines from corner to corner of much of the page."""
+    """Return whether this is one or two bare lines from corner to corner of much of the page."""
     _, _, width, height, area = stats.tolist()
     return width > 0.4 * shape[1] and height > 0.15 * shape[0] and area < 2 * _THICKEST * width
 
 
 def _is_stroke(line: np.ndarray, corner: tuple[int, int], under: Glyphs, thin: np.ndarray) -> bool:
-    """Whether a line over these glyphs was meant for them, and is no part of a frame, a grid or a picture.
+    """Return whether a line over these glyphs was meant for them, and is no part of a frame, a grid or a picture.
 
     `line` is its mask, whose top left `corner` is in `thin`, the page's thin ink.
     """
@@ -96,6 +96,6 @@ def _is_stroke(line: np.ndarray, corner: tuple[int, int], under: Glyphs, thin: n
 
 
 def _turns(thin: np.ndarray, x: int, y: int, reach: int) -> bool:
-    """Whether ink goes on up or down from this point."""
+    """Return whether ink goes on up or down from this point."""
     inked = thin[:, max(0, x - reach) : x + reach].max(axis=1) > 0
     return any(len(side) == reach and side.all() for side in (inked[max(0, y - reach) : y], inked[y + 1 :][:reach]))

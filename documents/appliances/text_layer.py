@@ -33,7 +33,7 @@ class _Seen(NamedTuple):
 
 
 def painted(spans: list[Span]) -> list[Span]:
-    """The spans that put ink on the page, which those of a scanner's OCR layer do not."""
+    """Keep the spans that put ink on the page, which those of a scanner's OCR layer do not."""
     if sum(len(span["chars"]) for span in spans) > limits.MAX_GLYPHS:
         raise Failure("input", reasons.PAGE_TOO_MANY_CHARACTERS.format(limit=limits.MAX_GLYPHS))
     return [span for span in spans if span["type"] < 2 and span["opacity"] > 0 and span["chars"]]
@@ -135,7 +135,7 @@ def _word_starts(glyphs: Glyphs, spaced: np.ndarray) -> np.ndarray:
 
 
 def _letter_spaced(gap: np.ndarray, spaced: np.ndarray) -> np.ndarray:
-    """Which gaps are among three equal ones in a row: the letters of one word, set apart for effect."""
+    """Mark the gaps that are among three equal ones in a row, as in a word whose letters are set apart."""
     if len(gap) < 3:
         return np.zeros(len(gap), bool)
     equal = (np.abs(np.diff(gap)) < 0.06) & ~spaced[1:] & ~spaced[:-1]

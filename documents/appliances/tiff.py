@@ -33,7 +33,7 @@ def _page_offsets(path: Path, *version: int) -> list[int]:
 
 
 class _Bounded(io.FileIO):
-    """An offset that no file can have is the file's fault, and must not look like the disk's."""
+    """A file that raises `ValueError` for an impossible offset, so that damage is not taken for a disk's fault."""
 
     def seek(self, offset: int, whence: int = io.SEEK_SET) -> int:
         if not -FARTHEST < offset < FARTHEST:

@@ -32,12 +32,12 @@ class UnlimitedOcr(ServedReader):
     image_tokens = 1520
     shared_image_tokens = 275
 
-    def prompt(self, sheets: list[PageImage]) -> Json:
-        alone = len(sheets) == 1
-        text = "<image>" * len(sheets) + ("document parsing." if alone else "Multi page parsing.")
-        images = [sheet.as_content(self.edge if alone else SHARED_EDGE) for sheet in sheets]
+    def prompt(self, images: list[PageImage]) -> Json:
+        alone = len(images) == 1
+        text = "<image>" * len(images) + ("document parsing." if alone else "Multi page parsing.")
+        contents = [image.as_content(self.edge if alone else SHARED_EDGE) for image in images]
         return {
-            "content": [{"type": "text", "text": text}, *images],
+            "content": [{"type": "text", "text": text}, *contents],
             "vllm_xargs": {"ngram_size": 35, "window_size": 128 if alone else 1024},
         }
 

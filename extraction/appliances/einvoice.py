@@ -50,7 +50,7 @@ def extract(dossier: Dossier, original: Path) -> Extraction:
     findings = findings_of(load_schema(dossier.schemas[SCHEMA]), statements, dossier.pages, bare=kind == media.XML)
     # A reminder may carry the XML of the invoice that it is about, and show all of its values.
     confidence = 1.0 if kind == media.XML or dossier.schema_name else 1 - look_alike_probability(dossier)
-    problems = list(dict.fromkeys(problem for said in statements for problem in said.problems))
+    problems = list(dict.fromkeys(problem for statement in statements for problem in statement.problems))
     return Extraction(
         model=MODEL, schema_name=SCHEMA, schema_confidence=max(confidence, 0), findings=findings, problems=problems
     )

@@ -42,10 +42,10 @@ class LanguageModel:
         document = Excerpt.whole(dossier.pages)
         if not document.lines:
             return self._of_nothing(dossier)
-        with self._fleet.line(request) as line:
-            interview = Interview(line, document)
+        with self._fleet.connection(request) as connection:
+            interview = Interview(connection, document)
             name, confidence = (dossier.schema_name, 1.0) if dossier.schema_name else _type_of(dossier, interview)
-            extraction = Extraction(model=line.server.model, schema_name=name, schema_confidence=confidence)
+            extraction = Extraction(model=connection.server.model, schema_name=name, schema_confidence=confidence)
             if not name:
                 return extraction
             schema = load_schema(dossier.schemas[name])

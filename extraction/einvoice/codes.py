@@ -64,7 +64,7 @@ def _unspelled(name: str, value: str, rivals: list[PrintedMatch], basis: Printed
 
 
 def _is_owed(comparison: Comparison) -> bool:
-    return Decimal(comparison.said.get("gross_total") or 0) > 0
+    return Decimal(comparison.statement.get("gross_total") or 0) > 0
 
 
 def _is_close(sign: PrintedMatch, amount: PrintedMatch) -> bool:

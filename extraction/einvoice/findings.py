@@ -24,35 +24,35 @@ def findings_of(schema: Schema, statements: list[Statement], pages: list[PageRea
     Of several e-invoices in one file, the one that the pages show counts. Values in which they differ are doubted.
     """
     printed = Printed(schema, pages)
-    said = next((s for s in statements if printed.text(s.get("invoice_number") or "")), statements[0])
+    statement = next((s for s in statements if printed.text(s.get("invoice_number") or "")), statements[0])
     findings = []
-    for finding in _compared(schema, said, printed, bare=bare):
+    for finding in _compared(schema, statement, printed, bare=bare):
         if bare:
             finding = _own_evidence(finding)
         versions = {other.values[finding.place] for other in statements if finding.place in other.values}
-        doubt = said.doubts.get(finding.place) or (doubts.SEVERAL_VALUES if len(versions) > 1 else finding.doubt)
+        doubt = statement.doubts.get(finding.place) or (doubts.SEVERAL_VALUES if len(versions) > 1 else finding.doubt)
         signals = {"xml": 1.0, "bare_xml": 1.0} if bare else {"xml": 1.0}
         findings.append(finding.model_copy(update={"doubt": doubt, "signals": signals}))
-    return findings if bare else [*findings, *_rows_left_out(schema, said, printed)]
+    return findings if bare else [*findings, *_rows_left_out(schema, statement, printed)]
 
 
-def _rows_left_out(schema: Schema, said: Statement, printed: Printed) -> Iterator[Finding]:
+def _rows_left_out(schema: Schema, statement: Statement, printed: Printed) -> Iterator[Finding]:
     """Read from the pages the lists that the XML lacks. The profiles MINIMUM and BASIC WL have no lines."""
-    totals = {name: value for name in TOTALS if (value := said.get(name))}
+    totals = {name: value for name in TOTALS if (value := statement.get(name))}
     for name, spec in schema.fields.items():
-        if spec.columns and not said.rows(name):
+        if spec.columns and not statement.rows(name):
             yield from read_rows(spec, schema, printed.pages, printed.conventions, totals)
 
 
-def _compared(schema: Schema, said: Statement, printed: Printed, *, bare: bool) -> Iterator[Finding]:
-    comparison = Comparison(said, printed)
+def _compared(schema: Schema, statement: Statement, printed: Printed, *, bare: bool) -> Iterator[Finding]:
+    comparison = Comparison(statement, printed)
     second = None if bare else SecondReading(schema, printed.pages, comparison)
-    gross = said.get("gross_total")
+    gross = statement.get("gross_total")
     total = comparison.best_match("gross_total", Kind.AMOUNT, gross) if gross else None
     for name, spec in schema.fields.items():
-        value = said.get(name)
+        value = statement.get(name)
         if spec.many:
-            yield from locate_rows(spec, said.rows(name), printed, in_order=name != "tax_lines")
+            yield from locate_rows(spec, statement.rows(name), printed, in_order=name != "tax_lines")
         elif spec.kind is Kind.CURRENCY and value:
             yield codes.currency(value, comparison, total)
         elif name == "document_type" and value:

@@ -39,19 +39,19 @@ def disputed(finding: Finding, rivals: list[PrintedMatch]) -> Finding:
 
 
 class Comparison:
-    def __init__(self, said: Statement, printed: Printed) -> None:
-        self.said, self.printed = said, printed
-        self._taxes = said.rows("tax_lines")
-        self._title_lines = {seen.cell.line for seen in printed.text(said.get("invoice_number") or "")}
+    def __init__(self, statement: Statement, printed: Printed) -> None:
+        self.statement, self.printed = statement, printed
+        self._taxes = statement.rows("tax_lines")
+        self._title_lines = {seen.cell.line for seen in printed.text(statement.get("invoice_number") or "")}
 
     def finding(self, spec: FieldSpec) -> Finding:
-        value = self.said.get(spec.name)
+        value = self.statement.get(spec.name)
         if value is None:
             return self._absent(spec)
         if spec.kind is Kind.NAME:
             return self._name(spec.name, value)
         if spec.kind is Kind.IBAN:
-            value = next((iban for iban in self.said.ibans if self.printed.text(iban)), value)
+            value = next((iban for iban in self.statement.ibans if self.printed.text(iban)), value)
         match = self.best_match(spec.name, spec.kind, value)
         rivals = self._contradictions(spec, value, match)
         if not match:
@@ -66,7 +66,7 @@ class Comparison:
     def is_contradicted_by(self, spec: FieldSpec, value: str, other: str) -> bool:
         """Return whether another reading of the page can stand against the XML's value."""
         if spec.kind is Kind.NAME:  # Readers differ on where a name ends, so only a change of sides counts.
-            others = (self.said.get(party) or "" for party in PARTIES if party != spec.name)
+            others = (self.statement.get(party) or "" for party in PARTIES if party != spec.name)
             return any(name != value and same_value(Kind.NAME, other, name) for name in others)
         if spec.kind is not Kind.VAT_ID and other in self._told_otherwise(spec.name):
             return False
@@ -96,7 +96,7 @@ class Comparison:
         if spec.kind is Kind.NUMBER:
             return False  # A percentage stands before its label as often as after it.
         owners = [name for name, level in match.label.items() if level == LABEL and name != OTHER]
-        sizes = {(self.said.get(name) or value).lstrip("-") for name in owners}
+        sizes = {(self.statement.get(name) or value).lstrip("-") for name in owners}
         return self._level(spec.name, match) == FOREIGN and bool(sizes) and value.lstrip("-") not in sizes
 
     def best_match(self, name: str, kind: Kind, value: str) -> PrintedMatch | None:
@@ -127,7 +127,7 @@ class Comparison:
 
     def _same_sign(self, name: str, seen: PrintedMatch, value: str) -> bool:
         """Return whether the printed sign fits. Only a credit or a negative value may have its total printed so."""
-        credits = self.said.get("document_type") in ("credit_note", "corrective") or value.startswith("-")
+        credits = self.statement.get("document_type") in ("credit_note", "corrective") or value.startswith("-")
         return credits or name not in ("gross_total", "net_total", "amount_due") or not seen.values[0].startswith("-")
 
     def _rivals(self, spec: FieldSpec, value: str | None, match: PrintedMatch | None, least: int) -> list[PrintedMatch]:
@@ -162,19 +162,21 @@ class Comparison:
     def _told_otherwise(self, name: str) -> Iterator[str]:
         """Values that a label of this field may stand over without contradicting the XML."""
         others = {"seller_vat_id": "buyer_vat_id", "buyer_vat_id": "seller_vat_id", "due_date": "discount_date"}
-        yield self.said.get(others.get(name, "")) or ""
+        yield self.statement.get(others.get(name, "")) or ""
         if name == "iban":
-            yield from self.said.ibans
+            yield from self.statement.ibans
 
     def _explained(self, name: str) -> set[Decimal]:
         """Return the other amounts that may bear this total's label, such as subtotals and the tax summary's cells."""
-        gross, due, prepaid = (Decimal(self.said.get(n) or 0) for n in ("gross_total", "amount_due", "prepaid_amount"))
+        gross, due, prepaid = (
+            Decimal(self.statement.get(n) or 0) for n in ("gross_total", "amount_due", "prepaid_amount")
+        )
         if name == "gross_total":
             return {abs(due)} if abs(gross - prepaid - due) < 1 else set()
-        if name not in ("net_total", "tax_total") or sum(self._parts(name)) != Decimal(self.said.get(name) or 0):
+        if name not in ("net_total", "tax_total") or sum(self._parts(name)) != Decimal(self.statement.get(name) or 0):
             return {Decimal(0)} if name == "prepaid_amount" else set()
         cells = [tax.get(column) for tax in self._taxes for column in ("net", "tax", "rate")]
-        return {abs(Decimal(cell)) for cell in [*cells, self.said.line_total] if cell}
+        return {abs(Decimal(cell)) for cell in [*cells, self.statement.line_total] if cell}
 
     def _parts(self, name: str) -> list[Decimal]:
         """Return a total's share for each tax rate."""
@@ -186,14 +188,14 @@ class Comparison:
             return self._term_of_payment(value)
         if name not in TOTALS:
             return None
-        gross = self.said.get("gross_total")
+        gross = self.statement.get("gross_total")
         if name != "gross_total" and gross and not Decimal(value):
             return self.best_match("gross_total", Kind.AMOUNT, gross)
         seen = [self.best_match(name, Kind.AMOUNT, str(part)) for part in self._parts(name) if part]
         return seen[0] if seen and all(seen) and sum(self._parts(name)) == Decimal(value) else None
 
     def _term_of_payment(self, value: str) -> PrintedMatch | None:
-        if not (issued := self.said.get("issue_date")):
+        if not (issued := self.statement.get("issue_date")):
             return None
         days = (datetime.date.fromisoformat(value) - datetime.date.fromisoformat(issued)).days
         return next((seen for seen in self.printed.of_kind(Kind.DURATION) if f"{days} days" in seen.values), None)
@@ -208,7 +210,9 @@ class Comparison:
         if not rivals:
             return finding
         worded = (
-            find_all(spec.kind, self.said.payment_terms, self.printed.conventions) if spec.kind is Kind.DATE else []
+            find_all(spec.kind, self.statement.payment_terms, self.printed.conventions)
+            if spec.kind is Kind.DATE
+            else []
         )
         agreed = all(any(span.values == seen.values for span in worded) for seen in rivals)
         return disputed(finding, rivals).model_copy(update={"doubt": ""} if agreed else {})

@@ -8,7 +8,7 @@ from pathlib import Path
 import pymupdf
 
 from documents.appliances.protocol import Failure
-from extraction.einvoice import reasons, sheet
+from extraction.einvoice import reasons, rendition_html
 from extraction.einvoice.terms import EInvoice
 
 MAX_BLOCKS = 50_000
@@ -18,7 +18,7 @@ BODY = PAGE + (50, 50, -50, -62)  # noqa: RUF005
 
 
 def write_rendition(invoice: EInvoice, path: Path) -> None:
-    blocks = list(islice(sheet.blocks(invoice), MAX_BLOCKS + 1))
+    blocks = list(islice(rendition_html.blocks(invoice), MAX_BLOCKS + 1))
     if len(blocks) > MAX_BLOCKS:
         raise Failure("input", reasons.EINVOICE_TOO_LONG_TO_SHOW.format(limit=MAX_BLOCKS))
     buffer = io.BytesIO()
@@ -48,7 +48,7 @@ class _Setter:
         self._device = writer.begin_page(PAGE)
         self._top = BODY.y0
 
-    def set(self, block: sheet.Block) -> None:
+    def set(self, block: rendition_html.Block) -> None:
         story, fits, bottom = self._place(block.html)
         if not fits:
             self._writer.end_page()

@@ -64,42 +64,42 @@ class Statement:
 
 
 def statement_of(invoice: EInvoice) -> Statement:
-    terms, totals, said = invoice.terms, invoice.first("totals"), Statement()
-    said.put("document_type", Kind.CHOICE, DOCUMENT_TYPES.get(terms.get("type_code", ""), "invoice"))
-    said.put("currency", Kind.CURRENCY, terms.get("currency"))
+    terms, totals, statement = invoice.terms, invoice.first("totals"), Statement()
+    statement.put("document_type", Kind.CHOICE, DOCUMENT_TYPES.get(terms.get("type_code", ""), "invoice"))
+    statement.put("currency", Kind.CURRENCY, terms.get("currency"))
     for name in ("invoice_number", "order_number", "preceding_invoice", "payment_reference"):
-        said.put(name, Kind.IDENTIFIER, terms.get(name))
+        statement.put(name, Kind.IDENTIFIER, terms.get(name))
     for name in ("issue_date", "service_date"):
-        said.put(name, Kind.DATE, terms.get(name))
+        statement.put(name, Kind.DATE, terms.get(name))
     for party in ("seller", "buyer"):
-        said.put(f"{party}_name", Kind.NAME, invoice.first(party).get("name"))
-        said.put(f"{party}_vat_id", Kind.VAT_ID, invoice.first(party).get("vat_id"))
+        statement.put(f"{party}_name", Kind.NAME, invoice.first(party).get("name"))
+        statement.put(f"{party}_vat_id", Kind.VAT_ID, invoice.first(party).get("vat_id"))
     for name in TOTALS:
-        said.put(name, Kind.AMOUNT, totals.get(name))
-    said.line_total = canonical(Kind.AMOUNT, totals.get("line_total", ""))
-    _put_payment(said, invoice)
-    _put_terms(said, invoice)
-    _put_rows(said, invoice)
+        statement.put(name, Kind.AMOUNT, totals.get(name))
+    statement.line_total = canonical(Kind.AMOUNT, totals.get("line_total", ""))
+    _put_payment(statement, invoice)
+    _put_terms(statement, invoice)
+    _put_rows(statement, invoice)
     for name in REQUIRED:
-        if not said.get(name):
-            said.doubts.setdefault((name, None, ""), doubts.UNSURE_ABSENT)
-    said.problems = _problems(said, invoice)
-    return said
+        if not statement.get(name):
+            statement.doubts.setdefault((name, None, ""), doubts.UNSURE_ABSENT)
+    statement.problems = _problems(statement, invoice)
+    return statement
 
 
 def is_a_test(invoice: EInvoice) -> bool:
     return invoice.terms.get("test_indicator", "").lower() in ("true", "1")
 
 
-def _problems(said: Statement, invoice: EInvoice) -> list[str]:
+def _problems(statement: Statement, invoice: EInvoice) -> list[str]:
     """Return the reasons why the e-invoice as a whole needs a person.
 
     Some senders give a credit note minus signs as on paper. By the standard, those make it a demand.
     """
-    totals = (Decimal(said.get(name) or 0) for name in ("gross_total", "amount_due"))
+    totals = (Decimal(statement.get(name) or 0) for name in ("gross_total", "amount_due"))
     found = {
         reasons.IS_A_TEST: is_a_test(invoice),
-        reasons.NEGATIVE_CREDIT: said.get("document_type") == "credit_note" and min(totals) < 0,
+        reasons.NEGATIVE_CREDIT: statement.get("document_type") == "credit_note" and min(totals) < 0,
         reasons.ONLY_FOR_TAX: "is_only_for_tax" in invoice.terms,
         reasons.UNKNOWN_TYPE: "has_unknown_type" in invoice.terms,
         reasons.HOLDS_MORE: "second_invoice" in invoice.terms,
@@ -127,59 +127,59 @@ def _decimal(text: str, places: int) -> str:
     return f"{whole}.{fraction.rstrip('0').ljust(places, '0')}".rstrip(".")
 
 
-def _put_payment(said: Statement, invoice: EInvoice) -> None:
+def _put_payment(statement: Statement, invoice: EInvoice) -> None:
     means = invoice.groups["means"]
-    accounts = (squash(entry.get("account", "")).upper() for entry in means)
-    said.ibans = list(dict.fromkeys(filter(_IBAN.fullmatch, accounts)))
-    said.put("iban", Kind.IBAN, next(iter(said.ibans), None))
-    methods = (PAYMENT_METHODS.get(entry.get("code", "")) for entry in means)
-    settled = said.get("amount_due") == "0.00" and said.get("prepaid_amount") not in (None, "0.00")
-    said.put("payment_method", Kind.CHOICE, "paid" if settled else next(filter(None, methods), None))
+    accounts = (squash(group.get("account", "")).upper() for group in means)
+    statement.ibans = list(dict.fromkeys(filter(_IBAN.fullmatch, accounts)))
+    statement.put("iban", Kind.IBAN, next(iter(statement.ibans), None))
+    methods = (PAYMENT_METHODS.get(group.get("code", "")) for group in means)
+    settled = statement.get("amount_due") == "0.00" and statement.get("prepaid_amount") not in (None, "0.00")
+    statement.put("payment_method", Kind.CHOICE, "paid" if settled else next(filter(None, methods), None))
 
 
-def _put_terms(said: Statement, invoice: EInvoice) -> None:
+def _put_terms(statement: Statement, invoice: EInvoice) -> None:
     """Enter the due date and the first discount. A discount's last day may be listed as a due date of its own."""
-    entries = invoice.groups["payment_terms"]
-    said.payment_terms = "\n".join(entry["text"] for entry in entries if "text" in entry)
-    discounts = [(entry, found) for entry in entries if (found := _discount(entry, said.get("issue_date")))]
-    plain = [entry for entry in entries if len(entries) == 1 or not _discount(entry, None)]
+    groups = invoice.groups["payment_terms"]
+    statement.payment_terms = "\n".join(group["text"] for group in groups if "text" in group)
+    discounts = [(group, found) for group in groups if (found := _discount(group, statement.get("issue_date")))]
+    plain = [group for group in groups if len(groups) == 1 or not _discount(group, None)]
     due_dates = [invoice.terms["due_date"]] if "due_date" in invoice.terms else _due_dates(plain)
-    said.put("due_date", Kind.DATE, next(iter(due_dates), None))
+    statement.put("due_date", Kind.DATE, next(iter(due_dates), None))
     if len(due_dates) > 1:
-        said.doubts["due_date", None, ""] = doubts.SEVERAL_VALUES
+        statement.doubts["due_date", None, ""] = doubts.SEVERAL_VALUES
     if discounts:
-        entry, (percent, last_day) = discounts[0]
-        own_date = entry.get("due_date") if len(entries) > 1 else None
-        _put_discount(said, percent, own_date or last_day, _discount_base(entry))
+        group, (percent, last_day) = discounts[0]
+        own_date = group.get("due_date") if len(groups) > 1 else None
+        _put_discount(statement, percent, own_date or last_day, _discount_base(group))
 
 
-def _put_discount(said: Statement, percent: str, last_day: str | None, base: str | None) -> None:
-    whole = {None, said.get("gross_total"), said.get("amount_due")}
+def _put_discount(statement: Statement, percent: str, last_day: str | None, base: str | None) -> None:
+    whole = {None, statement.get("gross_total"), statement.get("amount_due")}
     if (base and (canonical(Kind.AMOUNT, base) or base)) in whole:
-        said.put("discount_percent", Kind.NUMBER, percent)
-        said.put("discount_date", Kind.DATE, last_day)
+        statement.put("discount_percent", Kind.NUMBER, percent)
+        statement.put("discount_date", Kind.DATE, last_day)
     else:
-        said.doubts["discount_percent", None, ""] = reasons.PARTIAL_DISCOUNT
+        statement.doubts["discount_percent", None, ""] = reasons.PARTIAL_DISCOUNT
         until = canonical(Kind.DATE, last_day or "")
-        said.partial_discount = f"{percent} % of {base}" + (f" until {until}" if until else "")
+        statement.partial_discount = f"{percent} % of {base}" + (f" until {until}" if until else "")
 
 
-def _discount_base(entry: Terms) -> str | None:
+def _discount_base(group: Terms) -> str | None:
     """Return the amount that a discount is taken from, if the terms name one."""
-    coded = _XRECHNUNG_DISCOUNT.search(entry.get("text", ""))
-    return entry.get("discount_base") or (coded and coded[3]) or None
+    coded = _XRECHNUNG_DISCOUNT.search(group.get("text", ""))
+    return group.get("discount_base") or (coded and coded[3]) or None
 
 
-def _due_dates(entries: list[Terms]) -> list[str]:
-    return sorted({entry["due_date"] for entry in entries if "due_date" in entry})
+def _due_dates(groups: list[Terms]) -> list[str]:
+    return sorted({group["due_date"] for group in groups if "due_date" in group})
 
 
-def _discount(entry: Terms, issue_date: str | None) -> tuple[str, str | None] | None:
+def _discount(group: Terms, issue_date: str | None) -> tuple[str, str | None] | None:
     """The percentage and last day, from the elements for them, XRechnung's code, or the wording of the terms."""
-    text = entry.get("text", "")
-    if "discount_percent" in entry:
-        start = canonical(Kind.DATE, entry.get("counted_from", "")) or issue_date
-        return entry["discount_percent"], entry.get("discount_date") or days_after(start, entry.get("discount_days"))
+    text = group.get("text", "")
+    if "discount_percent" in group:
+        start = canonical(Kind.DATE, group.get("counted_from", "")) or issue_date
+        return group["discount_percent"], group.get("discount_date") or days_after(start, group.get("discount_days"))
     if coded := _XRECHNUNG_DISCOUNT.search(text):
         return (coded[2], days_after(issue_date, coded[1])) if Decimal(coded[2]) else None
     for clause in _CLAUSE_END.split(text):
@@ -191,13 +191,13 @@ def _discount(entry: Terms, issue_date: str | None) -> tuple[str, str | None] | 
     return None
 
 
-def _put_rows(said: Statement, invoice: EInvoice) -> None:
+def _put_rows(statement: Statement, invoice: EInvoice) -> None:
     billed = (line for line in invoice.groups["lines"] if "amount" in line)
     for row, line in enumerate(billed):
         columns = {"description": Kind.TEXT, "quantity": Kind.NUMBER, "unit_price": Kind.AMOUNT, "amount": Kind.AMOUNT}
         for column, kind in columns.items():
-            said.put("line_items", kind, line.get(column), row, column)
+            statement.put("line_items", kind, line.get(column), row, column)
     for row, tax in enumerate(invoice.groups["taxes"]):
         for column, kind in {"rate": Kind.NUMBER, "net": Kind.AMOUNT, "tax": Kind.AMOUNT}.items():
-            said.put("tax_lines", kind, tax.get(column), row, column)
-        said.put("tax_lines", Kind.CHOICE, TAX_CATEGORIES.get(tax.get("category_code", "")), row, "category")
+            statement.put("tax_lines", kind, tax.get(column), row, column)
+        statement.put("tax_lines", Kind.CHOICE, TAX_CATEGORIES.get(tax.get("category_code", "")), row, "category")

@@ -54,9 +54,9 @@ class CutOff(Failure):
 class Interview:
     """The questions about one document."""
 
-    def __init__(self, line: Connection, document: Excerpt) -> None:
-        self._line, self._document = line, document
-        self._context = line.server.context
+    def __init__(self, connection: Connection, document: Excerpt) -> None:
+        self._connection, self._document = connection, document
+        self._context = connection.server.context
         self._scale = 1.0  # The server's tokens for each that we estimate.
 
     def choose_type(self, schemas: list[Schema]) -> tuple[str | None, float]:
@@ -72,7 +72,7 @@ class Interview:
         document = replace(self._document, per_row=PER_CELL * columns)
         if document.cost > self._room(schema, instructions):
             sample = instructions + self._document.split(self._context)[0].text
-            self._scale = (self._line.server.count(sample) or estimate(sample)) / estimate(sample)
+            self._scale = (self._connection.server.count(sample) or estimate(sample)) / estimate(sample)
         room = max(self._room(schema, instructions), SMALLEST_PART)
         parts = document.split(min(room, MOST_REPLY * 0.75) if columns else room)
         threads = ThreadPoolExecutor(PARTS_AT_ONCE)
@@ -132,7 +132,7 @@ class Interview:
         room = self._context - round(self._scale * estimate(instructions + question))
         # A server shortens this to what is left, so an estimate that errs costs nothing.
         limit = {"max_tokens": min(max(room, self._context // 4), MOST_REPLY)}
-        reply = self._line.chat(_body(instructions, question, json_schema) | limit)
+        reply = self._connection.chat(_body(instructions, question, json_schema) | limit)
         if reply.finish == "stop":
             return reply.text
         if reply.finish == "repetition" or loops(reply.text):

@@ -30,11 +30,11 @@ def findings(schema: Schema, parts: list[Answered], grounder: Grounder) -> Itera
         if not spec.many:
             yield from (_single(spec, column, parts, grounder) for column in spec.columns or [""])
             continue
-        entries = _Table(spec, grounder).findings(parts) if spec.columns else _items(spec, parts, grounder)
+        listed = _Table(spec, grounder).findings(parts) if spec.columns else _items(spec, parts, grounder)
         may_lack_some = any(spec.name in part.ended for part in parts)
-        for entry in entries:
-            entry.doubt = entry.doubt or (doubts.UNSURE if may_lack_some else "")
-            yield entry
+        for finding in listed:
+            finding.doubt = finding.doubt or (doubts.UNSURE if may_lack_some else "")
+            yield finding
 
 
 def _finding(spec: FieldSpec, row: int | None, column: str, answer: Answer, sighting: Sighting) -> Finding:

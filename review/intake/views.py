@@ -75,7 +75,7 @@ def _row(arrival: Arrival) -> dict[str, Any]:
             "name": each.file_name,
             "filing": each.filing,
             "status": Filing.Status(each.filing.status if each.filing else Filing.Status.REFUSED),
-            "reason": each.filing.reason if each.filing else each.refusal,
+            "reason": each.filing.reasons if each.filing else each.refusal,
             "is_locked": each.filing and parts.needs_password(each.filing),
             "is_part": each.pk != arrival.pk,
         }

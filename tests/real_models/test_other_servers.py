@@ -62,6 +62,6 @@ def test_the_form_comes_back_and_no_invented_value_goes_undoubted(url, tmp_path)
 def test_the_context_is_known_and_overflow_is_noticed(url):
     fleet = Fleet(Settings(urls=[url]), harmless={})
     assert fleet.context == CONTEXT
-    with pytest.raises(Failure) as raised, fleet.line(Request(paths=[])) as line:
-        line.chat({"messages": [{"role": "user", "content": "7" * 2 * CONTEXT}], "max_tokens": 5})
+    with pytest.raises(Failure) as raised, fleet.connection(Request(paths=[])) as connection:
+        connection.chat({"messages": [{"role": "user", "content": "7" * 2 * CONTEXT}], "max_tokens": 5})
     assert raised.value.kind == "too_long"

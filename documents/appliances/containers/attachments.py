@@ -30,7 +30,11 @@ _IBAN = re.compile(r"\b[A-Z]{2}\d\d(?:\s?[A-Z0-9]){11}")
 
 
 def is_decoration(attachment: Attachment, path: Path) -> bool:
-    """By its size, since phones embed their photos just as logos are embedded. A till receipt has a banner's shape."""
+    """Return whether an attachment is a logo or a banner, and no document.
+
+    It goes by size, since phones embed their photos just as logos are embedded. A till receipt has a banner's shape, so
+    it is told apart by the direction of its lines.
+    """
     if not (media.of_file(path) or "").startswith("image/"):
         return attachment.is_embedded_picture and bool(_DECORATION.match(attachment.content))
     try:
@@ -67,7 +71,7 @@ def _letters_in(picture: np.ndarray) -> np.ndarray:
 
 
 def is_standard_terms(path: Path) -> bool:
-    """A PDF that opens with such a title, goes on as running text, and has no total on any page."""
+    """Return whether a PDF is standard terms: it has such a title, running text, and no total on any page."""
     if media.of_file(path) != media.PDF:
         return False
     with suppress(Failure), parsing(), pymupdf.open(path, filetype="pdf") as pdf:

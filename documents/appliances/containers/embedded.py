@@ -72,7 +72,10 @@ def _streams(document: pymupdf.Document) -> Iterator[tuple[int, str]]:
 
 
 def _specifications(document: pymupdf.Document) -> Iterator[mupdf.PdfObj]:
-    """PDF/A-3 wants an attachment both among the associated files and in the name tree. Some writers fill only one."""
+    """Yield the PDF's file specifications: its associated files, its name tree and its pages' annotations.
+
+    PDF/A-3 wants an attachment in both of the first two, but some writers fill only one.
+    """
     pdf = mupdf.pdf_specifics(document.this)
     associated = mupdf.pdf_dict_getp(mupdf.pdf_trailer(pdf), "Root/AF")
     yield from (associated, *_items(associated))

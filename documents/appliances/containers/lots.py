@@ -22,7 +22,7 @@ class Invoice:
 
 
 def invoices_in(path: Path) -> Iterator[Invoice]:
-    """Yield nothing for XML that needs no cutting, or that the e-invoice's reader will refuse."""
+    """Yield each invoice in a FatturaPA file. Yield nothing if it needs no cutting, or will be refused anyway."""
     if not media.is_fatturapa(path) or path.stat().st_size > MAX_MAIL_BYTES or (root := _parse(path)) is None:
         return
     bodies = root.findall("{*}FatturaElettronicaBody")

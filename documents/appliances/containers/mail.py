@@ -35,7 +35,7 @@ _LONGEST_PARSED_HEADER = 6000  # The longest file name fits, however it is encod
 
 
 class _Policy(email.policy.EmailPolicy):
-    """Python parses a header anew at each look, in a time that grows with the square of its length."""
+    """Caches and shortens headers, which Python parses anew at each access and in quadratic time."""
 
     def header_fetch_parse(self, name: str, value: str) -> Any:
         if hasattr(value, "name"):
@@ -88,7 +88,7 @@ class Mail:
         return "\n\n".join(filter(None, (text.plain() for text in texts)))
 
     def without_attachments(self) -> bytes:
-        """A mail of its own, whose bytes depend on nothing but the texts."""
+        """Return the texts alone as a mail. The same texts always give the same bytes."""
         message = EmailMessage(email.policy.SMTP)
         message["MIME-Version"] = "1.0"
         message["Content-Type"] = 'multipart/mixed; boundary="=_text"'
@@ -133,7 +133,7 @@ def _parse(content: bytes) -> EmailMessage:
 
 
 def _header(message: EmailMessage, name: str) -> str:
-    """As plain text: parsing an address raises on many that mail programs send."""
+    """Return a header as plain text. Parsing it as an address would raise on many that mail programs send."""
     raw = next((value for key, value in message.raw_items() if key.lower() == name.lower()), "")
     decoded = str(email.policy.default.header_fetch_parse("Subject", raw[:_LONGEST_HEADER]))
     return " ".join(decoded.split())
@@ -172,7 +172,10 @@ def _read_part(part: EmailMessage, mail: Mail, depth: int, *, with_text: bool = 
 
 
 def _is_a_signed_file(part: EmailMessage) -> bool:
-    """Such as an Italian invoice. It travels under the same types as the signature of a whole mail."""
+    """Return whether a part is a signed file, such as an Italian invoice, and not the mail's own signature.
+
+    Both have the same media types, so only the name tells them apart.
+    """
     name = (part.get_filename() or "").lower()
     return name.endswith(".p7m") and name != "smime.p7m"
 
@@ -188,7 +191,7 @@ def _read_attachment(part: EmailMessage, mail: Mail, depth: int) -> None:
 
 
 def _read_winmail(message: EmailMessage, mail: Mail, depth: int) -> None:
-    """It holds the attachments of the mail around it, and usually that mail's text once more."""
+    """Add a winmail.dat's attachments to the mail around it, and its text unless that mail has it already."""
     if depth > MAX_NESTING:
         raise Failure("input", TOO_DEEP)
     _read_part(message, inner := Mail(), depth)

@@ -57,7 +57,7 @@ def mail_of_msg(path: Path) -> EmailMessage:
 
 @contextmanager
 def _reading() -> Iterator[None]:
-    """These libraries raise exceptions of every kind on a damaged file, the plain `Exception` too."""
+    """Report any error as a damaged file, for which these libraries raise even the plain `Exception`."""
     try:
         yield
     except (Failure, MemoryError, FileNotFoundError):
@@ -152,7 +152,7 @@ def _mail(headers: dict[str, str], html: str, plain: str, rich_text: bytes | Non
 
 
 def _attach(mail: EmailMessage, content: bytes, name: str, kind: str, *, is_inline: bool) -> None:
-    """An attachment that is only a link to a file has no content, and is refused as empty."""
+    """Add an attachment to the mail. One that only links to a file has no content, and is refused as empty."""
     main, _, sub = _one_line(kind).lower().partition("/")
     if main == "multipart":  # Outlook keeps a signed mail whole, as its only attachment.
         content = b"MIME-Version: 1.0\r\n" + content
@@ -173,7 +173,7 @@ def _text_of(rich_text: bytes) -> str:
 
 
 def _encoding(code_page: int | None) -> str:
-    """An unknown code page costs some accents, and no attachment."""
+    """Return Python's name for a code page. An unknown one is read as cp1252, which at worst spoils accents."""
     with suppress(LookupError):
         return codecs.lookup(_ENCODINGS.get(code_page or 0, f"cp{code_page}")).name
     return "cp1252"
@@ -184,7 +184,7 @@ def _date(ticks: int | None) -> str:
 
 
 def _sender(name: str, address: str) -> str:
-    """Within Exchange the address is a directory path, which says nothing to a clerk."""
+    """Write the From header. An Exchange directory path, which says nothing to a clerk, gives way to the name."""
     return f"{name} <{address}>" if name and "@" in address and name != address else name or address
 
 

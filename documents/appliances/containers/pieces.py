@@ -41,7 +41,7 @@ class Piece(BaseModel):
 
 
 class Unpacked(BaseModel):
-    """With no pieces, the file is a document itself."""
+    """What a container holds. If there are no pieces, the file is a document itself."""
 
     media_type: str
     pieces: list[Piece] = []

@@ -28,7 +28,7 @@ def is_separator(page: OriginalPage, barcodes: Collection[str]) -> bool:
 
 
 def is_blank(page: OriginalPage) -> bool:
-    """Dust, shadows at its edge and the front shining through do not count. In doubt a page is kept."""
+    """Return whether a page is blank but for dust, shadows and the front shining through. In doubt it is not."""
     picture = _picture(page)
     marks = (cv2.absdiff(picture, np.full_like(picture, np.median(picture))) > 50).view(np.uint8)
     left, top, width, height, area = cv2.connectedComponentsWithStats(marks)[2][1:].T
@@ -53,7 +53,7 @@ def _has_patch_code(picture: np.ndarray) -> bool:
 
 
 def _shows_patch_bars(runs: np.ndarray) -> bool:
-    """Wide bars measure 0.2 inches; narrow ones, and the gaps, 0.08."""
+    """Return whether dark runs form a patch code. Wide bars measure 0.2 inches; narrow ones and gaps, 0.08."""
     for first in range(len(runs) - 3):
         steps = np.diff(runs[first : first + 4].ravel())
         inches = steps * 0.8 / steps.sum()

@@ -29,7 +29,10 @@ def content_of(envelope: bytes) -> bytes:
 
 
 def _joined(has_chunks: bool, contents: bytes) -> bytes:
-    """asn1crypto joins chunks only if their whole has no stated length, and in a time that grows with their square."""
+    """Join the chunks of an ASN.1 string.
+
+    asn1crypto does so only if their whole has no stated length, and in quadratic time.
+    """
     return b"".join(_joined(*chunk) for chunk in _elements(contents)) if has_chunks else contents
 
 

@@ -34,7 +34,7 @@ MAY_HOLD_PARTS = (*media.PACKED, media.PDF, media.XML)
 
 
 class PastLimit(Failure):
-    """Refuses the whole container, and not just the member where it shows."""
+    """A limit was exceeded. This refuses the whole container, and not just the member where it shows."""
 
     def __init__(self, message: str) -> None:
         super().__init__("input", message)
@@ -85,14 +85,17 @@ class Unpacking:
                 yield from self._flattened(Piece(name=entry.filename, path=path), path, depth)
 
     def _of_mail(self, message: mail.Mail, depth: int, *, has_pages: bool) -> list[Piece]:
-        """A mail in the standard format can be read as it is. One in Outlook's needs its text as a piece."""
+        """Return a mail's attachments as pieces, and its text too where that may be a document.
+
+        A standard mail without attachments gives none, as it is read as it is. One in Outlook's format cannot be.
+        """
         self._count([len(attachment.content) for attachment in message.attachments])
         pieces: list[Piece] = []
         has_document = False
         for attachment in message.attachments:
             path = self._write(attachment.content)
             if attachments.is_decoration(attachment, path):
-                self._remember(path)
+                self._note_hash(path)
                 continue
             for piece in self._flattened(Piece(name=attachment.name, path=path), path, depth):
                 pieces.append(piece)
@@ -108,12 +111,15 @@ class Unpacking:
             pieces.insert(0, Piece(name=BODY, path=self._write(message.without_attachments()), is_secondary=True))
         for piece in pieces:
             piece.sender = piece.sender or message.sender
-        return self._covered(
+        return self._with_cover_note(
             pieces, Note(sender=message.sender, subject=message.subject, text=text[:MAX_NOTE_CHARACTERS])
         )
 
     def _of_pdf(self, path: Path, depth: int) -> list[Piece]:
-        """Its own pages come first, as a PDF that keeps only its e-invoice and what is no document."""
+        """Return the documents attached to a PDF, after a copy of the PDF itself without them.
+
+        That copy keeps its e-invoice, and the attachments that are no documents.
+        """
         try:
             with parsing():
                 document = pymupdf.open(path, filetype="pdf")
@@ -138,7 +144,7 @@ class Unpacking:
         return self._with_attachments(own, pieces) if has_xml else [own, *pieces]
 
     def _attached(self, document: pymupdf.Document, number: int, name: str) -> Piece | None:
-        """None: it is empty, as `embedded.save_without` leaves it."""
+        """Write one of a PDF's attachments to a file. Return None if it is empty, as after `save_without`."""
         self._count([0])
         path = next(self._paths)
         try:
@@ -171,9 +177,9 @@ class Unpacking:
     def _with_attachments(self, einvoice: Piece, attached: list[Piece]) -> list[Piece]:
         for piece in attached:
             piece.is_secondary = True
-        return self._covered([einvoice, *attached], Note()) if attached else [einvoice]
+        return self._with_cover_note([einvoice, *attached], Note()) if attached else [einvoice]
 
-    def _covered(self, pieces: list[Piece], note: Note) -> list[Piece]:
+    def _with_cover_note(self, pieces: list[Piece], note: Note) -> list[Piece]:
         for piece in pieces:
             piece.notes = [*piece.notes, len(self._notes)]
         self._notes.append(note)
@@ -189,11 +195,11 @@ class Unpacking:
         except PastLimit:
             raise
         except Failure as failure:
-            self._remember(path)
+            self._note_hash(path)
             return [Piece(name=piece.name, refusal=failure.message)]
         if not inner.pieces:
             return [piece]
-        self._remember(path)
+        self._note_hash(path)
         path.unlink()
         return [each.model_copy(update={"name": each.name_within(piece.name)}) for each in inner.pieces]
 
@@ -213,13 +219,13 @@ class Unpacking:
         path.write_bytes(content)
         return path
 
-    def _remember(self, path: Path) -> None:
+    def _note_hash(self, path: Path) -> None:
         with path.open("rb") as file:
             self._also_holds.append(hashlib.file_digest(file, "sha256").hexdigest())
 
 
 def problem_of(path: Path) -> str:
-    """Why a file of a known type does not open to its end. A PDF that only lacks its password is whole."""
+    """Return why a file does not open to its end, or "" if it does. A PDF that only needs a password is whole."""
     try:
         _open_to_its_end(path, media.of_file(path))
     except Failure as failure:

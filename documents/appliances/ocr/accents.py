@@ -63,7 +63,7 @@ def with_tails_noted(spelling: Spelling, strip: Strip, page: np.ndarray) -> Spel
 
 
 def misspelt(words: list[Word], rare_chances: list[float]) -> list[Word]:
-    """The doubtful ones among a page's words, which come line by line, each with its chance of a missed letter."""
+    """Return the words whose letters are doubtful. They come line by line, with their chances of a missed letter."""
     lettered = [index for index, word in enumerate(words) if _is_lettered(word.text)]
     if not lettered:
         return []

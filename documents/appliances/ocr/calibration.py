@@ -17,7 +17,7 @@ _HAN = "".join(map(chr, range(0x4E00, 0x6000)))
 
 
 def _page(chance: random.Random) -> np.ndarray:
-    """Random words, on paper and through a scanner of random quality."""
+    """Draw a page of random words, as it would come from a scanner of random quality."""
     page = pymupdf.open().new_page()
     top = 30.0
     while top < 800:

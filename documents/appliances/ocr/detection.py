@@ -21,7 +21,7 @@ class Detector:
         self._network = networks.load("det", lambda: quantised(with_quick_head(networks.read("det")), networks))
 
     def find(self, page: np.ndarray) -> list[Strip]:
-        """Looks at a small copy, and at a larger one if the print turns out to be fine."""
+        """Find the page's lines of text in a small copy, and again in a larger one if the print is fine."""
         is_slip = min(page.shape) < 0.6 * max(page.shape) and max(page.shape) < 4 * min(page.shape)
         scale = min(2, math.sqrt((_SLIP_PIXELS if is_slip else _SHEET_PIXELS) / page.size))
         strips = self.find_at(page, scale)
@@ -46,7 +46,7 @@ class Detector:
 
 
 def shrunk(page: np.ndarray, scale: float) -> np.ndarray:
-    """About that scale, with sides that the network takes."""
+    """Resize a page to about that scale, with sides that are multiples of 32 as the network needs."""
     size = [max(32, round(side * scale / 32) * 32) for side in page.shape[::-1]]
     while page.shape[1] >= 2 * size[0] and page.shape[0] >= 2 * size[1]:  # Exact halving is several times faster.
         page = cv2.resize(page, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
@@ -54,8 +54,11 @@ def shrunk(page: np.ndarray, scale: float) -> np.ndarray:
 
 
 def with_quick_head(model: Model) -> Model:
-    """The same network, answering in logits. Its two transposed convolutions, which the runtime is slow at, become
-    pointwise ones that compute a block of 4 x 4 pixels as channels."""
+    """Return the same network with a faster last stage, which answers in logits.
+
+    Its two transposed convolutions, which the runtime is slow at, become pointwise ones that compute a block of 4 x 4
+    pixels as channels.
+    """
     first, second = nodes(model, "ConvolutionBackpropData")[-2:]
     inner, outer = source(first, 1).get_data(), source(second, 1).get_data()
     inner_bias = source(source(source(second)), 1).get_data()

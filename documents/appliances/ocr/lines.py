@@ -46,7 +46,7 @@ def _measured(strip: Strip, picture: np.ndarray, spelling: Spelling) -> Read:
 
 
 def fitted_style(sample: list[Read]) -> Style:
-    """Wide letters, such as a till's, can be squeezed with no loss, and time goes with width."""
+    """Choose how far to squeeze a page's lines. Wide letters, such as a till's, then read faster and as well."""
     pitches = [pitch for line in sample if (pitch := _pitch(line.spelling, _WORD))]
     if not pitches or any(max(line.spelling.text, default="") >= "\u2e80" for line in sample):
         return QUICK  # Chinese and Japanese are wide, but need their width.
@@ -66,7 +66,7 @@ def read_all(recogniser: Recogniser, page: np.ndarray, strips: list[Strip], styl
 
 
 def _levelled(strip: Strip, page: np.ndarray) -> list[Strip]:
-    """A tall strip is one slim character, a column of them, or a line that runs up a margin."""
+    """Make level strips of a tall one, which is a slim character, a column of them, or a line up a margin."""
     if strip.height < 1.4 * strip.width:
         return [strip]
     marks = ink.marks(strip.cut(page))
@@ -87,7 +87,7 @@ def _roomier(style: Style, spelling: Spelling) -> Style:
 
 
 def _other_way(line: Read) -> Strip:
-    """A line in a margin that reads badly upwards may run downwards."""
+    """Return the strip for a second reading. A line in a margin that read badly upwards is turned round."""
     turn = line.strip.angle < -45 and line.spelling.confidence < 0.9
     return line.strip._replace(angle=line.strip.angle + 180 * turn)
 
@@ -108,7 +108,10 @@ def _is_doubtful(line: Read) -> bool:
 
 
 def _is_cramped(spelling: Spelling) -> bool:
-    """Whether a slim or doubled character may have been lost for want of room. The network does not doubt that."""
+    """Return whether a slim or doubled character may have been lost for want of room.
+
+    The network does not doubt that.
+    """
     if re.search(r"(\d)\1\1", spelling.text) or (_pitch(spelling, _NUMBER) or _PITCH) < _CRAMPED:
         return True
     return (_pitch(spelling, _WORD) or _PITCH) < _CRAMPED_LETTERS

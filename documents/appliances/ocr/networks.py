@@ -27,7 +27,10 @@ Node = Any  # OpenVINO's stubs lack most of a node's methods.
 
 
 class Networks:
-    """The setting `models` names a folder or a hub repository with a `*det*.onnx`, a `*rec*.onnx` or both."""
+    """Loads the OCR models. The setting `models` may name a folder or a hub repository with other ones.
+
+    It must hold a `*det*.onnx`, a `*rec*.onnx` or both.
+    """
 
     def __init__(self, settings: Json) -> None:
         self._models, self._cache = settings.get("models"), settings.get("cache")
@@ -59,7 +62,7 @@ class Networks:
         return self._core.compile_model(model, "CPU", self._options()).create_infer_request()
 
     def load(self, role: str, build: Callable[[], Model]) -> Any:
-        """The network that `build` makes. Its compiled form is kept in the cache folder, which shortens a start."""
+        """Compile the network that `build` makes, or load it from the cache folder, which shortens a start."""
         if not self._cache:
             return self.compile(build())
         file = Path(self._cache) / f"ocr-{role}-{self._fingerprint(role)}.blob"
@@ -77,7 +80,7 @@ class Networks:
         return network
 
     def _fingerprint(self, role: str) -> str:
-        """Of all that a compiled network depends on: the model, this package's code, the runtime and the CPU."""
+        """Hash all that a compiled network depends on: the model, this package's code, the runtime and the CPU."""
         here = Path(__file__).parent
         files = [self.path(role), *sorted(here.glob("*.py")), *sorted(here.glob("ranges/*"))]
         facts = [(file.name, file.stat().st_size, file.stat().st_mtime_ns) for file in files]

@@ -43,7 +43,7 @@ def read(detector: Callable[[], Detector], recogniser: Recogniser, picture: np.n
 def on_scan(
     detector: Detector, recogniser: Recogniser, page: np.ndarray, lines: list[Read]
 ) -> Iterator[tuple[list[str], Strip]]:
-    """The text and place of each stamp with thicker strokes than the page's print, unless it is one of `lines`."""
+    """Yield the text and place of each stamp that has thicker strokes than the print and is not among `lines`."""
     scale = min(1, _PRINT_HEIGHT / float(np.median([line.strip.height for line in lines])))
     if min(page.shape) * scale < _PRINT_HEIGHT:
         return

@@ -20,7 +20,7 @@ _CROSSED = 0.12  # The least share of a stroke that letters cross. None cross a 
 
 
 def strokes(page: np.ndarray, line: Read) -> list[tuple[float, float]]:
-    """Where each stroke starts and ends, as fractions of the line.
+    """Find the strokes through a line, each as its start and end in fractions of the line.
 
     Only lines with figures are looked at. Blurred letters run together too much like a stroke.
     """
@@ -39,7 +39,7 @@ def strokes(page: np.ndarray, line: Read) -> list[tuple[float, float]]:
 
 
 def _crossed(dark: np.ndarray) -> np.ndarray:
-    """Which columns have a stroke through their letters."""
+    """Mark the columns that have a stroke through their letters."""
     thickness = dark[_ROWS // 8 : -_ROWS // 8].sum(axis=0)
     is_bare = thickness <= _THICKEST
     crossed = np.zeros(dark.shape[1], bool)

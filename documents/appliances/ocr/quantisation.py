@@ -16,7 +16,7 @@ _BALANCE = 0.6  # How much of the difference between channels moves from activat
 
 
 def layers(model: Model) -> list[Node]:
-    """The convolutions that are worth it: wide ones, over the whole picture."""
+    """Return the convolutions that are worth quantising: wide ones, over the whole picture."""
     return [
         node
         for node in nodes(model, "Convolution")
@@ -25,7 +25,7 @@ def layers(model: Model) -> list[Node]:
 
 
 def ranges_file(model: Model) -> Path:
-    """Named after the weights, so that a model with other weights runs on floats."""
+    """Return the file of a model's ranges. It is named after the weights, so other models find none."""
     checksum = 0
     for layer in layers(model)[:4]:
         checksum = zlib.crc32(_weights(layer).tobytes(), checksum)

@@ -18,7 +18,7 @@ _SMALLEST = 0.4
 
 
 def with_superscripts(spelling: Spelling, picture: np.ndarray) -> Spelling:
-    """The spelling of a picture, with superscript characters for two digits that are raised at a number's end."""
+    """Rewrite as superscripts the two digits that the line's picture shows raised at the end of a number."""
     text, shapes = spelling.text, None
     columns = (spelling.steps + 0.5) * picture.shape[1] / spelling.length
     for match in _FIGURES.finditer(text):
@@ -48,7 +48,7 @@ def _shapes(picture: np.ndarray) -> np.ndarray:
 
 
 def _are_raised(shapes: np.ndarray, first: float, last: float) -> bool:
-    """Whether the number whose first and last digit are at these columns ends in two small, raised ones."""
+    """Return whether the number whose first and last digit are at these columns ends in two small, raised ones."""
     if len(shapes) < 2:
         return False
     shapes = shapes[np.argsort(2 * shapes[:, 0] + shapes[:, 2])]

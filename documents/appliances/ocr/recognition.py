@@ -37,7 +37,10 @@ class Style(NamedTuple):
 
 
 def trunk(model: Model) -> Model:
-    """The network without its output layer, for lines of any height. A second input says whose each step is."""
+    """Return the network without its output layer, for lines of any height.
+
+    It gets a second input, which says to which line each step belongs.
+    """
     features = source(source(source(model.get_results()[0]))).input_value(0)
     model.reshape([1, 3, -1, -1])
     for pool in nodes(model, "AvgPool"):
@@ -65,11 +68,14 @@ class Recogniser:
         self._network = networks.load("rec", lambda: quantised(trunk(model), networks))
 
     def picture(self, page: np.ndarray, strip: Strip, style: Style) -> np.ndarray:
-        """The styles that save time are measured on the default model. Another gets lines as it was trained on them."""
+        """Cut out a line for the network.
+
+        The styles that save time are measured on the default model. Another gets lines as it was trained on them.
+        """
         return (style if self._is_default else Style(stretch=max(1, style.stretch))).picture(page, strip)
 
     def read(self, lines: list[np.ndarray]) -> list[Spelling]:
-        """The lines are pictures of one `Style`'s height."""
+        """Spell out pictures of lines, which must all have the height of one `Style`."""
         features: dict[int, np.ndarray] = {}
         for sheet in _sheets([line.shape[1] for line in lines]):
             features.update(zip(sheet, self._features([lines[index] for index in sheet]), strict=True))
@@ -91,7 +97,7 @@ class Recogniser:
 
 
 def _sheets(widths: list[int]) -> list[list[int]]:
-    """Which lines share a sheet: the widest first, each on the first of the last few sheets that has room."""
+    """Pack lines side by side onto sheets: the widest first, each on the first recent sheet that has room."""
     sheets: list[list[int]] = []
     room: list[int] = []
     for index in sorted(range(len(widths)), key=lambda index: -widths[index]):

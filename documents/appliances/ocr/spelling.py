@@ -31,7 +31,7 @@ class Spelling(NamedTuple):
 
 
 class _Verdicts(NamedTuple):
-    """For each step of a line."""
+    """The best candidates, and their chances, for each step of a line."""
 
     latin: np.ndarray  # The best Latin class, or blank,
     latin_chance: np.ndarray
@@ -53,7 +53,7 @@ def _softmax(scores: np.ndarray) -> np.ndarray:
 
 class Speller:
     def __init__(self, characters: list[str], weights: np.ndarray, bias: np.ndarray, gate: float) -> None:
-        """A Latin character that scores `gate` or more fits well."""
+        """Keep the output layer. Where a Latin character scores `gate` or more, no other script is tried."""
         self._gate = gate
         classes = ["", *characters, " "]  # The first is CTC's blank.
         self._classes = np.array(classes, "U1")
@@ -68,7 +68,10 @@ class Speller:
         self._few = np.ascontiguousarray(weights[:, self._latin]), bias[self._latin]
 
     def spell(self, lines: list[np.ndarray]) -> list[Spelling]:
-        """Rules and smudges resemble Chinese characters, so another script must be read with confidence to count."""
+        """Turn each line's features into characters.
+
+        Rules and smudges resemble Chinese characters, so another script must be read with confidence to count.
+        """
         verdicts = [self._verdicts(features, self._gate) for features in lines]
         sure = [np.unique(v.best[self._is_other_letter[v.best] & (v.best_chance > _SURE)]).size for v in verdicts]
         other_script = sum(count for count in sure if count > 1) >= 12
@@ -111,7 +114,7 @@ class Speller:
         return Spelling(text, confidences, steps, len(classes), rare_letters.ljust(len(text)), missed)
 
     def _missed(self, text: str, steps: np.ndarray, classes: np.ndarray, verdicts: _Verdicts) -> np.ndarray:
-        """For each character, the chance of a rare letter at the steps nearest to it. An accented one explains that."""
+        """Return, for each character, the chance that a rare letter was missed near it. An accented one gets 0."""
         missed = np.zeros(len(text))
         solid = np.flatnonzero([letter != " " for letter in text])
         if solid.size:

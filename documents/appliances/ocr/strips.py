@@ -17,7 +17,7 @@ class Strip(NamedTuple):
     angle: float = 0
 
     def matrix(self) -> np.ndarray:
-        """From the strip's own coordinates to the page's."""
+        """Return the matrix from the strip's own coordinates to the page's."""
         cos, sin = math.cos(math.radians(self.angle)), math.sin(math.radians(self.angle))
         left = self.x - (cos * self.width - sin * self.height) / 2
         top = self.y - (sin * self.width + cos * self.height) / 2
@@ -37,7 +37,7 @@ class Strip(NamedTuple):
         return self._replace(x=x, y=y, height=float(height))
 
     def cut(self, page: np.ndarray, share: float = 1) -> np.ndarray:
-        """The line, level and at the page's resolution. `share` of its height is kept, about the middle."""
+        """Cut the line out, level and at the page's resolution. `share` of its height is kept, about the middle."""
         strip = self._replace(height=self.height * share)
         matrix = strip.matrix()
         matrix[:, 2] += matrix[:, :2].sum(axis=1) / 2 - 0.5  # OpenCV counts from pixel centres.

@@ -22,6 +22,7 @@ class Upright(NamedTuple):
 
 
 def settle(detector: Detector, recogniser: Recogniser, page: np.ndarray) -> Upright:
+    """Turn a page the right way up, measure its skew, and find its lines."""
     strips, quarters = detector.find(page), 0
     tall = sum(strip.height for strip in strips if strip.height > 2 * strip.width)
     if tall > sum(strip.width for strip in strips if strip.width > 2 * strip.height):
@@ -42,7 +43,7 @@ def settle(detector: Detector, recogniser: Recogniser, page: np.ndarray) -> Upri
 
 
 def _sample(strips: list[Strip]) -> list[Strip]:
-    """The middles of a few lines from all over the page: enough to fill a small sheet."""
+    """Pick the middles of a few lines from all over the page, enough for one quick run of the network."""
     usual = float(np.median([strip.height for strip in strips])) if strips else 0
     fit = [strip for strip in strips if strip.width > 2.5 * strip.height and strip.height > 0.7 * usual]
     fit = fit if len(fit) >= 4 else strips
@@ -51,7 +52,7 @@ def _sample(strips: list[Strip]) -> list[Strip]:
 
 
 def _legibility(sample: list[lines.Read]) -> float:
-    """About how many letters and digits were read beyond doubt."""
+    """Estimate how many letters and digits were read beyond doubt."""
     pairs = (zip(line.spelling.text, line.spelling.confidences.tolist(), strict=True) for line in sample)
     return sum(confidence**4 for character, confidence in chain.from_iterable(pairs) if character.isalnum())
 
@@ -70,6 +71,6 @@ def _skew(strips: list[Strip]) -> float:
 
 
 def _matters(skew: float, strips: list[Strip]) -> bool:
-    """A smaller rise along the longest line cannot be told from the detector's noise."""
+    """Return whether a skew is real. A small rise along the longest line may be the detector's noise."""
     length = max((strip.width / strip.height for strip in strips), default=0)
     return abs(skew) > 0.15 and length * math.sin(math.radians(abs(skew))) > 0.12

@@ -31,7 +31,10 @@ class Piece(NamedTuple):
 
 
 def split(line: Read, stroke_ends: Sequence[float] = ()) -> list[Piece]:
-    """A stroke that runs on to the next word hides the gap, so its ends, as fractions of the line, part words too."""
+    """Split a line into words at its spaces and wide gaps.
+
+    A stroke that runs on to the next word hides the gap, so `stroke_ends`, as fractions of the line, part words too.
+    """
     spelling, width, height = line.spelling, len(line.inked), line.strip.height / line.strip.width
     places = (spelling.steps + 0.5) * (width / spelling.length)
     clear = ink.runs(~line.inked)
@@ -59,8 +62,10 @@ def split(line: Read, stroke_ends: Sequence[float] = ()) -> list[Piece]:
 
 
 def share_read(lines: list[tuple[Read, list[Piece]]]) -> float:
-    """How much of the ink in lines of writing lies within words read with confidence. The network passes over
-    letters it does not know in silence, so its confidence alone would not tell."""
+    """Return the share of the lines' ink that lies within words read with confidence.
+
+    The network passes over letters it does not know in silence, so its confidence alone would not tell.
+    """
     read = total = 0.0
     usual = np.median([line.strip.height for line, pieces in lines if pieces] or [0])
     for line, pieces in lines:
@@ -79,7 +84,7 @@ def share_read(lines: list[tuple[Read, list[Piece]]]) -> float:
 
 
 def without_specks(words: list[Word]) -> list[Word]:
-    """A doubtful accent is a speck where the page has the word clearly without one. The doubt stays."""
+    """Remove a doubtful accent where the page has the same word clearly without it. The confidence stays low."""
     clear = {word.text.casefold() for word in words if (word.confidence or 0) >= _SURE}
 
     def cleaned(word: Word) -> Word:

@@ -22,7 +22,10 @@ def struck(text: str) -> str:
 
 
 def apply_word(root: Element, styles: Element) -> None:
-    """A tracked deletion of figures is struck, as Word shows it, unless its paragraph has an insertion too."""
+    """Write a Word file's struck and raised text into its characters.
+
+    A tracked deletion of figures is struck, as Word shows it, unless its paragraph has an insertion too.
+    """
     named = {attribute(style, "styleId") for style in styles.iterfind("{*}style") if _strike_of(style)}
     for paragraph in root.iter("{*}p"):
         deletions = paragraph.findall("{*}del") if paragraph.find("{*}ins") is None else []
@@ -62,7 +65,7 @@ def apply_html(root: Element) -> None:
 
 
 def _strike_of(element: Element) -> bool | None:
-    """Whether a Word run or style is struck. None: it does not say."""
+    """Return whether a Word run or style is struck. None: it does not say."""
     marks = [mark for path in _WORD_STRIKES if (mark := element.find(path)) is not None]
     return any(attribute(mark, "val") not in ("0", "false", "off") for mark in marks) if marks else None
 

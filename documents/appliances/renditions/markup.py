@@ -162,7 +162,7 @@ class Walk:
         return bool(name) and name not in self._dialect.unseen and not self._dialect.is_hidden(element)
 
     def _table(self, table: Element) -> Iterator[Block]:
-        """A row that holds a table only arranges things, so its cells follow one another."""
+        """Yield a table's blocks. A row that holds another table is only layout, so its cells follow one another."""
         rows: list[list[GridCell]] = []
         for row in self._within(table, {self._dialect.row}):
             is_row = name_of(row) == self._dialect.row

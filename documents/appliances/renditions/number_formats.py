@@ -37,7 +37,10 @@ class _Section(NamedTuple):
 
 
 def shown(value: object, number_format: str) -> str:
-    """Dates are written in ISO form and numbers with a point, whatever the locale, so that neither is ambiguous."""
+    """Write a cell's value as its number format shows it.
+
+    Dates are written in ISO form and numbers with a point, whatever the locale, so that neither is ambiguous.
+    """
     sections = _sections(number_format)
     if isinstance(value, datetime.datetime):
         return _date(value, sections[0])
@@ -58,7 +61,7 @@ def shown(value: object, number_format: str) -> str:
 
 @lru_cache(maxsize=256)
 def _sections(number_format: str) -> list[_Section]:
-    """Those for positive numbers, negative ones, zero and text, as far as the format has them."""
+    """Split a format into its sections for positive numbers, negative ones, zero and text, as far as it has them."""
     sections = [_Section([], "")]
     for match in _TOKEN.finditer(number_format or "General"):
         kind = match.lastgroup
@@ -85,7 +88,7 @@ def _holds(condition: str, number: Decimal) -> bool:
 
 
 def _number(number: Decimal, section: _Section) -> str:
-    """A number that is shown in thousands, with an exponent or as a fraction is written out instead."""
+    """Format a number. One that would be shown in thousands, with an exponent or as a fraction is written out."""
     if not section.has(*_PLACES) or section.has("general"):
         return section.around(f"{number:f}")
     codes = "".join(token.code or token.text[:1].replace(",", " ") for token in section.tokens)
@@ -107,7 +110,7 @@ def _number(number: Decimal, section: _Section) -> str:
 
 
 def _filled(tokens: list[_Token], digits: str) -> str:
-    """The digits go into their places from the right, and the first place takes all that are left."""
+    """Put the digits into the format's places from the right. The first place takes all that are left."""
     first = next((index for index, token in enumerate(tokens) if token.code in _PLACES), None)
     text = digits if first is None else ""
     for index, token in reversed(list(enumerate(tokens))):
@@ -120,7 +123,7 @@ def _filled(tokens: list[_Token], digits: str) -> str:
 
 
 def _date(value: datetime.datetime, section: _Section) -> str:
-    """A format that makes a code or a month of the date, as for an invoice number or a period, is followed."""
+    """Write a date in ISO form, unless the format makes a code or a month of it, as for an invoice number."""
     parts = [token.code for token in section.tokens if token.code[:1].isalpha()]
     literal = "".join(token.text for token in section.tokens if not token.code[:1].isalpha())
     is_code = len(parts) < 3 or not literal or bool(re.search(r"[A-Z]{2}|\d", literal))

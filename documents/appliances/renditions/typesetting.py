@@ -47,7 +47,7 @@ def write_pdf(blocks: Iterable[Block], path: Path) -> None:
 
 
 def _characters(block: Block) -> int:
-    """A line break takes the room of a short line."""
+    """Estimate the room that a block takes, in characters. A line break counts as a short line."""
     texts = (
         [cell.text for row in block.rows for cell in row] if isinstance(block, Grid) else [getattr(block, "text", "")]
     )
@@ -84,7 +84,7 @@ def _placed(row: list[GridCell]) -> Iterator[tuple[int, GridCell]]:
 
 
 def _column_widths(table: Grid) -> list[float]:
-    """With their gaps. A column that nothing starts in has no width."""
+    """Return the columns' widths, with their gaps. A column in which no cell starts has none."""
     widths = [0.0] * max(sum(cell.span for cell in row) for row in table.rows)
     for row in table.rows:
         for column, cell in _placed(row):
@@ -142,7 +142,7 @@ class _Pages:
         self._texts += [(left, self._top, text, size) for left, text in texts if text.strip()]
 
     def _set_picture(self, picture: PictureBlock) -> None:
-        """On a page of its own, which is then read like a scan."""
+        """Put a large picture on a page of its own, which is then read like a scan."""
         pixels = _pixels(picture.content)
         if pixels and min(pixels) >= LEAST_PICTURE:
             self._turn()

@@ -42,7 +42,10 @@ def blocks_of(package: ZipFile) -> Iterator[Block]:
 
 
 def _count_cells(package: ZipFile) -> None:
-    """Before loading, which makes an object of every cell in a merged or linked range too."""
+    """Refuse a workbook with too many cells before loading it.
+
+    Loading makes an object of every cell, also of those in a merged or linked range.
+    """
     cells = 0
     for sheet in (package.read(name) for name in package.namelist() if name.endswith(".xml")):
         if _ENDLESS_FORMAT.search(sheet):
@@ -60,7 +63,7 @@ def _running(line: Any) -> Iterator[Block]:
 
 
 def _tables(sheet: Any) -> Iterator[Block]:
-    """An empty row ends a table, so that an address block does not widen the columns of the items below."""
+    """Yield a sheet's tables. An empty row ends one, so that an address does not widen the columns below it."""
     hidden_rows = {number for number, row in sheet.row_dimensions.items() if row.hidden}
     is_hidden = np.zeros(_MOST_COLUMNS + 1, bool)
     for letter, columns in sheet.column_dimensions.items():
@@ -81,7 +84,7 @@ def _tables(sheet: Any) -> Iterator[Block]:
 
 
 def _text(cell: Any) -> str:
-    """In a cell with several fonts, a piece that names none has the cell's."""
+    """Return a cell's text as it is shown. In a cell with several fonts, a piece that names none has the cell's."""
     if not isinstance(cell.value, CellRichText):
         text = shown(cell.value, cell.number_format)
         return struck(text) if cell.font.strike else text

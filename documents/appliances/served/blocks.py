@@ -34,26 +34,26 @@ class Block:
             return pipe_table(self.rows)
         return f"{'#' * self.heading} {escape(' '.join(self.text.split()))}".strip()
 
-    def words(self, sheet: PageImage) -> list[Word]:
-        lines = sheet.lines(self.box)
+    def words(self, image: PageImage) -> list[Word]:
+        lines = image.lines(self.box)
         if not self.rows:
-            return list(_flow(self.text, [stretch for line in lines for stretch in line] or [self.box], sheet.aspect))
+            return list(_flow(self.text, [stretch for line in lines for stretch in line] or [self.box], image.aspect))
         return [
             word
             for row, row_lines in zip(self.rows, _lines_by_row(lines, len(self.rows), self.box), strict=True)
             for cell, stretches in _cells(row, row_lines, self.box)
-            for word in _flow(cell, stretches, sheet.aspect)
+            for word in _flow(cell, stretches, image.aspect)
         ]
 
 
 def box_on_grid(numbers: Sequence[str], grid: int) -> Box:
-    """Around points given as x, y, x, y… on a square grid that spans the page."""
+    """Return the box around points that are given as x, y, x, y… on a square grid that spans the page."""
     fractions = [min(float(number) / grid, 1) for number in numbers]
     return min(fractions[::2]), min(fractions[1::2]), max(fractions[::2]), max(fractions[1::2])
 
 
 def _lines_by_row(lines: list[list[Box]], count: int, box: Box) -> list[list[list[Box]]]:
-    """Where cells wrap, a row begins on one of the lines with the most columns."""
+    """Group a table's printed lines into `count` rows. A row begins on one of the lines with the most columns."""
     if len(lines) < count:
         return [[[slab]] for slab in _slabs(box, count)]
     fullest = sorted(range(1, len(lines)), key=lambda at: (-len(lines[at]), lines[at - 1][0][3] - lines[at][0][1]))

@@ -69,7 +69,7 @@ class Fleet:
             self.context = min(server.context for server in self._servers if server.context)
 
     @contextmanager
-    def line(self, request: Request) -> Iterator[Connection]:
+    def connection(self, request: Request) -> Iterator[Connection]:
         deadline = time.monotonic() + self._settings.timeout
         strikes = self._strikes[_identity(request)] if self._strikes else 0
         with ExitStack() as stack:
@@ -90,7 +90,7 @@ class Fleet:
 
     @contextmanager
     def _server(self, deadline: float) -> Iterator[Server]:
-        """The least busy of those that are well. With none, it waits for the first to pass its test."""
+        """Lend the least busy healthy server. If there is none, wait for the first that passes its test."""
         while True:
             with self._lock:
                 tests = self._start_tests()
@@ -130,7 +130,7 @@ class Fleet:
             self._failed_at[server] = time.monotonic()
 
     def _strike(self, request: Request) -> bool:
-        """Whether that was its last."""
+        """Count a failure against a request, and return whether it has now had too many."""
         identity = _identity(request)
         with self._lock:
             self._strikes[identity] += 1
@@ -162,7 +162,7 @@ def _holding(semaphore: threading.Semaphore, deadline: float) -> Iterator[None]:
 
 
 def _identity(request: Request) -> bytes:
-    """By content, since a retry's files have other names."""
+    """Identify a request by the content of its files, since a retry's files have other names."""
     digest = hashlib.sha256()
     for path in request.paths:
         digest.update(path.read_bytes())

@@ -35,19 +35,22 @@ def check_whole(reply: Reply) -> None:
         raise Failure("output", reasons.MODEL_CUT_OFF)
 
 
-def check_page(everything: list[Block], sheet: PageImage) -> None:
-    """Looks at the text without its boxes, because a loop can give each turn new coordinates."""
+def check_page(everything: list[Block], image: PageImage) -> None:
+    """Raise if the model's reading of a page loops, invents text or leaves much out.
+
+    Loops are looked for in the text without its boxes, because each turn can have new coordinates.
+    """
     blocks = [block for block in everything if block.content]
     texts = [block.content for block in blocks]
     twice = len({(block.box, text) for block, text in zip(blocks, texts, strict=True)}) < len(blocks)
     if twice or loops(" ".join(texts)):
         raise Failure("output", reasons.MODEL_LOOPED)
     lengths = [len(_NO_LETTER.sub("", text)) for text in texts]
-    inks = [sheet.ink(block.box, BOX_SLACK) for block in blocks]
-    for length, ink in [*zip(lengths, inks, strict=True), (sum(lengths), sheet.ink())]:
+    inks = [image.ink(block.box, BOX_SLACK) for block in blocks]
+    for length, ink in [*zip(lengths, inks, strict=True), (sum(lengths), image.ink())]:
         if ink < length * INK_PER_CHARACTER:
             raise Failure("output", reasons.MODEL_INVENTED_TEXT)
     # A picture may hold letters that nobody misses, but a page that is taken for one has not been read.
     accounted = [block.box for block in everything] if blocks else []
-    if sheet.has_writing_outside(accounted, BOX_SLACK, MOST_LEFT_OUT):
+    if image.has_writing_outside(accounted, BOX_SLACK, MOST_LEFT_OUT):
         raise Failure("output", reasons.MODEL_LEFT_OUT_TEXT)

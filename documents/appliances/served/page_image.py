@@ -40,7 +40,7 @@ class PageImage:
         return self.ink() < SPECK
 
     def has_writing_outside(self, boxes: list[Box], margin: float, share: float) -> bool:
-        """Whether more than this share of the ink lies in none of the boxes, and looks like letters."""
+        """Return whether more than this share of the ink lies in none of the boxes, and looks like letters."""
         outside = np.ones_like(self._ink)
         for box in boxes:
             outside[self._window(box, margin)] = False
@@ -72,7 +72,10 @@ class PageImage:
         return lines
 
     def as_content(self, edge: int, enlarge: float = 1) -> Json:
-        """A part of a chat message, with no side longer than `edge`. A data URL, so that the server fetches nothing."""
+        """Encode the page for a chat message, no larger than `edge`.
+
+        It is a data URL, so the server fetches nothing.
+        """
         scaled = _scaled(self.grey, min(edge / self.longest_edge, enlarge))
         _, encoded = cv2.imencode(".jpg", scaled, [cv2.IMWRITE_JPEG_QUALITY, 95])
         url = f"data:image/jpeg;base64,{base64.b64encode(encoded.data).decode()}"

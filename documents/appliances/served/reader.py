@@ -28,17 +28,17 @@ class ServedReader(ABC):
     shared_image_tokens: int | None = None  # What each of several pages costs. None: the model reads only one.
 
     @abstractmethod
-    def prompt(self, sheets: list[PageImage]) -> Json:
+    def prompt(self, images: list[PageImage]) -> Json:
         """The request for these pages: `content`, which is the user's message, and any further parameters."""
 
     @abstractmethod
     def parse(self, text: str) -> list[list[Block]]:
         """The blocks of each page in the model's answer."""
 
-    def reading(self, blocks: list[Block], sheet: PageImage) -> PageReading:
+    def reading(self, blocks: list[Block], image: PageImage) -> PageReading:
         markdown = "\n\n".join(block.markdown for block in blocks)
-        words = [word for block in blocks for word in block.words(sheet)]
-        return PageReading(status="ok", markdown=markdown, words=words, aspect=sheet.aspect)
+        words = [word for block in blocks for word in block.words(image)]
+        return PageReading(status="ok", markdown=markdown, words=words, aspect=image.aspect)
 
     def __init__(self, settings: Json) -> None:
         own = checked(ReaderSettings, settings)
@@ -52,40 +52,42 @@ class ServedReader(ABC):
         model, pages, step = self.hello.model, [], self.hello.max_pages
         for start in range(0, len(request.paths), step):
             chunk = request.model_copy(update={"paths": request.paths[start : start + step]})
-            sheets = [PageImage.open(path) for path in chunk.paths]
+            images = [PageImage.open(path) for path in chunk.paths]
             read: dict[PageImage, list[Block]] = {}
             # A blank page is never sent: models write text for it, or leave it out of their count.
-            if inked := [sheet for sheet in sheets if not sheet.is_blank]:
+            if inked := [image for image in images if not image.is_blank]:
                 body = self._body(inked)
-                with self._fleet.line(chunk) as line:
-                    model, read = self._read(line, body, inked)
+                with self._fleet.connection(chunk) as connection:
+                    model, read = self._read(connection, body, inked)
             pages += [
-                self.reading(read[sheet], sheet)
-                if read.get(sheet)
-                else PageReading(status="blank", aspect=sheet.aspect)
-                for sheet in sheets
+                self.reading(read[image], image)
+                if read.get(image)
+                else PageReading(status="blank", aspect=image.aspect)
+                for image in images
             ]
         return Transcription(model=model, pages=pages)
 
-    def _body(self, sheets: list[PageImage]) -> Json:
-        body = self.prompt(sheets)
+    def _body(self, images: list[PageImage]) -> Json:
+        body = self.prompt(images)
         # With special tokens skipped, boxes vanish and table cells fuse into plausible wrong numbers.
         return {"messages": [{"role": "user", "content": body.pop("content")}], "skip_special_tokens": False} | body
 
-    def _read(self, line: Connection, body: Json, sheets: list[PageImage]) -> tuple[str, dict[PageImage, list[Block]]]:
-        images = self.image_tokens if len(sheets) == 1 else len(sheets) * (self.shared_image_tokens or 0)
-        room = line.server.context - images
+    def _read(
+        self, connection: Connection, body: Json, images: list[PageImage]
+    ) -> tuple[str, dict[PageImage, list[Block]]]:
+        image_cost = self.image_tokens if len(images) == 1 else len(images) * (self.shared_image_tokens or 0)
+        room = connection.server.context - image_cost
         if room <= 0:
-            raise Failure("too_long", reasons.IMAGES_FILL_CONTEXT.format(tokens=line.server.context))
-        reply = line.chat(body | {"max_tokens": min(room, MOST_OUTPUT * len(sheets))})
+            raise Failure("too_long", reasons.IMAGES_FILL_CONTEXT.format(tokens=connection.server.context))
+        reply = connection.chat(body | {"max_tokens": min(room, MOST_OUTPUT * len(images))})
         guards.check_whole(reply)
         pages = self.parse(reply.text)
-        if len(pages) != len(sheets):
-            raise Failure("output", reasons.MODEL_WRONG_PAGE_COUNT.format(answered=len(pages), sent=len(sheets)))
-        for blocks, sheet in zip(pages, sheets, strict=True):
-            guards.check_page(blocks, sheet)
+        if len(pages) != len(images):
+            raise Failure("output", reasons.MODEL_WRONG_PAGE_COUNT.format(answered=len(pages), sent=len(images)))
+        for blocks, image in zip(pages, images, strict=True):
+            guards.check_page(blocks, image)
         written = ([block for block in page if block.content] for page in pages)
-        return reply.model, dict(zip(sheets, written, strict=True))
+        return reply.model, dict(zip(images, written, strict=True))
 
 
 def off_format() -> Failure:

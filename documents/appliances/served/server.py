@@ -30,7 +30,7 @@ class Settings(BaseModel):
 
 
 class Mishap(Failure):
-    """The server took a request and failed over it. Either of the two may be to blame."""
+    """A server took a request and then failed. Either the server or the request may be to blame."""
 
     def __init__(self, message: str) -> None:
         super().__init__("unavailable", message)
@@ -107,7 +107,7 @@ class Server:
         return models[0]
 
     def _ollama_context(self) -> int | None:
-        """Ollama tells only once the model is loaded, which a request without a prompt brings about."""
+        """Ask Ollama for its context size. It tells only for a loaded model, so an empty request loads it first."""
         try:
             self._call(f"{self.root}/api/ps", None, PROBE_SECONDS)["models"]
         except (Failure, LookupError, TypeError):
@@ -135,7 +135,7 @@ class Server:
             raise Mishap(f"{self.name} did not answer in JSON") from None
 
     def _refusal(self, response: httpx.Response, about_a_document: bool) -> Failure:
-        """An error's body may quote the document, so it is searched and never repeated."""
+        """Turn an HTTP error into a `Failure`. Its body may quote the document, so it is searched but not repeated."""
         status = response.status_code
         if status in _PUTS_OFF:
             return Failure("unavailable", f"{self.name} {_PUTS_OFF[status]} (HTTP {status})")

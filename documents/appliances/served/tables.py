@@ -36,7 +36,7 @@ def from_html(html: str) -> Rows:
 
 
 def _within_limit(row: list[str]) -> list[str]:
-    """Every other row is padded to the widest."""
+    """Return the row, or raise if it is too wide, since every other row is padded to the widest."""
     if len(row) > _MOST_COLUMNS:
         raise Failure("output", reasons.MODEL_TABLE_TOO_WIDE.format(limit=_MOST_COLUMNS))
     return row

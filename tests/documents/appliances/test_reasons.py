@@ -32,7 +32,7 @@ def test_a_limit_is_a_parameter(tmp_path, monkeypatch):
 
 
 def test_a_pdf_without_a_catalog_is_refused_as_damaged(tmp_path):
-    (path := tmp_path / "rootless.pdf").write_bytes(pdf(1).replace(b"/Root", b"/Ro\0t"))
+    (path := tmp_path / "rootless.pdf").write_bytes(pdf(1).replace(b"/Root 1 0 R", b"/Root 9 0 R"))
     assert refusal_of(path).code == "pdf_damaged"
 
 

@@ -19,8 +19,8 @@ def fleet_of(*servers, **settings):
 def ask(fleet, *paths):
     """The reply's text, or the kind of failure."""
     try:
-        with fleet.line(Request(paths=paths)) as line:
-            return line.chat(BODY).text
+        with fleet.connection(Request(paths=paths)) as connection:
+            return connection.chat(BODY).text
     except Failure as failure:
         assert "SECRET" not in failure.message
         return failure.kind
@@ -67,8 +67,8 @@ def test_a_restart_only_delays_and_a_new_model_is_noticed(one):
     assert [ask(fleet) for _ in range(5)] == ["unavailable"] * 5
     one.model = "next year's"
     one.start()
-    with fleet.line(Request(paths=[])) as line:
-        assert line.chat(BODY).model == "next year's"
+    with fleet.connection(Request(paths=[])) as connection:
+        assert connection.chat(BODY).model == "next year's"
 
 
 def test_a_sick_server_is_never_the_documents_fault(one):

@@ -68,7 +68,7 @@ def _section(heading: str, parts: list[str]) -> Iterator[Block]:
 
 
 def _opening(invoice: EInvoice) -> str:
-    terms, said = invoice.terms, statement_of(invoice)
+    terms, statement = invoice.terms, statement_of(invoice)
     code = terms.get("type_code", "")
     title = NOT_INVOICES.get(code) or _TITLES.get(DOCUMENT_TYPES.get(code, ""), "Invoice")
     title += " (test)" if is_a_test(invoice) else ""
@@ -76,7 +76,7 @@ def _opening(invoice: EInvoice) -> str:
     left = {
         "Invoice number": terms.get("invoice_number"),
         "Invoice date": _date(terms.get("issue_date", "")),
-        "Due date": said.get("due_date"),
+        "Due date": statement.get("due_date"),
         "Delivery date": _date(terms.get("service_date", "")),
         "Currency": terms.get("currency"),
     }
@@ -227,16 +227,16 @@ def _totals(invoice: EInvoice) -> str:
 
 
 def _payment(invoice: EInvoice) -> list[str]:
-    said = statement_of(invoice)
-    percent = said.get("discount_percent")
+    statement = statement_of(invoice)
+    percent = statement.get("discount_percent")
     facts = {
-        "Method": _METHODS.get(said.get("payment_method") or ""),
+        "Method": _METHODS.get(statement.get("payment_method") or ""),
         "Payment reference": invoice.terms.get("payment_reference"),
         "Mandate": invoice.terms.get("mandate"),
-        "Cash discount": f"{percent} %" if percent else said.partial_discount,
-        "Discount until": said.get("discount_date"),
+        "Cash discount": f"{percent} %" if percent else statement.partial_discount,
+        "Discount until": statement.get("discount_date"),
     }
-    groups = [facts, *(_account(means, said.ibans) for means in invoice.groups["means"])]
+    groups = [facts, *(_account(means, statement.ibans) for means in invoice.groups["means"])]
     return [_facts(group, 380) for group in groups if any(group.values())]
 
 
