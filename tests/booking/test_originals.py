@@ -4,10 +4,9 @@ from decimal import Decimal
 
 import pytest
 
-from booking import actions
-from booking.actions import Relation
-from booking.dropping import REPLACED
-from booking.vouchers import CHANGED, CORRECTS, DUPLICATE, INCLUDES
+from booking.reasons import CHANGED, CORRECTS, DUPLICATE, INCLUDES, REPLACED
+from booking.rules import actions
+from booking.rules.actions import Relation
 from privacy import erasure, restrictions
 from review import decisions
 from tests.booking.vouchers import another, correct, invoice, read_again, reject, rows, sent, sitting, state

@@ -4,9 +4,8 @@ import re
 
 import pytest
 
-from booking.plans import NO_SCHEMA
-from booking.statement import HandoverStatement
-from booking.vouchers import DUPLICATE
+from booking.handovers.statement import HandoverStatement
+from booking.reasons import DUPLICATE, NO_SCHEMA
 from privacy import restrictions
 from tests.booking.vouchers import another, sent, state
 from tests.extraction.forms import RECEIPT, read, values_of

@@ -8,7 +8,7 @@ from django.core.management import CommandError, call_command
 from django.db import connection, transaction
 from django.utils import timezone
 
-from booking.handovers import hand_over
+from booking.handovers.making import hand_over
 from documents.jobs import queue
 from documents.models import Document, Filing
 from documents.pipeline import page_images

@@ -6,7 +6,7 @@ import pytest
 from django.core.management import CommandError, call_command
 from django.utils import timezone
 
-from booking.handovers import hand_over
+from booking.handovers.making import hand_over
 from documents.intake.folders import Watch
 from documents.intake.sources import WatchFolder
 from documents.models import Access, Act, Arrival, Collection, Document, ErasureReceipt, Filing

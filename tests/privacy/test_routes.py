@@ -11,7 +11,7 @@ from django.urls import URLResolver, get_resolver
 from django.utils import timezone
 
 from api.urls import router
-from booking.handovers import hand_over
+from booking.handovers.making import hand_over
 from documents.models import Collection, ErasureReceipt
 from documents.roles import ALLOWED, Role
 from extraction.findings import Finding
