@@ -1,4 +1,4 @@
-"""Who viewed, exported or corrected which hash, and when."""
+"""Logs who viewed, exported or corrected which document, and when."""
 
 import getpass
 from collections.abc import Iterable
@@ -25,7 +25,7 @@ _NOTE = """
 
 
 def actor(user: User | None = None) -> str:
-    """The user, or whoever is making the request that this thread serves, or the account that runs the command."""
+    """Return the name to log: the user's, else that of whoever makes this request, else the system account's."""
     request = getattr(HistoricalRecords.context, "request", None)
     if user := user or getattr(request, "user", None):
         return user.get_username()

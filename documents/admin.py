@@ -38,7 +38,7 @@ admin.site.unregister(Group)
 
 @admin.register(Group)
 class RoleKeepingGroupAdmin(GroupAdmin):
-    """A role's group is known by its name, so renaming or deleting it would lock its members out."""
+    """Keeps the groups of roles from being renamed or deleted, which would lock their members out."""
 
     def get_readonly_fields(self, request: HttpRequest, obj: Group | None = None) -> list[str]:
         return ["name"] if _is_of_a_role(obj) else []

@@ -1,4 +1,4 @@
-"""What the admin's pages for document data share: scoped to the user's collections, and read-only."""
+"""Base classes for admin pages of document data, which are read-only and show only the user's collections."""
 
 import re
 from collections.abc import Iterable
@@ -20,7 +20,7 @@ MOST_LISTED = 10_000
 
 
 class CappedPaginator(Paginator):
-    """Counting millions of rows takes seconds, and nobody pages through them."""
+    """A paginator that stops counting rows at a limit, since counting millions takes seconds."""
 
     @cached_property
     def count(self) -> int:
@@ -29,7 +29,7 @@ class CappedPaginator(Paginator):
 
 
 def one_of(field: str, values: Iterable[str]) -> type[admin.SimpleListFilter]:
-    """A filter whose choices are known without reading the whole table."""
+    """Return a list filter with fixed choices, so that the admin need not read the table to find them."""
 
     class OneOf(admin.SimpleListFilter):
         title, parameter_name = _(field), field
@@ -44,7 +44,7 @@ def one_of(field: str, values: Iterable[str]) -> type[admin.SimpleListFilter]:
 
 
 class OwnCollections(admin.RelatedFieldListFilter):
-    """Django's filter would name those that are closed to the user too."""
+    """A filter that offers only the user's collections. Django's own would name the others too."""
 
     def field_choices(self, field: Any, request: HttpRequest, model_admin: Any) -> list[Any]:
         return list(Collection.objects.open_to(request.user).order_by("name").values_list("pk", "name"))
@@ -75,11 +75,11 @@ class ReadOnlyInline(ReadOnly, admin.TabularInline):
 
 
 class ScopedAdmin(ReadOnly, admin.ModelAdmin):
-    """Every list can be searched by the beginning of a hash, and by file name where it has a path to one."""
+    """A read-only admin of the rows that the user may see, searchable by the start of a hash or by file name."""
 
     hash_path = "filing__document"
     file_name_path = ""
-    has_content = True  # Or it may list rows that go with no filing, and those of restricted ones.
+    has_content = True  # If False, administrators also see the rows of restricted filings.
     search_fields = ["pk"]  # Only so that the search box is drawn.
     search_help_text = _("A document’s hash, or its first six or more characters.")
     show_full_result_count = False
@@ -88,7 +88,7 @@ class ScopedAdmin(ReadOnly, admin.ModelAdmin):
     paginator = CappedPaginator
 
     def visible(self, filings: QuerySet[Filing]) -> Q:
-        """The rows that go with these filings."""
+        """Return the rows that belong to these filings."""
         return Q(filing__in=filings)
 
     def get_queryset(self, request: HttpRequest) -> QuerySet:

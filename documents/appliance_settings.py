@@ -1,4 +1,4 @@
-"""How an appliance is configured, and the command that this makes. See docs/routing.md."""
+"""The settings of an appliance, and the command line that is built from them."""
 
 import shlex
 import sys
@@ -12,14 +12,14 @@ from documents.specs import ApplianceSpec
 from runtime.errors import ConfigError
 
 ROOT = Path(__file__).resolve().parent.parent
-SERVED = ("granite_docling", "paddleocr_vl", "unlimited_ocr", "llm")  # They are nothing without a server.
-GRACE = 10  # Seconds by which a server's own timeout comes first, so that a slow server costs no attempt.
+SERVED = ("granite_docling", "paddleocr_vl", "unlimited_ocr", "llm")  # These need a model server.
+GRACE = 10  # Extra seconds, so that the request to a slow server times out first and costs no attempt.
 Url = Annotated[str, Field(pattern=r"^https?://[^/\s]+")]
 Urls = Annotated[list[Url], BeforeValidator(lambda urls: urls.split(",") if isinstance(urls, str) else urls)]
 
 
 def shipped_module(kind: str) -> str | None:
-    """The module of an appliance that comes with docpipe."""
+    """Return the module of an appliance that comes with docpipe."""
     name = kind.lower().replace("-", "_")
     apps = ("documents", "extraction") if name.isidentifier() else ()
     return next((f"{app}.appliances.{name}" for app in apps if (ROOT / app / f"appliances/{name}.py").exists()), None)

@@ -19,7 +19,7 @@ new_text_listeners = ExtensionPoint[Callable[[Filing], None]]()
 # For a container whose parts have all arrived.
 unpacked_listeners = ExtensionPoint[Callable[[Filing], None]]()
 
-# Each gets a filing, and whether that is a container which would go only because one of its parts does.
+# Each returns what forbids erasing a filing. The flag marks a container that would go only because a part of it does.
 erasure_obstacles = ExtensionPoint[Callable[[Filing, bool], Obstacle | None]]()
 # Each says whether a filing's values have been passed on to another system.
 handover_checks = ExtensionPoint[Callable[[Filing], bool]]()
@@ -40,7 +40,7 @@ def was_handed_over(filing: Filing) -> bool:
 
 
 def message_of(event: Event) -> dict[str, Any]:
-    """Return an event as the change feed and webhooks tell of it."""
+    """Return the message that the change feed and webhooks send for an event."""
     message = event.message()
     for details in event_details:
         message["data"] |= details(event)

@@ -1,4 +1,4 @@
-"""Scheduled clearing away of what finished or killed work leaves behind."""
+"""Removes, on a schedule, the jobs and files that finished or killed work leaves behind."""
 
 from datetime import timedelta
 

@@ -1,4 +1,4 @@
-"""The shapes of the settings that this app reads. docpipe.toml fills them in."""
+"""The types of the settings that this app reads from docpipe.toml."""
 
 from dataclasses import dataclass, field
 from typing import Any
@@ -21,7 +21,7 @@ class ApplianceSpec:
 
 
 class Route(BaseModel):
-    """Which documents take this way, and which appliances read them. See docs/routing.md."""
+    """Which documents take this way, and which appliances read them. See docs/operators/routing.md."""
 
     model_config = ConfigDict(extra="forbid", frozen=True)
 

@@ -1,4 +1,4 @@
-"""The `compare` job: a mail's documents get their status only once all of them have been read.
+"""The `compare` job, which holds back the status of a mail's documents until all of them have been read.
 
 So it does not matter which is read first, and an invoice is never accepted before the sheet that changes its account.
 """

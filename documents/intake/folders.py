@@ -1,4 +1,4 @@
-"""Watch folders. They are polled, because file events do not arrive from network shares."""
+"""Takes files from watch folders. They are polled, because file events do not arrive from network shares."""
 
 import logging
 import os
@@ -52,7 +52,10 @@ class Watch:
         self._is_away = False
 
     def look(self) -> None:
-        """One round. With nothing in the folder it touches neither the database nor an appliance."""
+        """Scan the folder once, and ingest the files that are complete.
+
+        An empty folder costs no query or appliance call.
+        """
         self._taken.look()
         now, stamps = time.monotonic(), self._listing()
         self._seen = {
@@ -107,7 +110,10 @@ class Watch:
         return arrival
 
     def _clear_away(self) -> None:
-        """A file stays until it has been opened, so that one which is refused then can still move aside."""
+        """Take ingested files out of the folder.
+
+        Each stays until it has been opened, so that a refused one can be set aside.
+        """
         paths = {seen.arrival.pk: path for path, seen in self._seen.items() if seen.arrival and not seen.is_stuck}
         if not paths:
             return
@@ -166,7 +172,10 @@ def _is_of_a_scanner(path: Path) -> bool:
 
 
 def _seems_whole(path: Path) -> bool | None:
-    """A file of no known type is whole once it has a beginning: Windows fills a copy with zeros first."""
+    """Say whether a file seems completely written.
+
+    For an unknown type it is enough that it does not start with zeros, with which Windows fills a copy at first.
+    """
     try:
         if path.is_symlink() or not path.is_file():
             return True

@@ -1,4 +1,4 @@
-"""Fetches new mail over IMAP. It goes by UID and hash, so people may read the same mailbox."""
+"""Fetches new mail over IMAP. Mail counts as new by UID and hash, not by flags, so people may read the same mailbox."""
 
 import hashlib
 import imaplib
@@ -32,7 +32,7 @@ log = logging.getLogger(__name__)
 
 
 class MailError(Exception):
-    """With a cause that quotes neither a mail nor a secret."""
+    """A mailbox could not be polled. The message quotes neither a mail nor a secret."""
 
 
 class Withheld(Exception):
@@ -43,7 +43,7 @@ class Withheld(Exception):
 
 
 def poll_all() -> dict[str, str]:
-    """The mailboxes that failed, with the cause. One that fails does not stop the others."""
+    """Poll every mailbox, and return those that failed, with the cause. One that fails does not stop the others."""
     errors = {}
     for name, account in settings.MAILBOXES.items():
         with locks.held_by_session(f"mailbox {name}"):
@@ -95,7 +95,7 @@ def _take_all(session: BaseMailBox, state: Mailbox, collection: Collection, trie
     # `N:*` always includes the last mail, however low its UID.
     new = sorted(uid for uid in map(int, session.uids(f"UID {state.last_uid + 1}:*")) if uid > state.last_uid)
     again = sorted(set(map(int, state.withheld)) - tried)
-    random.shuffle(again)  # Else a few over which the server always hangs up would hide the rest.
+    random.shuffle(again)  # Otherwise a few mails that always end the session would block the rest.
     for uid in [*new, *again][: MOST_PER_POLL - len(tried)]:
         tried.add(uid)
         delivery = Delivery(collection, MAIL_CHANNEL, f"mail {uid}.eml")
@@ -113,7 +113,7 @@ def _take_all(session: BaseMailBox, state: Mailbox, collection: Collection, trie
 
 @transaction.atomic
 def _advance(state: Mailbox, uid: int, *, withheld: Delivery | None = None) -> None:
-    """A withheld mail is shown as a refusal for as long as it has not come."""
+    """Record that a UID has been tried. A withheld mail is listed as a refusal until it has been fetched."""
     if withheld and str(uid) not in state.withheld:
         state.withheld[str(uid)] = withheld.arrival(refusal=WITHHELD).pk
     elif not withheld and str(uid) in state.withheld:
@@ -156,7 +156,10 @@ def _text(item: object) -> bytes:
 
 
 def _mark_as_read(session: BaseMailBox, uid: int) -> None:
-    """Only for people, so a refusal does not matter. imap-tools' own `flag` would also expunge their deleted mail."""
+    """Flag a mail as read. Only people rely on the flag, so the server may refuse.
+
+    imap-tools' own `flag` is not used, because it would also expunge the mail that people have deleted.
+    """
     session.client.uid("STORE", str(uid), "+FLAGS.SILENT", r"(\Seen)")
 
 

@@ -1,4 +1,4 @@
-"""How watch folders and mailboxes are configured. See docs/intake.md."""
+"""The settings of watch folders and mailboxes."""
 
 from pathlib import Path
 from typing import Literal, Self
@@ -22,7 +22,7 @@ class WatchFolder(_Settings):
 
     @model_validator(mode="after")
     def _follow_quiet_seconds(self) -> Self:
-        """Whoever sets only `quiet_seconds` means every file."""
+        """Use `quiet_seconds` for scans too, if it is set and `page_seconds` is not."""
         if self.model_fields_set & {"quiet_seconds", "page_seconds"} == {"quiet_seconds"}:
             self.page_seconds = self.quiet_seconds
         return self

@@ -18,7 +18,7 @@ KEPT_SECONDS = 3600
 
 
 def hide(arrival: Arrival, path: Path, root: Path) -> None:
-    """Move a file out of sight. Its new name holds the arrival, and the hash that it had then."""
+    """Move an ingested file to a hidden folder, under a name made of its arrival's id and its hash."""
     folder = root / FOLDER
     folder.mkdir(exist_ok=True)
     if folder.is_symlink():
@@ -68,7 +68,10 @@ class TakenFiles:
         arrivals.update(source=None)
 
     def _free_name(self, arrival: Arrival | None) -> Path:
-        """Where it was, which also names its collection."""
+        """Return an unused path for putting a file back.
+
+        It is in the file's former folder, which names its collection.
+        """
         former = self._root / (arrival.file_name if arrival else "scan")
         former.parent.mkdir(parents=True, exist_ok=True)
         others = (former.with_stem(f"{former.stem[:100]} ({number})") for number in itertools.count(2))

@@ -11,7 +11,10 @@ IN_MEMORY = 2 * 2**20
 
 
 class NamelessUpload(FileUploadHandler):
-    """In a file with no name, which not even kill -9 leaves behind. It keeps only enough for ingest to refuse."""
+    """Receives an upload into a file without a name, which not even kill -9 leaves behind.
+
+    Of an upload that is too large, it keeps only enough for `ingest` to refuse it.
+    """
 
     def new_file(self, *args: Any, **kwargs: Any) -> None:
         super().new_file(*args, **kwargs)

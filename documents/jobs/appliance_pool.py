@@ -1,4 +1,4 @@
-"""This process's appliances: started on first use, kept loaded, and shared by its threads."""
+"""Starts appliances on first use, keeps them loaded, and shares them among this process's threads."""
 
 import threading
 from collections.abc import Iterator, Sequence
@@ -43,7 +43,7 @@ class Pool:
             except Ended:
                 if not shared:
                     raise
-        # Any of the requests it held may have brought it down. Alone, only the guilty one fails again.
+        # Any request that the process held may have crashed it. Each is repeated alone, so only that one fails again.
         with self._slot(alone=True) as process:
             self._greet(process)
             return process.ask(request, self.spec.timeout)
@@ -117,7 +117,7 @@ def pool(name: str) -> Pool:
 
 
 def warm_up(*names: str) -> None:
-    """Starts loading, without waiting. What cannot start says so when a job needs it."""
+    """Start loading appliances without waiting for them. One that cannot start reports that when a job needs it."""
     for name in names:
         with suppress(Failure):
             pool(name).warm_up()
@@ -139,14 +139,14 @@ def ask(name: str, answer: type[Answer], paths: Sequence[Path], **options: Any) 
 
 
 def _release_connection() -> None:
-    """So that it serves other threads while this one waits."""
+    """Return this thread's database connection to the pool, so that others can use it while this one waits."""
     assert not connection.in_atomic_block, "no transaction may stay open while a model runs"
     connection.close()
 
 
 @contextmanager
 def running() -> Iterator[None]:
-    """Ends every appliance that was started inside."""
+    """Allow appliances to run inside the block, and end them when it is left."""
     try:
         yield
     finally:
@@ -156,6 +156,6 @@ def running() -> Iterator[None]:
 
 
 def close() -> None:
-    """Ends them all and starts no more, so that threads waiting for an answer return."""
+    """End all appliances and start no more, so that threads waiting for an answer return."""
     for name in settings.APPLIANCES:
         pool(name).close()

@@ -1,4 +1,4 @@
-"""One appliance process in line mode."""
+"""Runs one appliance as a process in line mode, sends it requests and collects its answers."""
 
 import itertools
 import json
@@ -141,7 +141,7 @@ class ApplianceProcess:
         return Failure(kind, storable(str(error["message"]))[:500])
 
     def _drain(self, errors: IO[bytes]) -> None:
-        """Keeps only what it says before it is given a document: afterwards it may quote one."""
+        """Read the appliance's stderr. Only its start-up output is kept, since later lines may quote a document."""
         with errors:
             for line in errors:
                 if not self.hello.done():

@@ -31,7 +31,7 @@ class Batch:
         self._progress.remove_task(task)
 
     def when_done(self, items: Iterable[Item], sha256_of: Callable[[Item], str]) -> Iterator[Item]:
-        """Each item, in order, once its document has no machine work left."""
+        """Yield each item, in order, once its document has no machine work left."""
         pending = deque(items)
         total = len(pending)
         task = self._progress.add_task("Reading", total=total)
@@ -44,7 +44,7 @@ class Batch:
             busy = set(jobs.values_list("document", flat=True))
             self._progress.update(task, completed=total - len(pending) + sum(sha not in busy for sha in window))
             if window[0] in busy:
-                time.sleep(min(len(busy) - 1, 50) / 200)  # Asking after every job would take time from them.
+                time.sleep(min(len(busy) - 1, 50) / 200)  # Polling after every job would slow the work.
                 self._worker.job_ended.wait(0.2)  # Other workers' jobs end unannounced.
             for sha256 in window:
                 if sha256 in busy:

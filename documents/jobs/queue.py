@@ -22,7 +22,7 @@ from documents.models.jobs import HUMAN_REVIEW
 CHANNEL = "jobs"
 WORKER_LOCKS = 1  # The first key of the advisory lock by which a worker's session shows that it lives.
 URGENT, AWAITED, NORMAL, BACKGROUND = 10, 5, 0, -10
-INTERRUPTIONS_PER_ATTEMPT = 5  # A job is seldom why its worker died. One that always is must still end.
+INTERRUPTIONS_PER_ATTEMPT = 5  # Generous, but finite: a job that kills every worker must still end.
 
 _FIELDS = [field.attname for field in Job._meta.concrete_fields]
 _COLUMNS = ", ".join(str(field.column) for field in Job._meta.concrete_fields)
@@ -67,7 +67,7 @@ class LeaseLost(Exception):
 
 
 def enqueue(*jobs: Job) -> None:
-    """Call it in the transaction that makes the jobs necessary. One whose key is already open is dropped."""
+    """Add jobs to the queue, dropping any whose key is already open. Call it in the transaction that calls for them."""
     values: list[Any] = []
     for job in jobs:
         values += [job.type, json.dumps(job.payload), job.document_id, job.filing_id, job.trial, job.priority, job.key]
@@ -78,7 +78,7 @@ def enqueue(*jobs: Job) -> None:
 
 
 def claim(types: list[str], worker: int) -> Job | None:
-    """The most urgent job of these types; at equal priority, of the type listed first."""
+    """Take the most urgent job of these types. At equal priority, the type that is listed first wins."""
     caps = {name: cap for name in types if (cap := settings.JOB_TYPES[name].cap)}
     if rows := _ask(_CLAIM, {"types": types, "capped": list(caps), "worker": worker}):
         return _job(rows[0])
@@ -95,14 +95,17 @@ def renew(jobs: Iterable[Job]) -> None:
 
 @contextmanager
 def completing(job: Job) -> Iterator[None]:
-    """The one transaction for a job's results, its completion and the next job's row."""
+    """Open the one transaction that stores a job's results, marks it as done and enqueues the next job."""
     with _fenced(job, _DONE, wake=_has_cap(job)):
         yield
 
 
 @contextmanager
 def holding(job: Job) -> Iterator[None]:
-    """A transaction for a step of a long job, fenced as its completion is."""
+    """Open a transaction for one step of a long job.
+
+    Like `completing`, it raises `LeaseLost` if the job was taken away.
+    """
     with _fenced(job, "locked_at = now()", wake=False):
         yield
 
@@ -121,12 +124,12 @@ def is_last_attempt(job: Job) -> bool:
 
 
 def hand_back(job: Job, reason: str, *, seconds: float = 0) -> None:
-    """The job is not to blame, so the attempt is not counted."""
+    """Put a job back without counting the attempt, when the job is not to blame."""
     _requeue(job, f"{_QUEUED}, attempts = attempts - 1", reason, seconds)
 
 
 def interrupt(job: Job, reason: str, *, seconds: float = 0) -> None:
-    """The job is probably not to blame, so it gets far more of these than of attempts."""
+    """Put back a job that lost its worker or the database. Far more interruptions are allowed than failed attempts."""
     if job.interruptions + 1 >= settings.MAX_ATTEMPTS * INTERRUPTIONS_PER_ATTEMPT:
         _bury(job, reason)
     else:
@@ -134,7 +137,10 @@ def interrupt(job: Job, reason: str, *, seconds: float = 0) -> None:
 
 
 def sweep() -> None:
-    """Take back the jobs of workers that have died or stopped renewing. One whose document is locked can wait."""
+    """Take back the jobs of workers that have died or stopped renewing.
+
+    Skip, for now, those whose document is locked.
+    """
     for row in _ask(_ABANDONED, [float(settings.LEASE_SECONDS)]):
         with suppress(LeaseLost, OperationalError), transaction.atomic():
             _send("SET LOCAL lock_timeout = '50ms'")
@@ -174,7 +180,7 @@ def _requeue(job: Job, changes: str, error: str, seconds: float) -> None:
 
 @contextmanager
 def _fenced(job: Job, changes: str, *, wake: bool, **values: Any) -> Iterator[None]:
-    """Changes a running job under its document's lock, only if the lease is still the caller's."""
+    """Change a running job under its document's lock. Raise `LeaseLost` if the lease is no longer the caller's."""
     values |= {"id": job.pk, "lease": job.lease, "sha256": job.document_id}
     values["lease_ms"] = int(min(settings.LEASE_SECONDS, 3600) * 1000)
     with transaction.atomic():
@@ -184,7 +190,7 @@ def _fenced(job: Job, changes: str, *, wake: bool, **values: Any) -> Iterator[No
 
 
 def _has_cap(job: Job) -> bool:
-    """Then its end makes room that another worker may be waiting for."""
+    """Say whether the job's type has a cap. If so, its end makes room that another worker may be waiting for."""
     return job.type in settings.JOB_TYPES and bool(settings.JOB_TYPES[job.type].cap)
 
 
@@ -195,7 +201,7 @@ def _job(row: tuple[Any, ...]) -> Job:
 
 
 def _send(statements: str, values: Any = None) -> list[tuple[Any, ...]]:
-    """Several statements in one round trip. The rows are those of the last."""
+    """Run several statements in one round trip, and return the rows of the last."""
     connection.ensure_connection()
     with connection.wrap_database_errors, psycopg.ClientCursor(connection.connection) as cursor:
         cursor.execute(statements, values)
@@ -211,7 +217,7 @@ def _ask(statement: str, values: Any) -> list[tuple[Any, ...]]:
 
 
 def adopt_stranded_jobs() -> None:
-    """Jobs that wait for a model server which is no longer configured go back to be routed again."""
+    """Give the general type to jobs that wait for a model server which is no longer configured."""
     for stage in ("transcribe", "extract"):
         stranded = Job.objects.filter(status=Job.Status.QUEUED, type__startswith=f"{stage}.")
         stranded.exclude(type__in=list(settings.JOB_TYPES)).update(type=stage)

@@ -45,7 +45,7 @@ class Worker:
         self._bell.setblocking(False)
 
     def stop(self) -> None:
-        """Safe in a signal handler and from another thread."""
+        """Ask the worker to stop. This is safe in a signal handler and from another thread."""
         self._stopping = True
         self._wake()
 
@@ -62,7 +62,7 @@ class Worker:
                         time.sleep(TICK)
                         self._revive_database()
                         if pool := connection.pool:  # type: ignore[attr-defined]
-                            pool.check()  # Else each dead connection in it costs its finder a longer pause.
+                            pool.check()  # Drop dead connections now, or each would delay the thread that gets it.
             finally:
                 self._stopping = True
                 appliance_pool.close()
@@ -91,7 +91,7 @@ class Worker:
 
     @contextmanager
     def _session(self, identity: int) -> Iterator[psycopg.Connection]:
-        """This thread's connection, which shows that the worker lives, hears of new jobs and claims them."""
+        """Set up this thread's connection, which shows that the worker is alive, hears of new jobs and claims them."""
         connection.ensure_connection()
         with closing(connection.connection) as session:  # Closed, so that the pool hands it to nobody else.
             psycopg.ClientCursor(session).execute(SESSION, [queue.WORKER_LOCKS, identity])

@@ -21,7 +21,7 @@ def collection_named(name: str) -> Collection:
 
 
 def document_by_hash(text: str) -> Document:
-    """By its hash, or by a beginning that no other has."""
+    """Return the one document whose hash starts with these characters."""
     if not re.fullmatch(r"[0-9a-f]{6,64}", prefix := text.strip().lower()):
         raise CommandError(f"{text!r} is not a SHA-256 hash or the first 6 or more characters of one.")
     documents = Document.objects.filter(pk__startswith=prefix)[:2]

@@ -23,10 +23,10 @@ class EventQuerySet(models.QuerySet["Event"]):
         return self.filter(collection__in=Collection.objects.open_to(user))
 
     def feed(self, after: int, count: int) -> tuple[list[Any], bool]:
-        """The next events, and whether more are ready.
+        """Return the next events of the change feed, and whether more are ready.
 
-        Ids are drawn before their transactions commit, so a reader that followed them would pass over a late one.
-        An event gets its position only once it is committed, from one reader at a time.
+        Ids are drawn before their transactions commit, so a reader that followed them would pass over a late one. An
+        event gets its position only once it is committed, from one reader at a time.
         """
         with transaction.atomic(), connection.cursor() as cursor:
             locks.hold_until_commit("feed")
@@ -60,7 +60,7 @@ class Event(models.Model):
         return f"{self.sha256[:12]} {self.kind}"
 
     def message(self) -> dict[str, Any]:
-        """As the feed and webhooks tell of it."""
+        """Return this event in the form that the change feed and webhooks send."""
         return {
             "id": self.pk,
             "type": f"document.{self.kind}",

@@ -28,7 +28,7 @@ class JobQuerySet(models.QuerySet["Job"]):
         return self.filter(type=HUMAN_REVIEW)
 
     def reading(self, trial: str = "") -> Self:
-        """Those of pass 1."""
+        """Keep the jobs of pass 1: inspection and transcription."""
         return self.filter(Q(type="render") | Q(type__startswith="transcribe"), trial=trial)
 
 

@@ -1,4 +1,4 @@
-"""What containers hold, and what mailboxes have given."""
+"""Models for the parts of containers, the texts of mails, and the progress of mailboxes."""
 
 from django.db import models
 
@@ -76,7 +76,7 @@ class Mailbox(models.Model):
 
 
 class FetchedMail(models.Model):
-    """Only a hash. It outlives the document, so that an erased mail is not fetched again."""
+    """The hash of a mail that was fetched. It outlives the document, so that an erased mail is not fetched again."""
 
     mailbox = models.ForeignKey(Mailbox, models.CASCADE, "fetched", db_index=False)
     sha256 = models.CharField(max_length=64)

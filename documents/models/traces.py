@@ -16,7 +16,7 @@ from documents.roles import Role, roles_of
 
 class TraceQuerySet(models.QuerySet):
     def visible_to(self, user: User | AnonymousUser) -> Self:
-        """One that names no collection is about all of them, and so is for administrators."""
+        """Keep the rows of the user's collections. A row that names no collection is for administrators only."""
         if Role.ADMIN in roles_of(user):
             return self.all()
         return self.filter(scope__in=Collection.objects.open_to(user).values("pk"))
@@ -28,7 +28,10 @@ class TraceQuerySet(models.QuerySet):
 
 
 class Trace(models.Model):
-    """Names stand as text, so that the row still tells them when the account or the collection has gone."""
+    """The base of rows that outlive a document.
+
+    Names are stored as text, since the account or collection may go too.
+    """
 
     sha256 = models.CharField(max_length=64, db_index=True)
     collection = models.TextField(blank=True)  # Empty: everywhere.
@@ -45,13 +48,13 @@ class Trace(models.Model):
 
 
 class ErasureReceipt(Trace):
-    """All that remains of an erased document."""
+    """The proof that a document was erased, which is all that remains of it."""
 
     token = models.UUIDField(unique=True, default=uuid.uuid4)  # Its name in the ledger, the same after a restore.
     reason = models.TextField()
     erased_at = models.DateTimeField(default=timezone.now)
     bars_return = models.BooleanField(default=True)
-    spares_parts = models.BooleanField(default=False)  # Of a container that went without the documents in it.
+    spares_parts = models.BooleanField(default=False)  # A container was erased, and its parts were kept.
     allowed_by = models.TextField(blank=True)
     allowed_at = models.DateTimeField(null=True)
 
@@ -64,7 +67,7 @@ class ErasureReceipt(Trace):
 
 
 class Access(Trace):
-    """A look at a document, or a copy of it. Holds, restrictions and erasures are acts, which the log shows too."""
+    """An entry of the access log: someone viewed or copied a document. The log also shows acts, such as erasures."""
 
     class Kind(models.TextChoices):
         VIEWED = "viewed", _("viewed")

@@ -1,1 +1,1 @@
-"""The way of a file from its arrival to its transcripts, and out again."""
+"""Takes a file from its arrival to its transcripts, and deletes it again. Start with `steps`."""

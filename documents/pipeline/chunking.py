@@ -4,7 +4,7 @@ from documents.appliances.results import InspectedPage
 
 
 def cut(pages: list[InspectedPage], max_pages: int) -> list[list[int]]:
-    """The pages' numbers in chunks of consecutive pages, each page once and in order."""
+    """Return the pages' numbers in chunks of consecutive pages, each page once and in order."""
     if max_pages < 1:
         raise ValueError("a chunk holds at least one page")
     chunks = []
@@ -27,7 +27,7 @@ def _consecutive(pages: list[InspectedPage]) -> list[list[InspectedPage]]:
 
 
 def _best_end(run: list[InspectedPage], start: int, max_pages: int) -> int:
-    """The last section start within reach, else the last page break outside a table, else the limit."""
+    """Return where a chunk ends: at the last section in reach, else the last break outside a table, else the limit."""
     limit = start + max_pages
     if limit >= len(run):
         return len(run)

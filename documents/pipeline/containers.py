@@ -1,4 +1,4 @@
-"""Which mails, ZIPs and batches hold which bytes, at any depth."""
+"""Finds which mails, ZIPs and batches hold which documents, at any depth."""
 
 from collections.abc import Iterable
 

@@ -1,4 +1,4 @@
-"""Keeps a mail's text with the documents that were attached to it. See docs/intake.md."""
+"""Keeps a mail's text with the documents that were attached to it. See docs/operators/intake.md."""
 
 from collections.abc import Iterable
 

@@ -17,18 +17,21 @@ from runtime import locks
 
 @dataclass(frozen=True)
 class Loss:
-    """A filing that goes."""
+    """A filing that a deletion removes, with the obstacle to that if there is one."""
 
     sha256: str
     collection: Collection
     arrived_at: datetime.datetime
-    is_container: bool  # Of the document that was asked for, and not that document or a part of it.
+    is_container: bool  # It goes only because it holds the document that was to be deleted.
     obstacle: Obstacle | None
 
 
 @dataclass
 class Cascade:
-    """Runs in the caller's transaction and touches no file, so rolling back undoes all of it."""
+    """Deletes rows and lists what it deleted.
+
+    It touches no file, so rolling back the caller's transaction undoes it all.
+    """
 
     user: User | None = None
     losses: list[Loss] = field(default_factory=list)
@@ -41,12 +44,15 @@ class Cascade:
         return next((loss for loss in self.losses if loss.obstacle), None)
 
     def delete(self, sha256: str, collection: Collection | None, *, spares_parts: bool = False) -> None:
-        """Delete from one collection, or from all. Its containers' other parts stay, and its own if it spares them."""
+        """Delete a document from one collection or from all, together with the containers that hold it.
+
+        The other parts of those containers stay. With `spares_parts`, so do the document's own parts.
+        """
         scope = {"collection": collection} if collection else {}
         lock_containers(sha256)
         locks.hold_until_commit(sha256)  # Waits for an ingest of these bytes that has no row yet.
         _lock(sha256)
-        self.containers = lock_containers(sha256)  # That ingest may have come from one more.
+        self.containers = lock_containers(sha256)  # Again, since that ingest may have added a container.
         own: QuerySet[Arrival] = Arrival.objects.filter(sha256=sha256, **scope)
         if not own.exists():  # A refused file may go by a hash that is not of its bytes, and that no `Part` has.
             own = refusals.with_hashes({sha256}).filter(**scope)
@@ -66,7 +72,7 @@ class Cascade:
         theirs.delete()
 
     def delete_filings(self, filings: QuerySet[Filing]) -> None:
-        """A document goes with its last."""
+        """Delete filings, and each document that thereby loses its last filing."""
         for filing in filings.select_related("collection", "document").order_by("pk"):
             sha256 = filing.document_id
             is_container = sha256 in self.containers
@@ -82,7 +88,7 @@ class Cascade:
                 self.hashes.append(sha256)
 
     def _delete_arrivals(self, arrivals: QuerySet[Arrival]) -> None:
-        """Their parts' arrivals go too, and so does each part that arrived in no other way."""
+        """Delete arrivals, the arrivals of their parts, and each part that arrived in no other way."""
         doomed = list(arrivals)
         parts = list(Arrival.objects.filter(parent__in=doomed).order_by("sha256")) if doomed else []
         for sha256 in dict.fromkeys(part.sha256 for part in parts):
@@ -96,7 +102,7 @@ class Cascade:
 
 
 def lock_containers(sha256: str) -> list[str]:
-    """Those at any depth, outermost first, which is the order in which unpacking takes its locks."""
+    """Lock and return the containers around a document, at any depth. Like unpacking, it locks the outermost first."""
     found: list[str] = []
     inner = [sha256]
     while inner := sorted(set(Part.objects.filter(sha256__in=inner).values_list("container", flat=True)) - {*found}):
@@ -107,7 +113,7 @@ def lock_containers(sha256: str) -> list[str]:
 
 
 def forget_containers(containers: QuerySet[Arrival]) -> None:
-    """The parts that stay keep nothing of their container: neither its name nor its sender."""
+    """Remove the containers' names and senders from the arrivals of the parts that stay."""
     parts = list(Arrival.objects.filter(parent__in=containers).order_by("sha256"))
     Arrival.objects.filter(parent__in=containers).update(sender="")
     for part in parts:
@@ -122,6 +128,6 @@ def _lock(sha256: str) -> None:
 
 
 def _announce(changed: list[Arrival]) -> None:
-    """What is derived from a filing's file names, such as its search entry, follows its events."""
+    """Append an event for each renamed or deleted arrival, so that data derived from file names is made anew."""
     for filing in Filing.objects.filter(pk__in=[arrival.filing_id or 0 for arrival in changed]):
         status.append_event(filing, filing.status)

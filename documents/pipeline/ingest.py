@@ -65,7 +65,10 @@ class Delivery:
 
 
 def ingest(source: IO[bytes], delivery: Delivery, *, refusal: str = "") -> Arrival:
-    """When this returns, the bytes are on disk and the row is committed. With a `refusal` they are only hashed."""
+    """Store the bytes, record their arrival, and enqueue their first job.
+
+    If `refusal` is given, record only the hash and that reason. The bytes are on disk before the row commits.
+    """
     # A copy, so that what is hashed is what is stored even if the source changes. It has no name on disk.
     with tempfile.SpooledTemporaryFile(16 * CHUNK_BYTES, dir=str(settings.SCRATCH)) as copy:
         digest = hashlib.sha256()
@@ -115,7 +118,10 @@ def too_large(limit: int) -> str:
 
 
 def _refuse_as_erased(sha256: str, delivery: Delivery) -> Arrival:
-    """Its name and sender may be what had to go, so only the caller's copy of the arrival has the name."""
+    """Record the refusal of erased bytes without file name or sender, which may be what had to be erased.
+
+    The returned object has the file name, so that the caller can report it.
+    """
     arrival = replace(delivery, file_name=sha256[:12], sender="").arrival(sha256=sha256, refusal=ERASED)
     arrival.file_name = storable(delivery.file_name)
     return arrival
@@ -168,7 +174,7 @@ def _take_up_again(document: Document, priority: int) -> None:
 
 
 def _priority(delivery: Delivery) -> int:
-    """A sender's first few files in a minute go before bulk work. The rest are bulk work."""
+    """Return the priority of a delivery's jobs. A sender's first few files in a minute go before bulk work."""
     if delivery.channel not in ONE_BY_ONE or delivery.parent:
         return delivery.priority
     with connection.cursor() as cursor:

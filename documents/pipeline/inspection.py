@@ -54,9 +54,6 @@ def inspect_document(job: Job) -> None:
         steps.after_inspecting(job, document, route, pages)
 
 
-render = inspect_document
-
-
 def inspect(path: Path, first: int) -> Inspection:
     """Ask the parser about a run of pages that starts at `first`."""
     return appliance_pool.ask(

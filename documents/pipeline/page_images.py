@@ -1,4 +1,4 @@
-"""The upright image of a page, made when someone first looks at it."""
+"""Makes the upright image of a page when someone first looks at it."""
 
 from contextlib import suppress
 from pathlib import Path
@@ -11,7 +11,7 @@ from documents.storage import files
 
 
 def open_image(document: Document, number: int, *, rotation: float, width: int) -> IO[bytes]:
-    """A JPEG that the boxes of a transcript with this rotation fit."""
+    """Open the page as a JPEG, turned so that the boxes of a transcript with this rotation fit it."""
     name = f"page-{number}-{rotation:g}-{width}.jpg"
     with suppress(FileNotFoundError):
         return files.opened(document.pk, name)

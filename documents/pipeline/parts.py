@@ -1,4 +1,4 @@
-"""What became of a container, and what a clerk can do to a file as a whole: split it, undo that, or unlock it."""
+"""Lists a container's parts, and lets a clerk split a file, undo a split, or unlock a PDF."""
 
 from collections.abc import Iterable
 from itertools import pairwise
@@ -33,11 +33,11 @@ PART_HAS_LEFT = gettext_noop("One of the parts has been handed over. Reject it f
 
 
 class NotPossible(Exception):
-    """With a sentence for the clerk."""
+    """A clerk's request cannot be carried out. The message is a sentence for the clerk."""
 
 
 def outcomes(arrival: Arrival) -> list[Arrival]:
-    """The arrivals that one led to, in order, as they stand now: itself, or its parts at any depth."""
+    """Return what an arrival has led to so far, in order: the arrival itself, or its parts at any depth."""
     fresh = Arrival.objects.select_related("filing").filter(pk=arrival.pk).first()
     return _leaves(fresh) if fresh else [arrival]
 
@@ -50,7 +50,7 @@ def _leaves(arrival: Arrival) -> list[Arrival]:
 
 
 def filings_in(container: Filing) -> QuerySet[Filing]:
-    """The filings of its parts. They are in its collection, and have the same uploaders."""
+    """Return the filings of a container's parts. They are in its collection, and have the same uploaders."""
     return Filing.objects.filter(pk__in=Arrival.objects.filter(parent__filing=container).values("filing")).order_by(
         "pk"
     )
@@ -65,7 +65,7 @@ def can_be_split(filing: Filing) -> bool:
 
 
 def split(filing: Filing, starts: Iterable[int], *, user: User | None) -> None:
-    """Replaces the filing by one for each run of pages. `starts` are the first pages of all but the first run."""
+    """Replace the filing by one for each run of pages. `starts` are the first pages of all but the first run."""
     with transaction.atomic():
         if not _lock(filing) or not can_be_split(filing):
             raise NotPossible(CANNOT_BE_SPLIT)
@@ -97,7 +97,7 @@ def unsplit(filing: Filing, *, user: User | None) -> None:
         going = [part.pk for part in own if part.pk not in staying]
         acts.record(filing, acts.Kind.UNSPLIT, user=user, parts=len(filing.cuts))
         cut_out.exclude(filing__in=staying).delete()
-        cut_out.update(position=-F("pk"))  # A new split needs the places.
+        cut_out.update(position=-F("pk"))  # Frees the positions for a new split.
         (cascade := Cascade(user)).delete_filings(Filing.objects.filter(pk__in=going))
         filing.document.parts.filter(sha256__in=cascade.hashes).delete()
         shredding.remove_files(cascade)
@@ -106,7 +106,10 @@ def unsplit(filing: Filing, *, user: User | None) -> None:
 
 
 def _stays_after_unsplit(part: Filing) -> bool:
-    """Raise `NotPossible` if the part can neither go nor stay. Retention is no obstacle: the whole keeps its pages."""
+    """Say whether a part outlasts the undoing of its split. Raise `NotPossible` if it can neither go nor stay.
+
+    Retention is no obstacle, since the whole file keeps the part's pages.
+    """
     if part.cuts:
         raise NotPossible(PART_IS_SPLIT)
     obstacle = obstacle_to_erasing(part)
@@ -119,7 +122,10 @@ def _stays_after_unsplit(part: Filing) -> bool:
 
 
 def unlock(filing: Filing, password: str, *, user: User | None) -> None:
-    """A copy without the password becomes the filing's one part. The password goes only to a child's stdin."""
+    """Store a copy of a PDF without its password, as the filing's one part.
+
+    Only the appliance's stdin gets the password.
+    """
     if not needs_password(filing):
         raise NotPossible(NEEDS_NO_PASSWORD)
     sha256 = filing.document_id

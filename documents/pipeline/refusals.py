@@ -1,4 +1,4 @@
-"""Names each file that was refused at the door by a hash, so that it can be erased as a document is."""
+"""Gives each file that was refused on arrival a hash to go by, so that it can be erased as a document is."""
 
 import datetime
 import hashlib
@@ -12,7 +12,7 @@ _SAYS_NOTHING = ("", hashlib.sha256().hexdigest())
 
 
 def hash_of(arrival: Arrival) -> str:
-    """Return the hash of its bytes, or where that does not tell it from other files, one of the arrival itself."""
+    """Return the hash of a refused file's bytes. If it has none of its own, return a hash of the arrival instead."""
     if arrival.sha256 not in _SAYS_NOTHING:
         return arrival.sha256
     moment = arrival.created_at.astimezone(datetime.UTC).isoformat()

@@ -10,7 +10,7 @@ from documents.specs import Route
 
 @dataclass(frozen=True)
 class Traits:
-    """What is known of a document when its route is picked. Before pass 2, schema and quality may not be."""
+    """The facts by which a document's route is picked. Before pass 2, schema and quality may be unknown."""
 
     collection: str
     page_count: int
@@ -27,17 +27,17 @@ class Traits:
 
 
 def route_for(traits: Traits) -> Route:
-    """The first that fits. A route that is another's trial takes no documents of its own."""
+    """Return the first route that fits. A route that is another's trial takes no documents of its own."""
     routes = settings.ROUTES.values()
     trials = {route.trial for route in routes}
     return next((r for r in routes if r.name not in trials and traits.fit(r)), settings.ROUTES["default"])
 
 
 def named(name: str) -> Route:
-    """A job may be older than the configuration."""
+    """Return the route of this name, or the default if it has been removed since the job was enqueued."""
     return settings.ROUTES.get(name, settings.ROUTES["default"])
 
 
 def in_share(sha256: str, purpose: str, share: float) -> bool:
-    """Whether a document is in a sample: random over documents, the same each time for one."""
+    """Say whether a document is in a sample. The draw is random over documents, and the same each time for one."""
     return int.from_bytes(hashlib.sha256(f"{purpose} {sha256}".encode()).digest()[:4]) < share * 2**32

@@ -14,7 +14,10 @@ log = logging.getLogger(__name__)
 
 
 def remove_files(cascade: Cascade) -> None:
-    """A watch folder's copy goes before the commit, since only a row knows where it lies. The rest goes after."""
+    """Remove the files of deleted rows.
+
+    A watch folder's copy is removed before the commit, since only a row says where it lies. The rest is removed after.
+    """
     for arrival in cascade.arrivals:
         set_aside.remove_source(arrival)
 
@@ -29,7 +32,7 @@ def remove_files(cascade: Cascade) -> None:
 
 
 def shred(sha256: str) -> None:
-    """Removes the files of a hash that has no document."""
+    """Remove the stored files of a hash, unless it has a document."""
     with transaction.atomic():
         locks.hold_until_commit(sha256)  # Ingest holds it between storing the bytes and committing their row.
         if not Document.objects.filter(pk=sha256).exists():

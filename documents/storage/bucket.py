@@ -19,7 +19,7 @@ from storages.backends.s3 import S3Storage
 from urllib3.exceptions import HTTPError
 
 LARGEST_PUT = 5 * 2**30
-NO_VERSIONS_LISTED = (HTTPStatus.FORBIDDEN, HTTPStatus.NOT_IMPLEMENTED)  # The key may not, or the server cannot.
+NO_VERSIONS_LISTED = (HTTPStatus.FORBIDDEN, HTTPStatus.NOT_IMPLEMENTED)  # No permission, or no support.
 
 log = logging.getLogger(__name__)
 
@@ -50,7 +50,10 @@ class BucketStorage(S3Storage):
 
     @property
     def connection(self) -> Any:
-        """One for all threads, as django-storages has one bucket for all: each costs megabytes."""
+        """Return the one connection that all threads share.
+
+        django-storages would make one per thread, of megabytes each.
+        """
         with self._connecting:
             if "_connection" not in vars(self):
                 self._connection = super().connection
@@ -60,7 +63,7 @@ class BucketStorage(S3Storage):
         self.connection.meta.client.list_objects_v2(Bucket=self.bucket_name, Prefix=self.location, MaxKeys=1)
 
     def cause(self, error: BaseException) -> str:
-        """Never the error's own text, in which a server may repeat the key and the signature."""
+        """Describe an error without its own text, in which a server may repeat the key and the signature."""
         if isinstance(refusal := error if isinstance(error, ClientError) else error.__context__, ClientError):
             return f"the server answers {refusal.response['Error'].get('Code', '')[:50]}"
         return (isinstance(error, OSError) and error.strerror) or type(error).__name__
@@ -98,7 +101,7 @@ class BucketStorage(S3Storage):
         return self.connection.BucketVersioning(self.bucket_name).status == "Enabled"
 
     def _open(self, name: str, mode: str = "rb") -> File:
-        """Whole, so that a lost server shows before an answer has begun, and in a file with no name."""
+        """Download an object into a nameless file, so that a lost server is noticed before a response begins."""
         file = tempfile.SpooledTemporaryFile(4 * 2**20, dir=str(settings.SCRATCH))  # noqa: SIM115
         self.download(name, file)
         file.seek(0)

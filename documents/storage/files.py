@@ -1,4 +1,4 @@
-"""Where a document's files live. Each is in a folder named by the hash, so deleting a document finds them all."""
+"""Stores and opens a document's files. They share a folder named by the hash, so deleting a document finds them all."""
 
 import atexit
 import errno
@@ -39,7 +39,7 @@ class Outage(OSError):
 
 
 class Unavailable(Failure, Outage):
-    """An outage as a worker knows it, which costs the job no attempt."""
+    """An outage that is also a `Failure`, so that a worker puts the job back without counting the attempt."""
 
     def __init__(self, message: str) -> None:
         super().__init__("unavailable", message)
@@ -48,7 +48,10 @@ class Unavailable(Failure, Outage):
 
 @contextmanager
 def reaching() -> Iterator[Any]:
-    """The store. Its errors become `Unavailable`, except that a file is missing from a store that is there."""
+    """Yield the store, and turn its errors into `Unavailable`.
+
+    A file that is missing from a working store is no outage.
+    """
     storage: Any = storages["default"]
     try:
         try:
@@ -74,7 +77,10 @@ def name_of(sha256: str, name: str) -> str:
 
 
 def store(sha256: str, name: str, content: IO[bytes]) -> None:
-    """An original leaves a trace until the caller's transaction commits, by which one without a row is found."""
+    """Store a file.
+
+    An original is marked until the caller's transaction commits, so that one without a row can be found.
+    """
     with reaching() as storage:
         if name == ORIGINAL and connection.in_atomic_block:
             storage.touch(trace := f"{INCOMING}/{sha256}")
@@ -88,7 +94,7 @@ def _drop(trace: str) -> None:
 
 
 def store_derived(sha256: str, name: str, source: Path) -> bool:
-    """Stores nothing if the document was deleted while the file was being made."""
+    """Store a file that was made from a document, unless the document has been deleted meanwhile."""
     with transaction.atomic(), source.open("rb") as content:
         if document := Document.lock(sha256):
             store(sha256, name, content)
@@ -102,7 +108,7 @@ def opened(sha256: str, name: str = ORIGINAL) -> File:
 
 @contextmanager
 def local(sha256: str, name: str = ORIGINAL) -> Iterator[Path]:
-    """A path at which an appliance can read a stored file. From a bucket, a copy that this machine's jobs share."""
+    """Yield a path at which an appliance can read a stored file. For a bucket it is a copy that local jobs share."""
     if isinstance(folder := storages["default"], FolderStorage):
         opened(sha256, name).close()  # An appliance would blame the document for a file that is not there.
         try:
@@ -133,7 +139,7 @@ def _copy(sha256: str, name: str, copies: Path) -> Path:
 
 @cache
 def _sweep_at_exit() -> None:
-    """This may be the machine's last process."""
+    """Remove idle scratch files when this process ends, since it may be the machine's last."""
     atexit.register(scratch_folders.sweep, idle_seconds=0)
 
 
@@ -160,7 +166,7 @@ def _room(sha256: str, purpose: str) -> Iterator[Path]:
     except Unavailable:
         raise
     except Exception as error:
-        # Of an appliance there is only a sentence, and some libraries hide the cause.
+        # An appliance reports only a sentence and some libraries hide the cause, so the error's type is not enough.
         is_named = any(os.strerror(number) in str(error) for number in NO_SPACE)
         if is_named or (isinstance(error, Failure) and shutil.disk_usage(settings.SCRATCH).free < 2**20):
             raise Unavailable("the disk is full") from None
@@ -168,7 +174,7 @@ def _room(sha256: str, purpose: str) -> Iterator[Path]:
 
 
 def listing(folder: str) -> dict[str, list[str]]:
-    """The names of the files of each hash, below one of the `BEGINNINGS` or a document's folder."""
+    """Return the file names of each hash below a folder, which is one of the `BEGINNINGS` or a document's own."""
     names = defaultdict(list)
     with reaching() as storage:
         for stored in filter(None, map(_STORED.fullmatch, storage.walk(folder))):
@@ -191,7 +197,7 @@ def stored_hashes() -> Iterator[str]:
 
 
 def traces() -> dict[str, list[str]]:
-    """By hash, what writes that are under way or were killed have left in the store."""
+    """Return, by hash, the drafts and marks of writes that are under way or were killed."""
     names = defaultdict(list)
     with reaching() as storage:
         for trace in filter(None, map(_TRACE.fullmatch, storage.walk(INCOMING))):

@@ -13,7 +13,7 @@ from documents.storage import INCOMING
 
 
 class FolderStorage(FileSystemStorage):
-    """A file is whole and on disk when `save` returns, and replaces one of the same name.
+    """Stores files durably: when `save` returns, the file is whole, on disk, and has replaced one of the same name.
 
     The folder itself is never made here: if it is gone, its share is not mounted.
     """
@@ -30,7 +30,7 @@ class FolderStorage(FileSystemStorage):
         return error.strerror or type(error).__name__
 
     def walk(self, folder: str) -> Iterator[str]:
-        """The names of all files below a folder."""
+        """List the names of all files below a folder."""
         self.reach()
         for parent, _, names in os.walk(self.path(folder), onerror=_unless_gone):
             yield from (f"{folder}{parent.removeprefix(self.path(folder))}/{name}" for name in names)

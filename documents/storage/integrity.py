@@ -1,4 +1,4 @@
-"""Compares the rows with the store, while work goes on. See docs/backup.md."""
+"""Compares the rows with the store, while work goes on. See docs/operators/backup.md."""
 
 import hashlib
 from collections.abc import Iterator
@@ -36,7 +36,10 @@ class Discrepancy:
 
 
 def findings(*, hashes: bool = True) -> Iterator[Discrepancy]:
-    """What looks wrong is looked at again while nobody can write it, so work in flight is never reported."""
+    """Find the missing, corrupt and stray files.
+
+    Each is checked again under lock, so that work in progress is not reported.
+    """
     in_use = files.beginnings_in_use()
     for beginning in files.BEGINNINGS:
         documents = Document.objects.filter(pk__startswith=beginning).only("media_type", "page_count")
@@ -56,19 +59,22 @@ def findings(*, hashes: bool = True) -> Iterator[Discrepancy]:
 
 
 def remove_litter(sha256: str) -> None:
-    """Removes drafts and marks, and the files too if there is no document."""
+    """Remove a hash's drafts and marks, and its files too if it has no document."""
     with _undisturbed(sha256) as document:
         (files.delete_traces if document else files.delete_all)(sha256)
 
 
 def clear_killed_writes() -> None:
-    """Only where a write left a trace. Other files without a row may be all that is left of a lost database."""
+    """Remove the files of writes that were killed.
+
+    Only marked files go. Other files without a row may be all that is left of a lost database.
+    """
     for sha256 in files.traces():
         remove_litter(sha256)
 
 
 def put_back(content: IO[bytes]) -> str | None:
-    """Stores these bytes anew if they are a document's original, and returns its hash."""
+    """Store these bytes anew if they are a document's original, and return its hash."""
     with _undisturbed(sha256 := hash_of(content)) as document:
         if document:
             files.store(sha256, files.ORIGINAL, content)
@@ -80,7 +86,7 @@ def hash_of(content: IO[bytes]) -> str:
 
 
 def _needed(document: Document) -> set[str]:
-    """Page images are made again when they are missed."""
+    """Return the files that a document must have. Page images are not among them, since they are made on demand."""
     return {files.ORIGINAL, files.pages_file(document)} if document.page_count else {files.ORIGINAL}
 
 
@@ -108,7 +114,7 @@ def _is_corrupt(sha256: str) -> bool:
 
 @contextmanager
 def _undisturbed(sha256: str) -> Iterator[Document | None]:
-    """Holds the lock under which an original is stored, and the one under which a derived file is."""
+    """Keep a document's files from being written, by holding the locks for its original and for derived files."""
     with transaction.atomic():
         locks.hold_until_commit(sha256)
         yield Document.lock(sha256)

@@ -23,7 +23,7 @@ ANY_HASH = "[0-9a-f]" * 64
 
 @contextmanager
 def held(sha256: str, purpose: str) -> Iterator[Path]:
-    """Makes the folder if need be. Any number of users may hold it."""
+    """Make the folder if need be, and keep sweeps from removing it. Any number of users may hold it at once."""
     folder = settings.SCRATCH / f"{sha256}-{purpose}"
     while True:
         folder.mkdir(0o700, exist_ok=True)
@@ -32,7 +32,7 @@ def held(sha256: str, purpose: str) -> Iterator[Path]:
         except FileNotFoundError:
             continue
         with _locked(descriptor, fcntl.LOCK_SH):
-            if os.fstat(descriptor).st_nlink and folder.exists():  # Else a sweep came first.
+            if os.fstat(descriptor).st_nlink and folder.exists():  # Otherwise a sweep has just removed it.
                 try:
                     yield folder
                 finally:

@@ -1,4 +1,4 @@
-"""The files that lie in a watch folder after they have arrived: those being opened, and those that were refused."""
+"""Tracks the files that lie in a watch folder after their arrival: those being opened, and those that were refused."""
 
 import hashlib
 import logging
@@ -64,7 +64,7 @@ def _places_of(path: Path) -> list[Path]:
 
 def _is_file_of(arrival: Arrival, path: Path) -> bool:
     if not os.path.lexists(path):
-        return True  # Only its reason can be left.
+        return True  # At most the file with its reason is left.
     if arrival.sha256:
         return path.is_file() and _sha256(path) == arrival.sha256
     # It was never read to its end. Only docpipe puts files into that folder, and it remembers each.

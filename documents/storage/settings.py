@@ -1,4 +1,4 @@
-"""How the store is configured. See docs/deployment.md."""
+"""How the store is configured. See docs/operators/deployment.md."""
 
 from pathlib import Path
 from typing import Any, Self

@@ -1,1 +1,1 @@
-"""Compares an invoice with the mail and the sheets that came with it. See docs/intake.md."""
+"""Compares an invoice with the mail and the sheets that came with it. See docs/operators/intake.md."""

@@ -24,7 +24,7 @@ class CoveredInvoice:
 
 
 def problems_of(filing: Filing, record: Record, only: Sequence[int] | None = None) -> list[str]:
-    """Return the reasons why what came with this filing holds it, or what came with some of its notes."""
+    """Return the reasons for review that a filing's mails and their sheets give. `only` limits this to some notes."""
     own = cover_notes.notes_of(filing).exclude(covered__in=filing.covered_by.filter(is_secondary=True))
     notes = list(own if only is None else own.filter(pk__in=only))
     if not notes or not is_voucher(record):
@@ -84,7 +84,7 @@ def vouchers_beside(filing: Filing) -> list[Record]:
 
 
 def _has_a_total(record: Record) -> bool:
-    """Where a collection reads everything as an invoice, this tells a letter from one."""
+    """Say whether a record has a total. That tells an invoice from a letter where everything is read as an invoice."""
     rules = rules_of(schemas.named(record.schema))
     return bool(rules and record.current_values.filter(field=rules.parts.total, number__isnull=False).exists())
 

@@ -1,4 +1,4 @@
-"""What people settled, as a labelled folder that `evaluate` reads."""
+"""Turns people's corrections into a labelled folder that `evaluate` reads."""
 
 import json
 import mimetypes
@@ -23,7 +23,7 @@ from prompts.catalog import FieldSpec, Schema
 
 
 def labels_of(filing: Filing) -> dict[str, Any] | None:
-    """A line of truth.jsonl with the fields that a person corrected or confirmed. None if there are none."""
+    """Return a line of truth.jsonl with the fields that a person corrected or confirmed, or None if there are none."""
     record = filing.records.filter(is_current=True).first()
     if not record or settlement.ruling_on(filing, Ruling.Kind.REJECTED):
         return None
@@ -41,7 +41,7 @@ def labels_of(filing: Filing) -> dict[str, Any] | None:
 
 
 def labelled(filings: QuerySet[Filing]) -> Iterator[tuple[Filing, dict[str, Any]]]:
-    """Each document once, though it be in several collections."""
+    """Pair filings with their labels. A document that is in several collections comes only once."""
     corrected = Exists(Correction.objects.filter(filing=OuterRef("pk"), in_force=True))
     ruled_on = Exists(Ruling.objects.filter(filing=OuterRef("pk"), in_force=True))
     seen = set()
@@ -52,7 +52,7 @@ def labelled(filings: QuerySet[Filing]) -> Iterator[tuple[Filing, dict[str, Any]
 
 
 def write_folder(filings: QuerySet[Filing], folder: Path) -> int:
-    """Writes the originals and their truth.jsonl, and returns how many there are."""
+    """Write the originals and their truth.jsonl, and return how many there are."""
     count = 0
     with (folder / "truth.jsonl").open("x", encoding="utf-8") as truth:
         for filing, line in labelled(filings):

@@ -1,4 +1,4 @@
-"""Two charts that show whether a route's confidence can be trusted."""
+"""Draws two charts that show whether a route's confidence can be trusted."""
 
 from itertools import accumulate
 from pathlib import Path

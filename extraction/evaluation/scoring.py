@@ -1,4 +1,4 @@
-"""Scores what a route found against labels. docs/evaluation.md defines each figure."""
+"""Scores what a route found against labels. docs/integrators/evaluation.md defines each figure."""
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
@@ -26,7 +26,7 @@ class RouteResult:
     seconds: float = 0
 
     def items(self, spec: FieldSpec) -> list[Any]:
-        """A field in the form of a label's list: its values, or its rows."""
+        """Return a field's values or rows as a list, the form that labels have."""
         values = [value for value in self.values if value.field == spec.name and value.value is not None]
         if not spec.columns:
             return [value.value for value in values]
@@ -122,7 +122,7 @@ def figures(marks: list[FieldScore]) -> Figures:
 
 
 def reliability(marks: list[FieldScore]) -> list[tuple[float, float, int]]:
-    """For each band of confidence: its mean, the share that was right, and how many values it holds."""
+    """Return, for each band of confidence, its mean, the share that was right, and how many values it holds."""
     bands: dict[int, list[FieldScore]] = defaultdict(list)
     for item in marks:
         bands[sum(item.confidence > upper for upper in CONFIDENCE_BANDS)].append(item)

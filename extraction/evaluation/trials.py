@@ -1,4 +1,4 @@
-"""Sets a trial route's records beside the current ones."""
+"""Compares a trial route's records with the current ones."""
 
 from collections import Counter
 from dataclasses import dataclass, field
@@ -36,7 +36,7 @@ def compare(route: str) -> Comparison:
 
 
 def _outcome(record: Record) -> RouteResult:
-    """As the machine left it, without corrections."""
+    """Return a record's result as the machine left it, without corrections."""
     schema = schemas.named(record.schema)
     values = [value for stored in record.values.order_by("pk") if schema and fits(schema, value := stored.judged())]
     reasons = settlement.reasons_for_review(schema, values, record.problems, record.filing.collection)

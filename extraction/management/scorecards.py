@@ -1,4 +1,4 @@
-"""How `evaluate` and `compare` present their scores."""
+"""Prints the scores of `evaluate` and `compare` as tables or JSON."""
 
 from argparse import ArgumentParser, ArgumentTypeError
 from pathlib import Path
@@ -20,7 +20,7 @@ def as_json(scorecards: dict[str, Scorecard]) -> dict[str, Any]:
 
 
 def print_tables(scorecards: dict[str, Scorecard]) -> None:
-    """Each figure of several routes stands side by side."""
+    """Print the scores as tables, with the routes side by side."""
     by_field = [card.by_field() for card in scorecards.values()]
     overall = [card.overall() for card in scorecards.values()]
     if by_field[0]:

@@ -1,4 +1,4 @@
-"""Results for people at a terminal. A document's text is never read as markup or as a control sequence."""
+"""Prints results for people at a terminal. A document's text is never read as markup or as a control sequence."""
 
 import os
 import re
@@ -18,7 +18,7 @@ _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
 def output() -> Console:
-    """Stdout. A pipe or a file would get 80 columns, which breaks an IBAN over two lines."""
+    """Return a console for stdout. For a pipe or a file it is wide, since 80 columns would break an IBAN in two."""
     console = Console()
     return console if console.is_terminal or "COLUMNS" in os.environ else Console(width=200)
 
@@ -93,7 +93,7 @@ def _is_leaf(node: Json) -> bool:
 
 
 def _leaves(fields: Json) -> Iterator[tuple[str, Json]]:
-    """All but the cells of rows."""
+    """Yield each value with its field's name, except the cells of tables."""
     for name, node in fields.items():
         for item in node if isinstance(node, list) else [node]:
             if _is_leaf(item):

@@ -28,7 +28,7 @@ class Command(commands.Command):
 
 
 def _types(listed: str) -> list[str]:
-    """`transcribe` includes `transcribe.gpu`."""
+    """Return the job types that the option names. A stage such as `transcribe` includes `transcribe.gpu`."""
     wanted = {name.strip() for name in listed.split(",")}
     if unknown := wanted - settings.JOB_TYPES.keys():
         raise CommandError(f"There is no job type {min(unknown)!r}. There are: {', '.join(settings.JOB_TYPES)}.")

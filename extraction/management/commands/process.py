@@ -63,7 +63,7 @@ class Command(commands.Command):
 
 
 def _when_read(work: batch.Batch, arrivals: list[Arrival]) -> Iterator[tuple[Arrival, Arrival]]:
-    """Each arrival with itself, or with each of its parts. A part may turn out to be a container too."""
+    """Wait for each arrival to be read, and pair it with itself or with each of its parts, at any depth."""
     for arrival in work.when_done(arrivals, lambda arrival: arrival.sha256):
         outcomes = parts.outcomes(arrival)
         if [outcome.pk for outcome in outcomes] == [arrival.pk]:
@@ -73,7 +73,7 @@ def _when_read(work: batch.Batch, arrivals: list[Arrival]) -> Iterator[tuple[Arr
 
 
 def _files_in(path: Path, above: frozenset[Path] = frozenset()) -> Iterator[Path]:
-    """What cannot be listed is passed on as it is, to be refused with its cause."""
+    """Yield the files below a path. A folder that cannot be listed is yielded itself, to be refused with its cause."""
     if not os.path.isdir(path) or not os.access(path, os.R_OK | os.X_OK):  # noqa: PTH112 (Path.is_dir can raise)
         yield path
     elif (real := path.resolve()) not in above:  # A link may lead back up.

@@ -29,7 +29,7 @@ class Command(commands.Command):
 
 
 def _results(filing: Filing, markdown: bool) -> list[results.Json]:
-    """A container is shown as `process` showed it: part by part."""
+    """Return a document's results. A container has one for each part, as in `process`."""
     if filing.status != Filing.Status.SPLIT or not (arrival := filing.arrivals.order_by("pk").first()):
         return [results.of_filing(filing, markdown=markdown)]
     return [results.of_outcome(part, arrival, markdown=markdown) for part in parts.outcomes(arrival)]
