@@ -1,11 +1,18 @@
 """What people did. History, the dashboard and the answers to privacy requests are all derived from these rows."""
 
+from typing import Any
+
 from django.conf import settings
 from django.db import models
 from django.db.models.functions import Now
 from django.utils.translation import gettext_lazy as _
 
 from documents.models.filings import Collection, Filing
+
+
+def kind_choices() -> list[tuple[str, Any]]:
+    """Return the kinds of act. Migrations refer to this function, so a new kind needs none."""
+    return list(Act.Kind.choices)
 
 
 class Act(models.Model):
@@ -27,6 +34,8 @@ class Act(models.Model):
         RULED_ON_ORIGINAL = "ruled_on_original", _("ruled on an earlier invoice")
         AMENDED = "amended", _("amended after the hand-over")
         KEPT_READING = "kept_reading", _("kept the earlier reading")
+        CODED = "coded", _("coded")
+        LISTED_SUPPLIER = "listed_supplier", _("added its seller to the supplier list")
         HELD = "held", _("put on hold")
         RELEASED = "released", _("hold lifted")
         RESTRICTED = "restricted", _("restricted")
@@ -35,7 +44,7 @@ class Act(models.Model):
         ERASURE_REFUSED = "erasure_refused", _("kept")
         ERASED = "erased", _("erased")
 
-    kind = models.CharField(max_length=30, choices=Kind)
+    kind = models.CharField(max_length=30, choices=kind_choices)
     sha256 = models.CharField(max_length=64, db_index=True)
     collection = models.ForeignKey(Collection, models.PROTECT, "acts")
     filing = models.ForeignKey(Filing, models.SET_NULL, "acts", null=True, blank=True)

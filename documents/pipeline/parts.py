@@ -11,8 +11,8 @@ from django.db.models import F, QuerySet
 from django.utils.translation import gettext_noop
 
 from documents import acts
-from documents.appliances.media import NEEDS_PASSWORD
 from documents.appliances.protocol import Failure
+from documents.appliances.reasons import NEEDS_PASSWORD
 from documents.appliances.results import Written
 from documents.extension_points import obstacle_to_erasing, was_handed_over
 from documents.jobs import appliance_pool, queue
@@ -22,6 +22,7 @@ from documents.pipeline import shredding, steps
 from documents.pipeline.deletion import Cascade
 from documents.status import Status
 from documents.storage import files
+from runtime.reasons import has_code
 
 CANNOT_BE_SPLIT = gettext_noop("This document cannot be split now.")
 NO_SUCH_CUT = gettext_noop("Choose at least one page at which a new document starts.")
@@ -57,7 +58,7 @@ def filings_in(container: Filing) -> QuerySet[Filing]:
 
 
 def needs_password(filing: Filing) -> bool:
-    return filing.status == Status.REFUSED and NEEDS_PASSWORD in filing.document.refusal
+    return filing.status == Status.REFUSED and has_code(filing.document.refusal, NEEDS_PASSWORD)
 
 
 def can_be_split(filing: Filing) -> bool:
