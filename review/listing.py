@@ -14,8 +14,8 @@ from django.utils.translation import gettext_lazy as _
 from documents import access_log
 from documents.appliances.results import storable
 from documents.models import Arrival, Filing, Job
-from extraction import schemas
-from extraction.assessment import MAY_NEED_ACTION, NO_TEXT, UNSURE_OF_SCHEMA
+from extraction import reasons, schemas
+from extraction.assessment import TYPE_DOUBTS
 from extraction.models import CurrentValue, Record
 from extraction.records.headline import headline_of
 from prompts.booking import rules_of
@@ -32,12 +32,12 @@ CAUSES = {
     "type": _("Unclear type"),
     "audit": _("Spot checks"),
 }
+_UNREADABLE = (reasons.PAGE_UNREADABLE, reasons.PAGE_UNREADABLE_BECAUSE, reasons.NO_TEXT)
 _FACETS: dict[str, Any] = {
     "cause": Case(
         When(payload__has_key="audit", then=Value("audit")),
-        When(Q(filing__reason__contains="could not be read") | Q(filing__reason=NO_TEXT), then=Value("unreadable")),
-        When(filing__reason__contains=UNSURE_OF_SCHEMA, then=Value("type")),
-        When(filing__reason__contains=MAY_NEED_ACTION, then=Value("type")),
+        *(When(filing__reasons__contains=[{"code": one.code}], then=Value("unreadable")) for one in _UNREADABLE),
+        *(When(filing__reasons__contains=[{"code": one.code}], then=Value("type")) for one in TYPE_DOUBTS),
         default=Value("values"),
     ),
     "collection": F("filing__collection__name"),
@@ -61,7 +61,7 @@ class Summary:
 
 @dataclass
 class ListPage:
-    """Counting is the slow part of paging, so this only knows whether there is more."""
+    """One page of a list. It only knows whether there is more, because counting is the slow part of paging."""
 
     items: list[Any]
     previous: int | None

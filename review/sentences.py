@@ -23,6 +23,9 @@ _JOBS = {
     "transcribe": pgettext_lazy("job", "transcribe"),
     "extract": pgettext_lazy("job", "extract"),
 }
+# What `review.retyping` stores as a transcript's model.
+gettext_noop("corrected by a person")
+gettext_noop("typed by a person")
 # Django's own German lacks these, from the admin's page for a new account.
 gettext_noop("After you’ve created a user, you’ll be able to edit more user options.")
 gettext_noop("Password-based authentication")

@@ -1,7 +1,6 @@
 """Model fields that store reasons by their codes and parameters, and give them back as `Reason` objects."""
 
 import json
-from functools import lru_cache
 from typing import Any
 
 from django.db import models
@@ -31,7 +30,6 @@ class ReasonListField(models.JSONField):
         return value and [as_reason(item) for item in json.loads(value)]
 
 
-@lru_cache(maxsize=1000)
 def _from_key(key: str) -> Reason:
-    """A migration that runs before the one that converts the column still finds a sentence there."""
+    """Read a stored key. A migration that runs before the column is converted still finds a sentence there."""
     return as_reason(json.loads(key) if key.startswith('{"code":') else key)

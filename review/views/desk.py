@@ -1,6 +1,5 @@
 """The desk: one page, which fetches documents as HTML and sends the clerk's work as JSON."""
 
-import re
 from collections.abc import Callable
 from functools import wraps
 from typing import Annotated, Any, Literal, get_type_hints
@@ -21,14 +20,15 @@ from documents.pipeline import parts
 from documents.roles import Action
 from extraction import schemas
 from extraction.acceptance.multiple_documents import SEVERAL
-from extraction.assessment import NO_TEXT, TYPE_DOUBTS
+from extraction.assessment import TYPE_DOUBTS
+from extraction.reasons import NO_TEXT, PAGE_UNREADABLE, PAGE_UNREADABLE_BECAUSE
 from extraction.records import settlement
 from review import claims, decisions, entries, listing, merging, panel
 from review.access import View, filing_or_404, needs, user_of
 from review.notation import Notation
 from review.sentences import explained
 from review.views.document import pages_of
-from runtime.reasons import Reason
+from runtime.reasons import Reason, has_code
 
 LONGEST_SITTING = 3600
 MOST_COUNTED = 1000
@@ -36,7 +36,7 @@ Id = Annotated[int, Field(ge=1, lt=2**63)]
 
 
 class Take(BaseModel):
-    """This filing, or else the next in the queue."""
+    """The desk's request for a document: the filing named, or else the next in the queue."""
 
     lease: UUID
     filing: Id | None = None
@@ -209,7 +209,7 @@ def _open_document(filing: Filing, notation: Notation) -> dict[str, Any]:
     record = filing.records.filter(is_current=True).first() if is_open else None
     schema = schemas.named(record.schema) if record else None
     is_audit = settlement.is_under_audit(filing)
-    problems = settlement.waivable_reasons(filing, record) if record else []
+    waivable = settlement.waivable_reasons(filing, record) if record else []
     fields = panel.fields_of(record, schema, notation, audit=is_audit) if record and schema else []
     return {
         "filing": filing,
@@ -226,15 +226,17 @@ def _open_document(filing: Filing, notation: Notation) -> dict[str, Any]:
         "schemas": sorted(settings.SCHEMAS),
         "fields": fields,
         "has_minor_fields": any(field.is_minor for field in fields),
-        "type_doubt": next((problem for problem in problems if problem in TYPE_DOUBTS), ""),
+        "type_doubt": next((reason for reason in waivable if has_code(reason, *TYPE_DOUBTS)), ""),
         "problems": [
-            {"sentence": problem, "page": _page_named_in(problem), "wants_split": problem == SEVERAL}
-            for problem in problems
-            if problem not in (*TYPE_DOUBTS, decisions.REOPENED)
+            {"sentence": reason, "page": _page_to_type(reason), "wants_split": has_code(reason, SEVERAL)}
+            for reason in waivable
+            if not has_code(reason, *TYPE_DOUBTS, decisions.REOPENED)
         ],
     }
 
 
-def _page_named_in(problem: str) -> int | None:
-    named = re.match(r"page (\d+) could not be read", problem)
-    return int(named[1]) if named else 1 if problem == NO_TEXT else None
+def _page_to_type(reason: Reason) -> object:
+    """Return the number of the page whose text a clerk could type to settle this reason, or None."""
+    if has_code(reason, PAGE_UNREADABLE, PAGE_UNREADABLE_BECAUSE):
+        return reason.params.get("page")
+    return 1 if has_code(reason, NO_TEXT) else None

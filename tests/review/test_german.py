@@ -3,7 +3,10 @@
 import pytest
 from django.utils import translation
 
+from documents.appliances.reasons import TOO_MANY_PAGES
 from documents.models import Arrival
+from documents.pipeline.reasons import TOO_LARGE
+from documents.reasons import JOB_FAILED
 from review.models import Outcome
 from review.sentences import explained
 from tests.filed import filed
@@ -14,8 +17,9 @@ GERMAN = {"Accept-Language": "de-DE"}
 @pytest.mark.parametrize(
     ("reason", "german"),
     [
-        ("it is larger than the limit of 1,024.5 MB", "1.024,5 MB"),
-        ("extract failed 4 times, and an operator can retry it: timeout", "Das Auslesen ist 4-mal gescheitert"),
+        (TOO_LARGE.format(megabytes=0.5), "0,5 MB"),
+        (TOO_MANY_PAGES.format(limit=5000), "5.000 Seiten"),
+        (JOB_FAILED.format(job="extract", attempts=4, cause="timeout"), "Das Auslesen ist 4-mal gescheitert"),
     ],
 )
 def test_a_reason_with_a_number_is_german(reason, german):
