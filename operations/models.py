@@ -3,12 +3,12 @@ from django.db import models
 
 
 class Incident(models.Model):
-    """A trouble that alerts know of, so that each is told once and so is its end."""
+    """A trouble that the alerts have seen. It is stored so that its start and its end are each reported once."""
 
     key = models.TextField(primary_key=True)
     text = models.TextField()
     is_open = models.BooleanField(default=False)
-    is_turning = models.BooleanField(default=False)  # The last look disagreed with `is_open`.
+    is_turning = models.BooleanField(default=False)  # The last check disagreed with `is_open`.
     told = ArrayField(models.TextField(), default=list)  # The channels that believe it to be open.
 
     class Meta:

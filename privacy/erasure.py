@@ -41,6 +41,7 @@ class Target:
 
 
 def preview(sha256: str, collection: Collection | None = None) -> Cascade:
+    """Return what erasing this document would take, without erasing it."""
     return preview_in_turn([Target(sha256, collection)])[0]
 
 
@@ -155,7 +156,7 @@ def replay_ledger() -> int:
 @transaction.atomic
 def _repeat(line: ledger.LedgerLine) -> bool:
     locks.hold_until_commit(ERASURE_LOCK)
-    if ErasureReceipt.objects.filter(token=line.token).exists():  # It was about to commit.
+    if ErasureReceipt.objects.filter(token=line.token).exists():  # Another process has just committed this erasure.
         return False
     receipt = ErasureReceipt.objects.create(bars_return=not line.allowed_at, **line.model_dump())
     cascade, collection = Cascade(), Collection.objects.filter(pk=line.scope or 0).first()
@@ -175,7 +176,7 @@ def drop_if_it_holds_erased(container: Filing) -> None:
     if not (receipt := ErasureReceipt.barring(container.collection_id).filter(sha256__in=held).first()):
         return
     outer = lock_containers(container.document_id)
-    # One that is still being opened goes when it comes here itself.
+    # An outer container that is still being opened gets a `Part`, so that it is dropped when its opening ends.
     Part.objects.bulk_create([Part(container_id=each, sha256=receipt.sha256) for each in outer], ignore_conflicts=True)
     opened = Filing.objects.filter(document__in=[*outer, container.document_id], status=Filing.Status.SPLIT)
     opened = opened.filter(collection=container.collection_id, legal_hold=None)

@@ -7,8 +7,6 @@ from documents import access_log, acts
 from documents.models import Filing
 from privacy.locking import lock_against_erasure
 from privacy.models import LegalHold
-from privacy.obstacles import obstacle_to as obstacle_to
-from privacy.restrictions import set_restricted as set_restricted
 
 
 @transaction.atomic

@@ -6,7 +6,7 @@ import sys
 from importlib import invalidate_caches
 from importlib.util import find_spec
 
-PROOF_OF = {"plots": "matplotlib", "buckets": "boto3", "training": "faker"}  # A module that each extra brings.
+MODULE_OF = {"plots": "matplotlib", "buckets": "boto3", "training": "faker"}  # A module that each extra brings.
 INSTALLER_VARIABLE = "DOCPIPE_INSTALLER"  # `./run` sets it to its installer.
 
 
@@ -26,7 +26,7 @@ def needed_by(arguments: list[str], *, has_bucket: bool) -> list[str]:
 def provide(extras: list[str]) -> None:
     """Install the missing ones if `./run` started this command, and otherwise raise `MissingExtra`."""
     installer = os.environ.pop(INSTALLER_VARIABLE, "")  # Removed, so that no process of a server installs anything.
-    if not (missing := [extra for extra in extras if not find_spec(PROOF_OF[extra])]):
+    if not (missing := [extra for extra in extras if not find_spec(MODULE_OF[extra])]):
         return
     if (
         not installer

@@ -76,7 +76,7 @@ def placed(spans: list[Span], matrix: np.ndarray) -> Glyphs:
     advances = np.where(level, np.abs(extents * directions).sum(axis=1), 0.6 * sizes)
     codes[(codes < 0) | (codes > 0x10FFFF)] = 0xFFFD
     codes[(codes >= 0x3400) & (codes < 0xA000) & (advances > 0) & (advances < 0.6 * sizes) & level] = (
-        0xFFFD  # Never so slim.
+        0xFFFD  # No Chinese character is so slim.
     )
     unnamed = ((codes >= 0xD800) & (codes < 0xF900)) | (codes == 0xFFFD)
     is_half_an_emoji = (codes >= 0xD83C) & (codes <= 0xD83E)

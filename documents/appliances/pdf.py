@@ -11,14 +11,12 @@ import numpy as np
 import pymupdf
 from pymupdf import mupdf
 
-from documents.appliances import geometry, ink, layout, limits, reasons, stamps, text_layer
+from documents.appliances import geometry, ink, layout, limits, mupdf_messages, reasons, stamps, text_layer
 from documents.appliances.containers import embedded
 from documents.appliances.protocol import Failure
 from documents.appliances.results import InspectedPage, Mark, PageReading, Word, storable
 
-# MuPDF's messages can quote the file.
-pymupdf.TOOLS.mupdf_display_errors(False)
-pymupdf.TOOLS.mupdf_display_warnings(False)
+mupdf_messages.silence()
 pymupdf.TOOLS.set_icc(False)  # Colour management takes longer than drawing a page.
 
 _CHECK_PIXELS = 970_000  # A4 at 100 dpi.

@@ -22,7 +22,7 @@ from documents.appliances.results import Proofreading, Spot, SpotReading
 
 _SPOTS = TypeAdapter(list[Spot])
 _PAGE = attrgetter("page")
-_QUICK, _CAREFUL = Style(24, 0.8, 1), Style(32, 0.8, 1)  # Framed by the ink, so unlike the first reading.
+_QUICK, _CAREFUL = Style(24, 0.8, 1), Style(32, 0.8, 1)  # Cut unlike the first reading, to err differently.
 _SURE = 0.8  # A line with a weaker character is read again, with care.
 _ROOM = 1.75  # A strip's height over that of its letters' bodies.
 _MARGIN = 0.15  # In font sizes, above and below the spot.

@@ -7,7 +7,7 @@ from pathlib import Path
 import pymupdf
 from pymupdf import mupdf
 
-from documents.appliances import media
+from documents.appliances import media, mupdf_messages
 from documents.appliances.containers import embedded
 from extraction.einvoice import reader
 from extraction.einvoice.reader import NotAnEInvoice
@@ -15,9 +15,7 @@ from extraction.einvoice.terms import EInvoice
 
 MAX_ATTACHMENTS = 200
 
-# MuPDF's messages can quote the file.
-pymupdf.TOOLS.mupdf_display_errors(False)
-pymupdf.TOOLS.mupdf_display_warnings(False)
+mupdf_messages.silence()
 
 
 def embedded_invoices(path: Path) -> list[EInvoice]:

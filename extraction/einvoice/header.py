@@ -39,6 +39,8 @@ def disputed(finding: Finding, rivals: list[PrintedMatch]) -> Finding:
 
 
 class Comparison:
+    """Looks for the XML's single values on the pages, and doubts those that the pages contradict."""
+
     def __init__(self, statement: Statement, printed: Printed) -> None:
         self.statement, self.printed = statement, printed
         self._taxes = statement.rows("tax_lines")

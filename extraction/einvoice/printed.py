@@ -42,6 +42,8 @@ class PrintedText:
 
 @dataclass(frozen=True)
 class PrintedMatch:
+    """A stretch of one cell's text, with the values that it can mean."""
+
     cell: PrintedText
     start: int
     end: int
@@ -95,6 +97,8 @@ class PrintedMatch:
 
 
 class Printed:
+    """An invoice's pages as labelled cells, in which values can be looked up."""
+
     def __init__(self, schema: Schema, pages: list[PageReading]) -> None:
         self.pages = pages
         self.conventions = conventions_of(pages)

@@ -42,7 +42,7 @@ def _body(instructions: str, question: str, json_schema: Json) -> Json:
     }
 
 
-# With a schema, since a server can be well in all but that.
+# The request that tests a failed server. It has a JSON Schema, since a server may fail only on those.
 HARMLESS = _body(prompt.detection([]), "<document></document>", form.choice_schema([prompt.NO_TYPE]))
 
 
@@ -52,7 +52,7 @@ class CutOff(Failure):
 
 
 class Interview:
-    """The questions about one document."""
+    """Asks the model about one document: its type, and then its fields."""
 
     def __init__(self, connection: Connection, document: Excerpt) -> None:
         self._connection, self._document = connection, document

@@ -34,6 +34,8 @@ def estimate(text: str) -> int:
 
 @dataclass(frozen=True)
 class Excerpt:
+    """The lines of a document from `start` to `end`, which the model gets in one request."""
+
     document: list[TextLine]
     start: int
     end: int

@@ -1,4 +1,4 @@
-"""Finds a model's quote on the page and reads the value from the page's own text. The model's value only points."""
+"""Finds a model's quote on the page, and reads the value from the page's text. The model's must agree with it."""
 
 import re
 from collections.abc import Iterator
@@ -38,6 +38,8 @@ class Sighting(NamedTuple):
 
 
 class Grounder:
+    """Checks a model's answers against the pages."""
+
     def __init__(self, pages: list[PageReading]) -> None:
         self._evidence = Evidence(pages)
         self._conventions = conventions_of(pages)

@@ -12,7 +12,7 @@ from django.db import Error
 
 from documents.models import Document, Filing
 from documents.storage import INCOMING, files
-from operations import database as wiring
+from operations import database as access
 from operations.doctor import Diagnosis
 from operations.monitoring import health
 from privacy import ledger
@@ -31,7 +31,7 @@ def database(stack: ExitStack) -> Generator[Diagnosis, None, bool]:
     try:
         if cluster:
             stack.enter_context(cluster.in_use())
-        with wiring.direct_connection() as session:
+        with access.direct_connection() as session:
             major = session.info.server_version // 10000
     except (PostgresError, psycopg.Error, OSError) as error:
         own = cluster and f"Do as this says. The server's log is {cluster.folder / 'server.log'}."
@@ -46,7 +46,7 @@ def database(stack: ExitStack) -> Generator[Diagnosis, None, bool]:
             "database", f"PostgreSQL {newest} is installed too. Run `docpipe upgradedb` before {major} goes."
         )
     try:
-        stack.enter_context(wiring.opened("doctor"))
+        stack.enter_context(access.opened("doctor"))
     except SchemaError as error:
         yield Diagnosis("views", str(error), "Correct that schema.")
         return False
@@ -82,7 +82,7 @@ def store() -> Iterator[Diagnosis]:
 def newest_originals() -> Iterator[Diagnosis]:
     """Check that the store has the newest originals. A machine that shares only the database lacks them."""
     hashes = list(Filing.objects.order_by("-pk").values_list("document", flat=True)[:SAMPLE])
-    with suppress(files.Unavailable):  # `store` has said so.
+    with suppress(files.Unavailable):  # The check `store` reports that.
         absent = [sha256 for sha256 in hashes if files.ORIGINAL not in files.names_in(sha256)]
         if lost := Document.objects.filter(pk__in=absent).count():
             fix = "Give every machine the same [store]. If they have it, run `docpipe verify`."

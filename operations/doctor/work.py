@@ -50,7 +50,7 @@ def jobs() -> Iterator[Diagnosis]:
     idle = "none runs. `docpipe serve` and `docpipe worker` start one."
     yield Diagnosis("workers", "at least one is connected" if queue.has_live_workers() else idle)
     if stalls := health.stalls():
-        time.sleep(SECOND_LOOK_SECONDS)  # The first may have fallen between two jobs.
+        time.sleep(SECOND_LOOK_SECONDS)  # The first check may have fallen between two jobs.
         stalls = {name: trouble for name, trouble in health.stalls().items() if name in stalls}
     yield from [Diagnosis("queue", each.text, each.fix) for each in stalls.values()] or [
         Diagnosis("queue", "not stalled")

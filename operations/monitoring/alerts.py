@@ -13,6 +13,7 @@ log = logging.getLogger(__name__)
 
 
 def check() -> None:
+    """Look for troubles, update their incidents, and send the alerts that are due."""
     with locks.held_by_session("alerts"):
         present = {trouble.key: trouble for trouble in health.troubles()}
         known = {key: Incident(key=key) for key in present} | Incident.objects.in_bulk()

@@ -86,7 +86,7 @@ def stalls() -> dict[str, Trouble]:
     renewed = running.filter(locked_at__gt=Now() - timedelta(seconds=settings.LEASE_SECONDS))
     moving, patience = set(renewed.values_list("type", flat=True)), settings.CONFIG.alerts.stalled_minutes
     return {
-        name: Trouble(f"stalled {name}", f"The next {name} job has waited {minutes:.0f} minutes.", _way_on(job))
+        name: Trouble(f"stalled {name}", f"The next {name} job has waited {minutes:.0f} minutes.", _fix_for(job))
         for name, job in next_jobs().items()
         if (minutes := waited(job).total_seconds() / 60) > patience
         if name not in moving and (_keeps_coming_back(job) or not moving)
@@ -97,7 +97,7 @@ def _keeps_coming_back(job: Job) -> bool:
     return bool(job.last_error) and timezone.now() - job.run_after < timedelta(minutes=1)
 
 
-def _way_on(job: Job) -> str:
+def _fix_for(job: Job) -> str:
     if not queue.has_live_workers():
         return "No worker runs. Start `docpipe serve` or `docpipe worker`."
     if job.last_error:

@@ -55,8 +55,8 @@ class RequestAnswer(BaseModel):
     outcomes: list[DocumentOutcome] = []
     collections: dict[int, Grounds] = {}
     only_in: list[str] = []  # The collections that were searched, unless that was all of them.
-    further: int = 0
-    unread: int = 0
+    further: int = 0  # Matches that are not listed yet, because there are too many.
+    unread: int = 0  # Documents whose text could not be searched.
     set_aside: int = 0  # Refused files in a watch folder, of which only the names were searched.
     supplier_lists: list[str] = []
 
@@ -85,7 +85,7 @@ def draft(request: Request, collections: QuerySet[Collection], searched: Searche
 def _outcomes(request: Request, collections: QuerySet[Collection], hits: list[Hit]) -> list[DocumentOutcome]:
     acts = Act.objects.filter(collection__in=collections).order_by("created_at")
     done = {(act.kind, place_of(act)): act for act in acts.filter(facts__request=request.pk)}
-    erasures = acts.filter(kind=Act.Kind.ERASED, sha256__in=[hit.match.sha256 for hit in hits])  # In whatever way.
+    erasures = acts.filter(kind=Act.Kind.ERASED, sha256__in=[hit.match.sha256 for hit in hits])  # By anyone.
     erased_at = {place_of(act): act.created_at for act in erasures}
 
     outcomes: dict[Place, DocumentOutcome] = {}
@@ -105,7 +105,7 @@ def _outcomes(request: Request, collections: QuerySet[Collection], hits: list[Hi
         outcome = _kept(place, container.created_at, container, obstacles.obstacle_to_dropping(container))
         outcomes.setdefault(place, outcome.model_copy(update={"holds_kept": True}))
     for (kind, place), act in done.items():
-        if kind == Act.Kind.ERASED:  # A container that went along was no match.
+        if kind == Act.Kind.ERASED:  # Adds the containers that were erased with a match.
             arrived_at = datetime.datetime.fromisoformat(act.facts["arrived_at"])
             outcomes.setdefault(place, _erased(place, arrived_at, act.created_at))
     return list(outcomes.values())

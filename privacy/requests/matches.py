@@ -7,7 +7,7 @@ from django.db.models import QuerySet
 
 from documents.models import Act, Arrival, Collection, Filing
 from documents.pipeline import refusals
-from documents.pipeline.ingest import ERASED
+from documents.pipeline.reasons import ERASED
 from privacy import erasure
 from privacy.models import Match, Request
 from privacy.requests import people
@@ -40,6 +40,8 @@ class Hit:
 
 @dataclass(frozen=True)
 class Searched:
+    """The result of searching for a request: all its matches, and by filing the text that names the person."""
+
     hits: list[Hit]
     mentions: dict[int, str]
     further: int  # Matches that are not listed yet, because there are too many.

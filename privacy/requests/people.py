@@ -66,8 +66,8 @@ def search(collections: QuerySet[Collection], terms: str) -> Found:
     mentions |= {note.container_id: f"{note.sender} · {note.subject}" for note in notes}
 
     # All that came in the person's own mail may be about them, but not all in a ZIP with other mails too.
-    is_theirs = Q(filing__in=named) | Q(filing__in=mentions, filing__document__media_type=media.MAIL)
-    parts = list(_parts_of(arrivals.filter(is_theirs, filing__document__is_container=True)))
+    is_about_person = Q(filing__in=named) | Q(filing__in=mentions, filing__document__media_type=media.MAIL)
+    parts = list(_parts_of(arrivals.filter(is_about_person, filing__document__is_container=True)))
     covered = CoveredFiling.objects.filter(note__in=notes).values_list("filing", flat=True)
     refusals = [each for each in arrivals.filter(filing=None).iterator() if person.is_named_in(_label_of(each))]
     return Found(

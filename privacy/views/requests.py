@@ -176,7 +176,7 @@ def _erase_as_shown(request: HttpRequest, privacy_request: Request, hits: list[H
                 request=privacy_request,
             )
         except erasure.Blocked as blocked:
-            if blocked.obstacle == Obstacle(Cause.OPENING):  # It passes, so it is no answer.
+            if blocked.obstacle == Obstacle(Cause.OPENING):  # Temporary, so no refusal is recorded.
                 messages.error(request, str(blocked))
             else:
                 _record(request, privacy_request, Act.Kind.ERASURE_REFUSED, [hit])
@@ -195,7 +195,7 @@ def _record(request: HttpRequest, privacy_request: Request, kind: Act.Kind, hits
 def close(request: HttpRequest, pk: int) -> HttpResponse:
     collections = _collections(request)
     with transaction.atomic():
-        locks.hold_until_commit(ERASURE_LOCK)  # So that the answer is of one moment.
+        locks.hold_until_commit(ERASURE_LOCK)  # No erasure may run while the answer is drafted.
         privacy_request = get_object_or_404(_own(request), pk=pk)
         if privacy_request.matches.filter(is_dismissed=False).exclude(collection__in=collections).exists():
             messages.error(request, gettext("It concerns collections that are closed to you. Ask an administrator."))
@@ -216,7 +216,7 @@ def answer(request: HttpRequest, pk: int) -> HttpResponse:
     if privacy_request.closed_at:
         shown = answers.RequestAnswer.model_validate(privacy_request.answer)
         if Collection.objects.filter(pk__in=shown.collections).exclude(pk__in=collections).exists():
-            raise PermissionDenied  # A part of it would be a false answer.
+            raise PermissionDenied  # Showing only the collections that are open to the user would falsify it.
     else:
         shown = answers.draft(privacy_request, collections, matches.search(privacy_request, collections))
     return render(request, "privacy/answer.html", {"privacy_request": privacy_request, "answer": shown})

@@ -47,13 +47,13 @@ def find(major: int | None = None) -> Path:
     """The programs of one major version, or of the newest."""
     versions = installed()
     if major and major not in versions:
-        raise PostgresError(_way_back(major, newest=max(versions, default=0)))
+        raise PostgresError(_advice_for_missing(major, newest=max(versions, default=0)))
     if not versions:
         raise PostgresError(f"PostgreSQL {OLDEST} or later is not installed. Run: {install_hint()}")
     return versions[major or max(versions)]
 
 
-def _way_back(major: int, newest: int) -> str:
+def _advice_for_missing(major: int, newest: int) -> str:
     """Explain how to install the missing version. Distributions drop old ones, while conda-forge keeps all."""
     ways = dict.fromkeys([install_hint(major), shlex.join(_conda_command("micromamba", major))])
     lines = [

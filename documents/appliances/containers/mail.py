@@ -225,7 +225,7 @@ def _content(part: EmailMessage) -> bytes:
 
 def _decoded(part: EmailMessage) -> str:
     with suppress(LookupError):
-        # These are for host names, and take minutes over a long text.
+        # The two excluded codecs are for host names, and take minutes over a long text.
         if (charset := codecs.lookup(part.get_content_charset("utf-8")).name) not in ("punycode", "idna"):
             return _content(part).decode(charset, "replace")
     return _content(part).decode("utf-8", "replace")

@@ -9,7 +9,7 @@ OPENING_LINES = 4
 _WORDS = tomllib.loads(Path(__file__).with_suffix(".toml").read_text("utf-8"))
 _TITLE = re.compile(rf"^\W*(\w+ ){{0,3}}({'|'.join(_WORDS['titles'])})", re.I | re.M)
 _TOTAL = re.compile(rf"({'|'.join(_WORDS['totals'])})\w*\W{{0,12}}(\w{{3}}\W{{0,3}})?\d[\d.,' ]*[.,]\d\d", re.I)
-# A clause's number, such as 4.12, is none.
+# An amount in a table's column. A clause's number, such as 4.12, does not match.
 _AMOUNT_IN_A_COLUMN = re.compile(
     r"(^|\|) *([^\s\d.]{1,3} ?)?[\d.,' ]{0,15}(\d,|\d{3}\.)\d\d( ?[^\s\d.]{1,3})? *(\||$)", re.M
 )

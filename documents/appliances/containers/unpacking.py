@@ -41,6 +41,8 @@ class PastLimit(Failure):
 
 
 class Unpacking:
+    """Unpacks one container into `folder`, and counts its files and bytes against the limits."""
+
     def __init__(self, folder: Path) -> None:
         self._paths = (folder / f"piece-{number}" for number in itertools.count())  # Never a name from the file.
         self._members = self._bytes = 0
@@ -186,6 +188,7 @@ class Unpacking:
         return pieces
 
     def _flattened(self, piece: Piece, path: Path, depth: int) -> list[Piece]:
+        """Return the pieces inside a piece that is itself a container, or else just that piece."""
         if depth > MAX_NESTING:
             raise PastLimit(TOO_DEEP)
         if media.of_file(path) not in MAY_HOLD_PARTS:

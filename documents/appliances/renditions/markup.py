@@ -28,6 +28,8 @@ def _count(text: str) -> int:
 
 @dataclass(frozen=True)
 class Dialect:
+    """What one markup language calls its paragraphs, tables, pictures and hidden text."""
+
     paragraphs: set[str]
     table: str
     row: str
@@ -109,6 +111,8 @@ def parse(source: bytes, parser: Any) -> Element:
 
 
 class Walk:
+    """Walks through a document's markup and collects its visible blocks."""
+
     def __init__(self, dialect: Dialect, load_picture: Callable[[str], bytes | None] = lambda _: None) -> None:
         self._dialect, self._load_picture = dialect, load_picture
         self._cells = 0

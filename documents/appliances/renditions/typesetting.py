@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pymupdf
 
-from documents.appliances import reasons
+from documents.appliances import mupdf_messages, reasons
 from documents.appliances.protocol import Failure
 from documents.appliances.renditions.blocks import Block, Grid, GridCell, Paragraph, PictureBlock
 from documents.appliances.renditions.effects import STROKE
@@ -21,8 +21,7 @@ NARROW_COLUMN = 130  # Only columns wider than this wrap to make a table fit.
 WIDEST_PAGE = 5000
 LEAST_PICTURE = 500  # Pixels on the shorter side. Smaller ones are logos.
 
-pymupdf.TOOLS.mupdf_display_errors(False)  # Its messages can quote the file.
-pymupdf.TOOLS.mupdf_display_warnings(False)
+mupdf_messages.silence()
 
 _FONTS = {False: pymupdf.Font("helv"), True: pymupdf.Font("hebo")}  # MuPDF falls back to its own for other scripts.
 _NUMBER = re.compile(r"\W{0,3}\d[\d.,' ]*(\W{0,3}|\s?[A-Z]{3})")

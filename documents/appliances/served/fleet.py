@@ -1,4 +1,4 @@
-"""Spreads an appliance's requests over its servers, and tells a sick server from a poisonous document.
+"""Spreads an appliance's requests over its servers, and finds out whether a server or a document causes failures.
 
 A server that fails gets no more documents until it has answered a harmless request. A document over which servers
 fail again and again, although they pass that test in between, is the cause itself.
@@ -51,11 +51,13 @@ class Connection:
 
 
 class Fleet:
+    """The servers of one appliance, with their health and their load."""
+
     def __init__(self, settings: Settings, harmless: Json) -> None:
         self._settings, self._harmless = settings, harmless | {"max_tokens": 1}
         self._servers = [Server(url, settings) for url in settings.urls]
         self._load = dict.fromkeys(self._servers, 0)
-        self._well: set[Server] = set()
+        self._healthy: set[Server] = set()
         self._tests: dict[Server, Future[None]] = {}
         self._failed_at: dict[Server, float] = {}
         self._strikes: Counter[bytes] = Counter()
@@ -70,10 +72,11 @@ class Fleet:
 
     @contextmanager
     def connection(self, request: Request) -> Iterator[Connection]:
+        """Lend a connection to a healthy server for one request, and note any failure against both."""
         deadline = time.monotonic() + self._settings.timeout
         strikes = self._strikes[_identity(request)] if self._strikes else 0
         with ExitStack() as stack:
-            if strikes == STRIKES - 1:  # One suspect at a time, so that the guilty one takes no other with it.
+            if strikes == STRIKES - 1:  # Last tries run singly, so that a crash is blamed on the right request.
                 stack.enter_context(_holding(self._last_chance, deadline))
             server = stack.enter_context(self._server(deadline))
             had_time = deadline - time.monotonic() > self._settings.timeout / 2
@@ -81,7 +84,7 @@ class Fleet:
                 yield Connection(server, self._slots, deadline, request.options.get("cache_salt"))
             except Failure as failure:
                 if failure.kind == "unavailable":
-                    self._rest(server)
+                    self._take_out_of_use(server)
                 if isinstance(failure, Mishap) and had_time and self._strike(request):
                     raise Failure("output", f"{failure.message}, {STRIKES} times over this one request") from None
                 raise
@@ -94,8 +97,8 @@ class Fleet:
         while True:
             with self._lock:
                 tests = self._start_tests()
-                if well := [server for server in self._servers if server in self._well]:
-                    server = min(well, key=self._load.__getitem__)
+                if healthy := [server for server in self._servers if server in self._healthy]:
+                    server = min(healthy, key=self._load.__getitem__)
                     self._load[server] += 1
                     break
             _await_a_pass(tests, deadline)
@@ -109,7 +112,7 @@ class Fleet:
         for server in self._servers:
             idle = server not in self._tests or self._tests[server].done()
             rested = time.monotonic() - self._failed_at.get(server, -REST_SECONDS) >= REST_SECONDS
-            if server not in self._well and idle and (rested or not self._well):
+            if server not in self._healthy and idle and (rested or not self._healthy):
                 self._tests[server] = self._testers.submit(self._test, server)
         return set(self._tests.values())
 
@@ -119,14 +122,14 @@ class Fleet:
             if server in self._failed_at:
                 server.chat(self._harmless, self._settings.timeout)
         except Failure as failure:
-            self._rest(server)
+            self._take_out_of_use(server)
             raise Failure("unavailable", failure.message) from None
         with self._lock:
-            self._well.add(server)
+            self._healthy.add(server)
 
-    def _rest(self, server: Server) -> None:
+    def _take_out_of_use(self, server: Server) -> None:
         with self._lock:
-            self._well.discard(server)
+            self._healthy.discard(server)
             self._failed_at[server] = time.monotonic()
 
     def _strike(self, request: Request) -> bool:

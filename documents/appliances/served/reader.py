@@ -23,17 +23,19 @@ class ReaderSettings(Settings):
 
 
 class ServedReader(ABC):
+    """The base of an OCR appliance whose model runs on a server."""
+
     edge = 2048  # The longest side, in pixels, that the model has a use for. Pages are drawn no larger.
     image_tokens: int  # What a page sent alone costs.
     shared_image_tokens: int | None = None  # What each of several pages costs. None: the model reads only one.
 
     @abstractmethod
     def prompt(self, images: list[PageImage]) -> Json:
-        """The request for these pages: `content`, which is the user's message, and any further parameters."""
+        """Build the request for these pages: `content`, which is the user's message, and any further parameters."""
 
     @abstractmethod
     def parse(self, text: str) -> list[list[Block]]:
-        """The blocks of each page in the model's answer."""
+        """Return the blocks of each page in the model's answer."""
 
     def reading(self, blocks: list[Block], image: PageImage) -> PageReading:
         markdown = "\n\n".join(block.markdown for block in blocks)
@@ -91,4 +93,5 @@ class ServedReader(ABC):
 
 
 def off_format() -> Failure:
+    """Return the failure to raise for an answer that cannot be parsed."""
     return Failure("output", reasons.MODEL_OFF_FORMAT)

@@ -26,7 +26,7 @@ class Settings(BaseModel):
     max_in_flight: PositiveInt = 32
     timeout: PositiveFloat = 600
     context: PositiveInt | None = None  # In tokens. By default what the server says.
-    cache: str = ""  # Every appliance is given one. These keep nothing.
+    cache: str = ""  # Every appliance is given a cache folder. Those that call a server do not use it.
 
 
 class Mishap(Failure):

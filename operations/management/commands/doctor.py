@@ -23,14 +23,14 @@ class Command(commands.Command):
     def handle(self, *args: Any, **options: Any) -> None:
         faults = 0
         with ExitStack() as stack:
-            for verdict in _verdicts(stack, options["test_alert"]):
-                print(verdict, flush=True)
-                faults += bool(verdict.fix)
+            for diagnosis in _diagnoses(stack, options["test_alert"]):
+                print(diagnosis, flush=True)
+                faults += bool(diagnosis.fix)
         if faults:
             raise CommandError(f"Faults: {faults}.")
 
 
-def _verdicts(stack: ExitStack, test_alert: bool) -> Iterator[Diagnosis]:
+def _diagnoses(stack: ExitStack, test_alert: bool) -> Iterator[Diagnosis]:
     yield Diagnosis("settings", f"those of {settings.HOME}")
     checks: list[Check] = [
         schemas.schema_files,
@@ -46,7 +46,7 @@ def _verdicts(stack: ExitStack, test_alert: bool) -> Iterator[Diagnosis]:
     for check in checks:
         try:
             yield from check()
-        except Exception as error:  # One part's surprise must not hide the others.
+        except Exception as error:  # A check that crashes must not stop the others.
             part = getattr(check, "func", check).__name__.replace("_", " ")
             yield Diagnosis(
                 part, f"the check broke off: {describe(error)}", "Mend any other fault, and check this part's settings."
