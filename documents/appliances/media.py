@@ -18,7 +18,6 @@ WORD = "application/vnd.openxmlformats-officedocument.wordprocessingml.document"
 EXCEL = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
 OPEN_TEXT = "application/vnd.oasis.opendocument.text"
 OFFICE = (WORD, EXCEL, OPEN_TEXT, "application/vnd.oasis.opendocument.spreadsheet")
-NEEDS_PASSWORD = "The PDF needs a password."
 
 _XML_START = re.compile(
     r"\s*(<\?xml\s|(<!--.*?-->\s*)?<(?!html\b|!doctype html)(!DOCTYPE\s|[A-Za-z_][\w.:-]*[\s/>]))", re.I | re.S

@@ -30,7 +30,7 @@ def test_a_command_needs_only_its_extras(arguments, has_bucket, needed):
 
 def test_only_the_command_that_run_started_installs_an_extra(tmp_path, monkeypatch):
     (tmp_path / "installer.py").write_text("import sys; open(sys.argv[0] + '.log', 'a').write(' '.join(sys.argv[1:]))")
-    monkeypatch.setitem(extras.PROOF_OF, "plots", "a_module_that_is_not_installed")
+    monkeypatch.setitem(extras.MODULE_OF, "plots", "a_module_that_is_not_installed")
     monkeypatch.setenv(extras.INSTALLER_VARIABLE, str(tmp_path / "installer.py"))
     extras.provide(["plots"])
     with pytest.raises(extras.MissingExtra, match=r"pip install '\.\[plots\]'"):
