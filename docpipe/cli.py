@@ -12,7 +12,7 @@ NEEDS_NO_DATABASE |= {"doctor", "upgradedb"}  # They start it themselves.
 NEEDS_NO_LOGINS = {"process", "show", "worker", "watch", "erase", "export", "token", "reprocess", "dbshell"}
 NEEDS_NO_LOGINS |= {"verify"}
 READS_DOCUMENTS = {"serve", "worker", "process", "reprocess", "evaluate", "compare"}
-PARTS_OF_SERVE = {"web", "qcluster"}
+UNLISTED = {"web", "qcluster", "makemessages"}  # Parts of `serve`, and a tool for developers.
 FROM_DJANGO = ["createsuperuser", "changepassword", "migrate"]
 # The others need a plan for each filter, and lists of more than the 65,535 values that a prepared statement takes.
 REPEATS_ITS_STATEMENTS = {"process", "worker"}
@@ -89,7 +89,7 @@ def _overview() -> str:
     from django.core.management import get_commands, load_command_class
 
     apps = get_commands()
-    names = sorted({name for name, app in apps.items() if app in settings.OWN_APPS} - PARTS_OF_SERVE) + FROM_DJANGO
+    names = sorted({name for name, app in apps.items() if app in settings.OWN_APPS} - UNLISTED) + FROM_DJANGO
     lines = [f"  {name:<17}{load_command_class(apps[name], name).help.split('. ')[0].rstrip('.')}" for name in names]
     return "\n".join(["usage: docpipe COMMAND …", "", *lines, "", "`docpipe COMMAND --help` lists its options."])
 

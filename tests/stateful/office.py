@@ -100,7 +100,7 @@ class Office:
             changes = [{}, {"order_number": f"PO-{self.dice.randrange(3)}"}, {"iban": None}, {"iban": IBAN}]
             values |= self.dice.choice([*changes, {"net_total": "50.00", "tax_total": "9.50", "gross_total": "59.50"}])
         findings = [Finding(field=name, value=value) for name, value in values.items()]
-        decisions.save(sitting, findings, settlement.open_problems(filing, record))
+        decisions.save(sitting, findings, settlement.waivable_reasons(filing, record))
         assert {(name, None, "", value) for name, value in values.items()} <= set(state_of(filing)[1])
         self.undoable = filing.pk, sitting.token, sitting.user, before
         return True
