@@ -1,1 +1,1 @@
-"""The HTTP API under /api/v1. See docs/api.md."""
+"""The HTTP API under /api/v1. See docs/integrators/api.md."""

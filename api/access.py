@@ -79,11 +79,11 @@ def refuse_several(collections: list[str]) -> None:
 
 
 def refusals_of(request: HttpRequest, sha256: str, collection: str) -> QuerySet[Arrival]:
-    """The arrivals of a file that was refused at the door, and so has no filing."""
+    """Return the arrivals of a file that was refused at the door, and so has no filing."""
     arrivals = Arrival.objects.visible_to(request.user).filter(sha256=sha256.lower(), filing=None)
     return arrivals.filter(collection__name=collection) if collection else arrivals
 
 
 def not_found() -> HttpError:
-    """The same whether it does not exist or is someone else's."""
+    """Return the 404 for a document, which is the same whether it does not exist or is someone else's."""
     return HttpError(404, "There is no such document.")

@@ -68,10 +68,10 @@ class TokenAdmin(ForOperators):
         return token
 
     def save_model(self, *args: Any) -> None:
-        """Issuing it has saved it."""
+        """Do nothing: issuing the token has already saved it."""
 
     def response_add(self, request: HttpRequest, obj: Token, post_url_continue: str | None = None) -> HttpResponse:
-        """On a page of its own: a message would pass through a cookie."""
+        """Show the new secret on a page of its own, because a message would pass through a cookie."""
         context = {**self.admin_site.each_context(request), "title": _("New token"), "secret": vars(request)["secret"]}
         return TemplateResponse(request, "admin/api/new_token.html", context)
 
@@ -132,7 +132,7 @@ class WebhookAdmin(ForOperators):
         return super().get_queryset(request).annotate(last_answer=Subquery(latest))
 
     def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:
-        """Its log goes with it, though nobody may delete single lines."""
+        """Allow a webhook to be deleted with its log, though nobody may delete single lines of that."""
         return [str(webhook) for webhook in objs], {}, set(), []
 
     def response_add(self, request: HttpRequest, obj: Webhook, post_url_continue: str | None = None) -> HttpResponse:

@@ -1,4 +1,4 @@
-"""Every error has one shape, whoever raised it."""
+"""Gives every error of the API the same shape, whoever raised it."""
 
 from collections.abc import Callable
 from functools import wraps
@@ -38,7 +38,7 @@ def handle_in(api: NinjaAPI) -> None:
 
 
 def refusing_unknown_parameters(operation: Any) -> Callable[..., Any]:
-    """Ignoring a misspelt filter would answer with more documents than were meant."""
+    """Make an operation refuse unknown parameters. A misspelt filter would otherwise widen the answer."""
     queries = [model for model in operation._ninja_operation.models if model.__ninja_param_source__ == "query"]
     known = [name for model in queries for name in model.__ninja_flatten_map__]
 
@@ -69,6 +69,6 @@ def one_shape(get_response: View) -> View:
 
 
 def _explain(raised: ValidationError) -> str:
-    """Places and causes without the values, which may be a document's."""
+    """Say where a request is invalid and why. The values are left out, as they may be a document's."""
     places = (".".join(str(part) for part in problem["loc"][1:]) for problem in raised.errors)
     return "; ".join(f"{place}: {problem['msg']}" for place, problem in zip(places, raised.errors[:5], strict=False))

@@ -32,7 +32,7 @@ class Paging(BaseModel):
     limit: int = Field(25, ge=1, le=200)
 
     def page(self, filings: list[Any], items: list[Any]) -> JsonResponse:
-        """`filings` has one more than the limit if there is a further page."""
+        """Answer with one page of items. `filings` has one more than the limit if there is a further page."""
         access_log.viewed(*filings[: self.limit])
         further = str(filings[self.limit - 1].pk) if len(filings) > self.limit else None
         return JsonResponse({"items": items, "next": further})
@@ -58,7 +58,7 @@ class Polling(BaseModel):
 
 @router.get("/documents", auth=READ, tags=TAGS, response=answers({200: shapes.Documents}))
 def documents(request: HttpRequest, listing: Query[Listing]) -> JsonResponse:
-    """The newest first. To follow what arrives and changes, use `/events`."""
+    """Lists documents, the newest first. To follow what arrives and changes, use `/events`."""
     return listing.documents(listing.filings(request))
 
 
@@ -121,7 +121,7 @@ def list_schemas(request: HttpRequest) -> list[dict[str, Any]]:
 
 @router.get("/collections", auth=ANY_ROLE, tags=["Configuration"], response=answers({200: list[shapes.Collection]}))
 def list_collections(request: HttpRequest) -> list[dict[str, Any]]:
-    """Those that are open to you."""
+    """Lists the collections that are open to you."""
     collections = Collection.objects.open_to(request.user).order_by("name")
     return [{"name": each.name, "default_schema": each.default_schema or None} for each in collections]
 

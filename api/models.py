@@ -48,7 +48,7 @@ def default_kinds() -> list[str]:
 
 
 def validate_address(url: str) -> None:
-    """Django's own validator refuses a host without a dot, which is how services on one network name each other."""
+    """Check a webhook's URL. Unlike Django's validator, allow a host without a dot, as on a local network."""
     try:
         parts = urlsplit(url)
         is_usable = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0

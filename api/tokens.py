@@ -60,5 +60,5 @@ def _rights_of(user: User) -> set[str]:
 
 
 def _digest(secret: str) -> str:
-    """A fast hash will do: the secret is 256 random bits."""
+    """Hash a token's secret. A fast hash will do, because the secret is 256 random bits."""
     return hashlib.sha256(secret.encode()).hexdigest()

@@ -24,7 +24,7 @@ api.add_router("", router)
 
 
 def reference(request: HttpRequest) -> HttpResponse:
-    """Open to anyone, like the description that it shows, which is the same in every installation."""
+    """Show the API's reference. It needs no login, because it is the same in every installation."""
     response = render(request, "api/reference.html")
     response["Content-Security-Policy"] = POLICY.replace("img-src 'self'", "img-src 'self' data: blob:")
     return response

@@ -1,4 +1,4 @@
-"""Tells other programs of events, by the Standard Webhooks specification. See docs/webhooks.md."""
+"""Tells other programs of events, by the Standard Webhooks specification. See docs/integrators/webhooks.md."""
 
 import base64
 import hmac
@@ -35,7 +35,7 @@ def on_event(filing: Filing, event: Event) -> None:
 
 
 def schedule(webhook: int, event: int, *, attempt: int = 1, seconds: float = 0) -> None:
-    """The job names no document, so it outlives a deletion and never fails a filing."""
+    """Queue a delivery. Its job names no document, so it outlives a deletion and never fails a filing."""
     job = Job(type="webhook", key=_key(webhook, event))
     job.payload = {"webhook": webhook, "event": event, "attempt": attempt}
     if seconds:
@@ -45,7 +45,7 @@ def schedule(webhook: int, event: int, *, attempt: int = 1, seconds: float = 0) 
 
 @transaction.atomic
 def send_now(webhook: int, event: int) -> None:
-    """In place of a retry that is waiting, and with a new set of attempts."""
+    """Deliver an event at once, with a new set of attempts, in place of any retry that is waiting."""
     Job.objects.filter(key=_key(webhook, event), status=Job.Status.QUEUED).delete()
     schedule(webhook, event)
 
@@ -105,5 +105,5 @@ def _signed(message_id: str, body: str, secret: str) -> dict[str, str]:
 
 @cache
 def _trust() -> ssl.SSLContext:
-    """The system's certificates, among which an organisation has its own."""
+    """Trust the system's certificates, which include an organisation's own."""
     return ssl.create_default_context()

@@ -16,7 +16,7 @@ def failed_checks(schema: Schema, values: Iterable[Finding]) -> list[Check]:
 
 
 def run_checks(schema: Schema, values: Iterable[Finding]) -> list[tuple[Check, bool]]:
-    """Each check whose fields are all present, and whether it holds."""
+    """Run each check whose fields are all present, and return it with whether it holds."""
     fields: dict[str, Any] = {name: [] if spec.many else None for name, spec in schema.fields.items()}
     rows: dict[tuple[str, int], dict[str, Any]] = defaultdict(dict)
     for finding in values:
@@ -42,7 +42,7 @@ class Row:
 
 
 def holds(check: Check, document: object) -> bool:
-    """A check that trips over a document's values, by dividing by zero or adding an empty cell, has not passed."""
+    """Run one check. If it trips over the values, by dividing by zero or adding an empty cell, it has failed."""
     try:
         return bool(check.holds(document))
     except (ArithmeticError, TypeError):
@@ -58,7 +58,7 @@ def typed(spec: FieldSpec, value: str | None) -> Any:
 
 
 def fits(schema: Schema, finding: Finding) -> bool:
-    """Whether the schema has this place, and the value is in the canonical form of its type."""
+    """Say whether the schema has this place, and the value is in the canonical form of its type."""
     try:
         field, spec = schema.fields[finding.field], schema.spec(finding.field, finding.column)
         value = typed(spec, finding.value)

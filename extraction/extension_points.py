@@ -5,7 +5,8 @@ from typing import Any, Protocol
 
 from django.contrib.auth.models import User
 
-from documents.models import Filing
+from documents.models import Collection, Filing
+from extraction.findings import KnownParty
 from extraction.models import CurrentValue, Record
 from prompts.catalog import Schema
 from runtime.extension_point import ExtensionPoint
@@ -45,6 +46,14 @@ class ViewColumns(Protocol):
     def of_list(self, schema: Schema, field: str, own: dict[str, str]) -> dict[str, str]: ...
 
 
+class MasterData(Protocol):
+    def __call__(
+        self, collection: Collection, vat_ids: set[str], ibans: set[str], lines: list[str]
+    ) -> list[KnownParty]:
+        """Return the collection's own company, and the suppliers that own any of a document's VAT ids or IBANs."""
+
+
+master_data = ExtensionPoint[MasterData]()
 acceptance_rules = ExtensionPoint[AcceptanceRules]()
 view_columns = ExtensionPoint[ViewColumns]()
 # Each says whether a filing must keep its current record, so that a new reading is only stored beside it.

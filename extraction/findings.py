@@ -13,11 +13,20 @@ Place = tuple[str, int | None, str]  # field, row, column
 
 
 class Lesson(BaseModel):
-    """What one corrected document teaches about its issuer."""
+    """What one earlier document teaches about its issuer."""
 
     schema_name: str
     keys: list[str]  # A later document that shares one of these may be from the same issuer.
     knowledge: dict[str, Any]
+
+
+class KnownParty(BaseModel):
+    """A company that master data or history knows: the document's possible issuer, or we who receive it."""
+
+    is_issuer: bool
+    names: list[str] = []
+    vat_ids: list[str] = []
+    ibans: list[str] = []
 
 
 class Dossier(BaseModel):
@@ -27,10 +36,11 @@ class Dossier(BaseModel):
     schemas: dict[str, Path]  # The schemas to choose from: name and folder.
     schema_name: str | None = None  # Set when the schema is given and need not be detected.
     lessons: list[Lesson] = []  # Newest first.
+    parties: list[KnownParty] = []
 
     @classmethod
     def read(cls, path: Path) -> Self:
-        """Page by page, since validating a long document in one go holds all its words twice."""
+        """Load a dossier page by page, since validating a long document in one go holds all its words twice."""
         content = from_json(path.read_bytes())
         for index, page in enumerate(content["pages"]):
             content["pages"][index] = PageReading.model_validate(page)
@@ -78,7 +88,7 @@ class JudgedValue(Finding):
 
 
 class Verdict(BaseModel):
-    """A document is accepted when no blocking field is doubted and `problems` is empty."""
+    """The judged values. The document is accepted when no blocking one is doubted and `problems` is empty."""
 
     values: list[JudgedValue]  # Each that is not accepted has a `doubt`.
     problems: list[ReasonOrEmpty] = []  # Reasons about the whole document, such as a failed check.

@@ -1,4 +1,4 @@
-"""The vocabulary that schemas are written in. See docs/schemas.md."""
+"""The vocabulary that schemas are written in. See docs/integrators/schemas.md."""
 
 import datetime
 from collections.abc import Callable

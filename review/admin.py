@@ -22,7 +22,7 @@ def own_models() -> list[type[Model]]:
 
 
 def named_things() -> list[tuple[object, str]]:
-    """Each attribute that holds the name of an app, a model or a field."""
+    """Return each attribute that holds the name of an app, a model or a field."""
     things: list[tuple[object, str]] = [(apps.get_app_config(app), "verbose_name") for app in OWN_APPS]
     for options in (model._meta for model in own_models()):
         things += [(options, "verbose_name_plural"), (options, "verbose_name")]

@@ -38,7 +38,7 @@ class Entered(BaseModel):
 
 
 class DeskQuestion(BaseModel):
-    """About `cell`, either `text` was typed, or `box` was drawn on `page`. A click is a box without a size."""
+    """What the clerk entered for `cell`: a typed `text`, or a `box` on `page`. A click is a box without a size."""
 
     values: list[Entered] = []  # The fields that the clerk has touched so far, `cell` among them.
     cell: Entered | None = None
@@ -65,7 +65,7 @@ def answer(question: DeskQuestion, record: Record, schema: Schema, notation: Not
 
 
 def option(reading: Reading, spec: FieldSpec, notation: Notation) -> dict[str, Any]:
-    """A reading as the desk holds it, with the text that stands for it in the form."""
+    """Return a reading as the desk holds it, with the text that stands for it in the form."""
     text = (reading.value or "") if spec.choices else notation.show(spec, reading.value)
     return reading.model_dump(include=set(Reading.model_fields)) | {"text": text}
 

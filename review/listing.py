@@ -113,7 +113,7 @@ def narrowed(reviews: QuerySet[Job], filters: Mapping[str, str]) -> QuerySet[Job
 
 
 def facets(reviews: QuerySet[Job], filters: Mapping[str, str]) -> tuple[int, list[dict[str, Any]]]:
-    """How many reviews pass the filters, and for each filter how many each of its choices would leave."""
+    """Count the reviews that pass the filters, and for each filter how many each of its choices would leave."""
     current = reviews.filter(Q(filing__records__is_current=True) | Q(filing__records=None))
     groups: list[Any] = list(current.values(**_FACETS).annotate(count=Count("*")).order_by())
 
@@ -134,7 +134,7 @@ def facets(reviews: QuerySet[Job], filters: Mapping[str, str]) -> tuple[int, lis
 
 
 def _choice(facet: str, value: str, count: int, filters: Mapping[str, str]) -> dict[str, Any]:
-    """Following its link switches it on or off."""
+    """Describe one choice of a filter, with the link that switches it on or off."""
     is_on, others = filters.get(facet) == value, {name: v for name, v in filters.items() if name != facet}
     name = {"cause": CAUSES.get(value, value), "schema": NO_TYPE if value == NO_SCHEMA else label(value)}.get(
         facet, value

@@ -81,7 +81,7 @@ class Field:
 
     @property
     def is_minor(self) -> bool:
-        """Empty and not needed, so it is folded away."""
+        """Whether the field is folded away, because it is empty and not needed."""
         return not (self.blocks or self.whole.is_open or self.spec.many or self.whole.cells[0].value.value)
 
 

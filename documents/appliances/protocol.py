@@ -1,4 +1,4 @@
-"""The contract between the worker and an appliance, and the loop that keeps it. See docs/appliances.md."""
+"""The contract between the worker and an appliance, and the loop that keeps it. See docs/integrators/appliances.md."""
 
 import argparse
 import gc
@@ -16,6 +16,7 @@ from typing import Any, Literal, Protocol
 from pydantic import BaseModel
 from pydantic_core import to_json
 
+from documents.appliances.results import FOR_THE_WORKER
 from runtime.reasons import Reason
 
 PROTOCOL = 1
@@ -60,7 +61,7 @@ class Appliance(Protocol):
 
 
 def describe(error: BaseException) -> str:
-    """An exception's type and place. Its text may quote a document, so only the kinds that cannot are spelled out."""
+    """Describe an exception by its type and place. Its text is added only for types that cannot quote a document."""
     if isinstance(error, Failure):
         return error.message
     text = f": {error}" if isinstance(error, OSError | ImportError | MemoryError) else ""
@@ -70,7 +71,7 @@ def describe(error: BaseException) -> str:
 
 
 def collect_seldom() -> None:
-    """By default Python looks for cycles after every 700 new objects, and a page's words are tens of thousands."""
+    """Make garbage collection rare. By default it runs every 700 new objects, and a page has tens of thousands."""
     gc.set_threshold(100_000)
 
 
@@ -97,7 +98,7 @@ def serve(load: Callable[[Json], Appliance]) -> None:
 
 
 class _Replies:
-    """The real stdout. Whatever a library prints goes to stderr instead."""
+    """Writes replies to the real stdout, and sends whatever a library prints to stderr instead."""
 
     def __init__(self) -> None:
         self._stream = os.fdopen(os.dup(1), "wb")
@@ -106,7 +107,7 @@ class _Replies:
 
     def send(self, message: Json) -> None:
         try:
-            line = to_json(message)
+            line = to_json(message, context=FOR_THE_WORKER)
         except ValueError as error:  # Text with a lone surrogate.
             line = to_json({"id": message.get("id"), **_failure(error)})
         with self._lock:

@@ -1,17 +1,18 @@
 """What pass 1's appliances answer. A box is left, top, right, bottom as fractions of the upright page."""
 
 import re
-from typing import Annotated, Literal, NamedTuple
+from typing import Annotated, Any, Literal, NamedTuple
 
-from pydantic import BaseModel, BeforeValidator, field_validator
+from pydantic import BaseModel, BeforeValidator, SerializationInfo, field_serializer, field_validator
 
-from runtime.reasons import ReasonOrEmpty
+from runtime.reasons import ReasonOrEmpty, as_reason
 
+FOR_THE_WORKER = "for the worker"  # The context in which an appliance's answer is serialised.
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 
 
 def storable(text: str) -> str:
-    """PostgreSQL takes neither NUL nor a lone surrogate."""
+    """Replace NUL and lone surrogates, which PostgreSQL does not take."""
     return _UNSTORABLE.sub("\ufffd", text)
 
 
@@ -51,10 +52,15 @@ class PageReading(BaseModel):
     aspect: float = 0.707  # Width over height of the upright page.
     rotation: float = 0  # Degrees counter-clockwise that turn the rendered page upright, on a canvas grown to fit.
 
+    @field_serializer("reason")
+    def _code_or_sentence(self, reason: str, info: SerializationInfo) -> Any:
+        """Give the worker the reason's code. An appliance that is sent this page gets a plain sentence."""
+        return as_reason(reason).data() if reason and info.context == FOR_THE_WORKER else str(reason)
+
     @field_validator("words")
     @classmethod
     def _storable(cls, words: list[Word]) -> list[Word]:
-        """One look at the whole page, since a look at each word would take longer than validating it."""
+        """Make the words storable. The page is checked as a whole, which is much faster than word by word."""
         is_storable = not _UNSTORABLE.search("".join([word[0] for word in words]))
         return words if is_storable else [word._replace(text=storable(word.text)) for word in words]
 

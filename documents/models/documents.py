@@ -81,7 +81,7 @@ class Page(models.Model):
 
 class TranscriptQuerySet(models.QuerySet["Transcript"]):
     def current(self, filing: "Filing", trial: str = "") -> Self:
-        """Each page's reading, in page order: a person's, else the trial's own, else the newest."""
+        """Select each page's reading, in page order: a person's, else the trial's own, else the newest."""
         return (
             self.filter(models.Q(filing=None) | models.Q(filing=filing), trial__in={"", trial})
             .filter(page__document=filing.document_id)

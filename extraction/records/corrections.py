@@ -76,7 +76,7 @@ def lay_over(
 
 
 def settled_values(filing: Filing, schema: Schema) -> list[Finding]:
-    """What people corrected or confirmed."""
+    """Return the values that people corrected or confirmed."""
     corrections = filing.corrections.filter(schema=schema.name, in_force=True).order_by("field", "row", "pk")
     findings = (Finding.model_validate(correction, from_attributes=True) for correction in corrections)
     return [finding for finding in findings if fits(schema, finding)]

@@ -7,7 +7,7 @@ from prompts.fields import Kind
 
 
 class Headline(NamedTuple):
-    """Field names. Empty where the schema has no such field."""
+    """The names of a schema's headline fields. Each is empty where the schema has no such field."""
 
     issuer: str
     number: str

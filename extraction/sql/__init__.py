@@ -1,1 +1,1 @@
-"""The SQL views. See docs/sql.md."""
+"""The SQL views. See docs/integrators/sql.md."""

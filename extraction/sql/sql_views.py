@@ -1,4 +1,4 @@
-"""The SQL views: `current_values`, `<schema>_rows`, and `<schema>_<list>` for each list of rows. See docs/sql.md."""
+"""Builds the SQL views: `current_values`, `<schema>_rows`, and `<schema>_<list>` for each list of rows."""
 
 import hashlib
 import logging
@@ -77,7 +77,7 @@ def close() -> None:
 
 @transaction.atomic
 def rebuild() -> None:
-    """Keeps the grants on the views, and the views that people have built on them."""
+    """Create the views anew, keeping their grants and the views that people have built on them."""
     definitions = _definitions()
     close()
     existing = _existing()
@@ -103,7 +103,7 @@ def _announce_retyped_fields(reshaped_views: set[str]) -> None:
 
 @contextmanager
 def keeping_grants() -> Iterator[None]:
-    """Whoever could read the views before can do so afterwards, though the database schema was made anew."""
+    """Restore the grants on the views after a block that makes the database schema anew."""
     grants = _run(_SCHEMA_GRANTS)
     for name, (oid, _) in _existing().items():
         grants += _run(_GRANTS, {"name": name, "former": oid})

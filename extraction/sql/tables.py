@@ -29,7 +29,7 @@ class FlatTable:
     rows_of: str = ""  # The list whose rows these are. Empty: one row for each filing.
 
     def query(self, condition: str, *, before: dict[str, str], after: dict[str, str]) -> str:
-        """The condition and the further columns are about the filing `f`, its collection `c` and its record `r`."""
+        """Return the table's SQL. The arguments may name the filing `f`, its collection `c` and its record `r`."""
         values = f"SELECT {listed(self.columns)} FROM current_values WHERE record_id = r.id"
         if self.rows_of:
             of_list = _of_field(self.rows_of)
@@ -42,7 +42,7 @@ class FlatTable:
 
 
 def tables_of(schema: Schema) -> list[FlatTable]:
-    """`<schema>_rows`, then `<schema>_<list>` for each list of rows."""
+    """Return the table `<schema>_rows`, then `<schema>_<list>` for each list of rows."""
     tables = [_header(schema), *(_list(schema, spec) for spec in schema.fields.values() if spec.columns)]
     for table in tables:
         reserved = IDENTITY.keys() | (() if table.rows_of else PROVENANCE)
@@ -56,7 +56,7 @@ def listed(columns: dict[str, str]) -> str:
 
 
 def _header(schema: Schema) -> FlatTable:
-    """A value that is not accepted is NULL. A list is whole or missing, and `<list>_complete` says which."""
+    """Define `<schema>_rows`. A doubted value is NULL. A list is whole or missing, as `<list>_complete` says."""
     columns: dict[str, str] = {}
     for spec in schema.fields.values():
         of_field, typed = _of_field(spec.name), TYPED_COLUMN.get(spec.kind, "value")

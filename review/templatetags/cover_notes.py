@@ -15,7 +15,7 @@ register = template.Library()
 
 @register.inclusion_tag("cover_notes/notes.html", takes_context=True)
 def covering_mails(context: template.RequestContext, filing: Filing) -> dict[str, Any]:
-    """For the desk and the document's page. A mail's own page shows its text too."""
+    """Show the mails that a document came with, or a mail's own text, at the desk and on the document's page."""
     visible = Filing.objects.visible_to(context.request.user)  # An uploader does not see the mails of others.
     is_a_mail = filing.status == Filing.Status.SPLIT and filing.own_cover_notes.exists()
     notes = filing.own_cover_notes.order_by("position") if is_a_mail else cover_notes.notes_of(filing)

@@ -2,13 +2,17 @@
 
 import ast
 import copy
+import json
 
 import pytest
 from django.conf import settings
+from pydantic_core import to_json
 
+from documents.appliances.reasons import NEEDS_PASSWORD
+from documents.appliances.results import FOR_THE_WORKER, PageReading
 from documents.reasons import JOB_FAILED
 from extraction import doubts
-from extraction.findings import Extraction, Finding
+from extraction.findings import Dossier, Extraction, Finding
 from runtime.reasons import as_reason, define
 from tests.support import ROOT
 
@@ -34,6 +38,12 @@ def test_codes_and_plain_sentences_cross_the_appliance_boundary():
     sent = Extraction(model="m", schema_name=None, findings=[Finding(field="a", doubt=doubts.UNSURE)], problems=["Odd"])
     got = Extraction.model_validate_json(sent.model_dump_json())
     assert (got.findings[0].doubt.code, got.problems[0].code, got.problems[0]) == ("unsure", "text", "Odd")
+
+
+def test_the_worker_gets_a_pages_code_and_an_extractor_its_sentence():
+    page = PageReading(status="unreadable", reason=NEEDS_PASSWORD)
+    assert json.loads(to_json({"result": page}, context=FOR_THE_WORKER))["result"]["reason"]["code"] == "needs_password"
+    assert json.loads(Dossier(pages=[page], schemas={}).model_dump_json())["pages"][0]["reason"] == NEEDS_PASSWORD
 
 
 def test_two_reasons_cannot_share_a_code():
