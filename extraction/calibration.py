@@ -6,10 +6,12 @@ from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
 
+from extraction import memory_evidence
 from extraction.labels import LOOSE_KINDS
 from prompts.fields import Kind
 
 MODEL_FOLDER = Path(__file__).parent / "builtin" / "model"
+TRAINED_FOLDER = "model"  # In the home.
 CALIBRATION_FILE = "calibration.json"
 CERTAIN = 0.9995  # No evidence makes a reading surer than this.
 MISREAD = 0.4  # The chance that a character is wrong, as a share of the OCR's doubt about it.
@@ -36,9 +38,15 @@ FAMILIES = {
 }
 
 
+def model_folder(home: Path | str | None) -> Path:
+    """Return the folder of the model that `train` stored in this home, or else that of the shipped one."""
+    trained = Path(home or "", TRAINED_FOLDER)
+    return trained if home and (trained / CALIBRATION_FILE).is_file() else MODEL_FOLDER
+
+
 @cache
-def shipped_weights() -> Weights:
-    return json.loads((MODEL_FOLDER / CALIBRATION_FILE).read_text("utf-8"))
+def stored_weights(folder: Path = MODEL_FOLDER) -> Weights:
+    return json.loads((folder / CALIBRATION_FILE).read_text("utf-8"))
 
 
 def logit(probability: float) -> float:
@@ -75,10 +83,13 @@ def probability(kind: Kind, absent: bool, signals: Mapping[str, float], weights:
     if signals.get("llm"):
         return _of_language_model(absent, signals)
     if "ranker" in signals:
-        weights = weights or shipped_weights()
+        weights = weights or stored_weights()
         score = sum(weights.get(name, 0) * term for name, term in terms_of(kind, absent, signals).items())
+        score += memory_evidence.log_odds(score, signals, weights)
         return min(logistic(score), 1.0 if kind in LOOSE_KINDS else _legible(signals))
-    return min(signals.get("probability", 0.5), CERTAIN)
+    by_rule = min(signals.get("probability", 0.5), CERTAIN)
+    remembered = memory_evidence.log_odds(logit(by_rule), signals, weights)
+    return logistic(logit(by_rule) + remembered) if remembered else by_rule
 
 
 def _of_language_model(absent: bool, signals: Mapping[str, float]) -> float:
@@ -93,4 +104,4 @@ def _of_language_model(absent: bool, signals: Mapping[str, float]) -> float:
 def _legible(signals: Mapping[str, float]) -> float:
     """Being sure of the place does not make a smudged digit right. Only a second print of it or a check does."""
     witnessed = any(signals.get(name) for name in ("repeated", "check_passed", "check_digits"))
-    return 1.0 if witnessed else 1 - MISREAD * (1 - signals.get("ocr", 1.0))
+    return 1.0 if witnessed or memory_evidence.is_witnessed(signals) else 1 - MISREAD * (1 - signals.get("ocr", 1.0))

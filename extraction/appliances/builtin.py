@@ -6,6 +6,8 @@ from extraction.builtin import network
 from extraction.builtin.detection import detect
 from extraction.builtin.forms import read_form_and_rows
 from extraction.builtin.prose import is_prose, read_prose
+from extraction.builtin.prose.calibration import weights_for
+from extraction.calibration import model_folder
 from extraction.findings import Dossier, Extraction, Finding
 from extraction.parsing import conventions_of
 from prompts.catalog import Schema, SchemaError, find_schemas, load_schema
@@ -13,8 +15,9 @@ from prompts.catalog import Schema, SchemaError, find_schemas, load_schema
 
 class BuiltIn:
     def __init__(self, settings: Json) -> None:
-        self.hello = Hello(model=f"builtin-{network.version()}")
-        self.networks = network.load()
+        self.folder = model_folder(settings.get("home"))
+        self.hello = Hello(model=f"builtin-{network.version(self.folder)}")
+        self.networks = network.load(self.folder)
 
     def __call__(self, request: Request) -> Extraction:
         return self.extract(Dossier.read(request.paths[0]))
@@ -29,7 +32,7 @@ class BuiltIn:
 
     def _read(self, schema: Schema, dossier: Dossier) -> list[Finding]:
         if is_prose(schema.folder):
-            return read_prose(schema, dossier.pages, conventions_of(dossier.pages))
+            return read_prose(schema, dossier.pages, conventions_of(dossier.pages), weights_for(schema, self.folder))
         return read_form_and_rows(schema, dossier.pages, self.networks, dossier.lessons)
 
 

@@ -65,8 +65,8 @@ def load(folder: Path = MODEL_FOLDER) -> Networks:
         return {name: Network(*(arrays[f"{name}.{p}"] for p in Network.__dataclass_fields__)) for name in families}
 
 
-def version() -> str:
-    """Return a hash of all that decides the extractor's answers: its code, its word lists and its model."""
-    files = (path for folder in SOURCES for path in sorted(folder.rglob("*")))
+def version(folder: Path = MODEL_FOLDER) -> str:
+    """Return a hash of all that decides the extractor's answers: its code, its word lists and the model in `folder`."""
+    files = (path for source in dict.fromkeys((*SOURCES, folder)) for path in sorted(source.rglob("*")))
     data = (path.read_bytes() for path in files if path.suffix in (".py", ".npz", ".json", ".toml"))
     return hashlib.sha256(b"".join(data)).hexdigest()[:10]

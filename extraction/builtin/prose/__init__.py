@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from documents.appliances.results import PageReading
 from extraction import doubts
 from extraction.builtin.prose import choice
-from extraction.builtin.prose.calibration import Weights, probability, stored_weights
+from extraction.builtin.prose.calibration import Weights, probability, weights_for
 from extraction.builtin.prose.choice import Choice, Option
 from extraction.builtin.prose.mentions import Mention
 from extraction.builtin.prose.names import find_entities
@@ -27,7 +27,7 @@ def read_prose(
     schema: Schema, pages: list[PageReading], conventions: Conventions, weights: Weights | None = None
 ) -> list[Finding]:
     """`weights` replace the schema's stored calibration, for cross-validation."""
-    weights = stored_weights(schema.folder) if weights is None else weights
+    weights = weights_for(schema) if weights is None else weights
     choices = choose_values(schema, pages, conventions).items()
     return [
         found

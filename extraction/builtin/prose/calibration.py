@@ -6,7 +6,8 @@ from functools import cache
 from pathlib import Path
 
 from extraction.builtin.prose.choice import Choice
-from extraction.calibration import logistic, logit
+from extraction.calibration import MODEL_FOLDER, logistic, logit
+from prompts.catalog import Schema
 
 CALIBRATION_FILE = "calibration.json"
 UNCALIBRATED = 0.9  # The most that a field can have that no labelled document has tested: too little to be accepted.
@@ -16,10 +17,15 @@ _SUREST = 0.998  # Beyond this, more cues add nothing: what errors remain are of
 Weights = Mapping[str, float]
 
 
+def trained_file(schema: Schema, model: Path) -> Path:
+    return model / f"{schema.name}.{CALIBRATION_FILE}"
+
+
 @cache
-def stored_weights(folder: Path) -> Weights:
-    path = folder / CALIBRATION_FILE
-    return json.loads(path.read_text("utf-8")) if path.is_file() else {}
+def weights_for(schema: Schema, model: Path = MODEL_FOLDER) -> Weights:
+    """Return the weights that were trained with the model in this folder, or else those in the schema's own."""
+    paths = (trained_file(schema, model), schema.folder / CALIBRATION_FILE)
+    return next((json.loads(path.read_text("utf-8")) for path in paths if path.is_file()), {})
 
 
 def terms_of(name: str, choice: Choice) -> dict[str, float]:
