@@ -11,8 +11,9 @@ from documents.models import Collection
 
 
 def supplier_texts(collections: QuerySet[Collection]) -> Iterator[tuple[str, str]]:
-    suppliers = Supplier.objects.filter(collection__in=collections).values_list("collection__name", "names", "ibans")
-    return ((place, "\n".join([*names, *ibans])) for place, names, ibans in suppliers)
+    suppliers = Supplier.objects.filter(collection__in=collections)
+    rows = suppliers.values_list("collection__name", "printed_names", "names", "ibans")
+    return ((place, "\n".join([*printed, *names, *ibans])) for place, printed, names, ibans in rows)
 
 
 def recipients(collection: Collection, users: QuerySet[User]) -> dict[str, Any]:

@@ -18,17 +18,35 @@ def policy_of(collection: Collection) -> Policy:
 def replace_suppliers(collection: Collection, listed: dict[str, Listed]) -> None:
     """Replace the supplier list, and renumber the creditors of the vouchers that have not been handed over."""
     vouchers.lock(collection.pk)
-    collection.suppliers.all().delete()
-    suppliers = [
-        Supplier(collection=collection, creditor_number=number, **{k: sorted(v) for k, v in vars(each).items()})
-        for number, each in listed.items()
-    ]
+    suppliers = [_supplier(collection, number, each) for number, each in listed.items()]
+    kept = _added_and_unlisted(collection, suppliers) if suppliers else []
+    collection.suppliers.exclude(pk__in=[supplier.pk for supplier in kept]).delete()
     Supplier.objects.bulk_create(suppliers, batch_size=2000)
+    after_list_change(collection, suppliers + kept)
+
+
+def after_list_change(collection: Collection, suppliers: list[Supplier]) -> None:
+    """Bring the count, the vouchers' creditor numbers and the holds in line with these, which are all suppliers."""
     policy = policy_of(collection)
     policy.supplier_count = len(suppliers)
     policy.save()
     _renumber(collection, suppliers)
     vouchers.decide_again(rechecks.after_settings_change(collection.pk))
+
+
+def _supplier(collection: Collection, number: str, listed: Listed) -> Supplier:
+    fields = {name: sorted(value) if isinstance(value, set) else value for name, value in vars(listed).items()}
+    return Supplier(collection=collection, creditor_number=number, **fields)
+
+
+def _added_and_unlisted(collection: Collection, listed: list[Supplier]) -> list[Supplier]:
+    """Return the suppliers that clerks have added and a new list lacks, since accounting may not have them yet."""
+
+    def marks(supplier: Supplier) -> set[str]:
+        return {supplier.creditor_number, *supplier.names, *supplier.vat_ids}
+
+    known = {mark for supplier in listed for mark in marks(supplier)}
+    return [added for added in collection.suppliers.filter(is_added=True) if not marks(added) & known]
 
 
 def _renumber(collection: Collection, suppliers: list[Supplier]) -> None:
