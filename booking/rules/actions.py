@@ -53,7 +53,7 @@ def keep(filing: Filing, twin: Filing, *, keep_twin: bool, user: User, all_pages
 def holds_several(filing: Filing) -> bool:
     """Say whether the file seems to be a stack of documents, and nobody has said otherwise."""
     record = filing.records.filter(is_current=True).first()
-    return bool(record and SEVERAL in settlement.open_problems(filing, record))
+    return bool(record and SEVERAL in settlement.waivable_reasons(filing, record))
 
 
 def has_more_pages(filing: Filing, other: Filing) -> bool:

@@ -52,7 +52,9 @@ def on_event(filing: Filing, event: Event) -> None:
         decide_again(rechecks.after_losing(keys, with_its_seller=True))
     else:
         lock(filing.collection_id)
-        decide_again(dropping.drop(filing, keys, reasons.SPLIT if is_being_split else filing.reasons[0], event.user))
+        decide_again(
+            dropping.drop(filing, keys, reasons.SPLIT if is_being_split else next(iter(filing.reasons), ""), event.user)
+        )
 
 
 def decide_again(filings: Iterable[Recheck]) -> None:
@@ -78,7 +80,7 @@ def _decide_again(recheck: Recheck) -> None:
 class Voucher:
     """A filing as the booking rules see it.
 
-    Only `locked`, `remarks` and `enter` write, so a page can ask at any time what holds a filing back.
+    Only `locked`, `advisory_reasons` and `enter` write, so a page can ask at any time what holds a filing back.
     """
 
     def __init__(self, filing: Filing, record: Record, current: list[CurrentValue] | None = None) -> None:
@@ -98,7 +100,7 @@ class Voucher:
         decide_again(dropping.reinstate(filing, voucher._stored, voucher._versions))
         return cls(filing, record, voucher.current)
 
-    def holds(self) -> list[str]:
+    def binding_reasons(self) -> list[str]:
         """Return the reasons for review that no waiver lifts, only one of `booking.rules.actions`."""
         if self._is_as_handed_over:
             return []
@@ -112,7 +114,7 @@ class Voucher:
         further = [reason for holds_of in extension_points.voucher_holds for reason in holds_of(self)]
         return [reason for reason, applies in found.items() if applies] + further
 
-    def problems(self) -> list[str]:
+    def waivable_reasons(self) -> list[str]:
         """Return the reasons for review that a clerk can waive at the desk."""
         if self._is_as_handed_over:
             return []
@@ -129,18 +131,20 @@ class Voucher:
 
     @cached_property
     def objections(self) -> list[str]:
-        return [*self.holds(), *self.problems()]
+        return [*self.binding_reasons(), *self.waivable_reasons()]
 
     @property
     def former_objections(self) -> list[str]:
         """Return the objections as they were when the filing was last decided."""
         return self._stored.objections if self._stored else []
 
-    def remarks(self, user: User | None) -> list[str]:
+    def advisory_reasons(self, user: User | None) -> list[str]:
         """Return the reasons that open a review and leave the status alone. With a `user`, note them as seen."""
         if self.disputes and user:
             self.keep_reading(user, is_echo=True)
         return [reasons.DISPUTED] if self.disputes and not user else []
+
+    holds, problems, remarks = binding_reasons, waivable_reasons, advisory_reasons
 
     def keep_reading(self, user: User, *, is_echo: bool = False) -> None:
         """Turn down the disputed new reading. An echo comes with another act, so it is no review of its own."""

@@ -29,7 +29,7 @@ def booking_notices(context: template.RequestContext, filing: Filing, record: Re
     if not record or filing.status not in (Filing.Status.ACCEPTED, Filing.Status.REVIEW):
         return {}
     voucher = Voucher(filing, record)
-    twin_ids = voucher.twins if voucher.holds() else []
+    twin_ids = voucher.twins if voucher.binding_reasons() else []
     twins = twins_in_use(twin_ids)[:1]
     items = Item.objects.filter(version__filing=filing, replaces=None).select_related("handover__collection")
     return {
