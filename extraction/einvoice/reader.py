@@ -67,7 +67,7 @@ def _parse(data: bytes) -> Any:
             etree.fromstring(data, etree.XMLParser(target=_Prolog(), **options))  # type: ignore[arg-type]
         return etree.fromstring(data, etree.XMLParser(remove_comments=True, remove_pis=True, **options))
     except etree.XMLSyntaxError as error:  # Its own message quotes the document.
-        raise NotAnEInvoice(reasons.XML_MALFORMED.format(line=error.lineno)) from None
+        raise NotAnEInvoice(reasons.XML_MALFORMED.format(line=error.lineno or 1)) from None
 
 
 class _RootReached(Exception):

@@ -12,6 +12,7 @@ from django.utils import timezone
 
 from documents.status import set_status
 from extraction.assessment import UNSURE_OF_SCHEMA
+from extraction.records.reasons import REJECTIONS
 from tests.filed import filed
 from tests.review.papers import SAMPLE, concluded, opened
 
@@ -40,7 +41,8 @@ def exported(client, export_page):
 @pytest.mark.parametrize("path", ["/search/?q=nordlicht&status=all", "/documents/"])
 def test_export_these_leaves_out_a_rejected_duplicate_and_says_so(inbox, reader, path):
     filed(inbox, file_name="first.pdf", seller_name="Nordlicht", gross_total="119.00")
-    set_status(filed(inbox, file_name="copy.pdf", seller_name="Nordlicht", gross_total="119.00"), "refused")
+    copy = filed(inbox, file_name="copy.pdf", seller_name="Nordlicht", gross_total="119.00")
+    set_status(copy, "refused", REJECTIONS["duplicate"])
     export = follow(reader, reader.get(path), "Export these")
     assert ("in this export: 1" in export.text, "rejected or refused: 1" in export.text) == (True, True)
     assert exported(reader, export) == ["first.pdf"]
