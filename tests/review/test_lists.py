@@ -12,7 +12,7 @@ from django.utils import timezone
 
 from documents.status import set_status
 from extraction.assessment import UNSURE_OF_SCHEMA
-from extraction.records.reasons import REJECTIONS
+from extraction.records.rejections import REJECTIONS
 from tests.filed import filed
 from tests.review.papers import SAMPLE, concluded, opened
 
