@@ -60,3 +60,4 @@ view_columns = ExtensionPoint[ViewColumns]()
 frozen_records = ExtensionPoint[Callable[[Filing], bool]]()
 # Each gets the ids of filings, and returns further keys for the JSON of those that it knows something about.
 result_details = ExtensionPoint[Callable[[Sequence[int]], Mapping[int, dict[str, Any]]]]()
+further_views = ExtensionPoint[tuple[str, str]]()  # Each is the name and the query of a SQL view.

@@ -9,7 +9,7 @@ from typing import Any
 from django.db import DatabaseError, connection, transaction
 from psycopg import sql
 
-from extraction import schemas
+from extraction import extension_points, schemas
 from extraction.sql import retyped_fields
 from extraction.sql.tables import IDENTITY, PROVENANCE, tables_of
 from prompts.catalog import SchemaError
@@ -139,7 +139,7 @@ def _stamp(definitions: dict[str, str]) -> str:
 
 
 def _definitions() -> dict[str, str]:
-    views = {"current_values": _CURRENT_VALUES}
+    views = {"current_values": _CURRENT_VALUES, **dict(extension_points.further_views)}
     for schema in schemas.every():
         for table in tables_of(schema):
             if table.name in views:
