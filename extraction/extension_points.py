@@ -15,13 +15,13 @@ from runtime.extension_point import ExtensionPoint
 class Judgement(Protocol):
     """What a set of rules says about one filing."""
 
-    def holds(self) -> list[str]:
+    def binding_reasons(self) -> list[str]:
         """Return the reasons for review that no waiver lifts."""
 
-    def problems(self) -> list[str]:
+    def waivable_reasons(self) -> list[str]:
         """Return the reasons for review that a clerk can waive at the desk."""
 
-    def remarks(self, user: User | None) -> list[str]:
+    def advisory_reasons(self, user: User | None) -> list[str]:
         """Return the reasons that open a review and leave the status alone."""
 
     def enter(self) -> None:

@@ -77,11 +77,11 @@ def settle(filing: Filing, *, user: User | None = None) -> None:
     vouched_for = {value.field for value in current if value.corrected}
     values = [value.judged() for value in current]
     judgements = [rules.locked(filing, record, current) for rules in extension_points.acceptance_rules]
-    problems = [hold for judgement in judgements for hold in judgement.holds()]
-    problems += _not_waived(filing, record, judgements, rulings)
-    reasons = reasons_for_review(schema, values, problems, filing.collection, vouched_for)
+    overall = [reason for judgement in judgements for reason in judgement.binding_reasons()]
+    overall += _not_waived(filing, record, judgements, rulings)
+    reasons = reasons_for_review(schema, values, overall, filing.collection, vouched_for)
     status = Status.REVIEW if reasons else Status.ACCEPTED
-    reasons += [remark for judgement in judgements for remark in judgement.remarks(user)]
+    reasons += [reason for judgement in judgements for reason in judgement.advisory_reasons(user)]
     set_status(filing, status, *reasons, user=user)
     for judgement in judgements:
         judgement.enter()
@@ -112,9 +112,6 @@ def waivable_reasons(filing: Filing, record: Record) -> list[Reason]:
     return _not_waived(filing, record, judgements, _rulings(filing))
 
 
-open_problems = waivable_reasons
-
-
 def waive(filing: Filing, reasons: Names[str], *, user: User) -> list[Reason]:
     """Let the filing pass despite those of these reasons that are open, and return them."""
     record, keys = filing.records.get(is_current=True), {as_reason(reason).key for reason in reasons}
@@ -132,7 +129,7 @@ def _not_waived(filing: Filing, record: Record, judgements: list[Judgement], rul
     """Return the waivable reasons that are still open. A waiver matches by code and parameters, never by wording."""
     waived = {as_reason(r.subject).key for r in rulings if r.kind == Ruling.Kind.WAIVED and r.schema == record.schema}
     reopened = [ruling.subject for ruling in reversed(rulings) if ruling.kind == Ruling.Kind.REOPENED]
-    found_by_rules = [reason for judgement in judgements for reason in judgement.problems()]
+    found_by_rules = [reason for judgement in judgements for reason in judgement.waivable_reasons()]
     found = map(as_reason, [*record.problems, *found_by_rules, *contradictions.problems_of(filing, record)])
     return [*map(as_reason, reopened), *(reason for reason in found if reason.key not in waived)]
 
