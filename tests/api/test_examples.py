@@ -45,5 +45,5 @@ def test_the_examples_for_the_api_and_exports_run_as_written(docpipe, tmp_path):
     assert f"store {sha256(content)}" in run(sys.executable, "-c", follower)
     assert run(sys.executable, "-c", follower) == ""
 
-    run("sh", "-ec", *examples("exports.md", "sh"))
+    run("sh", "-ec", *examples("../clerks/exports.md", "sh"))
     assert json.loads((tmp_path / "everything.jsonl").read_text())["fields"]["order_number"]["value"] == "PO-0042"
