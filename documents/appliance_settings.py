@@ -55,7 +55,7 @@ class ApplianceSettings(BaseModel):
             command = [sys.executable, "-P", "-m", module]
         else:
             raise ConfigError(f"appliances.{name}: there is no appliance of the kind {kind!r}")
-        settings = {"cache": str(home / "cache"), **(self.model_extra or {})}
+        settings = {"cache": str(home / "cache"), "home": str(home), **(self.model_extra or {})}
         if not self.url:
             return ApplianceSpec(command, self.timeout or 120, settings)
         timeout = self.timeout or 600

@@ -18,6 +18,7 @@ from extraction.acceptance.marks import Amendments, mark_problems
 from extraction.acceptance.multiple_documents import holds_several
 from extraction.acceptance.reasons import SEVERAL
 from extraction.acceptance.stray_signs import doubt_stray_sign
+from extraction.calibration import model_folder, stored_weights
 from extraction.checks import fits
 from extraction.findings import Dossier, Extraction, Finding, JudgedValue, Place
 from extraction.reasons import (
@@ -132,7 +133,13 @@ class Assessment:
             spot_readings, tolerances = self._proofread(schema, extraction), settings.TOLERATED_ERROR
             pages = self.dossier.pages
             values = judge(
-                schema, extraction, pages, proofs=spot_readings, second_opinion=opinion, tolerances=tolerances
+                schema,
+                extraction,
+                pages,
+                proofs=spot_readings,
+                second_opinion=opinion,
+                tolerances=tolerances,
+                weights=stored_weights(model_folder(settings.HOME)),
             ).values
         return Conclusion(extractor, extraction, values, list(dict.fromkeys(problems)))
 
