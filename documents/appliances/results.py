@@ -33,9 +33,10 @@ class Mark(NamedTuple):
     - `stamp`: text that is laid over the page, at a slant or as an annotation
     - `picture`: a drawing that may be a stamp, with its lines of text once it has been read
     - `misspelt`: a word with letters or accents that the reader may have got wrong, however sure it was
+    - `code`: a QR code that asks for a payment, with its content
     """
 
-    kind: Literal["struck", "stamp", "picture", "misspelt"]
+    kind: Literal["struck", "stamp", "picture", "misspelt", "code"]
     box: Box
     text: Text = ""
 
