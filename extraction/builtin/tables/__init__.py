@@ -1,129 +1,56 @@
-"""Reads a list of rows from the geometry of its table."""
+"""Reads a list of rows from its table: by the layout that corrections have taught, or else as on first sight."""
 
 from collections.abc import Sequence
 
-from documents.appliances.layout import union
-from documents.appliances.results import PageReading, Word
-from extraction.builtin.tables.cells import Columns, Row
-from extraction.builtin.tables.figures import HALF_CENT, TextLine, text_lines
-from extraction.builtin.tables.headers import Header, find_headers
+from documents.appliances.results import PageReading
+from extraction.builtin.tables.details import with_details
+from extraction.builtin.tables.first_sight import read_on_first_sight
+from extraction.builtin.tables.knowledge import TableKnowledge
 from extraction.builtin.tables.percentages import Breakdown
-from extraction.builtin.tables.rules import TableRules, rules_of
-from extraction.builtin.tables.search import Search
-from extraction.builtin.tables.table import PrintedTable
-from extraction.builtin.tables.texts import Prose, words_under
-from extraction.builtin.tables.weights import Chance, Proof
+from extraction.builtin.tables.rules import rules_of
+from extraction.builtin.tables.taught.choosing import recall
+from extraction.builtin.tables.taught.reading import TableSource
+from extraction.builtin.tables.weights import Chance
 from extraction.findings import Finding
-from extraction.parsing import Conventions, parse
+from extraction.parsing import Conventions
 from prompts.catalog import FieldSpec, Schema
-
-END_OF_TEXT_TABLE = 5  # A gap, in text heights.
-LARGEST_LONE_DIGIT = 9
 
 
 def read_rows(
-    spec: FieldSpec, schema: Schema, pages: Sequence[PageReading], conventions: Conventions, totals: dict[str, str]
+    spec: FieldSpec,
+    schema: Schema,
+    pages: Sequence[PageReading],
+    conventions: Conventions,
+    totals: dict[str, str],
+    taught: Sequence[TableKnowledge] = (),
 ) -> list[Finding]:
-    """The cells that are printed, row by row. `totals` are the single values already read, for checking sums."""
-    rules, lines = rules_of(schema, spec.name), text_lines(pages, conventions)
+    """The cells that are printed, row by row.
+
+    `totals` are the single values already read, for checking sums. `taught` is what corrected tables of this list
+    have taught, the likeliest to fit first.
+    """
+    rules = rules_of(schema, spec.name)
+    sums = [abs(float(totals[name])) for name in rules.totals if float(totals.get(name) or 0)]
+    source = TableSource(rules, pages, conventions, sums)
     if rules.percentages:
-        return Breakdown(rules, rules.percentages, lines, totals).findings()
-    headers = find_headers(lines, rules.headings)
-    if rules.key:
-        sums = [abs(float(totals[name])) for name in rules.totals if float(totals.get(name) or 0)]
-        table = Search(rules, lines, headers, sums).best()
-    else:
-        table = _table_of_text(rules, lines, headers)
-    if not table:
-        return []
-    header = table.columns.header
-    prose = Prose(table, lines, header.of(rules.prose) if header else None).cells() if rules.prose else []
-    findings = []
-    for number, row in enumerate(table.rows):
-        is_scanned = pages[row.line.page - 1].source == "ocr"
-        for name in spec.columns:
-            finding = Finding(field=spec.name, row=number, column=name)
-            finding.signals["probability"] = _probability(rules, table, row, name)
-            if name in rules.numeric:
-                cell = _number_cell(finding, table, row) or (_lost_count(finding, table, row) if is_scanned else None)
-            else:
-                words = prose[number] if name == rules.prose else words_under(header, name, row)
-                cell = _text_cell(finding, spec.columns[name], words, conventions)
-            findings += [cell] if cell else []
-    return findings
+        return Breakdown(rules, rules.percentages, source.lines, totals).findings()
+    findings = _best_reading(source, taught)
+    return with_details(rules, source.lines, findings) if rules.details else findings
 
 
-def _table_of_text(rules: TableRules, lines: list[TextLine], headers: list[Header]) -> PrintedTable | None:
-    """Read a table without numbers. A row is a line under the header that fills two columns."""
-    if not headers:
-        return None
-    header = max(headers, key=lambda header: len(header.names))
-    table, previous = PrintedTable(Columns(rules, header), header.last + 1), lines[header.last]
-    repeats = {other.last: other.first for other in headers if other.repeats(header)}
-    table.breaks = {index for last, first in repeats.items() for index in range(first, last + 1)}
-    is_open = True
-    for line in lines[table.start :]:
-        is_open = line.index in repeats or (is_open and line.steps_from(previous) < END_OF_TEXT_TABLE)
-        if is_open and line.index not in table.breaks and len({header.over(s.box).box for s in line.segments}) > 1:
-            table.rows.append(Row(line, {}, lines=[line]))
-        previous = line
-    return table if table.rows else None
-
-
-def _number_cell(finding: Finding, table: PrintedTable, row: Row) -> Finding | None:
-    if not (figure := row.cells.get(finding.column)):
-        return None
-    finding.signals["settled"] = float(bool(row.proof) or (table.adds_up and figure is row.key))
-    return figure.finding(finding.field, finding.row or 0, finding.column, finding.signals)
-
-
-def _lost_count(finding: Finding, table: PrintedTable, row: Row) -> Finding | None:
-    """Derive a count from price and amount, where a heading shows that OCR missed a lone digit."""
-    product, header = table.columns.rules.product, table.columns.header
-    if not (product and header and finding.column == product.of[0] and header.of(finding.column)):
-        return None
-    price = row.cells.get(product.of[1])
-    if not (price and price.value) or not 1 <= (count := round(row.key.value / price.value)) <= LARGEST_LONE_DIGIT:
-        return None
-    derived = row.key.finding(finding.field, finding.row or 0, finding.column, {"probability": Chance.LIKELY})
-    is_whole = abs(count * price.value - row.key.value) < HALF_CENT
-    return derived.model_copy(update={"value": str(count), "derived": True}) if is_whole else None
-
-
-def _text_cell(
-    finding: Finding, column: FieldSpec, words: list[tuple[int, Word]], conventions: Conventions
-) -> Finding | None:
-    quote = " ".join(word.text for _, word in words)
-    values = [value for value in parse(column.kind, quote, conventions) if value in (column.choices or [value])]
-    if not values:
-        return None
-    finding.value, finding.quote, finding.page = values[0], quote, words[0][0]
-    finding.box = union(word.box for page, word in words if page == finding.page)
-    finding.signals["probability"] *= min(word.confidence or 1 for _, word in words)
-    return finding
-
-
-def _probability(rules: TableRules, table: PrintedTable, row: Row, name: str) -> float:
-    """The chance that a cell is right: high if the rows add up, and a heading or a product confirms the column."""
-    header = table.columns.header
-    is_headed = bool(header and name in header.names)
-    is_confirmed = table.adds_up and (len(table.rows) > 1 or bool(row.proof))
-    if name not in row.cells:
-        return (
-            Chance.CONFIRMED_TEXT
-            if is_confirmed and is_headed
-            else Chance.LIKELY
-            if is_confirmed or is_headed
-            else Chance.GUESSED
-        )
-    if not is_confirmed:
-        return Chance.HALF_PROVEN if row.proof or (table.adds_up and name == rules.key) else Chance.GUESSED
-    if name == rules.key:
-        return Chance.PROVEN if row.proof or is_headed else Chance.HALF_PROVEN
-    return (
-        Chance.PROVEN
-        if row.proof and is_headed
-        else Chance.HALF_PROVEN
-        if row.proof == Proof.EXACT or is_headed
-        else Chance.GUESSED
-    )
+def _best_reading(source: TableSource, taught: Sequence[TableKnowledge]) -> list[Finding]:
+    recalled = recall(source, taught)
+    if recalled and recalled.is_trusted:
+        return list(recalled.findings())
+    unaided = read_on_first_sight(source.rules, source.pages, source.lines, source.conventions, source.totals)
+    if not recalled:
+        return unaided
+    table, keys = recalled.table, [cell for cell in unaided if cell.column == source.rules.key]
+    is_proven = bool(keys) and all(cell.signals["probability"] >= Chance.PROVEN for cell in keys)
+    if is_proven and table.known.needs_no_lesson:
+        return unaided
+    if not unaided or table.adds_up or (table.known.is_faithful and not (is_proven and table.sums)):
+        return list(recalled.findings())
+    for cell in unaided:  # A person had to correct such a reading of this layout before.
+        cell.signals["probability"] = min(cell.signals["probability"], Chance.LIKELY)
+    return unaided

@@ -7,7 +7,7 @@ from statistics import median
 
 from documents.appliances.results import Box
 from extraction.builtin.lexicon import HINT, LABEL, OTHER
-from extraction.builtin.tables.figures import Figure, TextLine, overlap
+from extraction.builtin.tables.figures import HALF_CENT, Figure, TextLine, overlap
 from extraction.builtin.tables.headers import Header
 from extraction.builtin.tables.rules import TableRules
 from extraction.builtin.tables.weights import Fit, Proof
@@ -21,6 +21,7 @@ BESIDE_PLACE, BESIDE_HEADING, FAR_FROM_HEADING = 0.008, 0.015, 0.06  # Gaps, in 
 ROUNDING_PER_UNIT, ROUNDING_OF_AMOUNT = 0.0051, 0.011  # A printed price and a printed amount are both rounded.
 EXACT_SLACK, ADJUSTED_SLACK = 0.004, 0.001  # The most that rounding may explain, as a share of the amount.
 FEWEST_SOLD_BY_THE_HUNDRED = 10
+LARGEST_LONE_DIGIT = 9
 
 
 @dataclass
@@ -95,7 +96,7 @@ class Columns:
                 continue
             proof = 0.0
             if count and price:
-                proof, (count, price, key) = _prove(count, price, key, figures)
+                proof, (count, price, key) = prove(count, price, key, figures)
                 score += proof + Proof.FACTOR_OF_ONE * (proof and 1 in (count.value, price.value))
                 score += Proof.COUNT_BEFORE_PRICE * (count.box[0] < price.box[0])
                 score += Proof.COUNT_HAS_FEWER_DECIMALS * (count.decimals < price.decimals)
@@ -149,13 +150,19 @@ def rounding(units: float, amount: float, slack: float) -> float:
     return min(ROUNDING_PER_UNIT * (units + 1), ROUNDING_OF_AMOUNT + slack * amount)
 
 
+def lost_count(price: float, amount: float) -> int | None:
+    """The lone digit that OCR missed, if the amount is so many times the price."""
+    count = round(amount / price) if price else 0
+    return count if 1 <= count <= LARGEST_LONE_DIGIT and abs(count * price - amount) < HALF_CENT else None
+
+
 def _apart(*figures: Figure | None) -> bool:
     """Whether no two of the figures share a word."""
     words = [word for figure in figures if figure for word in figure.words]
     return len(words) == len(set(words))
 
 
-def _prove(count: Figure, price: Figure, amount: Figure, figures: list[Figure]) -> tuple[float, Sequence[Figure]]:
+def prove(count: Figure, price: Figure, amount: Figure, figures: list[Figure]) -> tuple[float, Sequence[Figure]]:
     """How well count times price gives the amount, and the readings under which it does."""
     readings = list(combinations(*([f, f.swapped()] if len(f.readings) > 1 else [f] for f in (count, price, amount))))
     for cells in readings:

@@ -29,6 +29,7 @@ class Header:
     headings: list[Heading]  # From left to right.
     first: int  # Its lines.
     last: int
+    words: list[Word]
 
     @property
     def names(self) -> frozenset[str]:
@@ -53,14 +54,15 @@ def find_headers(lines: list[TextLine], lexicon: Lexicon) -> list[Header]:
             continue
         if sum(not (figure.is_percent or figure.in_prose) for figure in line.figures) > 1:
             continue
-        headings = [heading for segment in line.segments for heading in _headings(segment.words, lexicon)]
+        headings = [heading for segment in line.segments for heading in headings_in(segment.words, lexicon)]
         known = [heading for heading in headings if heading.levels]
         if len(known) < 2 or len(known) < LEAST_KNOWN * len(headings) or not _is_spread_out(line, known):
             continue
         band = _band(lines, line, taken, lexicon)
         if len(band) > 1:
-            headings = [heading for cell in _cells(band) for heading in _headings(cell, lexicon)]
-        header = Header(sorted(headings, key=lambda heading: heading.box[0]), band[0].index, band[-1].index)
+            headings = [heading for cell in _cells(band) for heading in headings_in(cell, lexicon)]
+        words = [word for one in band for word in one.words]
+        header = Header(sorted(headings, key=lambda heading: heading.box[0]), band[0].index, band[-1].index, words)
         if header.names:
             headers.append(header)
     return headers
@@ -73,7 +75,7 @@ def _is_spread_out(line: TextLine, known: list[Heading]) -> bool:
     )
 
 
-def _headings(words: list[Word], lexicon: Lexicon) -> Iterator[Heading]:
+def headings_in(words: list[Word], lexicon: Lexicon) -> Iterator[Heading]:
     """The headings in one cell. There are several where narrow columns touch."""
     tokens = [(start, end, lexicon.respell(token)) for start, end, token in word_tokens(words) if token[0] > "9"]
     hits = lexicon.find(tokens)

@@ -3,14 +3,16 @@
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
+from typing import Literal
 
 from pydantic import BaseModel, ConfigDict
 
-from extraction.builtin.lexicon import HINT, LABEL, OTHER, Lexicon, Phrases
+from extraction.builtin.lexicon import HINT, LABEL, OTHER, Lexicon, Phrases, expand
 from prompts.catalog import BUILT_IN, FieldSpec, Schema, SchemaError, read_toml
 from prompts.fields import Kind
 
 END, CARRY = "~end", "~carry"
+DetailRole = Literal["code", "unit", "price_unit", "discount", "tax_rate"]
 NUMERIC = (Kind.AMOUNT, Kind.NUMBER)
 
 
@@ -53,12 +55,14 @@ class ColumnHints(_Strict):
     others: Phrases = ""
     ends: Phrases = ""
     carries: Phrases = ""
+    details: dict[str, DetailRole] = {}
+    units: Phrases = ""
     product: Product | None = None
     sum: Sum | None = None
     percentages: Percentages | None = None
 
     def columns(self) -> set[str]:
-        names = {*self.labels, *self.hints}
+        names = {*self.labels, *self.hints, *self.details}
         if self.product:
             names |= {*self.product.of, self.product.gives}
         if shares := self.percentages:
@@ -77,6 +81,10 @@ class TableRules:
     product: Product | None
     totals: tuple[str, ...]  # The fields that the key column may add up to.
     percentages: Percentages | None
+    details: dict[str, DetailRole]  # Columns that play no part in finding the rows, and are read afterwards.
+    all_headings: Lexicon  # With those of the details, which `headings` has as headings of other columns.
+    units: frozenset[str]
+    is_described: bool  # The schema has an entry for it in columns.toml.
 
 
 @cache
@@ -86,20 +94,33 @@ def rules_of(schema: Schema, name: str) -> TableRules:
     totals = entry.sum.gives if entry.sum else [f.name for f in schema.fields.values() if f.kind is Kind.AMOUNT]
     if unknown := sorted((entry.columns() - set(spec.columns)) | (set(totals) - set(schema.fields))):
         raise SchemaError(f"{path}: {name} has no column, and the schema no field, named {unknown[0]}")
-    amounts, numbers = ([c.name for c in spec.columns.values() if c.kind is kind] for kind in NUMERIC)
+    main = [column for column in spec.columns.values() if column.name not in entry.details]
+    amounts, numbers = ([column.name for column in main if column.kind is kind] for kind in NUMERIC)
     product = entry.product
     if not product and len(numbers) == 1 and len(amounts) == 2:
         product = Product(of=(numbers[0], amounts[0]), gives=amounts[1])
     key = entry.sum.of if entry.sum else product.gives if product else next(reversed(numbers + amounts), None)
-    texts = [column.name for column in spec.columns.values() if column.kind in (Kind.TEXT, Kind.NAME)]
+    texts = [column.name for column in main if column.kind in (Kind.TEXT, Kind.NAME)]
     prose = "description" if "description" in texts else next(iter(texts), None)
     usual = _entries(BUILT_IN / "invoice" / "columns.toml")["line_items"]
     endings = Lexicon()
     endings.add(entry.carries or usual.carries, CARRY, LABEL)
     endings.add(entry.ends or usual.ends, END, LABEL)
-    headings = _headings(spec, entry, usual, _usual_names(product, prose))
+    usual_names = _usual_names(product, prose)
     return TableRules(
-        spec, headings, endings, (*numbers, *amounts), key, prose, product, tuple(totals), entry.percentages
+        spec=spec,
+        headings=_headings(main, entry, usual, usual_names),
+        endings=endings,
+        numeric=(*numbers, *amounts),
+        key=key,
+        prose=prose,
+        product=product,
+        totals=tuple(totals),
+        percentages=entry.percentages,
+        details=entry.details,
+        all_headings=_headings(list(spec.columns.values()), entry, usual, usual_names),
+        units=frozenset("".join(words) for words in expand(entry.units)),
+        is_described=name in _entries(path),
     )
 
 
@@ -111,9 +132,10 @@ def _usual_names(product: Product | None, prose: str | None) -> dict[str, str]:
     return names
 
 
-def _headings(spec: FieldSpec, entry: ColumnHints, usual: ColumnHints, usual_names: dict[str, str]) -> Lexicon:
+def _headings(columns: list[FieldSpec], entry: ColumnHints, usual: ColumnHints, usual_names: dict[str, str]) -> Lexicon:
     lexicon = Lexicon()
-    for name, column in spec.columns.items():
+    for column in columns:
+        name = column.name
         lexicon.add(entry.labels.get(name, ""), name, LABEL)
         if name not in entry.labels:
             lexicon.add(f"{name.replace('_', ' ')},{column.description.replace(',', ' ')}", name, LABEL)
@@ -121,6 +143,8 @@ def _headings(spec: FieldSpec, entry: ColumnHints, usual: ColumnHints, usual_nam
             lexicon.add(usual.hints.get(usual_names.get(name, name), ""), name, HINT)
             lexicon.add(name.replace("_", ","), name, HINT)
         lexicon.add(entry.hints.get(name, ""), name, HINT)
+    for name in entry.details.keys() - {column.name for column in columns}:
+        lexicon.add(entry.labels.get(name, ""), OTHER, LABEL)
     lexicon.add(entry.others or usual.others, OTHER, LABEL)
     if not entry.labels:
         for phrases in usual.labels.values():

@@ -1,0 +1,1 @@
+"""Reads a table by the layout that corrected tables have taught, and learns such layouts."""

@@ -1,0 +1,110 @@
+"""The arithmetic that a table's rows obey. What held in the corrected example must hold again.
+
+A relation is named by its sort and its columns: `sum amount`, `balance credit-debit`, `running amount balance`,
+`product hours rate pay`, `addition old used new`.
+"""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import accumulate, combinations, permutations
+
+from extraction.builtin.tables.cells import ADJUSTED_SLACK, rounding
+from extraction.builtin.tables.figures import HALF_CENT
+from extraction.builtin.tables.rules import TableRules
+from extraction.builtin.tables.table import is_among
+from prompts.fields import Kind
+
+Numbers = Mapping[str, float]  # One row's, by column.
+OF_ALL_ROWS = ("sum", "balance")
+MOST_COLUMNS = 6  # Threes of them are tried.
+FEWEST_ROWS = 3  # With fewer, several columns add up by chance.
+
+
+def relations_of(rules: TableRules, rows: Sequence[Numbers], printed: Sequence[float], under: Numbers) -> list[str]:
+    """Those that hold in an example. `printed` are the amounts outside its rows, `under` those under each column."""
+    names = [name for name in rules.spec.columns if any(name in row for row in rows)][:MOST_COLUMNS]
+    amounts = [name for name in names if rules.spec.columns[name].kind is Kind.AMOUNT]
+    opposed = [f"{a}-{b}" for a, b in permutations(amounts, 2) if not any(a in row and b in row for row in rows)]
+    of_rows = [
+        f"running {moves} {name}" for moves in amounts + opposed for name in amounts if name not in moves.split("-")
+    ]
+    if not rules.product:
+        pairs = [(a, b, c) for a, b in combinations(names, 2) for c in names if c not in (a, b)]
+        of_rows += [f"{sort} {' '.join(three)}" for sort in ("product", "addition") for three in pairs]
+    found = [relation for relation in of_rows if _is_telling(relation, rows) and not breaches(relation, rows)]
+    balances = {relation.split()[2] for relation in found if relation.startswith("running")}
+    summed = [
+        name
+        for name in reversed(names)
+        if name not in balances and name not in (rules.product.of if rules.product else ())
+    ]
+    sums = [
+        f"sum {name}"
+        for name in summed
+        if holds(f"sum {name}", rows, printed if name in amounts else [under.get(name, 0)])
+    ]
+    moved = [f"balance {moves}" for moves in opposed + summed if moves in amounts + opposed]
+    moved = [
+        relation for relation in moved if f"sum {relation.split()[1]}" not in sums and holds(relation, rows, printed)
+    ]
+    return found + (moved[:1] + sums)[: None if len(rows) >= FEWEST_ROWS else 1]
+
+
+def holds(relation: str, rows: Sequence[Numbers], printed: Iterable[float]) -> bool:
+    """Whether all rows add up to one of the printed amounts, or lead from one of them to another."""
+    return len(rows) in counts_that_hold(relation, rows, printed, only_all=True)
+
+
+def counts_that_hold(relation: str, rows: Sequence[Numbers], printed: Iterable[float], *, only_all: bool) -> list[int]:
+    """The numbers of rows, from the first, for which a sum or a balance holds."""
+    sort, column = relation.split()
+    sums = list(enumerate(accumulate(_value(row, column) for row in rows), 1))[-1 if only_all else 0 :]
+    amounts = [amount for amount in printed if amount or sort == "balance"]
+    if sort == "sum":
+        return [count for count, total in sums if is_among(total, amounts)]
+    cents = {round(abs(amount) * 100) for amount in amounts}
+    return [
+        count
+        for count, total in sums
+        if abs(total) > HALF_CENT
+        and any(abs(start + sign * round(total * 100)) in cents for start in cents - {0} for sign in (1, -1))
+    ]
+
+
+def breaches(relation: str, rows: Sequence[Numbers]) -> list[int]:
+    """The rows in which a relation between cells fails."""
+    sort, *columns = relation.split()
+    if sort == "running":
+        backwards = [len(rows) - 1 - number for number in _broken_balances(rows[::-1], *columns)]
+        return min(list(_broken_balances(rows, *columns)), backwards, key=len)
+    filled = [
+        (number, *(row[name] for name in columns)) for number, row in enumerate(rows) if set(columns) <= row.keys()
+    ]
+    if sort == "addition":
+        return [number for number, a, b, c in filled if abs(a + b - c) > HALF_CENT]
+    return [number for number, a, b, c in filled if abs(abs(a * b) - abs(c)) > rounding(abs(a), abs(c), ADJUSTED_SLACK)]
+
+
+def columns_in(relation: str) -> set[str]:
+    return {name for part in relation.split()[1:] for name in part.split("-")}
+
+
+def _is_telling(relation: str, rows: Sequence[Numbers]) -> bool:
+    """Whether two rows put the relation to a real test, which a factor of one or a term of zero does not."""
+    sort, *columns = relation.split()
+    tested = columns[1:] if sort == "running" else columns
+    return sum(all(row.get(name, 0) not in (0, 1) for name in tested) for row in rows) > 1
+
+
+def _broken_balances(rows: Sequence[Numbers], moves: str, column: str) -> Iterator[int]:
+    balance = None
+    for number, row in enumerate(rows):
+        if balance is not None:
+            balance += _value(row, moves)
+            if column in row and abs(row[column] - balance) > HALF_CENT:
+                yield number
+        balance = row.get(column, balance)
+
+
+def _value(row: Numbers, column: str) -> float:
+    added, _, taken = column.partition("-")
+    return row.get(added, 0) - row.get(taken, 0)
