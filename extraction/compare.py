@@ -39,7 +39,7 @@ def _reconsider(filing: Filing, new_notes: list[int]) -> None:
     record = filing.records.filter(is_current=True).first()
     if filing.status not in (Status.ACCEPTED, Status.REVIEW) or not record:
         return
-    if problems := contradictions.problems_of(filing, record, only=new_notes):
+    if problems := contradictions.reasons_of(filing, record, only=new_notes):
         filing.rulings.filter(kind=Ruling.Kind.WAIVED, subject__in=problems).update(in_force=False)
         settlement.settle(filing)
 

@@ -23,7 +23,7 @@ class CoveredInvoice:
     due_date: str | None = None
 
 
-def problems_of(filing: Filing, record: Record, only: Sequence[int] | None = None) -> list[str]:
+def reasons_of(filing: Filing, record: Record, only: Sequence[int] | None = None) -> list[str]:
     """Return the reasons for review that a filing's mails and their sheets give. `only` limits this to some notes."""
     own = cover_notes.notes_of(filing).exclude(covered__in=filing.covered_by.filter(is_secondary=True))
     notes = list(own if only is None else own.filter(pk__in=only))

@@ -130,7 +130,7 @@ def _not_waived(filing: Filing, record: Record, judgements: list[Judgement], rul
     waived = {as_reason(r.subject).key for r in rulings if r.kind == Ruling.Kind.WAIVED and r.schema == record.schema}
     reopened = [ruling.subject for ruling in reversed(rulings) if ruling.kind == Ruling.Kind.REOPENED]
     found_by_rules = [reason for judgement in judgements for reason in judgement.waivable_reasons()]
-    found = map(as_reason, [*record.problems, *found_by_rules, *contradictions.problems_of(filing, record)])
+    found = map(as_reason, [*record.problems, *found_by_rules, *contradictions.reasons_of(filing, record)])
     return [*map(as_reason, reopened), *(reason for reason in found if reason.key not in waived)]
 
 

@@ -106,7 +106,7 @@ def take(request: HttpRequest, body: Take) -> HttpResponse:
         "colleague": seat.take(filing) if body.filing else None,
         "waiting": reviews.values("pk")[:MOST_COUNTED].count(),
     }
-    return render(request, "review/case.html", context | _open_document(filing, Notation.of(request)))
+    return render(request, "review/open_document.html", context | _open_document(filing, Notation.of(request)))
 
 
 @posted_json
@@ -189,8 +189,9 @@ def _carry_out(body: Decide, sitting: decisions.Sitting) -> None:
 
 
 def _named(filing: Filing, keys: list[str]) -> list[Reason]:
+    """Return those of the filing's open reasons that have these keys."""
     record = filing.records.filter(is_current=True).first()
-    return [r for r in settlement.waivable_reasons(filing, record) if r.key in keys or r in keys] if record else []
+    return [r for r in settlement.waivable_reasons(filing, record) if r.key in keys] if record else []
 
 
 def _news_of(filing: Filing | None, version: str) -> str:
