@@ -43,8 +43,13 @@ def judge(
     second_opinion: Extraction | None = None,
     tolerances: Mapping[str, float] | None = None,
     weights: Weights | None = None,
+    leeway: float = 1,
 ) -> Verdict:
-    """`tolerances` are by field name. `weights` replace the shipped calibration, for cross-validation."""
+    """Give each value its confidence, and accept or doubt it.
+
+    `tolerances` are by field name. `leeway` multiplies the default tolerances, and never those given by field.
+    `weights` replace the shipped calibration.
+    """
     outcomes = run_checks(schema, extraction.findings)
     comparable = second_opinion and second_opinion.schema_name == extraction.schema_name
     conventions = conventions_of(pages)
@@ -60,6 +65,7 @@ def judge(
         incomplete=any(page.status == "unreadable" for page in pages),
         tolerances={**FIELD_TOLERANCES, **(tolerances or {})},
         weights=weights,
+        leeway=leeway,
     )
     judging.compare_with_pixels(extraction.findings)
     problems = [check.message for check, holds in outcomes if not holds]
@@ -79,6 +85,7 @@ class _Judging:
     incomplete: bool
     tolerances: Mapping[str, float]
     weights: Weights | None
+    leeway: float
     differing: set[Place] = field(default_factory=set)
     proven: set[Place] = field(default_factory=set)
     false_pages: set[int | None] = field(default_factory=set)
@@ -105,7 +112,12 @@ class _Judging:
         doubt = doubt or self.unexplained.get(finding.field, "")
         if doubt and doubt != doubts.NOT_PROOFREAD:
             confidence = min(confidence, DOUBTED)
-        if not doubt and 1 - confidence > self.tolerances.get(finding.field, _default_tolerance(kind, finding)):
+        is_fixed = finding.field in self.tolerances
+        tolerance = self.tolerances[finding.field] if is_fixed else _default_tolerance(kind, finding)
+        is_too_unsure = 1 - confidence > tolerance * (1 if is_fixed else self.leeway)
+        if not doubt and not (is_fixed and is_too_unsure):
+            signals["leeway_needed"] = 0 if is_fixed else (1 - confidence) / tolerance
+        if not doubt and is_too_unsure:
             faint = signals.get("ocr", 1.0) < LEGIBLE
             doubt = doubts.UNSURE_ABSENT if finding.value is None else doubts.HARD_TO_READ if faint else doubts.UNSURE
         judged: dict[str, Any] = dict(finding) | {"signals": signals, "doubt": doubt}
