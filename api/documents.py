@@ -2,7 +2,6 @@
 
 from typing import Annotated, Literal
 
-from django.conf import settings
 from django.db import connection
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase, JsonResponse
 from ninja import File, Form, Path, Query, UploadedFile
@@ -32,6 +31,7 @@ from documents.pipeline import steps
 from documents.pipeline.ingest import Delivery, ingest
 from documents.roles import Action
 from exports import searchable_pdf
+from extraction import schemas
 from extraction.records import results
 from privacy import erasure
 from review.access import user_of
@@ -59,8 +59,8 @@ def upload(
     markdown: bool = False,
 ) -> JsonResponse:
     """Answers 202 while the document is processing, else 200. The same bytes sent again are the same document."""
-    if form.schema_name and form.schema_name not in settings.SCHEMAS:
-        raise HttpError(422, f"schema: there are {', '.join(settings.SCHEMAS)}")
+    if form.schema_name and form.schema_name not in schemas.names():
+        raise HttpError(422, f"schema: there are {', '.join(schemas.names())}")
     user = user_of(request)
     collection = uploading.collection_for(user, form.collection)
     with uploading.place_to_wait(wait > 0) as waits:

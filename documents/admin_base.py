@@ -1,7 +1,7 @@
 """Base classes for admin pages of document data, which are read-only and show only the user's collections."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import cached_property
 from typing import Any
 
@@ -28,14 +28,14 @@ class CappedPaginator(Paginator):
         return rows.order_by().values("pk")[:MOST_LISTED].count()
 
 
-def one_of(field: str, values: Iterable[str]) -> type[admin.SimpleListFilter]:
+def one_of(field: str, values: Iterable[str] | Callable[[], Iterable[str]]) -> type[admin.SimpleListFilter]:
     """Return a list filter with fixed choices, so that the admin need not read the table to find them."""
 
     class OneOf(admin.SimpleListFilter):
         title, parameter_name = _(field), field
 
         def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, str]]:
-            return [(value, value) for value in values]
+            return [(value, value) for value in (values() if callable(values) else values)]
 
         def queryset(self, request: HttpRequest, rows: QuerySet) -> QuerySet:
             return rows.filter(**{field: self.value()}) if self.value() else rows

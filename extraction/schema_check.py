@@ -13,26 +13,46 @@ from prompts.catalog import BUILT_IN, Schema, SchemaError, load_schema
 
 def require_sound() -> None:
     """Raise a `SchemaError` that names every fault. One broken file would otherwise fail documents of every type."""
-    if found := list(faults()):
+    _refuse(faults())
+
+
+def require_sound_folders() -> None:
+    _refuse(folder_faults())
+
+
+def require_known_names() -> None:
+    """Raise a `SchemaError` if a setting names an unknown schema or field. Call it once the database is open."""
+    _refuse(naming_faults())
+
+
+def _refuse(faults_found: Iterator[str]) -> None:
+    if found := list(faults_found):
         raise SchemaError("\n".join(found))
 
 
 def faults() -> Iterator[str]:
     """Say what is wrong, each time with the file or setting and the key."""
+    yield from folder_faults()
+    yield from naming_faults()
+
+
+def folder_faults() -> Iterator[str]:
     for folder in settings.SCHEMA_FOLDERS:
         if not folder.is_dir():
             yield f"schema_folders: {folder} is not there, so documents of its types would be read as other types"
-    broken = [fault for folder in own_folders() if (fault := _fault_in(folder))]
-    yield from broken
+    yield from filter(None, map(fault_in, own_folders()))
+
+
+def naming_faults() -> Iterator[str]:
     for route in settings.ROUTES.values():
-        yield from _unknown(f"route {route.name!r}: there is no schema", route.schemas, list(settings.SCHEMAS))
-    if settings.TOLERATED_ERROR and not broken:
+        yield from _unknown(f"route {route.name!r}: there is no schema", route.schemas, schemas.names())
+    if settings.TOLERATED_ERROR and not any(map(fault_in, own_folders())):
         fields = [name for schema in schemas.every() for name in schema.fields]
         yield from _unknown("tolerated_error: no schema has the field", list(settings.TOLERATED_ERROR), fields)
 
 
 def own_folders() -> list[Path]:
-    return [folder for folder in settings.SCHEMAS.values() if folder.parent != BUILT_IN]
+    return [folder for folder in schemas.folders().values() if folder.parent != BUILT_IN]
 
 
 def _unknown(complaint: str, names: list[str], known: list[str]) -> Iterator[str]:
@@ -42,7 +62,7 @@ def _unknown(complaint: str, names: list[str], known: list[str]) -> Iterator[str
             yield "".join([f"{complaint} {name!r}", *advice])
 
 
-def _fault_in(folder: Path) -> str:
+def fault_in(folder: Path) -> str:
     try:
         _read_every_file(load_schema(folder))
     except SchemaError as error:

@@ -1,14 +1,104 @@
-"""The configured schemas."""
+"""The one way to ask which schemas there are: those in folders, and over them the types in the database."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from functools import cached_property, lru_cache
+from pathlib import Path
+from threading import Event
+from typing import NamedTuple
 
 from django.conf import settings
+from django.db import connection
 
+from extraction.stored_types import cache
+from extraction.stored_types.versions import TypeVersion
 from prompts.catalog import Schema, load_schema
+from prompts.declared.definition import Definition
+
+
+class _StoredType(NamedTuple):
+    folder: Path
+    folder_to_read_with: Path  # Without the retired fields.
+    is_published: bool
+
+
+class _Snapshot:
+    """The stored types, as they are when they are first asked for."""
+
+    @cached_property
+    def types(self) -> dict[str, _StoredType]:
+        found = {}
+        for version in TypeVersion.objects.in_force() if _database_is_open.is_set() and _has_table() else []:
+            extends, content_to_read_with = _parsed(version.content)
+            base = settings.SCHEMAS.get(version.name) if extends else None
+            if base or not extends:  # Additions to a schema whose folder is gone wait for it to come back.
+                whole, lean = (cache.folder_of(version.name, c, base) for c in (version.content, content_to_read_with))
+                found[version.name] = _StoredType(whole, lean, version.is_published)
+        return found
+
+
+_database_is_open = Event()
+_pinned: ContextVar[_Snapshot | None] = ContextVar("pinned_schemas", default=None)
 
 
 def named(name: str | None) -> Schema | None:
-    """None also for a schema that records name but that has since been removed."""
-    return load_schema(settings.SCHEMAS[name]) if name in settings.SCHEMAS else None
+    """Return the schema. It is None also for one that records name but that has since been removed."""
+    folder = folders().get(name) if name else None
+    return load_schema(folder) if folder else None
 
 
 def every() -> list[Schema]:
-    return [load_schema(folder) for folder in settings.SCHEMAS.values()]
+    return [load_schema(folder) for folder in folders().values()]
+
+
+def names() -> list[str]:
+    return list(folders())
+
+
+def folders() -> dict[str, Path]:
+    """Return the folder of every schema by its name, drafts included."""
+    return {**settings.SCHEMAS, **{name: stored.folder for name, stored in _stored().items()}}
+
+
+def for_extractors(given: str | None = None) -> dict[str, Path]:
+    """Return the folders for a dossier. A draft is among them only if it is the `given` schema of the document."""
+    offered = {name: t.folder_to_read_with for name, t in _stored().items() if t.is_published or name == given}
+    return {**settings.SCHEMAS, **offered}
+
+
+@contextmanager
+def pinned() -> Iterator[None]:
+    """Give one answer throughout a job or a request, even if a type is changed meanwhile. It is a decorator too."""
+    token = _pinned.set(_Snapshot())
+    try:
+        yield
+    finally:
+        _pinned.reset(token)
+
+
+@contextmanager
+def including_stored_types() -> Iterator[None]:
+    """Let this process ask the database. Outside this block, there are only the schemas in folders."""
+    _database_is_open.set()
+    try:
+        yield
+    finally:
+        _database_is_open.clear()
+
+
+def _stored() -> dict[str, _StoredType]:
+    return (_pinned.get() or _Snapshot()).types
+
+
+def _has_table() -> bool:
+    """Say whether the migration that makes the table has run. The views are checked before and between migrations."""
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT to_regclass('type_versions')")
+        return cursor.fetchone()[0] is not None
+
+
+@lru_cache(maxsize=1000)
+def _parsed(content: str) -> tuple[bool, str]:
+    definition = Definition.model_validate_json(content)
+    return definition.extends, definition.without_retired().as_file()

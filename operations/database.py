@@ -12,6 +12,7 @@ from django.conf import settings
 from django.core.management import call_command
 from django.db import connection, transaction
 
+from extraction import schemas
 from extraction.sql import sql_views
 from runtime import locks
 from runtime.postgres.programs import PostgresError
@@ -23,7 +24,7 @@ SERVICE_PATIENCE = 20  # Seconds.
 
 @contextmanager
 def opened(command: str) -> Iterator[None]:
-    with settings.CLUSTER.in_use() if settings.CLUSTER else nullcontext():
+    with settings.CLUSTER.in_use() if settings.CLUSTER else nullcontext(), schemas.including_stored_types():
         try:
             if not settings.CLUSTER:
                 _reach(SERVICE_PATIENCE if command in SERVICES else 0)

@@ -4,7 +4,6 @@ from datetime import timedelta
 from typing import Any
 
 from django import forms
-from django.conf import settings
 from django.http import HttpRequest
 from django.urls import reverse
 from django.utils import timezone
@@ -13,6 +12,7 @@ from django.utils.text import capfirst
 from django.utils.translation import gettext_lazy as _
 
 from documents.models import Collection, Filing
+from extraction import schemas
 from review.sentences import label
 from search.selection import LONGEST_QUERY, NO_SCHEMA
 
@@ -37,7 +37,7 @@ class Filters(forms.Form):
         super().__init__(defaults | request.GET.dict(), label_suffix="")
         collections = Collection.objects.open_to(request.user).order_by("name").values_list("name", "name")
         statuses = [status for status in Filing.Status if self.lists_containers or status != Filing.Status.SPLIT]
-        types = [(name, label(name)) for name in settings.SCHEMAS]
+        types = [(name, label(name)) for name in schemas.names()]
         self.offer("collection", [("", _("All")), *collections])
         self.offer("schema", [("", _("All")), *types, (NO_SCHEMA, NO_TYPE)])
         self.offer("status", [("all", _("All")), *((status.value, capfirst(status.label)) for status in statuses)])

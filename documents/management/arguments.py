@@ -3,14 +3,14 @@
 import re
 from argparse import ArgumentParser
 
-from django.conf import settings
 from django.core.management import CommandError
 
+from documents import schema_names
 from documents.models import Collection, Document
 
 
 def add_schema_argument(parser: ArgumentParser, help_text: str) -> None:
-    parser.add_argument("--schema", choices=sorted(settings.SCHEMAS), help=help_text)
+    parser.add_argument("--schema", choices=schema_names.known(), help=help_text)
 
 
 def collection_named(name: str) -> Collection:

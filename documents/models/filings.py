@@ -10,6 +10,7 @@ from django.db.models.functions import Now
 from django.utils.translation import gettext_lazy as _
 from simple_history.models import HistoricalRecords
 
+from documents import schema_names
 from documents.models.documents import Document
 from documents.models.reason_fields import ReasonField, ReasonListField
 from documents.roles import Role, roles_of
@@ -19,8 +20,8 @@ NAME_IN_USE = _("Uploads, a watch folder, a mailbox or a route use this collecti
 
 
 def validate_schema(name: str) -> None:
-    if name and name not in settings.SCHEMAS:
-        raise ValidationError(f"There is no schema {name!r}. There are: {', '.join(settings.SCHEMAS)}.")
+    if name and name not in schema_names.known():
+        raise ValidationError(f"There is no schema {name!r}. There are: {', '.join(schema_names.known())}.")
 
 
 class CollectionQuerySet(models.QuerySet["Collection"]):

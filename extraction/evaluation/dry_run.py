@@ -42,7 +42,7 @@ def dry_run(original: Path, route: Route, collection: Collection, schema_name: s
                 raise
             return RouteResult(None, [], hands_off=False)
         pages = _transcribe(route, sha256, media_type, pages_file, inspected.pages)
-        dossier = Dossier(pages=pages, schemas=settings.SCHEMAS, schema_name=schema_name)
+        dossier = Dossier(pages=pages, schemas=schemas.for_extractors(schema_name), schema_name=schema_name)
         may_hold_xml = may_be_einvoice(media_type, has_attachments=inspected.has_attachments)
         conclusion = _extract(Assessment(sha256, original, pages_file, may_hold_xml, dossier), route, collection)
     schema = schemas.named(conclusion.extraction.schema_name)

@@ -2,17 +2,20 @@
 
 from collections.abc import Iterator
 
-from django.conf import settings
-
-from extraction import schema_check
+from extraction import schema_check, schemas
 from extraction.sql import retyped_fields
 from operations.doctor import Diagnosis
 from prompts.catalog import load_schema
 
 
 def schema_files() -> Iterator[Diagnosis]:
-    faults = [Diagnosis("schemas", fault, "Correct it. See docs/schemas.md.") for fault in schema_check.faults()]
-    yield from faults or [Diagnosis("schemas", ", ".join(settings.SCHEMAS))]
+    faults = [Diagnosis("schemas", fault, "Correct it. See docs/schemas.md.") for fault in schema_check.folder_faults()]
+    yield from faults or [Diagnosis("schemas", ", ".join(schemas.names()))]
+
+
+def names_in_settings() -> Iterator[Diagnosis]:
+    for fault in schema_check.naming_faults():
+        yield Diagnosis("schemas", fault, "Correct it. See docs/schemas.md.")
 
 
 def field_types() -> Iterator[Diagnosis]:

@@ -16,6 +16,7 @@ from documents.models.filings import INBOX
 from documents.pipeline import parts
 from documents.pipeline.ingest import Delivery, ingest
 from documents.roles import Action
+from extraction import schemas
 from review import sentences
 from review.access import filing_or_404, needs, user_of
 
@@ -39,7 +40,7 @@ class UploadForm(forms.Form):
         super().__init__(*args)
         fields: dict[str, Any] = self.fields
         fields["collection"].queryset = Collection.objects.open_to(user).order_by("name")
-        fields["schema"].choices = [("", _("Detect it")), *((name, sentences.label(name)) for name in settings.SCHEMAS)]
+        fields["schema"].choices = [("", _("Detect it")), *((name, sentences.label(name)) for name in schemas.names())]
 
 
 @needs(Action.UPLOAD)

@@ -5,7 +5,6 @@ from functools import wraps
 from typing import Annotated, Any, Literal, get_type_hints
 from uuid import UUID, uuid4
 
-from django.conf import settings
 from django.contrib import messages
 from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import redirect, render
@@ -224,7 +223,7 @@ def _open_document(filing: Filing, notation: Notation) -> dict[str, Any]:
         "needs_password": parts.needs_password(filing),
         "record": record,
         "pages": pages_of(filing),
-        "schemas": sorted(settings.SCHEMAS),
+        "schemas": sorted(schemas.names()),
         "fields": fields,
         "has_minor_fields": any(field.is_minor for field in fields),
         "type_doubt": next((reason for reason in waivable if has_code(reason, *TYPE_DOUBTS)), ""),

@@ -6,7 +6,6 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, get_args
 
-from django.conf import settings
 from django.core.management import CommandError
 from pydantic import ValidationError
 
@@ -14,6 +13,7 @@ from documents.management.arguments import collection_named
 from documents.models import Filing
 from exports import delimited, sheets
 from exports.export import MEDIA_TYPES, Export
+from extraction import schemas
 from runtime import commands
 from search.selection import LONGEST_QUERY, NO_SCHEMA, StatusName
 
@@ -28,7 +28,7 @@ class Command(commands.Command):
         parser.add_argument("--table", help="in CSV, a list such as invoice_line_items in place of the documents")
         parser.add_argument("--status", choices=[*get_args(StatusName), "all"], help="default: accepted")
         parser.add_argument("--collection", help="those in this collection")
-        parser.add_argument("--schema", choices=[*sorted(settings.SCHEMAS), NO_SCHEMA], help="those of this schema")
+        parser.add_argument("--schema", choices=[*sorted(schemas.names()), NO_SCHEMA], help="those of this schema")
         parser.add_argument("--search", dest="q", metavar="WORDS", help="those that hold these words")
         days = {"dated": "by the date on the document", "arrived": "by the day of arrival"}
         for name, meaning in days.items():

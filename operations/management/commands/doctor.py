@@ -42,7 +42,8 @@ def _diagnoses(stack: ExitStack, test_alert: bool) -> Iterator[Diagnosis]:
     ]
     checks += [connections.mailboxes, connections.openid_connect, partial(connections.alerts, send=test_alert)]
     if (yield from data.database(stack)):
-        checks += [schemas.field_types, data.newest_originals, connections.collections, connections.webhooks, work.jobs]
+        checks += [schemas.names_in_settings, schemas.field_types]
+        checks += [data.newest_originals, connections.collections, connections.webhooks, work.jobs]
     for check in checks:
         try:
             yield from check()

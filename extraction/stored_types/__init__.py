@@ -1,0 +1,1 @@
+"""Document types that live in the database. The type editor makes them."""
