@@ -14,7 +14,7 @@ from django.utils.translation import gettext_lazy as _
 from pydantic_core import to_json
 from simple_history.models import HistoricalRecords
 
-from documents.models import Filing, Transcript
+from documents.models import Collection, Filing, Transcript
 from documents.models.reason_fields import ReasonField
 from extraction.findings import Finding, JudgedValue
 from prompts.catalog import Schema
@@ -195,7 +195,7 @@ class CurrentValue(StoredJudgedValue):
 
 
 class StoredLesson(models.Model):
-    """What a filing's corrections teach about its issuer. It goes with the filing, and stays in its collection."""
+    """What a filing teaches about its issuer. It goes with the filing, and stays in its collection."""
 
     filing = models.OneToOneField(Filing, models.CASCADE, related_name="lesson")
     schema_name = models.CharField(max_length=30)
@@ -205,7 +205,39 @@ class StoredLesson(models.Model):
 
     class Meta:
         db_table = "lessons"
-        indexes = [GinIndex(fields=["keys"], name="lessons_by_key")]
 
     def __str__(self) -> str:
         return f"lesson {self.pk}"
+
+
+class LessonKey(models.Model):
+    """One of a lesson's keys, in an index that yields a key's newest lessons without reading the others."""
+
+    lesson = models.ForeignKey(StoredLesson, models.CASCADE, "key_rows")
+    collection = models.ForeignKey(Collection, models.CASCADE, "+", db_index=False)
+    is_unseen = models.BooleanField()
+    key = models.TextField()
+
+    class Meta:
+        db_table = "lesson_keys"
+        indexes = [models.Index(fields=["collection", "is_unseen", "key", "-id"], name="lesson_keys_newest")]
+
+    def __str__(self) -> str:
+        return f"lesson key {self.pk}"
+
+
+class WaitingFiling(models.Model):
+    """A filing whose doubts a lesson might settle, with the keys of its issuer."""
+
+    filing = models.OneToOneField(Filing, models.CASCADE, primary_key=True, related_name="waiting_for_lessons")
+    collection = models.ForeignKey(Collection, models.CASCADE, "+", db_index=False)
+    keys = ArrayField(models.TextField())
+    rereadings = models.IntegerField(default=0)
+    lessons_missed = models.IntegerField(default=0)  # Since it was last read.
+
+    class Meta:
+        db_table = "waiting_filings"
+        indexes = [GinIndex(fields=["keys"], name="waiting_filings_by_key", fastupdate=False)]
+
+    def __str__(self) -> str:
+        return f"waiting filing {self.pk}"

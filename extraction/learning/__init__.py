@@ -1,1 +1,1 @@
-"""What docpipe learns from people's corrections."""
+"""Learns from filings: what their issuers print where, and who we are."""

@@ -1,101 +1,189 @@
-"""Turns a person's corrections into a lesson about the document's issuer."""
+"""Turns the values that a person settled on a document into a lesson about its issuer."""
 
-import hashlib
-import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from decimal import Decimal
 
-from documents.appliances.layout import lines
 from documents.appliances.results import Box, PageReading
 from extraction.builtin.document_text import DocumentText
-from extraction.builtin.lexicon import common_words
-from extraction.builtin.questions import ExaminedCandidate, Examiner
-from extraction.builtin.recall import STEADY_KINDS, FieldKnowledge, Knowledge, find_text, spotting_of, wording_of
-from extraction.findings import Finding, Lesson
-from extraction.labels import same_value
-from extraction.parsing import Conventions, conventions_of, find_all, parse, squash
+from extraction.builtin.questions import ExaminedCandidate
+from extraction.builtin.recall import formulas
+from extraction.builtin.recall.knowledge import STEADY_KINDS, FieldKnowledge, Knowledge
+from extraction.builtin.recall.landmarks import Landmarks
+from extraction.builtin.recall.roles import roles_of
+from extraction.builtin.recall.spelling import find_text
+from extraction.builtin.tables.knowledge import TableKnowledge
+from extraction.builtin.tables.learning import learn_table
+from extraction.checks import failed_checks
+from extraction.findings import Finding, JudgedValue, Lesson
+from extraction.labels import LOOSE_KINDS, same_value
+from extraction.learning.issuer_keys import Stationery
+from extraction.parsing import Conventions, conventions_of, parse, squash
 from prompts.catalog import FieldSpec, Schema
 from prompts.fields import Kind
+from runtime.reasons import as_reason
 
-TOP_LINES = 5
-MAX_KEYS = 30
-_DOMAIN = re.compile(r"(?:@|www\.)([\w.-]{4,60})", re.IGNORECASE)
-_LONG_NUMBER = re.compile(r"(?<![\d.,/-])\d[\d -]{6,16}\d(?![\d.,/])")
-
-
-def issuer_keys(pages: Sequence[PageReading]) -> list[str]:
-    """Hashes of what an issuer prints on each of its documents: its letterhead, accounts, domain and numbers."""
-    return [_key(mark) for mark in _marks(pages)]
+PLACED_KINDS = (Kind.DATE, Kind.AMOUNT, Kind.NUMBER, Kind.IDENTIFIER)
+MOST_SPOTTINGS = 4
+AS_WELL_LABELLED = 0.5  # A place whose label is this much weaker than the best has the value by chance.
 
 
-def learn(schema: Schema, pages: Sequence[PageReading], settled: Sequence[Finding]) -> Lesson:
-    """`settled` are the values that a person corrected or confirmed."""
-    sheet = DocumentText(schema, pages, conventions_of(pages))
-    values = [one for one in settled if not schema.fields[one.field].many]
-    day_first = _day_first(sheet, values)
-    if day_first is not None:
-        sheet = DocumentText(schema, pages, replace(sheet.conventions, day_first=day_first))
-    examiner = Examiner(sheet)
-    specs = ((one, schema.fields[one.field]) for one in values)
-    fields = {spec.name: _of_field(examiner, spec, one) for one, spec in specs if spec.kind is not Kind.CHOICE}
-    knowledge = Knowledge(wording=sorted(wording_of(sheet)), day_first=day_first, fields=fields)
-    # The recipient's name is on the documents of every issuer, and would crowd this one's lessons out.
-    names = (one for one in values if schema.fields[one.field].kind is Kind.NAME and one.field != sheet.labels.issuer)
-    recipients = {squash(one.value) for one in names if one.value and sheet.labels.issuer}
-    keys = [_key(mark) for mark in _marks(pages) if mark not in recipients]
-    return Lesson(schema_name=schema.name, keys=keys, knowledge=knowledge.model_dump())
+def learn(
+    schema: Schema,
+    pages: Sequence[PageReading],
+    settled: Sequence[Finding],
+    *,
+    as_read: Mapping[str, str] | None = None,
+) -> Lesson:
+    """Return what the `settled` values teach.
+
+    `as_read` has the fields that the person left as they were read, each with the code of its doubt, if it had one.
+    """
+    document = DocumentText(schema, pages, conventions_of(pages))
+    as_read = as_read or {}
+    values = {one.field: one for one in settled if not schema.fields[one.field].many}
+    failing = {name for check in failed_checks(schema, values.values()) for name in check.fields}
+    values = {name: one for name, one in values.items() if not (name in failing and name in as_read)}
+    day_first, is_order_printed = _date_order(document, list(values.values()))
+    if day_first not in (None, document.conventions.day_first):
+        document = DocumentText(schema, pages, replace(document.conventions, day_first=day_first))
+    landmarks = Landmarks(document)
+    fields = {name: _of_field(landmarks, schema.fields[name], one) for name, one in values.items()}
+    for name, taught in fields.items():
+        taught.was_corrected, taught.despite = name not in as_read, as_read.get(name, "")
+    _add_formulas(landmarks, fields, {name: one.value for name, one in values.items() if one.value is not None})
+    parties = _parties(schema, fields, landmarks.accounts)
+    knowledge = Knowledge(
+        wording=sorted(landmarks.wording),
+        lines=landmarks.lines,
+        accounts=landmarks.accounts,
+        day_first=day_first,
+        is_order_printed=is_order_printed,
+        fields=fields,
+        tables=_tables(document, settled),
+        parties=parties,
+    )
+    # The recipient is on the documents of every issuer, and would crowd this one's lessons out.
+    keys = Stationery(pages).keys(without={squash(value) for role, value in parties.items() if role != "issuer"})
+    return _lesson(schema, keys, knowledge)
 
 
-def _key(mark: str) -> str:
-    return hashlib.sha256(mark.encode()).hexdigest()[:16]
+def left_as_read(schema: Schema, read: Sequence[JudgedValue], settled: Sequence[Finding]) -> dict[str, str]:
+    """Return the single fields whose settled value is the one that was read, each with the code of its doubt or ""."""
+    values = {one.field: one.value for one in settled if not schema.fields[one.field].many}
+    agreed = (
+        one
+        for one in read
+        if one.field in values and same_value(schema.fields[one.field].kind, one.value, values[one.field])
+    )
+    return {one.field: as_reason(one.doubt).code if one.doubt else "" for one in agreed}
 
 
-def _marks(pages: Sequence[PageReading]) -> list[str]:
-    page = next((page for page in pages if page.words), None)
-    texts = [segment.text for line in lines(page.words, page.aspect) for segment in line.segments] if page else []
-    titles = common_words()[0].phrases
-    wordy = [mark for mark in map(squash, texts) if sum(map(str.isalpha, mark)) > 3 and mark not in titles]
-    marks = [*wordy[:TOP_LINES], *wordy[-2:], *(squash(mark) for text in texts for mark in _codes(text))]
-    return list(dict.fromkeys(marks))[:MAX_KEYS]
+def learn_unseen(schema: Schema, pages: Sequence[PageReading], values: Sequence[JudgedValue]) -> Lesson:
+    """Return where an accepted document's dates, amounts and numbers stood. Nobody saw it, so it teaches no value."""
+    landmarks, fields = Landmarks(DocumentText(schema, pages, conventions_of(pages))), {}
+    for value in values:
+        spec = schema.fields[value.field]
+        if spec.kind in PLACED_KINDS and spec.blocking and not spec.many and value.value and not value.derived:
+            fields[spec.name] = _of_field(landmarks, spec, value)
+            fields[spec.name].sureness = value.confidence
+    knowledge = Knowledge(is_unseen=True, wording=sorted(landmarks.wording), fields=fields)
+    return _lesson(schema, Stationery(pages).keys(), knowledge)
 
 
-def _codes(text: str) -> Iterator[str]:
-    yield from (span.values[0] for kind in (Kind.VAT_ID, Kind.IBAN) for span in find_all(kind, text, Conventions()))
-    yield from _DOMAIN.findall(text)
-    yield from _LONG_NUMBER.findall(text)
+def _lesson(schema: Schema, keys: list[str], knowledge: Knowledge) -> Lesson:
+    stored = knowledge.model_dump(mode="json", exclude_defaults=True)
+    return Lesson(schema_name=schema.name, keys=keys, knowledge=stored)
 
 
-def _day_first(sheet: DocumentText, values: list[Finding]) -> bool | None:
-    """The order in which the issuer writes dates, where a settled date shows it."""
-    dates = {one.value for one in values if sheet.schema.fields[one.field].kind is Kind.DATE}
+def _tables(document: DocumentText, settled: Sequence[Finding]) -> dict[str, TableKnowledge]:
+    tables = {}
+    for name, spec in document.schema.fields.items():
+        cells = [one for one in settled if one.field == name and one.column]
+        if cells and (known := learn_table(spec, document.schema, document.pages, document.conventions, cells)):
+            tables[name] = known
+    return tables
+
+
+def _parties(schema: Schema, fields: dict[str, FieldKnowledge], accounts: list[str]) -> dict[str, str]:
+    """Return who wrote to whom, and note the issuer's VAT id beside its name."""
+    roles = roles_of(schema)
+
+    def value_of(name: str | None) -> str | None:
+        return fields[name].value if name in fields else None
+
+    if issuer := fields.get(roles.issuer.get(Kind.NAME, "")):
+        issuer.vat_id = value_of(roles.issuer.get(Kind.VAT_ID))
+    payee = roles.issuer.get(Kind.IBAN)
+    unpaid = [account for account in accounts if payee in fields and account != value_of(payee)]
+    parties = {
+        "issuer": value_of(roles.issuer.get(Kind.NAME)),
+        "recipient": value_of(roles.recipient.get(Kind.NAME)),
+        "recipient_vat_id": value_of(roles.recipient.get(Kind.VAT_ID)),
+        "recipient_iban": unpaid[0] if len(unpaid) == 1 else None,  # If other issuers print it too.
+    }
+    return {role: value for role, value in parties.items() if value}
+
+
+def _date_order(document: DocumentText, values: list[Finding]) -> tuple[bool | None, bool]:
+    """Return whether the issuer writes the day first, and whether a date that can be read only one way shows it."""
+    dates = {one.value for one in values if document.schema.fields[one.field].kind is Kind.DATE}
     orders: set[bool] = set()
-    for cell in sheet.cells:
-        for span in sheet.find(Kind.DATE, cell):
+    for cell in document.cells:
+        for span in document.find(Kind.DATE, cell):
             quote = cell.text[span.start : span.end]
             day_first, month_first = (parse(Kind.DATE, quote, Conventions(day_first=o))[:1] for o in (True, False))
             if day_first != month_first:
                 orders.update(order for order, read in ((True, day_first), (False, month_first)) if read[0] in dates)
-    return orders.pop() if len(orders) == 1 else None
+    printed = document.conventions.day_first
+    order = orders.pop() if len(orders) == 1 else printed
+    return order, order is not None and order == printed
 
 
-def _of_field(examiner: Examiner, spec: FieldSpec, settled: Finding) -> FieldKnowledge:
+def _of_field(landmarks: Landmarks, spec: FieldSpec, settled: Finding) -> FieldKnowledge:
     if settled.value is None:
         return FieldKnowledge(absent=True)
-    entries = examiner.entries(spec.kind)
-    right = [entry for entry in entries if same_value(spec.kind, entry.candidate.value, settled.value)]
-    if not right and spec.kind in (Kind.NAME, Kind.ADDRESS) and (found := find_text(examiner.sheet, settled.value)):
-        right = examiner.examine(spec.kind, [found])
-    pointed_at = [entry for entry in right if settled.box and _touches(entry, settled.page, settled.box)]
-    by_label = sorted(pointed_at or right, key=lambda entry: -entry.surroundings.strength(spec.name))
-    strongest = by_label[0].surroundings.strength(spec.name) if by_label else 0
-    spottings = [spotting_of(e) for e in by_label if e.surroundings.strength(spec.name) >= strongest - 0.5][:4]
-    rivals = [entry for entry in examiner.question(spec).entries if right and entry not in right]
-    wrong = {spotting_of(entry).label for entry in rivals if spec.kind not in STEADY_KINDS}
+    if spec.kind is Kind.CHOICE:
+        return FieldKnowledge(value=settled.value)
+    places = _places(landmarks, spec, settled.value)
+    pointed_at = [entry for entry in places if settled.box and _touches(entry, settled.page, settled.box)]
+    by_label = sorted(pointed_at or places, key=lambda entry: -entry.surroundings.strength(spec.name))
+    least = by_label[0].surroundings.strength(spec.name) - AS_WELL_LABELLED if by_label else 0
+    best = [entry for entry in by_label if entry.surroundings.strength(spec.name) >= least][:MOST_SPOTTINGS]
     return FieldKnowledge(
         value=settled.value if spec.kind in STEADY_KINDS else None,
-        spottings=spottings,
-        wrong_labels=sorted(label for label in wrong - {one.label for one in spottings} if len(label) > 1),
+        number=settled.value if spec.kind is Kind.IDENTIFIER else None,
+        is_spelled_so=spec.kind in LOOSE_KINDS and squash(settled.value) in landmarks.document.squashed,
+        spottings=[landmarks.spotting_of(spec.kind, entry) for entry in best],
     )
+
+
+def _places(landmarks: Landmarks, spec: FieldSpec, value: str) -> list[ExaminedCandidate]:
+    """Return the candidates that say this value."""
+    document, entries = landmarks.document, landmarks.examiner.entries(spec.kind)
+    if spec.kind is Kind.CURRENCY:
+        return [one for one in entries if value in parse(spec.kind, one.candidate.quote, document.conventions)]
+    sign = "-" * document.labels.fields[spec.name].unsigned
+    places = [one for one in entries if same_value(spec.kind, one.candidate.value.removeprefix(sign), value)]
+    if not places and spec.kind in LOOSE_KINDS and (found := find_text(document, value)):
+        return landmarks.examiner.examine(spec.kind, [found])
+    return places
+
+
+def _add_formulas(landmarks: Landmarks, fields: dict[str, FieldKnowledge], values: dict[str, str]) -> None:
+    """Note how the amounts that are not printed come about, and how many days lie between the dates."""
+    specs = landmarks.document.schema.fields
+    amounts = {name: Decimal(value) for name, value in values.items() if specs[name].kind is Kind.AMOUNT}
+    for name, amount in amounts.items():
+        if amount and not fields[name].spottings:
+            fields[name].summands = formulas.summands_of(landmarks, name, amount)
+    shown = {name: amount for name, amount in amounts.items() if fields[name].spottings or fields[name].summands}
+    for name in amounts.keys() - shown.keys():
+        fields[name].difference = formulas.difference_of(amounts[name], shown)
+    for name, value in values.items():
+        start = landmarks.document.labels.fields[name].counted_from
+        if start and start in values:
+            fields[name].terms = formulas.terms_of(landmarks, start, values[start], value)
 
 
 def _touches(entry: ExaminedCandidate, page: int | None, box: Box) -> bool:

@@ -7,13 +7,12 @@ from django.contrib.auth.models import User
 from django.db import transaction
 
 from documents import access_log, acts
-from documents.models import Document, Filing, Transcript
+from documents.models import Document, Filing
 from extraction import schemas
 from extraction.assessment import UNSURE_OF_SCHEMA
 from extraction.checks import fits
 from extraction.findings import Finding
-from extraction.learning.lessons import learn
-from extraction.models import Correction, StoredLesson
+from extraction.models import Correction
 from extraction.records import changes, settlement
 from prompts.catalog import Schema
 
@@ -71,7 +70,6 @@ def lay_over(
     if values and not filing.schema:  # Were another schema detected later, the corrections would not show.
         filing.schema = schema.name
         filing.save(update_fields=["schema"])
-    relearn(filing, schema)
     return changes.between(changes.stated_fields(schema, current), changes.current_fields(record, schema), fields)
 
 
@@ -80,15 +78,6 @@ def settled_values(filing: Filing, schema: Schema) -> list[Finding]:
     corrections = filing.corrections.filter(schema=schema.name, in_force=True).order_by("field", "row", "pk")
     findings = (Finding.model_validate(correction, from_attributes=True) for correction in corrections)
     return [finding for finding in findings if fits(schema, finding)]
-
-
-def relearn(filing: Filing, schema: Schema) -> None:
-    if settled := settled_values(filing, schema):
-        pages = [transcript.reading() for transcript in Transcript.objects.current(filing)]
-        lesson = learn(schema, pages, settled)
-        StoredLesson.objects.update_or_create(filing=filing, defaults=lesson.model_dump(mode="json"))
-    else:
-        StoredLesson.objects.filter(filing=filing).delete()
 
 
 def _refuse_misfits(schema: Schema, values: Sequence[Finding]) -> None:

@@ -20,6 +20,7 @@ from extraction.checks import failed_checks, fits
 from extraction.covering import contradictions
 from extraction.extension_points import Judgement
 from extraction.findings import JudgedValue
+from extraction.learning import upkeep
 from extraction.models import Record, Ruling, Value
 from prompts.catalog import FieldSpec, Schema
 from runtime.reasons import Reason, as_reason
@@ -70,6 +71,7 @@ def settle(filing: Filing, *, user: User | None = None) -> None:
     if rejection := next((ruling for ruling in rulings if ruling.kind == Ruling.Kind.REJECTED), None):
         set_status(filing, Status.REFUSED, rejection.subject, user=user)
         _close(reviews)
+        upkeep.after_rejecting(filing)
         return
 
     record = filing.records.get(is_current=True)
@@ -85,6 +87,8 @@ def settle(filing: Filing, *, user: User | None = None) -> None:
     set_status(filing, status, *reasons, user=user)
     for judgement in judgements:
         judgement.enter()
+    has_waiver = any(ruling.kind == Ruling.Kind.WAIVED and ruling.schema == record.schema for ruling in rulings)
+    upkeep.after_settling(filing, record, by_a_person=bool(vouched_for) or has_waiver)
 
     if reasons:
         reviews.open().update(payload={}, priority=queue.NORMAL)  # An audit that was waiting is now a real review.

@@ -1,5 +1,6 @@
 from extraction.findings import Finding
-from extraction.learning.lessons import issuer_keys, learn
+from extraction.learning.issuer_keys import Stationery
+from extraction.learning.lessons import learn
 from tests.extraction.forms import ENGLISH, GERMAN, INVOICE, extract, pages_of, read, values_of
 
 ODD = ENGLISH.replace("Invoice number: HT-2041", "Docket: {number}").replace("Customer number", "Ref")
@@ -13,7 +14,7 @@ def test_a_correction_teaches_where_an_issuer_prints_a_value():
     first, second = ODD.format(number="7734"), ODD.format(number="7790")
     assert values_of(second)["invoice_number"] != "7790"
     lesson = lesson_from(first, invoice_number="7734")
-    assert set(lesson.keys) & set(issuer_keys(pages_of(second)))
+    assert set(lesson.keys) & set(Stationery(pages_of(second)).keys())
     assert values_of(second, lessons=[lesson])["invoice_number"] == "7790"
 
 
@@ -31,10 +32,13 @@ def test_a_name_that_only_the_logo_shows_is_offered_and_not_accepted():
     assert (seller.value, seller.accepted) == ("Quayside Supplies", False)
 
 
-def test_a_correction_settles_the_order_of_day_and_month():
+def test_one_correction_suggests_the_order_of_day_and_month_and_two_settle_it():
     text = "# Invoice\nAcme Widgets Inc.\nInvoice number: 7741\nInvoice date: {}\nTotal | 120.00"
     lesson = lesson_from(text.format("03/04/2026"), issue_date="2026-03-04")
     date = read(text.format("05/06/2026"), lessons=[lesson])[0]["issue_date"]
+    assert (date.value, date.doubt.code) == ("2026-05-06", "taught_once")
+    second = lesson_from(text.format("04/05/2026"), issue_date="2026-04-05")
+    date = read(text.format("05/06/2026"), lessons=[second, lesson])[0]["issue_date"]
     assert (date.value, date.accepted) == ("2026-05-06", True)
 
 

@@ -1,0 +1,117 @@
+"""Keeps each filing's lesson up to date, and finds the lessons for a new document. Writers hold the document's lock.
+
+A lesson is derived from its filing alone. It goes with the filing, and is passed over while that is restricted.
+"""
+
+from collections.abc import Sequence
+
+from django.db import connection
+from django.db.models import Q, QuerySet
+
+from documents.appliances.results import PageReading
+from documents.models import Filing, Transcript
+from documents.status import Status
+from extraction import extension_points, schemas
+from extraction.checks import fits
+from extraction.findings import JudgedValue, KnownParty, Lesson
+from extraction.learning import selection
+from extraction.learning.issuer_keys import Stationery
+from extraction.learning.lessons import learn, learn_unseen, left_as_read
+from extraction.models import LessonKey, Record, StoredLesson
+from prompts.catalog import Schema
+from prompts.fields import Kind
+
+NAMES_A_RECIPIENT = "recipient"  # A key of each lesson that says who we are.
+_UNSEEN = Q(knowledge__has_key="is_unseen")
+_IN_USE = Q(filing__is_restricted=False) & (
+    Q(filing__status=Status.ACCEPTED) | Q(filing__status=Status.REVIEW) & ~_UNSEEN
+)
+# Only the newest few for each key, so that a key which every document has costs no more than a rare one.
+_NEWEST = """SELECT DISTINCT lesson_id FROM unnest(%(keys)s::text[]) AS wanted(key), LATERAL (
+                 SELECT lesson_id FROM lesson_keys WHERE collection_id = %(collection)s AND is_unseen = %(is_unseen)s
+                 AND key = wanted.key ORDER BY id DESC LIMIT %(count)s) newest"""
+
+
+def lessons_for(filing: Filing, keys: list[str]) -> list[Lesson]:
+    """Return the lessons of other filings that may be about the same issuer, newest first."""
+    chosen: list[int] = []
+    for is_unseen, count in ((False, selection.MOST_SETTLED), (True, selection.MOST_UNSEEN)):
+        related = list(_newest(filing, keys, count, is_unseen=is_unseen).values_list("pk", "keys"))
+        chosen += [related[at][0] for at in selection.closest(keys, [theirs for _, theirs in related], count)]
+    lessons = StoredLesson.objects.filter(pk__in=chosen).order_by("-updated_at")
+    return [Lesson.model_validate(lesson, from_attributes=True) for lesson in lessons]
+
+
+def parties_for(filing: Filing, stationery: Stationery) -> list[KnownParty]:
+    """Return what master data knows of the document's parties, and who we are by what people have settled."""
+    recent = _newest(filing, [NAMES_A_RECIPIENT], selection.RECENT_LESSONS, is_unseen=False)
+    parties = selection.own_company(recent.values_list("knowledge__parties", flat=True))
+    for known in extension_points.master_data:
+        parties += known(filing.collection, set(stationery.vat_ids), set(stationery.ibans), stationery.lines)
+    return parties
+
+
+def _newest(filing: Filing, keys: list[str], count: int, *, is_unseen: bool) -> QuerySet[StoredLesson]:
+    with connection.cursor() as cursor:
+        wanted = {"keys": keys, "collection": filing.collection_id, "is_unseen": is_unseen, "count": count}
+        cursor.execute(_NEWEST, wanted)
+        ids = [pk for (pk,) in cursor.fetchall()]
+    return StoredLesson.objects.filter(_IN_USE, pk__in=ids).exclude(filing=filing).order_by("-updated_at")
+
+
+def learn_from_settled(filing: Filing, record: Record) -> Lesson | None:
+    """Store what a filing that a person has worked on teaches. Return the lesson if it is new or has changed."""
+    schema = schemas.named(record.schema)
+    if not schema or not (settled := _settled_values(filing, record, schema)):
+        forget(filing, only_what_was_settled=True)
+        return None
+    read = [value.judged() for value in record.values.filter(row=None, field__in=schema.fields)]
+    lesson = learn(schema, pages_of(filing), settled, as_read=left_as_read(schema, read, settled))
+    return lesson if _keep(filing, lesson) else None
+
+
+def learn_from_unseen(
+    filing: Filing, schema: Schema, pages: Sequence[PageReading], values: Sequence[JudgedValue]
+) -> None:
+    """Store where the values of a filing stood that needs no person, unless a person has settled it."""
+    if not StoredLesson.objects.filter(~_UNSEEN, filing=filing).exists():
+        _keep(filing, learn_unseen(schema, pages, values))
+
+
+def forget(filing: Filing, *, only_what_was_settled: bool = False) -> None:
+    StoredLesson.objects.filter(~_UNSEEN if only_what_was_settled else Q(), filing=filing).delete()
+
+
+def pages_of(filing: Filing) -> list[PageReading]:
+    return [transcript.reading() for transcript in Transcript.objects.current(filing)]
+
+
+def _settled_values(filing: Filing, record: Record, schema: Schema) -> list[JudgedValue]:
+    """Return the corrections, and once the filing is accepted, the other fields that nothing speaks against.
+
+    An account teaches only then, since a document that is still held may turn out to be forged.
+    """
+    current = [(value.corrected, value.judged()) for value in record.current_values.all()]
+    current = [(is_corrected, value) for is_corrected, value in current if fits(schema, value)]
+    if filing.status != Status.ACCEPTED:
+        return [
+            value
+            for is_corrected, value in current
+            if is_corrected and schema.fields[value.field].kind is not Kind.IBAN
+        ]
+    doubted = {value.field for _, value in current if not value.accepted}
+    return [value for _, value in current if value.field not in doubted]
+
+
+def _keep(filing: Filing, lesson: Lesson) -> bool:
+    """Store the lesson in place of the filing's last, and return whether it differs from that."""
+    columns = lesson.model_dump(mode="json")
+    if StoredLesson.objects.filter(filing=filing, **columns).exists():
+        return False
+    forget(filing)
+    stored = StoredLesson.objects.create(filing=filing, **columns)
+    names_a_recipient = lesson.knowledge.get("parties", {}).keys() - {"issuer"}
+    keys = [*lesson.keys, NAMES_A_RECIPIENT] if names_a_recipient else lesson.keys
+    shared = {"lesson": stored, "collection_id": filing.collection_id, "is_unseen": "is_unseen" in lesson.knowledge}
+    LessonKey.objects.bulk_create(LessonKey(key=key, **shared) for key in keys)
+    return True
