@@ -7,6 +7,7 @@ from django.conf import settings
 from django.db.models import Count, Q
 
 from benchmarks.soak.papers import Paper
+from benchmarks.soak.site import waiting_in_inbox
 from documents.models import Arrival, Filing, Job
 from documents.storage import integrity
 from extraction.records import results
@@ -25,7 +26,7 @@ def of_the_home(papers: Sequence[Paper], undisturbed: dict[str, results.Json]) -
     # A client that got no answer posts again, so only the other channels can promise a single arrival.
     arrivals = Arrival.objects.exclude(channel="api").values("sha256").annotate(count=Count("pk"))
     unsettled = Filing.objects.exclude(status__in=[*SETTLED, Status.SPLIT])
-    loose = [path for name in ("inbox", "scratch") for path in (settings.HOME / name).rglob("*")]
+    loose = [*waiting_in_inbox(), *settings.SCRATCH.rglob("*")]
     return {
         "acknowledged documents without a filing": sorted(set(hashes) - set(found)),
         "filings without exactly one record, which is current": list(counted.exclude(all=1, current=1)),

@@ -16,7 +16,7 @@ from django.db.models import Sum
 from benchmarks.soak import checks, family, faults, papers
 from benchmarks.soak.feeding import MAIL_USER, Senders
 from benchmarks.soak.papers import Paper
-from benchmarks.soak.site import Site
+from benchmarks.soak.site import Site, waiting_in_inbox
 from documents import housekeeping
 from documents.models import Job
 from documents.storage import files, scratch
@@ -132,4 +132,4 @@ class Soak:
             self._poll = self.site.start("fetchmail", "fetchmail")
 
     def _is_quiet(self) -> bool:
-        return self.site.is_idle() and not any((settings.HOME / "inbox").iterdir())
+        return self.site.is_idle() and not waiting_in_inbox()

@@ -17,6 +17,7 @@ from django.db import connection
 
 from benchmarks.harness import DOCPIPE
 from benchmarks.soak import family
+from documents.intake import taken
 from tests.support import text_pdf
 
 NOTE_PAGES = 40
@@ -29,6 +30,11 @@ _WORKING = """SELECT application_name, extract(epoch FROM backend_start)::float 
 _OPEN_JOBS = "SELECT FROM jobs WHERE status IN ('queued', 'running') AND type <> 'human_review' LIMIT 1"
 
 Result = TypeVar("Result")
+
+
+def waiting_in_inbox() -> list[Path]:
+    """List the watch folder, without the scans that it keeps for a while after taking them."""
+    return [path for path in (settings.HOME / "inbox").iterdir() if path.name != taken.FOLDER]
 
 
 class Site:
@@ -78,7 +84,7 @@ class Site:
 
         def look() -> Result:
             inbox = settings.HOME / "inbox"
-            if not (found := find()) and self.is_idle() and not any(inbox.iterdir()):
+            if not (found := find()) and self.is_idle() and not waiting_in_inbox():
                 (inbox / "note.pdf").write_bytes(text_pdf(*[f"A note, written at {time.time()}."] * NOTE_PAGES))
             return found
 

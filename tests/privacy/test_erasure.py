@@ -7,7 +7,7 @@ from psycopg import sql
 from documents.intake.folders import Watch
 from documents.intake.sources import WatchFolder
 from documents.models import Arrival, Collection, Document, Event, Filing
-from documents.pipeline import page_images, parts, steps
+from documents.pipeline import page_images, parts, shredding, steps
 from extraction.findings import Finding
 from extraction.records.corrections import correct
 from privacy import erasure
@@ -78,7 +78,7 @@ def test_a_deleted_document_is_in_no_table_file_or_log(docpipe, member, client, 
 def test_files_go_even_if_the_deleting_process_dies_after_the_commit(inbox, home, monkeypatch):
     arrival = deliver(text_pdf(INVOICE), inbox)
     with monkeypatch.context() as patch, pytest.raises(SystemExit):
-        patch.setattr(erasure, "shred", lambda _: exit())
+        patch.setattr(shredding, "shred", lambda _: exit())
         erasure.erase(arrival.sha256, "asked")
     assert not Document.objects.exists()
     assert list(home.rglob("original"))
