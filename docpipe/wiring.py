@@ -68,11 +68,13 @@ def schedules() -> dict[Callable[[], object], int]:
     """Return each scheduled function with the minutes between its runs."""
     # Imported here, since only `serve` needs them.
     from documents.intake import mailboxes
+    from extraction.tuning import fitting
     from operations.monitoring import alerts
 
     minutes: dict[Callable[[], object], int] = {
         housekeeping.tidy: HOUR,
         retention.enforce: HOUR,
+        fitting.refit_all: HOUR,
         erasure.replay_ledger: 10,
         access_log.prune: DAY,
         webhooks.prune: DAY,

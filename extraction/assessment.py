@@ -1,6 +1,6 @@
 """Pass 2 for one document, apart from the database: ask the extractors, check the pixels, judge."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
@@ -30,6 +30,7 @@ from extraction.reasons import (
     PAGE_UNREADABLE_BECAUSE,
     UNSURE_OF_SCHEMA,
 )
+from extraction.tuning.models import Tuning
 from prompts.catalog import Schema
 
 BUILT_IN = "builtin"
@@ -69,6 +70,7 @@ class Assessment:
     pages_file: Path
     may_hold_xml: bool
     dossier: Dossier
+    tuning: Tuning = field(default_factory=Tuning)
 
     def first_opinion(self) -> FirstOpinion:
         """Return the values of the e-invoice's XML if there is one, else the built-in extractor's answer."""
@@ -139,7 +141,8 @@ class Assessment:
                 proofs=spot_readings,
                 second_opinion=opinion,
                 tolerances=tolerances,
-                weights=stored_weights(model_folder(settings.HOME)),
+                weights={**stored_weights(model_folder(settings.HOME)), **self.tuning.memory_weights},
+                leeway=self.tuning.leeway,
             ).values
         return Conclusion(extractor, extraction, values, list(dict.fromkeys(problems)))
 

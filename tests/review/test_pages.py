@@ -133,7 +133,16 @@ def test_empty_pages_say_what_to_do_next(inbox, member, client):
 
 def test_the_admin_lists_and_searches_every_model(inbox, admin_client):
     filing = invoice(inbox, "iban", file_name="needle.pdf")
-    on_other_pages = ("HistoricalCollection", "Act", "Decision", "Cover", "Access", "ErasureReceipt")
+    on_other_pages = (
+        "HistoricalCollection",
+        "Act",
+        "Decision",
+        "Cover",
+        "Tuning",
+        "Observation",
+        "Access",
+        "ErasureReceipt",
+    )
     for model in (model for model in own_models() if not model.__name__.startswith(on_other_pages)):
         assert admin.site.is_registered(model), model
         url = reverse(f"admin:{model._meta.app_label}_{model._meta.model_name}_changelist")

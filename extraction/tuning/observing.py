@@ -1,0 +1,57 @@
+"""Notes the evidence behind each new record, which the record itself does not keep."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from django.conf import settings
+from django.db.models.functions import Now
+
+from documents.models import Act, Filing
+from extraction import memory_evidence, schemas
+from extraction.calibration import logit, model_folder, probability, stored_weights
+from extraction.findings import JudgedValue
+from extraction.models import Record
+from extraction.records.headline import headline_of
+from extraction.records.settlement import blocks
+from extraction.tuning.models import Observation
+from prompts.catalog import Schema
+
+_SEEN = (Act.Kind.SAVED, Act.Kind.REJECTED, Act.Kind.RECLASSIFIED)
+
+
+def note(filing: Filing, record: Record, values: Sequence[JudgedValue]) -> None:
+    """Store the observation of a new record. Once a person has judged the filing, the one that they judged stays."""
+    schema = schemas.named(record.schema)
+    if not schema or not record.is_current or filing.acts.filter(kind__in=_SEEN, is_undone=False).exists():
+        return
+    blocking = [value for value in values if blocks(schema.fields[value.field], filing.collection)]
+    needed = [value.signals["leeway_needed"] for value in blocking if "leeway_needed" in value.signals]
+    facts = {
+        "collection_id": filing.collection_id,
+        "schema": schema.name,
+        "issuer": next((value.value or "" for value in values if value.field == headline_of(schema).issuer), ""),
+        "leeway_needed": max(needed, default=0) if len(needed) == len(blocking) and not record.problems else None,
+        "doubted_fields": sorted({value.field for value in blocking if not value.accepted}),
+        "remembered": _remembered(schema, values),
+        "created_at": Now(),
+    }
+    Observation.objects.bulk_create(
+        [Observation(filing=filing, **facts)],
+        update_conflicts=True,
+        unique_fields=["filing"],
+        update_fields=list(facts),
+    )
+
+
+def _remembered(schema: Schema, values: Sequence[JudgedValue]) -> dict[str, Any]:
+    without_memory = {
+        **stored_weights(model_folder(settings.HOME)),
+        **dict.fromkeys(memory_evidence.shipped_weights(), 0),
+    }
+    found = {}
+    for value in (value for value in values if not schema.fields[value.field].many):
+        kind = schema.fields[value.field].kind
+        first_sight = logit(probability(kind, value.value is None, value.signals, without_memory))
+        if terms := memory_evidence.terms_of(first_sight, value.signals):
+            found[value.field] = {"value": value.value, "first_sight": first_sight, "terms": terms}
+    return found
