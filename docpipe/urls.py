@@ -8,7 +8,7 @@ from django.views.i18n import set_language
 
 from operations import outages
 from operations.monitoring.metrics import metrics
-from review.views import search
+from review.views import automation, search
 
 admin.site.site_header = admin.site.site_title = "docpipe"
 
@@ -39,6 +39,7 @@ urlpatterns = [
     path("admin/", admin.site.urls),
     path("api/v1/", include("api.urls")),
     path("search/", search.search, name="search"),
+    path("dashboard/automation/", automation.automation, name="automation"),
     path("export/", search.export, name="export"),
     path("documents/<int:pk>/pdf/", search.pdf, name="searchable-pdf"),
     path("privacy/", include("privacy.urls")),
