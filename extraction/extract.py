@@ -14,6 +14,8 @@ from extraction.findings import Dossier
 from extraction.learning import rereading, store, upkeep
 from extraction.learning.issuer_keys import Stationery
 from extraction.records import settlement
+from extraction.tuning import observing
+from extraction.tuning.models import Tuning
 
 
 def extract(job: Job) -> None:
@@ -28,7 +30,7 @@ def extract(job: Job) -> None:
     dossier = _dossier(filing, stationery)
     with files.local(document.pk) as original, files.local(document.pk, files.pages_file(document)) as pages_file:
         may_hold_xml = may_be_einvoice(document.media_type, has_attachments=document.has_attachments)
-        assessment = Assessment(document.pk, original, pages_file, may_hold_xml, dossier)
+        assessment = Assessment(document.pk, original, pages_file, may_hold_xml, dossier, Tuning.of(filing.collection))
         first = assessment.first_opinion()
         route = routing.named(job.trial) if job.trial else _route(filing, transcripts, first.extraction.schema_name)
         is_fallback = job.payload.get("fallback", False)
@@ -49,6 +51,7 @@ def extract(job: Job) -> None:
         record = settlement.store(
             filing, conclusion, transcripts, route=route, is_trial=is_trial, started_at=started_at
         )
+        observing.note(filing, record, conclusion.values)
         upkeep.after_reading(filing, record, conclusion.values, stationery, dossier.lessons, is_doubtful=is_doubtful)
         steps.after_extracting(job, filing, only_accompanies=compare.only_accompanies, settle=settlement.settle)
         if not is_rereading:
