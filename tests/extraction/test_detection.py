@@ -9,6 +9,8 @@ from tests.extraction.prose.test_prose import CONTRACTS
 from tests.extraction.typeset import typeset
 
 SURE = 0.8
+OWN_TYPES = {"Purchase Order": "purchase_order", "Kontoauszug": "bank_statement"}
+OWN_TYPES |= dict.fromkeys(("Delivery Note", "Lieferschein", "Pakbon", "Albarán"), "delivery_note")
 ENGLISH = """
 Harbour Supplies Ltd | 4 Quay Road, Bristol
 # {title}
@@ -87,7 +89,7 @@ def test_invoices(text):
 )
 @pytest.mark.parametrize("layout", [ENGLISH, GERMAN], ids=["en", "de"])
 def test_look_alikes_are_no_invoices(layout, title):
-    assert detected(layout.format(title=title))[0] is None
+    assert detected(layout.format(title=title))[0] == OWN_TYPES.get(title)
 
 
 @pytest.mark.parametrize("sentence", ["This is not a tax invoice.", "Please disregard this reminder if you have paid."])
@@ -98,7 +100,7 @@ def test_an_invoice_that_says_it_is_none_goes_to_a_clerk(sentence):
 @pytest.mark.parametrize("title", ["Purchase Order number 2016 347", "Statement No. 118", "Presupuesto #8449"])
 def test_a_look_alike_with_its_title_in_small_print_is_no_sure_invoice(title):
     name, probability = detected(title + "\n" + ENGLISH.replace("# {title}", "Invoice amount | 120.00"))
-    assert name is None or probability < SURE
+    assert name in (None, "purchase_order") or probability < SURE
 
 
 def test_a_till_slip_headed_tax_invoice_is_a_receipt():
@@ -168,4 +170,5 @@ def test_a_mistake_in_that_file_names_it(tmp_path):
 @pytest.mark.parametrize(("kind", "name"), [("invoice", "invoice"), ("receipt", "receipt"), ("other", None)])
 def test_generated_documents(kind, name):
     answers = [detect(Dossier(pages=generate(kind, seed).pages, schemas=find_schemas()))[0] for seed in range(60)]
-    assert answers.count(name) >= 54
+    right = [name] if name else [None, *OWN_TYPES.values()]  # Orders, delivery notes and statements are among them.
+    assert sum(answer in right for answer in answers) >= 54

@@ -154,7 +154,7 @@ def test_an_unknown_document_with_money_or_a_deadline_goes_to_a_person(text):
     "text",
     [
         "# Operating manual\nConnect the pump to a supply of 230 V. The total flow must stay under 4.50 l a minute.",
-        "# Delivery note\nDate: 4 May 2026\nBearing 6205-2RS | 200\nIBAN GB82 WEST 1234 5698 7654 32",
+        "# Stock list\nDate: 4 May 2026\nBearing 6205-2RS | 200\nIBAN GB82 WEST 1234 5698 7654 32",
         "Liebe Kundin,\nwir danken für die gute Zusammenarbeit und wünschen frohe Feiertage.",
     ],
     ids=lambda text: text[:18],
