@@ -7,6 +7,7 @@ from django.utils.translation import gettext_noop
 
 import api.recipients
 import booking.handovers.ledger
+import booking.master_data.evidence
 import booking.master_data.personal_data
 import booking.rules.amendments
 import booking.rules.columns
@@ -33,6 +34,7 @@ def connect() -> None:
     _connect_documents()
     extraction.extension_points.acceptance_rules.fill(booking.rules.vouchers.Voucher)
     extraction.extension_points.frozen_records.fill(booking.rules.vouchers.keeps_its_record)
+    extraction.extension_points.master_data.fill(booking.master_data.evidence.known_parties)
     extraction.extension_points.view_columns.fill(booking.rules.columns)
     review.extension_points.filing_panels.fill("booking/panel.html")
     review.extension_points.document_buttons.fill("privacy/button.html")

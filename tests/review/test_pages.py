@@ -139,6 +139,7 @@ def test_the_admin_lists_and_searches_every_model(inbox, admin_client):
         "Decision",
         "Cover",
         "Tuning",
+        "TypeVersion",
         "Observation",
         "Access",
         "ErasureReceipt",
