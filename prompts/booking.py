@@ -1,4 +1,4 @@
-"""Reads a schema's `booking.toml`, which names the fields that the rules of docs/booking.md work on."""
+"""Reads a schema's `booking.toml`, which names the fields that the rules of docs/clerks/booking.md work on."""
 
 import tomllib
 from functools import cache
@@ -27,8 +27,20 @@ class Parts(BaseModel, extra="forbid"):
     buyer_vat_id: str = ""
 
 
+class CodingFields(BaseModel, extra="forbid"):
+    """The fields that coding reads. Without `tax`, a person chooses the tax of every voucher."""
+
+    net: str = ""
+    tax: str = ""
+    due_date: str = ""
+    tax_lines: str = ""  # A list with the columns `rate`, `net`, `tax` and perhaps `category`.
+    lines: str = ""  # A list with the columns `description` and `amount`.
+    by_person: list[str] = []  # The choices of `parts.kind` that are never coded unseen.
+
+
 class BookingRules(BaseModel, extra="forbid"):
     parts: Parts
+    coding: CodingFields = CodingFields()
     credits: list[str] = []  # The choices of `parts.kind` that mean money coming back.
     signed: list[str] = []  # Amounts that get a `signed_` column. In a list of rows: `list.column`.
     correctives: list[str] = []  # The choices that replace or adjust an earlier document.
@@ -60,14 +72,20 @@ def _misfit(schema: Schema, rules: BookingRules) -> str:
     cells = {f"{name}.{c.name}": c for name, spec in schema.fields.items() for c in spec.columns.values()}
     amounts = {name for name, spec in (single | cells).items() if spec.kind is Kind.AMOUNT}
     parts, named_choices = rules.parts, [*rules.credits, *rules.correctives, *rules.prepayments]
+    coding = rules.coding
+    coded_amounts = [coding.net, coding.tax, coding.lines and f"{coding.lines}.amount"]
+    coded_amounts += [f"{coding.tax_lines}.{column}" for column in ("net", "tax") if coding.tax_lines]
     netted_lists = [name.partition(".")[0] for name in rules.netted if "." in name]
     wanted = {
         "single field": (filter(None, [*dict(parts).values(), *rules.derivable]), single),
-        "amount": (filter(None, [parts.total, parts.prepaid, parts.due, *rules.signed]), amounts),
+        "amount": (filter(None, [parts.total, parts.prepaid, parts.due, *rules.signed, *coded_amounts]), amounts),
         "signed amount": (rules.netted, rules.signed),
         "key in netted_by for the list": (netted_lists, rules.netted_by),
         "number": (map(".".join, rules.netted_by.items()), [n for n, c in cells.items() if c.kind is Kind.NUMBER]),
-        "date": ([parts.date], [name for name, spec in single.items() if spec.kind is Kind.DATE]),
-        "choice": (named_choices, single[parts.kind].choices if parts.kind in single else ()),
+        "date": (
+            filter(None, [parts.date, coding.due_date]),
+            [name for name, spec in single.items() if spec.kind is Kind.DATE],
+        ),
+        "choice": ([*named_choices, *coding.by_person], single[parts.kind].choices if parts.kind in single else ()),
     }
     return next((f"{what} {name!r}" for what, (names, had) in wanted.items() for name in names if name not in had), "")

@@ -9,7 +9,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from booking import snapshots
-from booking.handovers import ledger
+from booking.handovers import journal, ledger
 from booking.handovers.plans import DEFAULT_DESTINATION, HandoverPlan
 from booking.models import Handover, Item, Omission, Version
 from booking.rules import vouchers
@@ -47,13 +47,15 @@ def hand_over(
             user=user,
             created_at=timezone.now(),
         )
-        omissions = _guarded_omissions(plan.omissions)
+        omissions, codings, standing = _guarded_omissions(plan.omissions), plan.codings, plan.booked
         for item in items:
             item.handover, item.destination = handover, plan.destination
         for omission in omissions:
             omission.handover = handover
         Item.objects.bulk_create(items, batch_size=1000)
         Omission.objects.bulk_create(omissions, batch_size=1000)
+        last_items = {item.version.filing_id: item for item in items if item.version}
+        journal.book(handover, last_items, codings, standing)
         transaction.on_commit(partial(ledger.write, handover))
     return handover
 
@@ -64,7 +66,7 @@ def _items_of(plan: HandoverPlan) -> list[Item]:
     return [
         Item(
             sha256=hashes[version.filing_id],
-            version_id=version.pk,
+            version=version,
             version_number=version.number,
             digest=Snapshot.loads(version.content).digest(),
             replaces=replaced,

@@ -2,14 +2,19 @@
 
 import hashlib
 import re
+from bisect import bisect_right
 from collections.abc import Iterator
 from functools import cached_property
-from itertools import groupby, pairwise
+from itertools import accumulate, groupby, pairwise
 
 from django.db.models import Exists, OuterRef, Q
 
 from booking import extension_points, reasons
-from booking.models import Handover, Item, Omission, Version
+from booking.coding import current
+from booking.coding.current import VoucherCoding
+from booking.handovers import document_package, journal
+from booking.models import Handover, Item, JournalLine, Omission, Version
+from booking.snapshots import Snapshot
 from documents.models import Arrival, Collection
 from documents.status import Status
 from extraction import schemas
@@ -40,15 +45,19 @@ class HandoverPlan:
     def previous(self) -> Handover | None:
         return self.collection.handovers.filter(destination=self.destination).order_by("number").last()
 
-    @property
+    @cached_property
     def new(self) -> list[int]:
-        """The filings that go to the destination for the first time."""
-        return self._free[:LARGEST]
+        """The filings that go to the destination for the first time, as many as fit into a DATEV package."""
+        first = self._free[:LARGEST]
+        sizes = dict(self.collection.filings.filter(pk__in=first).values_list("pk", "document__size"))
+        room = document_package.LARGEST_PACKAGE - document_package.ROOM_FOR_THE_INDEX
+        sums = list(accumulate(sizes.get(pk, 0) for pk in first))
+        return first[: max(1, bisect_right(sums, room))]
 
     @property
     def postponed(self) -> int:
         """How many more there are, which wait for the hand-over after this one."""
-        return len(self._free[LARGEST:])
+        return len(self._free) - len(self.new)
 
     @cached_property
     def amendments(self) -> list[tuple[Version, Version]]:
@@ -58,13 +67,33 @@ class HandoverPlan:
     @cached_property
     def barred(self) -> dict[int, list[Reason]]:
         """The filings that would go, with what keeps each back. Nothing keeps a withdrawal back."""
-        last_versions = {version.filing_id: version for _replaced, version in self._steps}
-        candidates = [*self._unsent, *(pk for pk, version in last_versions.items() if version.stands)]
-        barred: dict[int, list[Reason]] = {}
+        candidates = [*self._unsent, *self._still_standing]
+        barred = {pk: [coding.reason] for pk, coding in self.codings.items() if coding.reason}
         for bar in extension_points.handover_bars:
             for pk, reason in bar(self.collection, candidates).items():
                 barred.setdefault(pk, []).append(reason)
         return barred
+
+    @cached_property
+    def codings(self) -> dict[int, VoucherCoding]:
+        """The coding of each voucher that is to be booked, by the values with which it leaves."""
+        if not (policy := current.policy_if_on(self.collection.pk)):
+            return {}
+        filings = [*self._unsent, *(pk for pk in self._still_standing if pk in self.booked)]
+        latest = dict(Version.objects.filter(filing__in=filings).values_list("filing", "content"))
+        return current.Coder(policy).code(filings, {pk: Snapshot.loads(content) for pk, content in latest.items()})
+
+    @cached_property
+    def booked(self) -> dict[int, list[JournalLine]]:
+        """The bookings that stand at the destination for the vouchers that have amendments."""
+        amended = {version.filing_id for _replaced, version in self._steps}
+        return journal.booked_at(self.collection.pk, self.destination, amended)
+
+    @property
+    def _still_standing(self) -> list[int]:
+        """The amended vouchers that do not end withdrawn."""
+        last_versions = {version.filing_id: version for _replaced, version in self._steps}
+        return [pk for pk, version in last_versions.items() if version.stands]
 
     @cached_property
     def _free(self) -> list[int]:

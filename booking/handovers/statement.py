@@ -1,5 +1,6 @@
 """What a hand-over says. All of it comes from frozen versions, so it says the same every time."""
 
+import mimetypes
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -8,7 +9,8 @@ from functools import cached_property
 from typing import Any
 
 from booking import keys
-from booking.models import Handover, Item, Omission, Version
+from booking.handovers import journal
+from booking.models import Handover, Item, JournalLine, Omission, Version
 from booking.rules import amendments
 from booking.snapshots import Change, Row, Snapshot, plain
 from documents import access_log
@@ -31,6 +33,15 @@ class StatementLine:
     @property
     def media_type(self) -> str:
         return self.version.filing.document.media_type
+
+    @property
+    def size(self) -> int:
+        return self.version.filing.document.size
+
+    @property
+    def file_name(self) -> str:
+        ending = ".xml" if self.media_type.endswith("/xml") else mimetypes.guess_extension(self.media_type)
+        return f"{self.voucher_id}{ending or ''}"
 
     @cached_property
     def content(self) -> Snapshot:
@@ -86,6 +97,21 @@ class HandoverStatement:
         return [dict(zip(TOTAL_COLUMNS, row, strict=True)) for row in rows]
 
     @cached_property
+    def bookings(self) -> list[JournalLine]:
+        lines = JournalLine.objects.filter(item__handover=self.handover, filing__is_restricted=False)
+        return list(lines.select_related("item").order_by("pk"))
+
+    @property
+    def journal(self) -> list[Row]:
+        return [journal.as_row(line, line.item.sha256) for line in self.bookings]
+
+    @cached_property
+    def unbooked(self) -> list[StatementLine]:
+        """The vouchers and amendments that it has no bookings for, so that someone must book them by hand."""
+        last_lines = {line.sha256: line for line in self.lines}
+        return [line for line in last_lines.values() if not line.item.is_booked]
+
+    @cached_property
     def omissions(self) -> list[Omission]:
         omissions = self.handover.omissions.select_related("arrival").order_by("pk")
         return list(omissions.exclude(arrival__filing__is_restricted=True))
@@ -121,6 +147,8 @@ class HandoverStatement:
                 tables[f"{content.schema}_{name}"] += [voucher | row for row in rows]
         for name, rows in tables.items():
             yield _sheet(name, list(dict.fromkeys(column for row in rows for column in row)), rows)
+        if self.bookings:
+            yield _sheet("journal", journal.COLUMNS, self.journal)
         yield _sheet("amendments", AMENDMENT_COLUMNS, list(self._changes()))
         yield _sheet("totals", TOTAL_COLUMNS, self.totals)
         yield _sheet("left_out", ["file", "status", "reason", "sha256"], self.left_out)
@@ -134,7 +162,7 @@ class HandoverStatement:
             version = line.version
             about = {"voucher_id": line.voucher_id, "sha256": line.sha256, "version": version.number}
             about |= {"withdrawn": not version.stands, "reason": version.reason}
-            yield from (about | change._asdict() for change in line.changes)
+            yield from (about | change._asdict() for change in line.changes or [Change("coding", None, None)])
 
 
 def heading_of(handover: Handover) -> dict[str, Any]:

@@ -1,11 +1,13 @@
 """Changes a collection's booking settings. They apply to whatever waits or is decided from then on."""
 
 from collections import defaultdict
+from collections.abc import Mapping
+from typing import Any
 
 from django.db import transaction
 
 from booking.master_data.supplier_list import Listed
-from booking.models import Policy, Supplier, VoucherKeys
+from booking.models import Coding, Policy, Supplier, VoucherKeys
 from booking.rules import payees, rechecks, vouchers
 from documents.models import Collection
 
@@ -15,10 +17,23 @@ def policy_of(collection: Collection) -> Policy:
 
 
 @transaction.atomic
+def change(collection: Collection, values: Mapping[str, Any]) -> Policy:
+    """Store these settings, and decide again the filings that wait because of the former ones."""
+    vouchers.lock(collection.pk)
+    policy = policy_of(collection)
+    for name, value in values.items():
+        setattr(policy, name, value)
+    policy.save()
+    vouchers.decide_again(rechecks.after_settings_change(collection.pk))
+    return policy
+
+
+@transaction.atomic
 def replace_suppliers(collection: Collection, listed: dict[str, Listed]) -> None:
     """Replace the supplier list, and renumber the creditors of the vouchers that have not been handed over."""
     vouchers.lock(collection.pk)
     suppliers = [_supplier(collection, number, each) for number, each in listed.items()]
+    _forget_examples_against(collection, listed)
     kept = _added_and_unlisted(collection, suppliers) if suppliers else []
     collection.suppliers.exclude(pk__in=[supplier.pk for supplier in kept]).delete()
     Supplier.objects.bulk_create(suppliers, batch_size=2000)
@@ -32,6 +47,18 @@ def after_list_change(collection: Collection, suppliers: list[Supplier]) -> None
     policy.save()
     _renumber(collection, suppliers)
     vouchers.decide_again(rechecks.after_settings_change(collection.pk))
+
+
+def _forget_examples_against(collection: Collection, listed: dict[str, Listed]) -> None:
+    """Stop learning from the vouchers of creditors whose default the new list changes, so that it takes effect."""
+    defaults = collection.suppliers.exclude(account="").values_list("creditor_number", "account", "cost_centre")
+    changed = [
+        number
+        for number, *default in defaults
+        if (new := listed.get(number)) and new.account and [new.account, new.cost_centre] != default
+    ]
+    theirs = Coding.objects.filter(filing__collection=collection, filing__voucher_keys__creditor_number__in=changed)
+    theirs.update(is_example=False)
 
 
 def _supplier(collection: Collection, number: str, listed: Listed) -> Supplier:

@@ -7,6 +7,7 @@ from django.contrib.auth.models import AnonymousUser, User
 from django.db import models
 from django.db.models import Q
 from django.db.models.functions import Now
+from django.utils.translation import gettext_noop
 
 from documents.models import Arrival, Collection, Filing
 from documents.models.reason_fields import ReasonListField
@@ -101,7 +102,7 @@ class Item(models.Model):
 class Omission(models.Model):
     """A delivery that a hand-over had to leave out."""
 
-    BARRED = "waiting"  # It is accepted, but one of `extension_points.handover_bars` keeps it back.
+    BARRED = gettext_noop("waiting")  # It is accepted, but its coding or a `handover_bars` rule keeps it back.
 
     handover = models.ForeignKey(Handover, models.CASCADE, "omissions")
     arrival = models.ForeignKey(Arrival, models.CASCADE, "+")

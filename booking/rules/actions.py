@@ -39,8 +39,8 @@ class Relation(StrEnum):
 def keep(filing: Filing, twin: Filing, *, keep_twin: bool, user: User, all_pages: bool = False) -> None:
     """Reject one of the two as a duplicate of the other. One with more pages goes only if `all_pages` are meant."""
     kept, dropped = (twin, filing) if keep_twin else (filing, twin)
-    with _deciding(filing, twin) as voucher:
-        _require(twin.pk in voucher.twins)
+    with deciding(filing, twin) as voucher:
+        require(twin.pk in voucher.twins)
         if (latest := dropped.versions.last()) and latest.stands:
             raise Refused(_("The other document has been handed over, so it is the one to keep."))
         if has_more_pages(dropped, kept) and not holds_several(dropped) and not all_pages:
@@ -61,8 +61,8 @@ def has_more_pages(filing: Filing, other: Filing) -> bool:
 
 
 def keep_both(filing: Filing, twin: Filing, *, user: User) -> None:
-    with _deciding(filing, twin) as voucher:
-        _require(twin.pk in voucher.twins)
+    with deciding(filing, twin) as voucher:
+        require(twin.pk in voucher.twins)
         for one, other in [(twin, filing), (filing, twin)]:
             act = acts.record(one, acts.Kind.KEPT_BOTH, user=user, other=other.document_id, is_echo=one is twin)
             one.clearances.create(kind=Clearance.Kind.DISTINCT, subject=str(other.pk), act=act)
@@ -72,27 +72,27 @@ def keep_both(filing: Filing, twin: Filing, *, user: User) -> None:
 
 def confirm_iban(filing: Filing, iban: str, how: str, *, user: User) -> None:
     """Note that the account belongs to the seller. `how` says in the person's words how they made sure."""
-    with _deciding(filing) as voucher:
-        _require(voucher.doubts_iban and voucher.payee.iban == keys.of_code(iban))
+    with deciding(filing) as voucher:
+        require(voucher.doubts_iban and voucher.payee.iban == keys.of_code(iban))
         assert voucher.rules
         account = acts.FieldChange(
             field=voucher.rules.parts.iban, old=voucher.payee.iban, new=voucher.keys.iban or None
         )
-        act = acts.record(filing, acts.Kind.CONFIRMED_IBAN, user=user, changes=[account], note=_said(how))
+        act = acts.record(filing, acts.Kind.CONFIRMED_IBAN, user=user, changes=[account], note=required_note(how))
         filing.clearances.create(kind=Clearance.Kind.IBAN, subject=voucher.payee.iban, act=act)
         settlement.settle(filing, user=user)
 
 
 def relate(filing: Filing, later: Filing, earlier: dict[Filing, Relation], *, user: User) -> None:
     """Rule on the pairing that holds `filing` back: what `later` does to each earlier invoice that was shown."""
-    with _deciding(filing, later, *earlier) as voucher:
+    with deciding(filing, later, *earlier) as voucher:
         pairing = voucher.pairing
-        _require(bool(pairing and pairing.later.pk == later.pk))
+        require(bool(pairing and pairing.later.pk == later.pk))
         assert pairing
-        _require({each.pk for each in earlier} <= {each.pk for each in pairing.earlier})
-        _require(bool(earlier) or not pairing.earlier)
+        require({each.pk for each in earlier} <= {each.pk for each in pairing.earlier})
+        require(bool(earlier) or not pairing.earlier)
         possible = {Relation.REPLACES, Relation.ADJUSTS} if pairing.is_correction else {Relation.DEDUCTS}
-        _require(set(earlier.values()) <= {*possible, Relation.SEPARATE})
+        require(set(earlier.values()) <= {*possible, Relation.SEPARATE})
         if not earlier:
             act = acts.record(later, acts.Kind.RULED_ON_ORIGINAL, user=user, choice=Relation.SEPARATE)
             later.clearances.create(kind=Clearance.Kind.RELATED, subject="", act=act)
@@ -107,8 +107,8 @@ def relate(filing: Filing, later: Filing, earlier: dict[Filing, Relation], *, us
 
 def reconsider(filing: Filing, *, user: User) -> None:
     """Take back the rulings on an invoice's earlier ones, so that it waits for new ones."""
-    with _deciding(filing) as voucher:
-        _require(can_reconsider(voucher))
+    with deciding(filing) as voucher:
+        require(can_reconsider(voucher))
         acts.record(filing, acts.Kind.UNDONE, user=user, undone=acts.Kind.RULED_ON_ORIGINAL)
         filing.acts.filter(kind=acts.Kind.RULED_ON_ORIGINAL).update(is_undone=True)
         filing.deductions.all().delete()
@@ -124,14 +124,14 @@ def can_reconsider(voucher: Voucher) -> bool:
 
 def amend(filing: Filing, reason: str, *, seen: str | None = None, user: User) -> None:
     """Let the present values replace those handed over. `seen` is the digest of the changes that were shown."""
-    with _deciding(filing) as voucher:
-        _require(bool(voucher.changes) and seen in (None, snapshots.digest(voucher.changes)))
+    with deciding(filing) as voucher:
+        require(bool(voucher.changes) and seen in (None, snapshots.digest(voucher.changes)))
         _give_reason(voucher, reason, user)
 
 
 def take_new_reading(filing: Filing, reason: str, *, seen: str, user: User) -> None:
-    with _deciding(filing) as voucher:
-        _require(bool(voucher.disputes) and seen == snapshots.digest(voucher.disputes))
+    with deciding(filing) as voucher:
+        require(bool(voucher.disputes) and seen == snapshots.digest(voucher.disputes))
         newer = voucher.newer_record
         assert newer
         filing.records.filter(is_current=True).update(is_current=False)
@@ -140,15 +140,17 @@ def take_new_reading(filing: Filing, reason: str, *, seen: str, user: User) -> N
 
 
 def keep_old_reading(filing: Filing, *, seen: str, user: User) -> None:
-    with _deciding(filing) as voucher:
-        _require(bool(voucher.disputes) and seen == snapshots.digest(voucher.disputes))
+    with deciding(filing) as voucher:
+        require(bool(voucher.disputes) and seen == snapshots.digest(voucher.disputes))
         voucher.keep_reading(user)
         settlement.settle(filing, user=user)
 
 
 def _give_reason(voucher: Voucher, reason: str, user: User) -> None:
     filing, changes = voucher.filing, voucher.changes
-    act = acts.record(filing, acts.Kind.AMENDED, user=user, changes=snapshots.stated(changes), note=_said(reason))
+    act = acts.record(
+        filing, acts.Kind.AMENDED, user=user, changes=snapshots.stated(changes), note=required_note(reason)
+    )
     filing.clearances.create(kind=Clearance.Kind.CHANGE, subject=snapshots.digest(changes), act=act)
     settlement.settle(filing, user=user)
 
@@ -165,7 +167,7 @@ def _relate(later: Filing, earlier: Filing, relation: Relation, user: User) -> N
     later.clearances.create(kind=Clearance.Kind.RELATED, subject=str(earlier.pk), act=act)
     earlier.clearances.create(kind=Clearance.Kind.RELATED, subject=str(later.pk), act=act)
     if relation == Relation.DEDUCTS:
-        _require(earlier.status in (Status.ACCEPTED, Status.REVIEW))
+        require(earlier.status in (Status.ACCEPTED, Status.REVIEW))
         theirs = Voucher(earlier, earlier.records.get(is_current=True))
         rows = snapshots.take(theirs.schema, [earlier.pk]).get(earlier.pk)
         if not rows or not theirs.rules or rows.signed_total is None:
@@ -176,7 +178,7 @@ def _relate(later: Filing, earlier: Filing, relation: Relation, user: User) -> N
 def _reject(filing: Filing, reason: str, code: str, *, in_favour_of: Filing, user: User) -> None:
     if holds_several(filing):
         raise Refused(_("The other file seems to hold several documents. Split it first, so that none is lost."))
-    _require(filing.status in (Status.ACCEPTED, Status.REVIEW))
+    require(filing.status in (Status.ACCEPTED, Status.REVIEW))
     note, other = keys.voucher_id(in_favour_of.document_id), in_favour_of.document_id
     acts.record(filing, acts.Kind.REJECTED, user=user, note=note, reason=code, other=other, status=Status.REFUSED)
     filing.rulings.create(kind=Ruling.Kind.REJECTED, subject=reason, note=note, user=user)
@@ -184,12 +186,13 @@ def _reject(filing: Filing, reason: str, code: str, *, in_favour_of: Filing, use
 
 
 @contextmanager
-def _deciding(filing: Filing, *others: Filing) -> Iterator[Voucher]:
+def deciding(filing: Filing, *others: Filing) -> Iterator[Voucher]:
+    """Lock these filings and their collection in one transaction, and yield the first one's voucher."""
     with transaction.atomic():
         for each in sorted([filing, *others], key=lambda one: one.document_id):
-            _require(bool(Document.lock(each.document_id)) and Filing.objects.filter(pk=each.pk).exists())
+            require(bool(Document.lock(each.document_id)) and Filing.objects.filter(pk=each.pk).exists())
             each.refresh_from_db()
-        _require(filing.status in (Status.ACCEPTED, Status.REVIEW))
+        require(filing.status in (Status.ACCEPTED, Status.REVIEW))
         yield Voucher.locked(filing, filing.records.get(is_current=True))
 
 
@@ -199,12 +202,12 @@ def _settle_if_waiting(filing: Filing, user: User) -> None:
         settlement.settle(filing, user=user)
 
 
-def _require(condition: bool) -> None:
+def require(condition: bool) -> None:
     if not condition:
         raise Refused(_("Someone else changed it in the meantime."))
 
 
-def _said(words: str) -> str:
+def required_note(words: str) -> str:
     if not words.strip():
         raise Refused(_("Say in a few words why this is right."))
     return words.strip()

@@ -4,10 +4,11 @@ Callers hold the lock of its document and the booking lock.
 """
 
 from django.contrib.auth.models import User
+from django.db.models import F
 from django.db.models.functions import Now
 
 from booking import reasons
-from booking.models import Version, VoucherKeys
+from booking.models import Policy, Supplier, Version, VoucherKeys
 from booking.rules import amendments, duplicates, originals, rechecks
 from booking.rules.rechecks import Recheck
 from booking.snapshots import Snapshot
@@ -15,7 +16,7 @@ from documents.models import Filing
 from extraction.models import Ruling
 from extraction.records.rejections import REJECTIONS
 
-_CODES = {reason: code for code, reason in REJECTIONS.items()} | {
+_CODES: dict[str, str] = {reason: code for code, reason in REJECTIONS.items()} | {
     reasons.SPLIT: VoucherKeys.SPLIT,
     reasons.REPLACED: VoucherKeys.REPLACED,
 }
@@ -35,6 +36,8 @@ def drop(filing: Filing, voucher: VoucherKeys, reason: str, user: User | None) -
         )
         affected += rechecks.after_losing(voucher, with_its_seller=True)
         affected += rechecks.of(originals.take_back_deductions(voucher.pk), always=True)
+        if code == VoucherKeys.FORGERY:
+            _remove_added_supplier(voucher)
         if code == VoucherKeys.FORGERY and voucher.iban:
             affected += _distrust_account(voucher)
     withdraw(filing, reason, user)
@@ -67,6 +70,11 @@ def reinstate(filing: Filing, voucher: VoucherKeys, versions: list[Version]) -> 
     amendments.amend(withdrawal, filing, Snapshot.loads(standing.content), reasons.REINSTATED, None)
     affected = rechecks.of([*copies, *(later.pk for later in originals.later_than(voucher))])
     return affected + rechecks.after_losing(voucher, with_its_seller=True)
+
+
+def _remove_added_supplier(forged: VoucherKeys) -> None:
+    removed, _by_model = Supplier.objects.filter(added_from=forged.pk).delete()
+    Policy.objects.filter(collection=forged.collection_id).update(supplier_count=F("supplier_count") - removed)
 
 
 def _distrust_account(forged: VoucherKeys) -> list[Recheck]:

@@ -104,7 +104,7 @@ class Voucher:
         """Return the reasons for review that no waiver lifts, only one of `booking.rules.actions`."""
         if self._is_as_handed_over:
             return []
-        found = {
+        found: dict[str, object] = {
             reasons.DUPLICATE: self.twins,
             reasons.UNLISTED_IBAN if self.policy.supplier_count else reasons.NEW_IBAN: self.doubts_iban,
             reasons.CORRECTS if self.pairing and self.pairing.is_correction else reasons.INCLUDES: self.pairing,
@@ -119,7 +119,7 @@ class Voucher:
         if self._is_as_handed_over:
             return []
         policy = self.policy
-        found = {
+        found: dict[str, object] = {
             reasons.OTHER_BUYER: payees.is_for_another(policy, self.text("buyer_name"), self.text("buyer_vat_id")),
             reasons.LARGE: policy.review_above is not None and (self.keys.amount or 0) > policy.review_above,
             reasons.UNWANTED: policy.schemas
@@ -143,8 +143,6 @@ class Voucher:
         if self.disputes and user:
             self.keep_reading(user, is_echo=True)
         return [reasons.DISPUTED] if self.disputes and not user else []
-
-    holds, problems, remarks = binding_reasons, waivable_reasons, advisory_reasons
 
     def keep_reading(self, user: User, *, is_echo: bool = False) -> None:
         """Turn down the disputed new reading. An echo comes with another act, so it is no review of its own."""

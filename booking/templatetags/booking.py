@@ -7,12 +7,15 @@ from typing import Any
 
 from babel import dates, numbers
 from django import template
-from django.utils.translation import gettext
+from django.utils.translation import gettext, gettext_lazy
 
 from booking import keys
+from booking.coding import current
+from booking.coding.actions import can_add_supplier
 from booking.models import Item
 from booking.rules import actions
 from booking.rules.vouchers import Voucher
+from booking.views.coding import TAX_LABELS
 from booking.views.holds import twins_in_use
 from documents.models import Filing
 from extraction.models import Record
@@ -21,6 +24,11 @@ from review.notation import Notation
 from review.sentences import label
 
 register = template.Library()
+SOURCES = {
+    "person": gettext_lazy("coded by a person"),
+    "learned": gettext_lazy("coded like earlier vouchers"),
+    "supplier_list": gettext_lazy("coded from the supplier list"),
+}
 
 
 @register.inclusion_tag("booking/notices.html", takes_context=True)
@@ -42,7 +50,19 @@ def booking_notices(context: template.RequestContext, filing: Filing, record: Re
         "handovers": [item.handover for item in items] if voucher.latest else [],
         "voucher_id": keys.voucher_id(filing.document_id),
         "may": context["may"],
-    }
+    } | _coding_context(voucher)
+
+
+def _coding_context(voucher: Voucher) -> dict[str, Any]:
+    filing = voucher.filing
+    if not voucher.policy.chart or not (coding := current.Coder(voucher.policy).code([filing.pk]).get(filing.pk)):
+        return {}
+    return {"coding": coding, "source": SOURCES.get(coding.source), "can_add_supplier": can_add_supplier(voucher)}
+
+
+@register.filter
+def tax_label(tax: str) -> str:
+    return str(TAX_LABELS[tax])
 
 
 def _deducted(voucher: Voucher) -> Decimal | None:

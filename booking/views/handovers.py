@@ -1,5 +1,6 @@
 """Makes, lists and downloads hand-overs."""
 
+from collections.abc import Iterable
 from typing import Any
 
 from django import forms
@@ -13,12 +14,13 @@ from django.views.decorators.http import require_POST
 from pydantic import ValidationError
 
 from booking.handovers import making, plans
-from booking.handovers.package import Package, Unpackable
+from booking.handovers.package import Package, Unpackable, notes_on
 from booking.handovers.statement import HandoverStatement
 from booking.models import Handover
 from booking.rules.actions import Refused
 from documents.models import Collection, Filing
 from documents.roles import Action
+from extraction.records import results
 from review import listing
 from review.access import needs, user_of
 
@@ -69,6 +71,7 @@ def create(request: HttpRequest) -> HttpResponse:
 def handover(request: HttpRequest, pk: int) -> HttpResponse:
     statement = HandoverStatement(_handover_or_404(request, pk))
     context = {"statement": statement, "handover": statement.handover, "most": MOST_SHOWN}
+    context["notes"] = notes_on(statement)
     return render(request, "booking/handover.html", context)
 
 
@@ -78,8 +81,11 @@ def package(request: HttpRequest, pk: int) -> HttpResponseBase:
     try:
         wanted = Package.model_validate({"format": kind, "dialect": dialect or "plain"})
         return wanted.response(_handover_or_404(request, pk))
-    except (ValidationError, Unpackable):
+    except ValidationError:
         raise Http404 from None
+    except Unpackable as error:
+        messages.error(request, str(error))
+        return redirect("booking:handover", pk)
 
 
 def _handover_or_404(request: HttpRequest, pk: int) -> Handover:
@@ -93,4 +99,15 @@ def _waiting_in(collection: Collection, further: str | None) -> dict[str, Any]:
         plan.destination: plan for plan in (plans.HandoverPlan(collection, name) for name in [*names, further] if name)
     }
     in_review = collection.filings.filter(status=Filing.Status.REVIEW).count()
-    return {"name": collection.name, "plans": planned.values(), "in_review": in_review}
+    return {"name": collection.name, "plans": planned.values(), "in_review": in_review} | _barred(planned.values())
+
+
+def _barred(planned: Iterable[plans.HandoverPlan]) -> dict[str, Any]:
+    """Return the accepted vouchers that must wait, each with its reasons and whether its coding is among them."""
+    reasons, uncoded = {}, set()
+    for plan in planned:
+        reasons |= plan.barred
+        uncoded |= {pk for pk, coding in plan.codings.items() if coding.reason}
+    headings = results.headings(sorted(reasons)[:MOST_SHOWN])
+    barred = [(pk, heading["file"], reasons[pk], pk in uncoded) for pk, heading in headings.items()]
+    return {"barred": barred, "barred_count": len(reasons)}

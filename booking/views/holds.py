@@ -53,7 +53,7 @@ def deciding(page: Page) -> View:
 
 def _tell_of_doubted_values(request: HttpRequest, filing: Filing) -> None:
     """Name the values that stay empty in the rows of the documents that this ruling has left accepted."""
-    named = [pk for name in ("twin", "later", "earlier") for pk in request.POST.getlist(name) if _is_id(pk)]
+    named = [int(pk) for name in ("twin", "later", "earlier") for pk in request.POST.getlist(name) if _is_id(pk)]
     in_view = Filing.objects.visible_to(request.user).filter(pk__in=[filing.pk, *named], status=Filing.Status.ACCEPTED)
     for record in Record.objects.filter(filing__in=in_view, is_current=True).select_related("filing"):
         doubted = record.current_values.filter(accepted=False).exclude(value=None).values_list("field", flat=True)
@@ -100,7 +100,7 @@ def duplicate(request: HttpRequest, voucher: Voucher) -> HttpResponse | None:
 @deciding
 def iban(request: HttpRequest, voucher: Voucher) -> HttpResponse | None:
     if request.method == "POST":
-        actions.confirm_iban(voucher.filing, request.POST.get("iban", ""), _note(request), user=user_of(request))
+        actions.confirm_iban(voucher.filing, request.POST.get("iban", ""), note_in(request), user=user_of(request))
         return None
     if not voucher.doubts_iban or not voucher.rules:
         return None
@@ -160,9 +160,9 @@ def amendment(request: HttpRequest, voucher: Voucher) -> HttpResponse | None:
     if request.method == "POST":
         match request.POST.get("do"):
             case "amend":
-                actions.amend(filing, _note(request), seen=seen, user=user)
+                actions.amend(filing, note_in(request), seen=seen, user=user)
             case "take":
-                actions.take_new_reading(filing, _note(request), seen=seen, user=user)
+                actions.take_new_reading(filing, note_in(request), seen=seen, user=user)
             case "keep":
                 actions.keep_old_reading(filing, seen=seen, user=user)
         return None
@@ -200,5 +200,5 @@ def _side(voucher: Voucher, notation: Notation, also: tuple[str, ...] = ()) -> d
     }
 
 
-def _note(request: HttpRequest) -> str:
+def note_in(request: HttpRequest) -> str:
     return storable(request.POST.get("note", ""))[:LONGEST_NOTE]

@@ -1,24 +1,29 @@
-"""A collection's own names and VAT ids, its limit, its document types and its supplier list."""
+"""The page for a collection's booking settings and its lists of master data."""
 
+import datetime
 from typing import Any
 
 from django import forms
 from django.conf import settings
 from django.contrib import messages
-from django.core.exceptions import ValidationError
+from django.core.validators import MaxValueValidator
 from django.db import transaction
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.utils.dates import MONTHS
 from django.utils.translation import gettext_lazy as _
 
 from booking import keys
-from booking.master_data import policies, supplier_list
+from booking.master_data import lists, policies
+from booking.master_data.table_files import ListError
 from booking.models import Policy
-from booking.rules import rechecks, vouchers
 from documents.models import Collection
 from documents.roles import Action
 from review.access import needs
 from review.sentences import label
+
+_OF_RULES = ["own_names", "own_vat_ids", "own_ibans", "review_above", "schemas"]
+_OF_CODING = ["chart", "consultant_number", "client_number", "account_length", "fiscal_year_start", "closed_until"]
 
 
 class Lines(forms.CharField):
@@ -60,18 +65,56 @@ class PolicyForm(forms.ModelForm):
     )
     forget_suppliers = forms.BooleanField(label=_("Remove the supplier list"), required=False)
 
+    own_ibans = Lines(label=_("Our IBANs"), required=False, help_text=_("One on each line."))
+    chart = forms.ChoiceField(
+        label=_("Code vouchers by the chart"),
+        required=False,
+        choices=[("", _("none")), *Policy.Chart.choices],
+        help_text=_("With a chart, a voucher is handed over only once it has its creditor, account and tax key."),
+    )
+    account_length = forms.TypedChoiceField(
+        label=_("Digits of an account"), required=False, coerce=int, choices=[(n, n) for n in range(4, 9)]
+    )
+    fiscal_year_start = forms.TypedChoiceField(
+        label=_("The fiscal year begins in"), required=False, coerce=int, choices=MONTHS.items()
+    )
+    closed_until = forms.DateField(
+        label=_("The books are closed up to and including"),
+        required=False,
+        widget=forms.DateInput({"type": "date"}, "%Y-%m-%d"),
+        validators=[MaxValueValidator(datetime.date(2099, 12, 31))],
+        help_text=_("An earlier voucher is booked on the day after."),
+    )
+    accounts = forms.FileField(
+        label=_("Chart of accounts"), required=False, help_text=_("With the columns account and name.")
+    )
+    cost_centres = forms.FileField(
+        label=_("Cost centres"), required=False, help_text=_("With the columns cost centre and name.")
+    )
+    exchange_rates = forms.FileField(
+        label=_("Exchange rates"),
+        required=False,
+        help_text=_("With the columns currency, date and rate, in units for one euro."),
+    )
+
     class Meta:
         model = Policy
-        fields = ["own_names", "own_vat_ids", "review_above", "schemas"]
+        fields = [*_OF_RULES, *_OF_CODING]
+        labels = {"consultant_number": _("DATEV consultant number"), "client_number": _("DATEV client number")}
+
+    field_order = [*_OF_RULES, "suppliers", "forget_suppliers", *_OF_CODING]
 
     def clean_own_vat_ids(self) -> list[str]:
         return list(filter(None, map(keys.of_code, self.cleaned_data["own_vat_ids"])))
 
-    def clean_suppliers(self) -> dict[str, supplier_list.Listed]:
-        try:
-            return supplier_list.read(file) if (file := self.cleaned_data["suppliers"]) else {}
-        except supplier_list.ListError as error:
-            raise ValidationError(str(error)) from None
+    def clean_own_ibans(self) -> list[str]:
+        return list(filter(None, map(keys.of_code, self.cleaned_data["own_ibans"])))
+
+    def clean_account_length(self) -> int:
+        return self.cleaned_data["account_length"] or self.instance.account_length
+
+    def clean_fiscal_year_start(self) -> int:
+        return self.cleaned_data["fiscal_year_start"] or self.instance.fiscal_year_start
 
 
 @needs(Action.OPERATE)
@@ -81,12 +124,25 @@ def edit(request: HttpRequest, name: str) -> HttpResponse:
     form = PolicyForm(request.POST or None, request.FILES or None, instance=policy, label_suffix="")
     if not policy.supplier_count:
         del form.fields["forget_suppliers"]
-    if form.is_valid():
-        with transaction.atomic():
-            form.save()
-            vouchers.decide_again(rechecks.after_settings_change(collection.pk))
-            if form.cleaned_data["suppliers"] or form.cleaned_data.get("forget_suppliers"):
-                policies.replace_suppliers(collection, form.cleaned_data["suppliers"])
-        messages.success(request, _("Saved. It applies to every document that is decided from now on."))
+    if form.is_valid() and (summaries := _saved(form, collection)):
+        messages.success(request, " ".join(summaries))
         return redirect(request.path)
     return render(request, "booking/settings.html", {"collection": collection, "form": form, "policy": policy})
+
+
+@transaction.atomic
+def _saved(form: PolicyForm, collection: Collection) -> list[str]:
+    """Save the settings and load the files, and say what was done. One faulty file leaves everything as it was."""
+    summaries = [str(_("Saved. It applies to every document that is decided from now on."))]
+    policies.change(collection, {name: form.cleaned_data[name] for name in form.Meta.fields})
+    if form.cleaned_data.get("forget_suppliers"):
+        policies.replace_suppliers(collection, {})
+    for name, load in lists.LOADERS.items():
+        try:
+            summaries += [load(collection, file).summary] if (file := form.cleaned_data[name]) else []
+        except ListError as error:
+            form.add_error(name, str(error))
+    if form.errors:
+        transaction.set_rollback(True)
+        return []
+    return summaries

@@ -46,7 +46,7 @@ def test_rows_and_originals_are_the_same_after_an_amendment(inbox, clerk):
 
 
 def test_the_datev_package_keeps_to_the_published_schema(inbox):
-    if not (schema := ROOT.parent / "shared/datev/Document_v050.xsd").is_file():
+    if not (schema := ROOT.parent / "shared/datev/Document_v060.xsd").is_file():
         pytest.skip("../shared/datev is not beside this checkout")
     (
         another(inbox, seller_name="A <&> \x07 B" * 40),

@@ -1,5 +1,6 @@
 import os
 from argparse import ArgumentParser
+from collections import Counter
 from itertools import count
 from pathlib import Path
 from typing import Any, get_args
@@ -8,13 +9,14 @@ from django.core.management import CommandError
 from django.core.validators import slug_re
 
 from booking.handovers import making, plans
-from booking.handovers.package import Package, Unpackable
+from booking.handovers.package import Package, Unpackable, notes_on, policy_for_extf
 from booking.handovers.statement import HandoverStatement
-from booking.models import Handover
+from booking.models import Handover, Omission
 from booking.rules.actions import Refused
 from documents.management.arguments import collection_named
 from documents.models import Collection
 from documents.models.filings import INBOX
+from documents.status import Status
 from exports import delimited
 from exports.management.commands.export import write_whole
 from runtime import commands
@@ -41,6 +43,8 @@ class Command(commands.Command):
         if options["list"]:
             self._list(collection, destination)
             return
+        if options["format"] == "extf":
+            _check_extf(collection)
         _make_folder(options["folder"])
         if options["again"] is not None:
             if not (earlier := collection.handovers.filter(destination=destination, number=options["again"]).first()):
@@ -50,6 +54,7 @@ class Command(commands.Command):
             self._write(made, Package.model_validate(options), options["folder"])
         else:
             self._say("There is nothing new to hand over.")
+            self._tell_of_barred(plans.HandoverPlan(collection, destination).omissions)
 
     def _write(self, handover: Handover, package: Package, folder: Path) -> None:
         statement, file = HandoverStatement(handover), _unused(folder / package.file_name(handover))
@@ -62,9 +67,12 @@ class Command(commands.Command):
         for total in statement.totals:
             self._say(f"Total: {total['total_with_amendments']:f} {total['currency'] or '(no currency)'}")
         if statement.left_out:
-            unsettled = len(statement.left_out) - statement.without_schema
+            unsettled = sum(each.status not in (Status.ACCEPTED, Omission.BARRED) for each in statement.omissions)
             self._say(f"Left out, as still being read, in review, failed or refused: {unsettled}.")
             self._say(f"Left out, as of no known type: {statement.without_schema}.")
+        self._tell_of_barred(statement.omissions)
+        for note in notes_on(statement) if package.format in ("datev", "extf") else []:
+            self._say(note)
         if statement.erased or statement.withheld:
             self._say(f"Missing, as erased or lost in a restore: {statement.erased}. Withheld: {statement.withheld}.")
         if statement.amending and package.format == "datev":
@@ -75,9 +83,22 @@ class Command(commands.Command):
             self.stdout.write(f"{made.number}\t{made.created_at:%Y-%m-%d}\t{made.size}")
         plan = plans.HandoverPlan(collection, destination)
         self._say(f"Waiting: {len(plan.new) + plan.postponed} new vouchers, {len(plan.amendments)} amendments.")
+        self._tell_of_barred(plan.omissions)
+
+    def _tell_of_barred(self, omissions: list[Omission]) -> None:
+        for reason, number in Counter(each.reason for each in omissions if each.status == Omission.BARRED).items():
+            self._say(f"Left out, because {reason}: {number}.")
 
     def _say(self, text: str) -> None:
         self.stderr.write(text, style_func=str)
+
+
+def _check_extf(collection: Collection) -> None:
+    """Fail before anything is frozen, since vouchers that leave without a chart get no bookings."""
+    try:
+        policy_for_extf(collection.pk)
+    except Unpackable as error:
+        raise CommandError(f"{error} Nothing was handed over.") from None
 
 
 def _hand_over(collection: Collection, destination: str) -> Handover | None:

@@ -19,6 +19,7 @@ from booking.handovers.package import Package, Unpackable
 from booking.handovers.statement import HandoverStatement, heading_of
 from booking.models import Handover
 from booking.rules import actions
+from booking.snapshots import plain
 from documents.appliances.results import Text
 from documents.models import Collection
 from documents.models.filings import INBOX
@@ -62,6 +63,11 @@ class Item(BaseModel):
     amendment: dict[str, Any] | None = Field(description="Null in a voucher that is new to the destination")
 
 
+class Journal(BaseModel):
+    items: list[dict[str, Any]] = Field(description="As in the SQL view `journal`")
+    unbooked: list[str] = Field(description="The ids of its vouchers that it has no bookings for")
+
+
 class Whole(Heading):
     erased_since: int = Field(description="Items missing from its rows and totals: erased, or lost in a restore")
     withheld: int = Field(description="Restricted items, which are missing from its rows but count in its totals")
@@ -95,6 +101,15 @@ def list_handovers(request: HttpRequest, paging: Query[Paging]) -> JsonResponse:
 def handover(request: HttpRequest, id: Id) -> JsonResponse:
     """Its rows, amendments and totals, the same every time."""
     return JsonResponse(HandoverStatement(_handover(request, id)).as_json())
+
+
+@router.get("/handovers/{id}/journal", auth=READ, tags=TAGS, response=answers({200: Journal}, 404))
+def journal(request: HttpRequest, id: Id) -> JsonResponse:
+    """Its bookings. There are none unless the collection had a chart of accounts."""
+    statement = HandoverStatement(_handover(request, id))
+    return JsonResponse(
+        {"items": plain(statement.journal), "unbooked": [line.voucher_id for line in statement.unbooked]}
+    )
 
 
 @router.get(
