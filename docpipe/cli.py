@@ -75,10 +75,12 @@ def _run(arguments: list[str]) -> None:
     with ExitStack() as stack:
         if command in get_commands().keys() - NEEDS_NO_DATABASE and not {"-h", "--help"} & set(arguments[1:2]):
             if command in READS_DOCUMENTS:
-                schema_check.require_sound()
+                schema_check.require_sound_folders()
             if command == "process":
                 _load_models_for(arguments[1:], stack)
             stack.enter_context(database.opened(command))
+            if command in READS_DOCUMENTS:
+                schema_check.require_known_names()
         execute_from_command_line(["docpipe", *arguments])
         sys.stdout.flush()  # Here, where a closed pipe is handled.
 

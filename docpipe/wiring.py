@@ -13,6 +13,7 @@ import booking.rules.amendments
 import booking.rules.columns
 import booking.rules.vouchers
 import documents.extension_points
+import documents.schema_names
 import extraction.extension_points
 import operations.extension_points
 import privacy.extension_points
@@ -21,7 +22,7 @@ from api import webhooks
 from documents import access_log, housekeeping
 from documents.pipeline import inspection, shredding, transcribe, unpack
 from documents.roles import Action
-from extraction import compare, extract
+from extraction import compare, extract, schemas
 from privacy import erasure, obstacles, restrictions, retention
 from review import outcomes
 from review.extension_points import MenuLink
@@ -59,6 +60,7 @@ def _connect_documents() -> None:
         webhook=webhooks.deliver,
     )
     points.event_listeners.fill(outcomes.note, index.on_event, webhooks.on_event, booking.rules.vouchers.on_event)
+    documents.schema_names.sources.fill(schemas.names)
     points.new_text_listeners.fill(index.on_new_text)
     points.unpacked_listeners.fill(restrictions.restrict_if_it_holds_restricted, erasure.drop_if_it_holds_erased)
     points.erasure_obstacles.fill(obstacles.obstacle_to)
