@@ -6,6 +6,8 @@ from django.conf import settings
 from django.utils.translation import gettext_noop
 
 import api.recipients
+import booking.coding.details
+import booking.handovers.journal
 import booking.handovers.ledger
 import booking.master_data.evidence
 import booking.master_data.personal_data
@@ -37,6 +39,8 @@ def connect() -> None:
     extraction.extension_points.frozen_records.fill(booking.rules.vouchers.keeps_its_record)
     extraction.extension_points.master_data.fill(booking.master_data.evidence.known_parties)
     extraction.extension_points.view_columns.fill(booking.rules.columns)
+    extraction.extension_points.further_views.fill(booking.handovers.journal.VIEW)
+    extraction.extension_points.result_details.fill(booking.coding.details.of_filings)
     review.extension_points.filing_panels.fill("booking/panel.html")
     review.extension_points.document_buttons.fill("privacy/button.html")
     review.extension_points.menu_links.fill(

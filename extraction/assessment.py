@@ -1,8 +1,8 @@
 """Pass 2 for one document, apart from the database: ask the extractors, check the pixels, judge."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 from django.conf import settings
 
@@ -30,7 +30,6 @@ from extraction.reasons import (
     PAGE_UNREADABLE_BECAUSE,
     UNSURE_OF_SCHEMA,
 )
-from extraction.tuning.models import Tuning
 from prompts.catalog import Schema
 
 BUILT_IN = "builtin"
@@ -42,6 +41,13 @@ SPOTS_PER_REQUEST = 200  # So that no table is too long for the proofreader's ti
 
 def may_be_einvoice(media_type: str, *, has_attachments: bool) -> bool:
     return has_attachments or media_type == media.XML
+
+
+class Tuned(Protocol):
+    """What a collection has fitted for itself: a factor on the tolerances, and the weights of memory."""
+
+    leeway: float
+    memory_weights: dict[str, float]
 
 
 class FirstOpinion(NamedTuple):
@@ -70,7 +76,7 @@ class Assessment:
     pages_file: Path
     may_hold_xml: bool
     dossier: Dossier
-    tuning: Tuning = field(default_factory=Tuning)
+    tuning: Tuned | None = None
 
     def first_opinion(self) -> FirstOpinion:
         """Return the values of the e-invoice's XML if there is one, else the built-in extractor's answer."""
@@ -133,6 +139,7 @@ class Assessment:
         if schema := schemas.named(extraction.schema_name):
             extraction = doubt_stray_sign(schema, extraction, self.dossier.pages, self._read_spots)
             spot_readings, tolerances = self._proofread(schema, extraction), settings.TOLERATED_ERROR
+            leeway, memory_weights = (self.tuning.leeway, self.tuning.memory_weights) if self.tuning else (1, {})
             pages = self.dossier.pages
             values = judge(
                 schema,
@@ -141,8 +148,8 @@ class Assessment:
                 proofs=spot_readings,
                 second_opinion=opinion,
                 tolerances=tolerances,
-                weights={**stored_weights(model_folder(settings.HOME)), **self.tuning.memory_weights},
-                leeway=self.tuning.leeway,
+                weights={**stored_weights(model_folder(settings.HOME)), **memory_weights},
+                leeway=leeway,
             ).values
         return Conclusion(extractor, extraction, values, list(dict.fromkeys(problems)))
 
