@@ -14,6 +14,7 @@ MODEL_FOLDER = Path(__file__).parent / "builtin" / "model"
 TRAINED_FOLDER = "model"  # In the home.
 CALIBRATION_FILE = "calibration.json"
 CERTAIN = 0.9995  # No evidence makes a reading surer than this.
+PAYMENT_CODE_ODDS = 20.0  # Assumed, since no labelled document has a code.
 MISREAD = 0.4  # The chance that a character is wrong, as a share of the OCR's doubt about it.
 
 Weights = Mapping[str, float]
@@ -21,7 +22,13 @@ Weights = Mapping[str, float]
 # No labelled answers of a language model exist to fit these on, so they are cautious assumptions.
 LLM_LOCATED = 0.8
 LLM_ABSENT = 0.7
-LLM_ODDS = {"check_passed": 12.0, "check_digits": 8.0, "labelled": 8.0, "agreed": 6.0}
+LLM_ODDS = {
+    "check_passed": 12.0,
+    "check_digits": 8.0,
+    "labelled": 8.0,
+    "agreed": 6.0,
+    "payment_code": PAYMENT_CODE_ODDS,
+}
 FAMILIES = {
     Kind.AMOUNT: "number",
     Kind.NUMBER: "number",
@@ -59,7 +66,7 @@ def logistic(score: float) -> float:
 
 
 def terms_of(kind: Kind, absent: bool, signals: Mapping[str, float]) -> dict[str, float]:
-    """What the calibration weighs for a value of the built-in ranker."""
+    """Return the terms that the calibration weighs for a value of the built-in ranker."""
     family = "absent" if absent else FAMILIES[kind]
     return {
         "bias": 1.0,
@@ -74,6 +81,9 @@ def terms_of(kind: Kind, absent: bool, signals: Mapping[str, float]) -> dict[str
         "check_passed": signals.get("check_passed", 0.0),
         "check_digits": signals.get("check_digits", 0.0),
         "repeated": signals.get("repeated", 0.0),
+        "rates_agree": signals.get("rates_agree", 0.0),
+        "rows_agree.absent" if absent else "rows_agree": signals.get("rows_agree", 0.0),
+        "legal_form": signals.get("legal_form", 0.0),
     }
 
 
@@ -85,6 +95,7 @@ def probability(kind: Kind, absent: bool, signals: Mapping[str, float], weights:
     if "ranker" in signals:
         weights = weights or stored_weights()
         score = sum(weights.get(name, 0) * term for name, term in terms_of(kind, absent, signals).items())
+        score += math.log(PAYMENT_CODE_ODDS) * signals.get("payment_code", 0.0)
         score += memory_evidence.log_odds(score, signals, weights)
         return min(logistic(score), 1.0 if kind in LOOSE_KINDS else _legible(signals))
     by_rule = min(signals.get("probability", 0.5), CERTAIN)
@@ -103,5 +114,5 @@ def _of_language_model(absent: bool, signals: Mapping[str, float]) -> float:
 
 def _legible(signals: Mapping[str, float]) -> float:
     """Being sure of the place does not make a smudged digit right. Only a second print of it or a check does."""
-    witnessed = any(signals.get(name) for name in ("repeated", "check_passed", "check_digits"))
+    witnessed = any(signals.get(name) for name in ("repeated", "check_passed", "check_digits", "payment_code"))
     return 1.0 if witnessed or memory_evidence.is_witnessed(signals) else 1 - MISREAD * (1 - signals.get("ocr", 1.0))

@@ -11,7 +11,17 @@ import numpy as np
 import pymupdf
 from pymupdf import mupdf
 
-from documents.appliances import geometry, ink, layout, limits, mupdf_messages, reasons, stamps, text_layer
+from documents.appliances import (
+    geometry,
+    ink,
+    layout,
+    limits,
+    mupdf_messages,
+    payment_codes,
+    reasons,
+    stamps,
+    text_layer,
+)
 from documents.appliances.containers import embedded
 from documents.appliances.protocol import Failure
 from documents.appliances.results import InspectedPage, Mark, PageReading, Word, storable
@@ -129,12 +139,15 @@ class PdfPage:
         matrix, pixels = geometry.window(self.size, rotation, (0, 0, 1, 1), scale)
         placed = matrix @ np.vstack([geometry.turn(unrotated, -self._page.rotation)[0], (0, 0, 1)])
         shown, background = self.draw(matrix, pixels), self.draw(matrix, pixels, text=False)
+        codes = payment_codes.on_drawn_page(self, rotation, background)
+        shown, background = (payment_codes.erased(picture, codes) for picture in (shown, background))
         reading = text_layer.read(spans, placed, shown, background)
         if reading and self._large_images and ink.holds_writing(np.ascontiguousarray(background.T)):
             return None  # A sideways scan, with a line of real text stamped on it.
         if reading:
             width, height = geometry.turn(self.size, rotation)[1]
             reading.rotation, reading.aspect = rotation, round(width / height, 5)
+            reading.marks += codes
             reading.marks = [*reading.marks, *self._notes(reading.words, placed, pixels)]
         return reading
 

@@ -6,7 +6,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from documents.appliances import cents, geometry, ink, markdown, media, reasons, rendering, stamps, strokes
+from documents.appliances import (
+    cents,
+    geometry,
+    ink,
+    markdown,
+    media,
+    payment_codes,
+    reasons,
+    rendering,
+    stamps,
+    strokes,
+)
 from documents.appliances.ocr import accents, lines, overlays, pen, raised, upright, words
 from documents.appliances.ocr.detection import Detector
 from documents.appliances.ocr.networks import Networks
@@ -60,6 +71,7 @@ class Rapid:
             corners = geometry.moved(strip.corners(), matrix)
             (box,) = geometry.fractions(np.r_[corners.min(axis=0), corners.max(axis=0)][None], canvas)
             marks.append(Mark("picture", box, "\n".join(text_lines)))
+        marks += payment_codes.in_picture(found.page, matrix, canvas)
         readable = words.share_read([(each.line, each.pieces) for each in split]) >= _READABLE
         return PageReading(
             status="ok" if readable else "unreadable",

@@ -5,8 +5,11 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from documents.appliances.results import PageReading, SpotReading, Word
-from extraction import doubts
+from extraction import doubts, memory_evidence
+from extraction.acceptance.arithmetic_proof import signals_of_totals
 from extraction.acceptance.explanation import unexplained
+from extraction.acceptance.marks.payment_codes import REASONS as CODE_REASONS
+from extraction.acceptance.marks.payment_codes import agreement_with_codes
 from extraction.acceptance.pixel_check import (
     MUST_BE_SEEN,
     is_generated,
@@ -15,7 +18,7 @@ from extraction.acceptance.pixel_check import (
     proven_by_totals,
     spots_to_proofread,
 )
-from extraction.builtin.lexicon import LABEL, field_lexicon, tokens_of
+from extraction.builtin.lexicon import LABEL, field_lexicon, has_legal_form, tokens_of
 from extraction.calibration import Weights, probability
 from extraction.checks import failed_checks, run_checks
 from extraction.findings import Extraction, Finding, JudgedValue, Place, Verdict
@@ -62,6 +65,8 @@ def judge(
         opinions={f.place: f for f in second_opinion.findings} if second_opinion and comparable else {},
         failed={name: check.message for check, holds in outcomes if not holds for name in check.fields},
         passed={name for check, holds in outcomes if holds and len(check.fields) > 1 for name in check.fields},
+        of_totals=signals_of_totals(schema, extraction.findings),
+        agrees_with_code=agreement_with_codes(extraction.findings, pages),
         incomplete=any(page.status == "unreadable" for page in pages),
         tolerances={**FIELD_TOLERANCES, **(tolerances or {})},
         weights=weights,
@@ -82,6 +87,8 @@ class _Judging:
     opinions: dict[Place, Finding]
     failed: dict[str, str]
     passed: set[str]
+    of_totals: dict[str, dict[str, float]]
+    agrees_with_code: dict[str, bool]
     incomplete: bool
     tolerances: Mapping[str, float]
     weights: Weights | None
@@ -109,7 +116,10 @@ class _Judging:
         signals = finding.signals | self._evidence(kind, finding)
         confidence = probability(kind, finding.value is None, signals, self.weights)
         doubt = finding.doubt or self._objection(kind, finding) or self._dissent(kind, finding)
-        doubt = doubt or self.unexplained.get(finding.field, "")
+        unexplained = self.unexplained.get(finding.field, "")
+        doubt = doubt or ("" if memory_evidence.was_overruled_before(unexplained, signals) else unexplained)
+        if not doubt and self.agrees_with_code.get(finding.field) is False:
+            doubt = CODE_REASONS[finding.field]
         if doubt and doubt != doubts.NOT_PROOFREAD:
             confidence = min(confidence, DOUBTED)
         is_fixed = finding.field in self.tolerances
@@ -128,11 +138,15 @@ class _Judging:
 
     def _evidence(self, kind: Kind, finding: Finding) -> dict[str, float]:
         """What speaks for the value, beside its extractor's word."""
-        signals: dict[str, float] = {}
+        signals = dict(self.of_totals.get(finding.field, {}))
+        if self.agrees_with_code.get(finding.field):
+            signals["payment_code"] = 1
         if finding.field in self.passed and kind is Kind.AMOUNT and finding.row is None:
             signals["check_passed"] = 1
         if finding.value and check_digits_hold(kind, finding.value):
             signals["check_digits"] = 1
+        if kind is Kind.NAME and has_legal_form(finding.value or ""):
+            signals["legal_form"] = 1
         if not finding.signals.get("llm"):
             return signals
         opinion = self.opinions.get(finding.place)

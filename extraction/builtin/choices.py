@@ -14,15 +14,19 @@ from prompts.fields import Kind
 # Log-odds against "the document does not say".
 MENTIONED, STANDS_ALONE, TALL, LABELLED, OPENS_CELL = 2.0, 3.0, 3.0, 3.0, 1.5
 CLEAR = 5.0
+UNRIVALLED = 1.5  # For the only choice that is mentioned, in a field that holds nothing up.
 NONE_MENTIONED = 0.95
-IMPLIED = 0.8
+IMPLIED, SURE_ENOUGH = 0.97, 0.8  # The chance of an implied choice, once what implies it has this much.
 _NEGATIONS = frozenset(
     {"not", "no", "nicht", "kein", "keine", "non", "pas", "niet", "geen", "be", "if", "when", "once", "until", "tot"}
 )
 
 
 def choice_options(document: DocumentText, spec: FieldSpec) -> list[Option]:
-    """The schema lists the ordinary choice first. A credit note says "invoice" too, and not the other way round."""
+    """Return the mentioned choices with their odds.
+
+    The schema lists the ordinary choice first. A credit note says "invoice" too, and not the other way round.
+    """
     lexicon = choice_lexicon(document.schema, spec.name)
     best: dict[str, tuple[float, Candidate]] = {}
     for cell in document.cells:
@@ -32,7 +36,7 @@ def choice_options(document: DocumentText, spec: FieldSpec) -> list[Option]:
                 if score > best.get(choice, (0,))[0]:
                     best[choice] = score, Candidate(choice, [TextSlice(cell, hit.start, hit.end)])
     if not best:
-        return [Option(None, NONE_MENTIONED if not spec.blocking else 0.5)]
+        return [Option(None, NONE_MENTIONED if not spec.blocking else 0.5, by_rule=True)]
     scores = {choice: score for choice, (score, _) in best.items()}
     ordinary = spec.choices[0]
     special = max((score for choice, score in scores.items() if choice != ordinary), default=0)
@@ -42,13 +46,15 @@ def choice_options(document: DocumentText, spec: FieldSpec) -> list[Option]:
     for choice, vaguer in document.labels.fields[spec.name].narrows.items():
         if choice in scores and vaguer in scores:
             scores[choice], scores[vaguer] = max(scores[choice], scores[vaguer]), scores[vaguer] - CLEAR
+    if len(scores) == 1 and not spec.blocking:
+        scores = {choice: score + UNRIVALLED for choice, score in scores.items()}
     total = 1 + sum(map(math.exp, scores.values()))
-    options = [Option(best[choice][1], math.exp(score) / total) for choice, score in scores.items()]
+    options = [Option(best[choice][1], math.exp(score) / total, by_rule=True) for choice, score in scores.items()]
     return [*options, Option(None, 1 / total)]
 
 
 def implied(document: DocumentText, name: str, choices: Choices) -> list[Option]:
-    """The choice that another field's value amounts to: nothing left to pay outweighs any words about paying."""
+    """Return the options with the choice that another field implies. Nothing left to pay outweighs any words."""
     entry, options = document.labels.fields[name], choices[name]
     zeros = {
         other: choice
@@ -57,9 +63,9 @@ def implied(document: DocumentText, name: str, choices: Choices) -> list[Option]
     }
     for other, choice in (zeros or ({} if options[0].value else entry.presence_means)).items():
         if (source := choices[other][0]).candidate and choice != options[0].value:
-            probability = source.probability * (1 if zeros else IMPLIED)
+            probability = source.probability if zeros or source.probability < SURE_ENOUGH else IMPLIED
             rest = [Option(option.candidate, option.probability * (1 - probability)) for option in options]
-            return [Option(Candidate(choice, source.candidate.parts, derived=True), probability), *rest]
+            return [Option(Candidate(choice, source.candidate.parts, derived=True), probability, by_rule=True), *rest]
     return options
 
 

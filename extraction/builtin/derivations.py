@@ -16,7 +16,7 @@ from prompts.fields import Kind
 MAX_PARTS = 7
 LARGEST_PART = 0.25  # Of the document's largest amount.
 SUM_PRIOR = 0.5
-TERMS_SURE = 0.99
+TERMS_SURE, TERMS_UNCLEAR = 0.99, 0.6
 NO_DATE = 0.98  # Printed terms explain why a due date's label has no date beside it.
 
 
@@ -71,11 +71,9 @@ def counted_date(document: DocumentText, name: str, start: Option, absent: Optio
         return None
     days = max(terms)  # A shorter one is for a discount.
     value = datetime.date.fromisoformat(start.value) + datetime.timedelta(days)
-    probability = (
-        (TERMS_SURE if len(terms) == 1 or _has(terms[days].cell, name, AGAINST) else 0.6)
-        * start.probability
-        * max(absent.probability, NO_DATE)
-    )
+    cell = terms[days].cell
+    is_plain = (len(terms) == 1 or _has(cell, name, AGAINST)) and "other_start" not in cell.traits
+    probability = (TERMS_SURE if is_plain else TERMS_UNCLEAR) * start.probability * max(absent.probability, NO_DATE)
     candidate = Candidate(value.isoformat(), [terms[days]], derived=True)
     return [Option(candidate, probability, label=1), Option(None, 1 - probability)]
 
@@ -84,7 +82,9 @@ def _terms(document: DocumentText, name: str, cell: TextCell) -> Iterator[tuple[
     if not cell.has_digit:
         return
     lexicon = phrase_lexicon(document.schema, name, "terms")
-    labelled = (other for other in (cell, cell.before, cell.above) if other)
+    above = cell.above
+    is_continued = above and (above.text.endswith(":") or not cell.text[0].isupper() or _has(above, name, LABEL))
+    labelled = (other for other in (cell, cell.before, above if is_continued else None) if other)
     if not any(
         lexicon.find(other.tokens) or (other is not cell and _has(other, name, HINT, LABEL)) for other in labelled
     ):

@@ -9,9 +9,9 @@ from itertools import pairwise
 
 from documents.appliances.layout import Segment, union
 from documents.appliances.results import Box, PageReading, Word
-from extraction.builtin.lexicon import HINT, LABEL, Hit, common_words, field_lexicon, labels_of, tokens_of
+from extraction.builtin.lexicon import HINT, LABEL, NUMBER_WORDS, Hit, common_words, field_lexicon, labels_of, tokens_of
 from extraction.evidence import PageText
-from extraction.parsing import Conventions, Span, find_all, squash
+from extraction.parsing import Conventions, Span, find_all, fold, squash
 from extraction.parsing.signs import lines_with_signs
 from prompts.catalog import Schema
 from prompts.fields import Kind
@@ -20,6 +20,8 @@ FIRST_PAGES, LAST_PAGES = 3, 2  # Between these, only lines near a field's label
 MAX_CELL = 400  # Characters. No label or value is longer, and what is done per cell need not be linear.
 MAX_ROW = 40  # Cells.
 REACH = 5  # Lines that are searched for the cell above or below.
+LONGEST_LABEL = 5  # Words of a label that wraps.
+WRAP_GAP = 0.8  # In text heights, between its lines.
 WIDE_TYPE_SPACE = 1.85  # In character widths.
 MAY_BE_MISREAD, UNSURE = 0.98, 0.9  # Confidences of a word's weakest character.
 MANY_UNSURE = 0.12
@@ -189,6 +191,21 @@ class DocumentText:
                 cell.above = _facing(cell, reversed(rows[max(index - REACH, 0) : index]))
                 cell.below = _facing(cell, iter(rows[index + 1 : index + 1 + REACH]))
             self.rows.append(row)
+        for row in rows:
+            for cell in row:
+                self._join_wrapped_label(cell)
+
+    def _join_wrapped_label(self, upper: TextCell) -> None:
+        """Give a label that wraps, such as "Your" over "reference:", to both of its lines."""
+        lower = upper.below
+        if not lower or upper.has_digit or lower.has_digit or len(upper.tokens) + len(lower.tokens) > LONGEST_LABEL:
+            return
+        if not (upper.tokens and lower.tokens) or upper.text.endswith(":") or lower.gap_below(upper) > WRAP_GAP:
+            return
+        key = "".join(word for cell in (upper, lower) for _, _, word in cell.tokens)
+        if (levels := field_lexicon(self.schema).phrases.get(key)) and not (upper.after and lower.after):
+            for cell in (upper, lower):
+                cell.hits = [Hit(cell.tokens[0][0], cell.tokens[-1][1], levels)]
 
     def _may_hold_a_value(self, row: list[TextCell]) -> bool:
         least = HINT if sum(cell.letters for cell in row) < 30 and row[-1].has_digit else LABEL
@@ -204,6 +221,8 @@ class DocumentText:
         misread = any(word.confidence is not None and word.confidence < MAY_BE_MISREAD for word in segment.words)
         spelled = [(start, end, lexicon.respell(word)) for start, end, word in tokens] if misread else tokens
         hits, decimals = lexicon.find(spelled), self.conventions.decimals
+        if all(fold(text[hit.start : hit.end]) in NUMBER_WORDS for hit in hits):
+            hits = lexicon.find_inflected(spelled) or hits
         return TextCell(
             number, 0, segment.words, segment.box, page.aspect, text, hits, classes, tokens, decimals=decimals
         )

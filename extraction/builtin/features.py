@@ -3,7 +3,7 @@
 import datetime
 import math
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable
 
 from extraction.builtin.arithmetic import Features, arithmetic_features
@@ -103,6 +103,10 @@ def _dates(document: DocumentText, kind: Kind, candidates: list[Candidate]) -> l
                 or bool(re.match(r" ?(?:[-–—]|to|bis|au) ?\w+[./ ]\d", cell.text[end:])),
                 "row_has_cents": any("cents" in other.traits for other in document.rows[cell.row]),
                 "after_place": bool(re.fullmatch(r"[^\d,]{3,25}, ?(?:\w{2,3} )?", cell.text[:start])),
+                "percent_follows": "%" in cell.text[end : end + 16],
+                "percent_precedes": "%" in cell.text[max(start - 16, 0) : start],
+                "latest_in_cell": all(span.values[0] <= candidate.value for span in document.find(kind, cell)),
+                "dates_in_cell": min(len(document.find(kind, cell)), 3),
                 "written_like_first": _form(candidate) == _form(candidates[0]),
             }
             | {f"cell.{name}": level for hit in cell.hits for name, level in hit.levels.items()}
@@ -119,6 +123,9 @@ def _codes(document: DocumentText, kind: Kind, candidates: list[Candidate]) -> l
     counts = Counter(squash(candidate.value) for candidate in candidates)
     orders = {value: order for order, value in enumerate(counts)}
     banks = {span.values[0][:2] for cell in document.cells for span in document.find(Kind.IBAN, cell)}
+    extents = defaultdict(list)
+    for candidate in candidates:
+        extents[candidate.cell].append(candidate.parts[0][1:])
     described: list[Features] = []
     for candidate in candidates:
         cell, start, end = candidate.parts[0]
@@ -145,6 +152,11 @@ def _codes(document: DocumentText, kind: Kind, candidates: list[Candidate]) -> l
                 "has_year": bool(re.search(r"(?<!\d)20[0-3]\d", candidate.value)),
                 "leading_zeros": bool(re.search(r"(?<!\d)00", candidate.value)),
                 "ends_cell": end >= len(cell.text) - 1,
+                "is_fragment": any(a <= start and end <= b and b - a > end - start for a, b in extents[cell]),
+                "follows_label": any(
+                    not cell.text[hit.end : start].strip(" .:#°") for hit in cell.hits if hit.end <= start
+                ),
+                "is_titled": "heading" in cell.traits_between(0, start),
             }
             | flags("line.", cell.traits)
             | (flags("block.", block_traits(cell)) if kind is not Kind.IDENTIFIER else {})

@@ -3,9 +3,9 @@
 import itertools
 import re
 import tomllib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -20,7 +20,11 @@ from prompts.catalog import Schema, SchemaError, read_toml
 AGAINST, HINT, LABEL = -1, 1, 2
 OTHER = "~other"  # A label of something that is not a field. Classes of words and choices are named with a ~ too.
 NUMBER_WORDS = ("#", "n", "no", "nr", "nro", "num", "number", "nummer", "numero", "numer")
-TOKEN = re.compile(r"[^\W\d_]+|#|\d[\d.,]*+(?! ?%)")  # A number parts two words of a label, and a percentage does not.
+TOKEN = re.compile(
+    r"[^\W\d_]+|[#№]|\d[\d.,]*+(?! ?%)"
+)  # A number parts two words of a label, and a percentage does not.
+LONGEST_CAPTION, SHORTEST_STEM = 4, 5  # In words and in letters.
+_ENDING = re.compile(r"(?<=...)[aeiouyαεηιουωаеиоуъя]+[mnsσ]?$")
 
 Phrases = str | dict[str, str]  # Separated by commas, and grouped by language if the author likes.
 
@@ -67,12 +71,15 @@ class Lexicon:
     beginnings: set[str] = field(default_factory=set)
     words: set[str] = field(default_factory=set)
     by_end: dict[str, dict[str, None]] = field(default_factory=dict)  # One wrong letter leaves one end intact.
+    by_stems: dict[frozenset[str], dict[str, int]] = field(default_factory=dict)
 
     def add(self, phrases: Phrases, meaning: str, level: int) -> None:
         for words in expand(phrases):
             key = "".join(words)
             self.phrases.setdefault(key, {}).setdefault(meaning, level)
             self.words.update(words)
+            if level == LABEL:
+                self.by_stems.setdefault(_stems(words), {})[meaning] = HINT
             self.beginnings.update(key[:length] for length in range(1, len(key) + 1))
             for word in [word for word in words if len(word) > 4] + [key] * (len(key) > 8):
                 self.by_end.setdefault(word[:3], {})[word] = self.by_end.setdefault(word[-2:], {})[word] = None
@@ -94,6 +101,17 @@ class Lexicon:
             first = found[0] + 1 if found else first + 1
         return hits
 
+    def find_inflected(self, tokens: list[tuple[int, int, str]]) -> list[Hit]:
+        """Find a label at the start of a cell whose words have other endings or another order. It is only a hint."""
+        caption = list(itertools.takewhile(lambda token: not token[2][0].isdecimal(), tokens[: LONGEST_CAPTION + 1]))
+        if not 0 < len(caption) <= LONGEST_CAPTION:
+            return []
+        stems = _stems(word for _, _, word in caption)
+        is_telling = any(len(stem) >= SHORTEST_STEM for stem in stems)
+        return (
+            [Hit(caption[0][0], caption[-1][1], self.by_stems[stems])] if is_telling and stems in self.by_stems else []
+        )
+
     def respell(self, word: str) -> str:
         """The label's word that OCR missed by one letter."""
         if len(word) < 5 or word in self.beginnings:
@@ -103,8 +121,22 @@ class Lexicon:
         return match[0] if match and (len(word) > 5 or len(match[0]) == 5) else word
 
 
+def _stems(words: Iterable[str]) -> frozenset[str]:
+    """Return the words without their endings. Short words, such as articles, are left out."""
+    return frozenset(_stem(word) for word in words if len(word) > 2 or word in NUMBER_WORDS)
+
+
+@lru_cache(maxsize=4096)
+def _stem(word: str) -> str:
+    return "#" if word in NUMBER_WORDS else _ENDING.sub("", word)
+
+
+def has_legal_form(name: str) -> bool:
+    return any("legal_form" in hit.levels and hit.start for hit in common_words()[0].find(tokens_of(name)))
+
+
 def tokens_of(text: str) -> list[tuple[int, int, str]]:
-    return [(match.start(), match.end(), fold(match[0])) for match in TOKEN.finditer(text)]
+    return [(match.start(), match.end(), fold(match[0]).lower()) for match in TOKEN.finditer(text)]
 
 
 def expand(phrases: Phrases) -> Iterator[tuple[str, ...]]:

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 from pathlib import Path
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -12,20 +13,33 @@ from extraction.calibration import MODEL_FOLDER
 from prompts.catalog import BUILT_IN
 
 SOURCES = (Path(__file__).parent, Path(__file__).parents[1] / "parsing", BUILT_IN)
+RANKER_FILE = "ranker.npz"
+_STANDARDS = ("names", "mean", "scale")
 LIMIT = 4.0  # In standard deviations: a feature far outside of what training saw counts no more than this.
 
 
-@dataclass
-class Network:
-    """One hidden layer, and a straight path past it."""
+class Layers(NamedTuple):
+    """The weights of one network: a hidden layer, and a straight path past it."""
 
-    names: np.ndarray
-    mean: np.ndarray
-    scale: np.ndarray
     hidden: np.ndarray
     bias: np.ndarray
     output: np.ndarray
     straight: np.ndarray
+
+    def forward(self, inputs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Return the rows' scores, and the activations of the hidden layer."""
+        active = np.maximum(inputs @ self.hidden + self.bias, 0)
+        return active @ self.output + inputs @ self.straight, active
+
+
+@dataclass
+class Network:
+    """Several small networks over the same features, whose scores are averaged."""
+
+    names: np.ndarray
+    mean: np.ndarray
+    scale: np.ndarray
+    members: list[Layers]
 
     @cached_property
     def columns(self) -> dict[str, int]:
@@ -35,8 +49,9 @@ class Network:
         return np.clip((features - self.mean) / self.scale, -LIMIT, LIMIT)
 
     def score(self, rows: Sequence[Mapping[str, float]]) -> np.ndarray:
+        """Return the log-odds of the rows of one question."""
         inputs = self.standardise(matrix(rows, self.columns))
-        return (np.maximum(inputs @ self.hidden + self.bias, 0) @ self.output + inputs @ self.straight).astype(float)
+        return np.mean([member.forward(inputs)[0] for member in self.members], axis=0, dtype=float)
 
 
 Networks = Mapping[str, Network]  # By family of fields.
@@ -53,16 +68,23 @@ def matrix(rows: Sequence[Mapping[str, float]], columns: Mapping[str, int]) -> n
 
 
 def save(networks: Networks, folder: Path) -> None:
-    parts = Network.__dataclass_fields__
-    arrays = {f"{family}.{part}": getattr(network, part) for family, network in networks.items() for part in parts}
-    np.savez_compressed(folder / "ranker.npz", **arrays)
+    arrays: dict[str, Any] = {}
+    for family, network in networks.items():
+        arrays |= {f"{family}.{part}": getattr(network, part) for part in _STANDARDS}
+        for part, weights in zip(Layers._fields, zip(*network.members, strict=True), strict=True):
+            arrays[f"{family}.{part}"] = np.stack(weights).astype(np.float16)
+    np.savez_compressed(folder / RANKER_FILE, **arrays)
 
 
 @cache
 def load(folder: Path = MODEL_FOLDER) -> Networks:
-    with np.load(folder / "ranker.npz", allow_pickle=False) as arrays:
-        families = {name.partition(".")[0] for name in arrays}
-        return {name: Network(*(arrays[f"{name}.{p}"] for p in Network.__dataclass_fields__)) for name in families}
+    networks = {}
+    with np.load(folder / RANKER_FILE, allow_pickle=False) as arrays:
+        for family in {name.partition(".")[0] for name in arrays}:
+            names, mean, scale = (arrays[f"{family}.{part}"] for part in _STANDARDS)
+            stacks = (arrays[f"{family}.{part}"].astype(np.float32) for part in Layers._fields)
+            networks[family] = Network(names, mean, scale, [Layers(*one) for one in zip(*stacks, strict=True)])
+    return networks
 
 
 def version(folder: Path = MODEL_FOLDER) -> str:

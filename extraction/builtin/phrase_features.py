@@ -154,6 +154,8 @@ def name_features(document: DocumentText, kind: Kind, candidates: list[Candidate
                 "blocks_beside": sum(abs(o.row - cell.row) < 4 and o.box[0] > cell.box[2] for o in blocks)
                 - sum(abs(o.row - cell.row) < 4 and o.box[2] < cell.box[0] for o in blocks),
                 "form_in_twin": sum(other.startswith(name) and other != name for other in with_forms) > 0,
+                "by_tax_id": any(document.find(Kind.VAT_ID, near) for near in (cell, *downwards(last, 1.2))),
+                "first_word_has_form": len(first_word) > 3 and any(one.startswith(first_word) for one in with_forms),
                 "blocks": min(len(blocks), 4),
                 "blocks_after": min(sum(other.row > cell.row + 3 for other in blocks), 2),
                 "of_tallest": cell.height / tallest,

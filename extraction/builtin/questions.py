@@ -3,7 +3,6 @@
 import math
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -79,39 +78,37 @@ class Examiner:
     """Finds and describes each kind's candidates once, for all the fields of that kind."""
 
     def __init__(self, document: DocumentText) -> None:
-        self.sheet = document
+        self.document = document
         self.parties: dict[str, str] = {}  # The names that have been read so far, by field.
         self._entries: dict[Kind, list[ExaminedCandidate]] = {}
         self._currencies = {name for name, spec in document.schema.fields.items() if spec.kind is Kind.CURRENCY}
 
     def entries(self, kind: Kind) -> list[ExaminedCandidate]:
         if kind not in self._entries:
-            found = _PHRASES[kind](self.sheet) if kind in _PHRASES else typed_candidates(self.sheet, kind)
+            found = _PHRASES[kind](self.document) if kind in _PHRASES else typed_candidates(self.document, kind)
             if len(found) > MAX_CANDIDATES:
                 found = found[: MAX_CANDIDATES // 2] + found[-MAX_CANDIDATES // 2 :]
             self._entries[kind] = self.examine(kind, found)
         return self._entries[kind]
 
     def examine(self, kind: Kind, candidates: list[Candidate]) -> list[ExaminedCandidate]:
-        described = zip(candidates, describe(self.sheet, kind, candidates), strict=True)
-        return [ExaminedCandidate(one, surroundings_of(self.sheet, one, kind), features) for one, features in described]
+        described = zip(candidates, describe(self.document, kind, candidates), strict=True)
+        return [
+            ExaminedCandidate(one, surroundings_of(self.document, one, kind), features) for one, features in described
+        ]
 
     def is_worth_asking(self, spec: FieldSpec) -> bool:
         """A field that holds nothing up is not looked for on a document without any of its labels."""
-        return spec.blocking or self.sheet.labelled.get(spec.name, 0) > 0 or spec.kind in (Kind.VAT_ID, Kind.CURRENCY)
+        needs_no_label = spec.blocking or spec.kind in (Kind.VAT_ID, Kind.CURRENCY, Kind.ADDRESS)
+        return needs_no_label or self.document.labelled.get(spec.name, 0) > 0
 
-    def question(
-        self,
-        spec: FieldSpec,
-        favour: Callable[[ExaminedCandidate], float] = lambda entry: 0,
-        recalled: Sequence[ExaminedCandidate] = (),
-    ) -> Question:
-        """Lessons add `recalled` candidates, and `favour` some that would not reach the shortlist by themselves."""
-        document, name = self.sheet, spec.name
+    def question(self, spec: FieldSpec) -> Question:
+        """Shortlist the field's candidates and describe them, with its absence, to the ranker."""
+        document, name = self.document, spec.name
         family = "name" if spec.kind is Kind.TEXT else FAMILIES[spec.kind]
-        entries = [*self.entries(spec.kind), *recalled]
+        entries = self.entries(spec.kind)
         strengths = {entry: entry.surroundings.strength(name) for entry in entries}
-        by_promise = sorted(entries, key=lambda e: -(3 * strengths[e] + _promise(spec.kind, e.features) + favour(e)))
+        by_promise = sorted(entries, key=lambda e: -(3 * strengths[e] + _promise(spec.kind, e.features)))
         chosen = set(_varied(by_promise)[: SHORTLIST[FAMILIES[spec.kind]]])
         entries = [entry for entry in entries if entry in chosen]
         shared = {
@@ -139,7 +136,7 @@ class Examiner:
 
     def _owner(self, cell: TextCell) -> Features:
         """Whose name stands nearest over a number, or on its line."""
-        names = {squash(name): field == self.sheet.labels.issuer for field, name in self.parties.items()}
+        names = {squash(name): field == self.document.labels.issuer for field, name in self.parties.items()}
         for depth, upper in enumerate([cell, *block_over(cell)]):
             text = squash(upper.text)
             if owners := [is_issuer for name, is_issuer in names.items() if len(name) > 2 and name in text]:
@@ -149,6 +146,7 @@ class Examiner:
     def _labels(self, name: str, around: Surroundings) -> Features:
         features: Features = {"left_gap": math.log1p(max(around.left_gap, 0)), "head_depth": around.head_depth}
         features["unknown_label"] = len(around.left_text) > 3 and not around.left
+        features["unknown_caption"] = around.is_captioned and not around.left
         sides = {"left": around.left, "above": around.above, "head": around.head, "right": around.right}
         for side, pull in (sides | {"beside": around.beside}).items():
             if pull:
@@ -156,7 +154,7 @@ class Examiner:
                 features[f"{side}.own"] = max(own, 0)
                 features[f"{side}.against"] = max(-own, 0)
                 features[f"{side}.rival"] = max(self._rival(pull) - max(own, 0), 0)
-        issuer, fields = self.sheet.labels.issuer, self.sheet.schema.fields
+        issuer, fields = self.document.labels.issuer, self.document.schema.fields
         for other, strength in around.head.items():
             if other in fields and fields[other].kind is Kind.NAME and strength > 0:
                 features["under_issuer" if other == issuer else "under_other_party"] = strength

@@ -25,10 +25,14 @@ class Surroundings:
     above_text: str
     left_gap: float
     head_depth: int
+    is_captioned: bool  # Words that end in a colon stand at its left, be they a known label or not.
 
     def strength(self, name: str) -> float:
-        """A label at the left outranks one above, which may belong to the line before."""
-        from_above = self.above.get(name, 0) * (0.5 if self.left else 0.9)
+        """Return how strongly a label of the field points here.
+
+        A label at the left outranks one above, which may belong to the line before.
+        """
+        from_above = self.above.get(name, 0) * (0.5 if self.left or self.is_captioned else 0.9)
         weak = 0.4 * max(self.head.get(name, 0), self.right.get(name, 0), self.beside.get(name, 0))
         return max(self.left.get(name, 0), from_above, weak)
 
@@ -40,6 +44,8 @@ def surroundings_of(document: DocumentText, candidate: Candidate, kind: Kind) ->
     middle = cell.x_at((start + candidate.parts[0].end) // 2)
     near = cell.above if cell.above and cell.gap_below(cell.above) < (3 if cell.above.has_digit else 4.5) else None
     head, depth = _head(document, cell, middle, kind)
+    if kind is Kind.NAME and cell.before and len(cell.before.words) < 4:  # As in "Guest | Ms Keller".
+        left |= {name: strength for name, strength in _whole(cell.before).items() if strength < 0}
     if kind is Kind.NAME and start and _names_a_party(document, cell):  # It has its own label, and opens a new block.
         head, depth, near = {}, 0, None
     right = _pull(last, [hit for hit in last.hits if end <= hit.start < end + 25][::-1], end, len(last.text))
@@ -60,6 +66,7 @@ def surroundings_of(document: DocumentText, candidate: Candidate, kind: Kind) ->
         above_text=letters_of(near.text)[:30] if near else "",
         left_gap=left_gap,
         head_depth=depth,
+        is_captioned=left_text.rstrip().endswith(":") and len(letters_of(left_text)) > 3,
     )
 
 

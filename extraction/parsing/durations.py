@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from extraction.parsing.spans import Conventions, Span
 
 _UNITS = {
-    "day": r"days?|tag(?:en?)?|jours?|dag(?:en)?|d[ií]as?|giorn[oi]",
+    "day": r"days?|tag(?:en?)?|jours?|dag(?:en?|ar|er)?|d[ií]as?|giorn[oi]|gg|dn[iíů]|dana|dien(?:as|u|ų|ām)"
+    r"|p[äa]ivää|pv|päeva|nap(?:on)?|zile|ημέρες|ημερών|дни|дена|lá|jum|ġurnata",
     "week": r"weeks?|wochen?|semaines?|weken|semanas?|settiman[ae]",
     "month": r"months?|monat(?:en?)?|mois|maand(?:en)?|mes(?:es|[ei])?",
     "year": r"years?|jahr(?:en?|es)?|ans?|années?|jaar|jaren|años?|ann[oi]|anniversary",
@@ -49,7 +50,7 @@ _DURATION = re.compile(
 _ORDINAL_DAY = re.compile(r"(?i)\w+(?:st|nd|rd|th) day")  # The 9th day of August is a date.
 _WORD = re.compile(_LONGEST_FIRST)
 
-_UNIT = re.compile(rf"(?<![^\W\d])(?=[adgjmstwy])(?:{'|'.join(_UNITS.values())})\b", re.IGNORECASE)
+_UNIT = re.compile(rf"(?<![^\W\d])(?=[adgjlmnpstwyzġηд])(?:{'|'.join(_UNITS.values())})\b", re.IGNORECASE)
 _REACH = 70  # Characters before its unit at which a duration can start.
 
 

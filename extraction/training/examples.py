@@ -29,8 +29,9 @@ class Example:
     schema: Schema
     pages: list[PageReading]
     fields: dict[str, Any]  # As in a truth.jsonl.
-    group: str = ""  # A made-up document has none.
+    group: str = ""  # Its issuer. A made-up document has none, nor has a page of a public data set.
     path: Path = Path()
+    has_noisy_labels: bool = False  # A label that no candidate matches is then taken to be wrong, and is skipped.
 
 
 def made_up(schema_name: str, seeds: Iterable[int]) -> Iterator[Example]:
@@ -63,7 +64,9 @@ def tabulate(examples: Iterable[Example], tables: dict[str, TrainingMatrix]) -> 
     random = Random(0)
     for example in examples:
         document = DocumentText(example.schema, example.pages, conventions_of(example.pages))
-        document = document if example.group else roughened(document, example.fields, random)
+        document = (
+            document if example.group or example.has_noisy_labels else roughened(document, example.fields, random)
+        )
         examiner = Examiner(document)
         parties = (name for name, spec in example.schema.fields.items() if spec.kind is Kind.NAME and not spec.many)
         examiner.parties = {
@@ -75,6 +78,8 @@ def tabulate(examples: Iterable[Example], tables: dict[str, TrainingMatrix]) -> 
                 question = examiner.question(spec)
                 right = _right_entries(document, question, label)
                 missed = label is not None and not any(right)
+                if missed and example.has_noisy_labels:
+                    continue
                 tables.setdefault(question.family, TrainingMatrix()).add(
                     question, [*right, label is None, missed], example.group
                 )

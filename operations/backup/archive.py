@@ -13,6 +13,7 @@ from pydantic import BaseModel
 from runtime.postgres import programs
 
 MANIFEST, DUMP, LEDGER, FILES, HOME = "manifest.json", "database.sql", "erasures.jsonl", "files/", "home/"
+HOME_FOLDERS = ("schemas", "model")  # The home's own document types, and what `train` has learned.
 CHUNK_BYTES = 2**20
 
 

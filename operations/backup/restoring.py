@@ -153,7 +153,7 @@ def _put_in_home(name: PurePosixPath, content: bytes) -> None:
         if path.exists() and path.read_bytes() == content:
             return
         path = settings.HOME / FORMER_SETTINGS
-    elif name.parts[:1] != ("schemas",) or ".." in name.parts or path.exists():
+    elif not set(name.parts[:1]) & set(archive.HOME_FOLDERS) or ".." in name.parts or path.exists():
         return
     path.parent.mkdir(0o700, parents=True, exist_ok=True)
     path.touch(0o600)

@@ -43,7 +43,8 @@ def _fill(backup: zipfile.ZipFile) -> Manifest:
             is_lost = Document.objects.filter(pk=sha256, created_at__lte=manifest.made_at).exists()
             (manifest.without_original if is_lost else manifest.deleted_meanwhile).append(sha256)
     manifest.documents = len(hashes) - len(manifest.deleted_meanwhile)
-    for path in [settings.HOME / "docpipe.toml", *(settings.HOME / "schemas").rglob("*")]:
+    own_files = (path for folder in archive.HOME_FOLDERS for path in (settings.HOME / folder).rglob("*"))
+    for path in [settings.HOME / "docpipe.toml", *own_files]:
         if path.is_file() and path.suffix != ".pyc":
             backup.write(path, archive.HOME + path.relative_to(settings.HOME).as_posix())
     erasure.complete_ledger()

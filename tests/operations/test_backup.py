@@ -124,6 +124,8 @@ def test_a_restore_that_cannot_succeed_changes_nothing(inbox, home, tmp_path):
 def test_a_backup_comes_back_in_a_new_home_with_the_first_ones_ledger(inbox, home, tmp_path, settings):
     kept, erased = (filed(inbox, f"Letter {number}", seller_name="Lindenhof").document_id for number in range(2))
     (home / "docpipe.toml").write_text('time_zone = "Europe/Berlin"')
+    (home / "model").mkdir()
+    (home / "model" / "ranker.npz").write_bytes(b"trained")
     call_command("backup", tmp_path / "backup")
     erasure.erase(erased, "asked")
     elsewhere = Docpipe(settings.CONFIG.home.with_name("restored"), os.environ)
@@ -132,6 +134,7 @@ def test_a_backup_comes_back_in_a_new_home_with_the_first_ones_ledger(inbox, hom
     assert json.loads(elsewhere.run("show", kept, "--json").stdout)["fields"]["seller_name"]["value"] == "Lindenhof"
     assert stored(elsewhere.home / "files") == {kept}
     assert [path.name for path in elsewhere.home.glob("docpipe.toml*")] == ["docpipe.toml.restored"]
+    assert (elsewhere.home / "model" / "ranker.npz").read_bytes() == b"trained"
 
 
 def test_whoever_read_the_views_before_a_restore_still_can(inbox, tmp_path):

@@ -33,9 +33,17 @@ def doubt_about_sign(postings: list[Posting], answer: FoundValues) -> str:
     totals = [answer.amount(name) for name in ("net_total", "tax_total", "gross_total", "amount_due")]
     signs = {total > 0 for total in totals if total}
     rows = sum(answer.amounts("line_items", "amount"), Decimal(0))
+    if len(answer.column("line_items", "amount")) == 1 and _is_a_payment(postings, rows):
+        rows = Decimal(0)
     # A credit note may list what it takes back as it was billed, and negate only the totals.
     rows_differ = rows and -rows in totals and answer.value("document_type") != CREDIT_NOTE
     return reasons.SIGNS_DIFFER if len(signs) > 1 or rows_differ or _is_printed_otherwise(postings, answer) else ""
+
+
+def _is_a_payment(postings: list[Posting], amount: Decimal) -> bool:
+    """Whether a negative amount stands only on lines of a payment, which may be mistaken for the table."""
+    lines = [one for one in postings if any(Decimal(printed.value) == amount for printed in one.amounts)]
+    return amount < 0 and bool(lines) and all("payment" in line.meanings for line in lines)
 
 
 def _is_printed_otherwise(postings: list[Posting], answer: FoundValues) -> bool:

@@ -23,5 +23,9 @@ class FoundValues:
         cells = (finding for finding in self._findings if (finding.field, finding.column) == (name, column))
         return {cell.row: cell.value for cell in cells if cell.value}
 
+    def is_derived(self, name: str, column: str) -> bool:
+        """Whether any cell of the column is computed and not printed."""
+        return any(one.derived for one in self._findings if (one.field, one.column) == (name, column))
+
     def amounts(self, name: str, column: str) -> list[Decimal]:
         return [Decimal(value) for value in self.column(name, column).values()]

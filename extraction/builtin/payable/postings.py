@@ -1,5 +1,6 @@
 """An invoice's lines that hold amounts, each with what its words say about them."""
 
+import re
 from collections import defaultdict
 from dataclasses import dataclass
 from decimal import Decimal
@@ -13,6 +14,7 @@ from prompts.fields import Kind
 
 ROUNDING = Decimal("0.02")
 SMALLEST_WHOLE_AMOUNT = 100  # Where no amount has cents, smaller numbers are counts and days.
+_MASKED_CARD = re.compile(r"(?:\*|[Xx]{4} ?)\d{4}(?![\d.,])")
 
 
 def size(candidate: Candidate) -> Decimal:
@@ -53,6 +55,8 @@ class Posting:
         found = _meanings(self.cells)
         if any(hit.levels.get("amount_due") == LABEL for cell in self.cells for hit in cell.hits):
             found -= {"payment", "advance", "withheld"}  # As in "payment due" and "due after retention".
+        if any(_MASKED_CARD.search(cell.text) for cell in self.cells):
+            found.add("payment")
         if self.cells[0].text.startswith(("./.", "- ", "– ")) or self.amounts[-1].value.startswith("-"):
             found.add("deduction")
         return found

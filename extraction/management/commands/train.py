@@ -1,5 +1,4 @@
 import json
-import os
 from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
@@ -7,23 +6,23 @@ from typing import Any
 from django.conf import settings
 from django.core.management import CommandError
 
-from extraction.calibration import MODEL_FOLDER
+from extraction.calibration import TRAINED_FOLDER
 from extraction.labels import LabelError
 from extraction.training.retraining import train
 from runtime import commands
 
 
 class Command(commands.Command):
-    help = "Retrain the built-in extractor, and print each labelled document's cross-validated result as a JSON line."
+    help = "Train the built-in extractor on labelled documents, and print their cross-validated results as JSON lines."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("folders", nargs="+", type=Path, metavar="FOLDER", help="documents with a truth.jsonl")
 
     def handle(self, *args: Any, **options: Any) -> None:
-        if not os.access(MODEL_FOLDER, os.W_OK):
-            raise CommandError(f"The model is stored in {MODEL_FOLDER}, which this account cannot write to.")
         try:
-            lines = train(options["folders"], settings.SCHEMAS, report=self.stderr.write)
+            lines = train(
+                options["folders"], settings.HOME / TRAINED_FOLDER, settings.SCHEMAS, report=self.stderr.write
+            )
         except LabelError as error:
             raise CommandError(error) from None
         for line in lines:

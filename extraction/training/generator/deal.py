@@ -51,7 +51,8 @@ class Deal:
         self.items = self._items(voice)
         self.subtotal = sum((item.amount for item in self.items), ZERO)
         self.rebate_percent = Decimal(dice.choice([2, 3, 5, 10, 15, 20]))
-        has_rebate = dice.chance(0.11)
+        self.has_commission = "commission" in voice.words and self.category == "none" and dice.chance(0.35)
+        has_rebate = self.has_commission or dice.chance(0.11)
         self.rebate = cents(self.subtotal * self.rebate_percent / 100) if has_rebate else ZERO
         is_charged = dice.chance(0.25 if self.trade == "goods" else 0.08)
         self.shipping = self.sign * _price(dice, 0.5, 1.6) if is_charged else ZERO

@@ -42,12 +42,15 @@ class Story:
         self.seller_name = voice.mark(self.seller.name, "seller_name", self.seller.name)
         self.buyer_name = voice.mark(self.buyer.name, "buyer_name", self.buyer.name)
         self.title = voice.mark(voice.say(kind), "document_type", kind)
-        self.number = self.identifier("invoice_number")
+        number = self.code("invoice_number")
+        self.number = voice.mark(number, "invoice_number", number)
         self.date = voice.date(deal.issued, "issue_date")
         self.due_date = voice.date(deal.due, "due_date")
         self.order_number = self.identifier("order_number", "order_code")
         self.preceding = self.identifier("preceding_invoice", "invoice_number")
         self.reference = self.identifier("payment_reference")
+        if dice.chance(0.35):  # Many sellers ask for the invoice's own number.
+            self.reference = voice.mark(number, "payment_reference", number)
         self.iban = voice.mark(self.seller.iban, "iban", compact(self.seller.iban))
         self.signs_totals = dice.chance(0.8)
         self.is_listing = "iban" in home and dice.chance(0.09)  # As viewers of electronic invoices print them.

@@ -77,6 +77,7 @@ class Totals:
             main = len(pairs)
             owed_is_gross = deal.owed == deal.gross and deal.method not in ("paid", "refund")
             label = say("due" if owed_is_gross and chance(0.25) else "gross")
+            label = say("net_due") if deal.has_commission else label
             signed = story.signs_totals or chance(0.6)
             if not pairs and not self.taxed and chance(0.1):  # Without tax, the net total may be the only one.
                 both = self.voice.mark(story.gross(signed), "net_total", deal.net)
@@ -98,6 +99,10 @@ class Totals:
     def _adjustments(self) -> list[Pair]:
         story, deal, say = self.story, self.deal, self.say
         pairs = []
+        if deal.has_commission and not deal.shipping:  # "Gross" is then the amount before it, and no total.
+            commission = say("commission", rate=self.voice.percent(str(deal.rebate_percent)))
+            rebate = deal.rebate * self.dice.choice([-1, 1])
+            return [(say("before_commission"), story.amount(deal.subtotal)), (commission, story.amount(rebate))]
         if story.is_listing:
             pairs = [(say("charges"), story.amount(deal.shipping)), (say("allowances"), story.amount(-deal.rebate))]
             return [(say("subtotal"), story.amount(deal.subtotal)), *pairs]

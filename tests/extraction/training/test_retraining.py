@@ -1,37 +1,61 @@
+import gzip
 import json
 
 import numpy as np
 import pytest
 
+from extraction.appliances.builtin import BuiltIn
 from extraction.builtin import network
-from extraction.calibration import CALIBRATION_FILE, MODEL_FOLDER, logistic
+from extraction.calibration import CALIBRATION_FILE, MODEL_FOLDER, TRAINED_FOLDER, logistic, model_folder
+from extraction.findings import Dossier
 from extraction.labels import LabelError
 from extraction.training import fitting
 from extraction.training.calibrating import calibrate
-from extraction.training.examples import TrainingMatrix
+from extraction.training.examples import TrainingMatrix, tabulate
 from extraction.training.generator import generate
 from extraction.training.retraining import train
+from extraction.training.shipping import train_afresh
+from extraction.training.word_pages import WORD_PAGES_FILE, read_word_pages
+from prompts.catalog import find_schemas
+from tests.extraction.forms import GERMAN, INVOICE, pages_of
 
 
-def test_one_call_stores_a_model_and_cross_validates(tmp_path, monkeypatch):
-    monkeypatch.setattr(fitting, "MEMBERS", 1)
+def test_training_stores_a_model_in_the_home_and_leaves_the_package_alone(tmp_path):
     samples = {f"{seed}.pdf": generate("invoice", seed, scanned=False) for seed in (501, 502, 503)}
     with (tmp_path / "truth.jsonl").open("w") as truth:
         for name, sample in samples.items():
             (tmp_path / name).write_bytes(sample.pdf())
             print(json.dumps({"file": name, "schema": "invoice", "fields": sample.fields}), file=truth)
-    lines = train([tmp_path], folder=tmp_path, generated={"invoice": 50})
-    currencies = {line["file"]: line["fields"]["currency"]["value"] for line in lines}
-    assert currencies == {str(tmp_path / name): sample.fields["currency"] for name, sample in samples.items()}
+    shipped = BuiltIn({"home": str(tmp_path)}).hello.model
+    lines = train([tmp_path], tmp_path / TRAINED_FOLDER, generated={"invoice": 10})
+    totals = {line["file"]: float(line["fields"]["gross_total"]["value"]) for line in lines}
+    assert totals == {str(tmp_path / name): float(sample.fields["gross_total"]) for name, sample in samples.items()}
+    assert json.loads((model_folder(tmp_path) / CALIBRATION_FILE).read_text())["ranker"] > 0
+    trained = BuiltIn({"home": str(tmp_path)})
+    assert trained.hello.model != shipped == BuiltIn({}).hello.model
+    answer = trained.extract(Dossier(pages=pages_of(GERMAN), schemas=find_schemas()))
+    assert {one.field: one.value for one in answer.findings}["seller_name"] == "Falkner Elektro GmbH"
+
+
+def test_a_model_is_made_afresh_from_made_up_documents_and_bare_words(tmp_path, monkeypatch):
+    monkeypatch.setattr(fitting, "MEMBERS", 1)
+    words = [[word.text, word.box] for word in pages_of(GERMAN)[0].words]
+    printed = {"issue_date": "3. April 2026", "gross_total": "1.309,00", "invoice_number": "not on the page 7"}
+    page = json.dumps({"words": words, "aspect": 0.7, "printed": printed})
+    (tmp_path / WORD_PAGES_FILE).write_bytes(gzip.compress(page.encode()))
+    (example,) = read_word_pages(tmp_path, INVOICE)
+    tables = {}
+    tabulate([example], tables)
+    assert {family: len(table.right) for family, table in tables.items()} == {"date": 1, "number": 1}
+    train_afresh([], [example], lambda step: None, {"invoice": 10}).save(tmp_path)
     assert {"number", "date", "code", "name"} <= set(network.load(tmp_path))
-    assert json.loads((tmp_path / CALIBRATION_FILE).read_text())["ranker"] > 0
 
 
 def test_a_document_that_cannot_be_read_is_named(tmp_path):
     (tmp_path / "a.pdf").write_text("not a PDF")
     (tmp_path / "truth.jsonl").write_text('{"file": "a.pdf", "schema": "invoice", "fields": {"iban": null}}')
     with pytest.raises(LabelError, match=r"a\.pdf: "):
-        train([tmp_path], folder=tmp_path)
+        train([tmp_path], tmp_path)
 
 
 def test_an_issuer_that_is_left_out_teaches_nothing():
