@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import product
 
 from extraction.builtin.candidates import Candidate
 from extraction.builtin.document_text import DocumentText
@@ -94,16 +95,15 @@ class MasterDataEvidence:
         self._signals[name, candidate.value]["listed"] = 1
 
     def _as_known(self, kind: Kind, read: Candidate | None, known: Sequence[str]) -> Candidate | None:
-        """Return the candidate if it is a known value, in that value's spelling where OCR bent it."""
+        """Return the candidate if it is a known value, with or without a legal form, and repair what OCR bent."""
         if not read or any(squash(read.value) == squash(value) for value in known):
             return read
-        for value in known if kind is Kind.NAME else ():
-            is_near = abs(len(squash(value)) - len(squash(read.value))) <= 2
-            if is_near and may_say(self.document, read, value):
-                return replace(read, value=value)
-            found = find_text(self.document, value)
-            if found and read.value.startswith(found.quote) and _is_a_legal_form(read.value[len(found.quote) :]):
-                return replace(read, value=value + read.value[len(found.quote) :])
+        if kind is not Kind.NAME:
+            return None
+        ends = [len(read.value), *(at for at, sign in enumerate(read.value) if sign == " ")]
+        for end, value in product((end for end in ends if _is_a_legal_form(read.value[end:])), known):
+            if may_say(self.document, read, value, printed=read.value[:end]):
+                return replace(read, value=value + read.value[end:])
         return None
 
 
@@ -112,4 +112,4 @@ def _is_alike(one: Candidate, other: Candidate) -> bool:
 
 
 def _is_a_legal_form(text: str) -> bool:
-    return squash(text) in map(squash, legal_forms("on_letterheads"))
+    return not text or squash(text) in map(squash, legal_forms("on_letterheads"))

@@ -6,8 +6,8 @@ from functools import cache
 from itertools import islice
 
 from extraction.builtin.document_text import DocumentText
-from extraction.builtin.recall.knowledge import Knowledge
-from extraction.builtin.recall.landmarks import Landmarks, has_same_caption, is_same_column
+from extraction.builtin.recall.knowledge import Knowledge, Spotting
+from extraction.builtin.recall.landmarks import Landmarks, are_same_words, is_same_column
 from extraction.builtin.recall.roles import roles_of
 from extraction.builtin.recall.spelling import find_text
 from extraction.findings import Lesson
@@ -111,6 +111,10 @@ def _anchors(landmarks: Landmarks, known: Knowledge) -> float | None:
         if captioned and spec.blocking and spec.kind not in (*LOOSE_KINDS, Kind.CURRENCY):
             here = landmarks.spottings(spec.kind)
             pairs = [(here[entry], there) for there in captioned for _, entry in landmarks.at(spec.kind, there)]
-            held = (0.5 + 0.5 * is_same_column(spec.kind, *pair) for pair in pairs if has_same_caption(*pair))
+            held = (0.5 + 0.5 * is_same_column(spec.kind, *pair) for pair in pairs if _has_kept_its_caption(*pair))
             shares.append(max(held, default=0))
     return sum(shares) / len(shares) if len(shares) >= FEWEST_ANCHORS else None
+
+
+def _has_kept_its_caption(here: Spotting, there: Spotting) -> bool:
+    return are_same_words(here.label, there.label) if len(there.label) > 3 else are_same_words(here.above, there.above)

@@ -37,12 +37,12 @@ def find_text(document: DocumentText, value: str) -> Candidate | None:
     return found if is_on_one_page and may_say(document, found, value) else None
 
 
-def may_say(document: DocumentText, found: Candidate, value: str) -> bool:
-    """Say whether the print is this value, or a misreading of it.
+def may_say(document: DocumentText, found: Candidate, value: str, *, printed: str | None = None) -> bool:
+    """Say whether the candidate, or the part of it that is `printed`, is this value, or a misreading of it.
 
     Where the reader is sure of its letters, or many in a row differ, a similar name is another name.
     """
-    wanted, read = squash(value), squash(found.quote)
+    wanted, read = squash(value), squash(printed or found.quote)
     if wanted == read or document.pages[found.cell.page - 1].source != "ocr":
         return wanted == read
     if wanted.translate(_LOOK_ALIKES) == read.translate(_LOOK_ALIKES):
