@@ -1,12 +1,12 @@
-from django.conf import settings
 from django.contrib import admin
 from django.db.models import Q, QuerySet
 
 from documents.admin_base import ReadOnlyInline, ScopedAdmin, one_of
 from documents.models import Filing
+from extraction import schemas
 from extraction.models import Correction, Record, Ruling, StoredLesson, Value
 
-BY_SCHEMA = one_of("schema", settings.SCHEMAS)
+BY_SCHEMA = one_of("schema", schemas.names)
 
 
 class ValueInline(ReadOnlyInline):

@@ -1,6 +1,5 @@
 """The `extract` job, pass 2: a filing's transcripts to a record of typed values."""
 
-from django.conf import settings
 from django.utils import timezone
 
 from documents.jobs import queue
@@ -8,7 +7,7 @@ from documents.models import Filing, Job, Transcript
 from documents.pipeline import routing, steps, tasks
 from documents.specs import Route
 from documents.storage import files
-from extraction import compare
+from extraction import compare, schemas
 from extraction.assessment import Assessment, Conclusion, may_be_einvoice
 from extraction.findings import Dossier
 from extraction.learning import rereading, store, upkeep
@@ -18,6 +17,7 @@ from extraction.tuning import observing
 from extraction.tuning.models import Tuning
 
 
+@schemas.pinned()
 def extract(job: Job) -> None:
     """Find the values in a filing's transcripts, judge them, and store them as a record."""
     started_at = timezone.now()
@@ -63,7 +63,7 @@ def _dossier(filing: Filing, stationery: Stationery) -> Dossier:
     """Return the pages with the types that they may have, and with what is known about their issuer."""
     return Dossier(
         pages=list(stationery.pages),
-        schemas={} if filing.is_enclosure and not filing.schema else settings.SCHEMAS,
+        schemas={} if filing.is_enclosure and not filing.schema else schemas.for_extractors(filing.schema),
         schema_name=filing.schema or None,
         lessons=store.lessons_for(filing, stationery.keys()),
         parties=store.parties_for(filing, stationery),

@@ -22,8 +22,6 @@ from pydantic import TypeAdapter
 os.environ["DJANGO_SETTINGS_MODULE"] = "docpipe.settings"
 django.setup()
 
-from django.conf import settings
-
 from documents.appliances import direct
 from documents.appliances.results import PageReading, Spot, SpotReading
 from documents.models import Collection
@@ -35,7 +33,7 @@ from extraction.findings import Dossier, Extraction, Finding, Lesson
 from extraction.labels import Labelled, read_truth
 from extraction.learning import selection
 from extraction.learning.issuer_keys import Stationery
-from extraction.learning.lessons import learn, learn_unseen, left_as_read
+from extraction.learning.lessons import learn, learn_unseen
 from extraction.records import results, settlement
 from prompts.catalog import Schema
 
@@ -43,7 +41,7 @@ _PAGES, _PIXELS = TypeAdapter(list[PageReading]), TypeAdapter(dict[str, SpotRead
 _EXTRACTOR = BuiltIn({})
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class InProcessAssessment(Assessment):
     """Pass 2 with no child process, and with the proofreader's answers kept in a file."""
 
@@ -97,9 +95,11 @@ class Replay:
         for kept, count in ((self.settled, selection.MOST_SETTLED), (self.unseen, selection.MOST_UNSEEN)):
             lessons += [kept[at] for at in selection.closest(keys, [lesson.keys for lesson in kept], count)]
         parties = selection.own_company(lesson.knowledge.get("parties", {}) for lesson in self.settled)
-        dossier = Dossier(pages=pages, schemas=settings.SCHEMAS, schema_name=schema_name, parties=parties)
+        dossier = Dossier(
+            pages=pages, schemas=schemas.for_extractors(schema_name or ""), schema_name=schema_name, parties=parties
+        )
         dossier.lessons = lessons
-        assessment = InProcessAssessment("", path, path, False, dossier, self.cache / f"{path.name}.pixels")
+        assessment = InProcessAssessment("", path, path, False, dossier, pixels_file=self.cache / f"{path.name}.pixels")
         return assessment.conclude(BUILT_IN, assessment.first_opinion())
 
 
@@ -111,7 +111,7 @@ def _lesson(schema: Schema, pages: list[PageReading], read: Conclusion, labels: 
     vouched_for = {name for name in schema.fields if name not in labels and (name not in doubted or name in reasons)}
     settled = [value for value in read.values if value.field in vouched_for]
     given = [finding for name, label in labels.items() for finding in _findings(name, label)]
-    return learn(schema, pages, [*settled, *given], as_read=left_as_read(schema, read.values, [*settled, *given]))
+    return learn(schema, pages, [*settled, *given], read.values)
 
 
 def _findings(name: str, label: Any) -> Iterator[Finding]:

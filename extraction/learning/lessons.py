@@ -29,21 +29,17 @@ AS_WELL_LABELLED = 0.5  # A place whose label is this much weaker than the best 
 
 
 def learn(
-    schema: Schema,
-    pages: Sequence[PageReading],
-    settled: Sequence[Finding],
-    *,
-    as_read: Mapping[str, str] | None = None,
+    schema: Schema, pages: Sequence[PageReading], settled: Sequence[Finding], read: Sequence[JudgedValue] = ()
 ) -> Lesson:
-    """Return what the `settled` values teach.
-
-    `as_read` has the fields that the person left as they were read, each with the code of its doubt, if it had one.
-    """
+    """Return what the `settled` values teach. Those that are also among the values `read` were only confirmed."""
     document = DocumentText(schema, pages, conventions_of(pages))
-    as_read = as_read or {}
     values = {one.field: one for one in settled if not schema.fields[one.field].many}
-    failing = {name for check in failed_checks(schema, values.values()) for name in check.fields}
-    values = {name: one for name, one in values.items() if not (name in failing and name in as_read)}
+    as_read = _left_as_read(schema, read, values)
+    settled_fields = {one.field for one in settled}
+    if failed_checks(schema, [*settled, *(one for one in read if one.field not in settled_fields)]):
+        # The figures still contradict each other, so a doubted one may have been waved through.
+        waved = {name for name, doubt in as_read.items() if doubt and schema.fields[name].kind is Kind.AMOUNT}
+        values = {name: one for name, one in values.items() if name not in waved}
     day_first, is_order_printed = _date_order(document, list(values.values()))
     if day_first not in (None, document.conventions.day_first):
         document = DocumentText(schema, pages, replace(document.conventions, day_first=day_first))
@@ -68,17 +64,6 @@ def learn(
     return _lesson(schema, keys, knowledge)
 
 
-def left_as_read(schema: Schema, read: Sequence[JudgedValue], settled: Sequence[Finding]) -> dict[str, str]:
-    """Return the single fields whose settled value is the one that was read, each with the code of its doubt or ""."""
-    values = {one.field: one.value for one in settled if not schema.fields[one.field].many}
-    agreed = (
-        one
-        for one in read
-        if one.field in values and same_value(schema.fields[one.field].kind, one.value, values[one.field])
-    )
-    return {one.field: as_reason(one.doubt).code if one.doubt else "" for one in agreed}
-
-
 def learn_unseen(schema: Schema, pages: Sequence[PageReading], values: Sequence[JudgedValue]) -> Lesson:
     """Return where an accepted document's dates, amounts and numbers stood. Nobody saw it, so it teaches no value."""
     landmarks, fields = Landmarks(DocumentText(schema, pages, conventions_of(pages))), {}
@@ -89,6 +74,13 @@ def learn_unseen(schema: Schema, pages: Sequence[PageReading], values: Sequence[
             fields[spec.name].sureness = value.confidence
     knowledge = Knowledge(is_unseen=True, wording=sorted(landmarks.wording), fields=fields)
     return _lesson(schema, Stationery(pages).keys(), knowledge)
+
+
+def _left_as_read(schema: Schema, read: Sequence[JudgedValue], settled: Mapping[str, Finding]) -> dict[str, str]:
+    """Return the fields whose settled value is the one that was read, each with the code of its doubt or ""."""
+    both = ((one, settled[one.field]) for one in read if one.field in settled)
+    agreed = (one for one, final in both if same_value(schema.fields[one.field].kind, one.value, final.value))
+    return {one.field: as_reason(one.doubt).code if one.doubt else "" for one in agreed}
 
 
 def _lesson(schema: Schema, keys: list[str], knowledge: Knowledge) -> Lesson:

@@ -16,8 +16,8 @@ from extraction.checks import fits
 from extraction.findings import JudgedValue, KnownParty, Lesson
 from extraction.learning import selection
 from extraction.learning.issuer_keys import Stationery
-from extraction.learning.lessons import learn, learn_unseen, left_as_read
-from extraction.models import LessonKey, Record, StoredLesson
+from extraction.learning.lessons import learn, learn_unseen
+from extraction.models import LessonKey, Record, StoredLesson, Value
 from prompts.catalog import Schema
 from prompts.fields import Kind
 
@@ -65,8 +65,8 @@ def learn_from_settled(filing: Filing, record: Record) -> Lesson | None:
     if not schema or not (settled := _settled_values(filing, record, schema)):
         forget(filing, only_what_was_settled=True)
         return None
-    read = [value.judged() for value in record.values.filter(row=None, field__in=schema.fields)]
-    lesson = learn(schema, pages_of(filing), settled, as_read=left_as_read(schema, read, settled))
+    read = [value for value in map(Value.judged, record.values.all()) if fits(schema, value)]
+    lesson = learn(schema, pages_of(filing), settled, read)
     return lesson if _keep(filing, lesson) else None
 
 

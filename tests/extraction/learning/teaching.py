@@ -4,7 +4,7 @@ from extraction.acceptance.confidence import judge
 from extraction.builtin import network
 from extraction.builtin.forms import read_form_and_rows
 from extraction.findings import Extraction, Finding
-from extraction.learning.lessons import learn, learn_unseen, left_as_read
+from extraction.learning.lessons import learn, learn_unseen
 from tests.extraction.forms import INVOICE, pages_of
 
 SELLER, VAT_ID, IBAN = "Harbour Tools Ltd", "GB980780684", "GB82WEST12345698765432"
@@ -58,7 +58,7 @@ def settled(text, lessons=(), **corrected):
     values = [value for value in judged(text, lessons) if INVOICE.fields[value.field].blocking]
     final = [value for value in values if value.field not in corrected]
     final += [Finding(field=name, value=value) for name, value in corrected.items()]
-    return learn(INVOICE, pages_of(text), final, as_read=left_as_read(INVOICE, values, final))
+    return learn(INVOICE, pages_of(text), final, values)
 
 
 def unseen(text, lessons=()):
