@@ -1,6 +1,6 @@
 from django.urls import path
 
-from review.views import dashboard, desk, document, files, lists
+from review.views import columns, dashboard, desk, document, files, lists
 
 app_name = "review"
 urlpatterns = [
@@ -11,6 +11,7 @@ urlpatterns = [
     path("review/hold/", desk.hold, name="hold"),
     path("review/<int:pk>/", desk.desk, name="desk"),
     path("review/<int:pk>/interpret/", desk.interpret, name="interpret"),
+    path("review/<int:pk>/columns/", columns.columns, name="columns"),
     path("review/<int:pk>/decide/", desk.decide, name="decide"),
     path("review/<int:pk>/reopen/", desk.reopen, name="reopen"),
     path("documents/", lists.documents, name="documents"),

@@ -52,7 +52,7 @@ def _compared(schema: Schema, statement: Statement, printed: Printed, *, bare: b
     for name, spec in schema.fields.items():
         value = statement.get(name)
         if spec.many:
-            yield from locate_rows(spec, statement.rows(name), printed, in_order=name != "tax_lines")
+            yield from locate_rows(spec, statement.rows(name), printed, in_order=name != "tax_lines", bare=bare)
         elif spec.kind is Kind.CURRENCY and value:
             yield codes.currency(value, comparison, total)
         elif name == "document_type" and value:

@@ -8,7 +8,7 @@ from decimal import Decimal
 from typing import NamedTuple
 
 from extraction.einvoice.statement import DOCUMENT_TYPES, NOT_INVOICES, canonical, is_a_test, statement_of
-from extraction.einvoice.terms import EInvoice, Terms
+from extraction.einvoice.terms import UNITS, EInvoice, Terms
 from prompts.fields import Kind
 
 PIECE = 500  # Characters.
@@ -26,11 +26,6 @@ _CATEGORIES = {
     "G": "Export", "O": "Outside the scope of VAT", "L": "IGIC", "M": "IPSI",
 }  # fmt: skip
 # UN/ECE Recommendation 20. Pieces need no unit, and a rarer code is shown as it is.
-_UNITS = {
-    "C62": "", "H87": "", "EA": "", "XPP": "", "NAR": "", "HUR": "h", "MIN": "min", "DAY": "d", "WEE": "wk",
-    "MON": "mo", "ANN": "yr", "KGM": "kg", "GRM": "g", "TNE": "t", "LTR": "l", "MTR": "m", "KMT": "km", "MTK": "m²",
-    "MTQ": "m³", "KWH": "kWh", "SET": "set", "LS": "flat",
-}  # fmt: skip
 _LINE_COLUMNS = {"Description": 210, "Quantity": 55, "Unit price": 68, "VAT": 35, "Amount": 72}
 _TAX_COLUMNS = {"VAT category": 247, "Rate": 45, "Taxable amount": 80, "VAT amount": 78}
 _CODED = re.compile(
@@ -168,7 +163,7 @@ def _line(line: Terms) -> Iterator[Row]:
     base = _number(line.get("base_quantity"))
     yield [
         first,
-        _number(line.get("quantity"), _UNITS.get(line.get("unit", ""), line.get("unit", ""))),
+        _number(line.get("quantity"), UNITS.get(line.get("unit", ""), line.get("unit", ""))),
         _amount(line.get("unit_price")) + (f'<div class="small">per {base}</div>' if base not in ("", "1") else ""),
         _number(line.get("rate"), "%"),
         _amount(line.get("amount")),

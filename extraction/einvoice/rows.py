@@ -22,19 +22,24 @@ Row = dict[str, str]
 Placement = dict[str, PrintedMatch]
 
 
-def locate_rows(spec: FieldSpec, rows: list[Row], printed: Printed, *, in_order: bool) -> Iterator[Finding]:
+def locate_rows(spec: FieldSpec, rows: list[Row], printed: Printed, *, in_order: bool, bare: bool) -> Iterator[Finding]:
     line = 0
     for index, row in enumerate(rows):
-        anchor, placed = _place(spec, row, printed, line)
+        main = {column: value for column, value in row.items() if spec.columns[column].blocking}
+        anchor, placed = _place(spec, main, printed, line)
         if anchor and in_order and (len(placed) > 2 or "description" in placed):
             line = anchor.cell.line + 1
+        if anchor and len(main) < len(row):
+            placed = _with_details(spec, row, printed, anchor, placed)
         for column, cell in spec.columns.items():
             finding = Finding(field=spec.name, row=index, column=column, value=row.get(column))
+            if not cell.blocking and column not in placed and not (bare and finding.value):
+                continue  # The pages need not print a detail, and one that they do not show is not taken.
             if finding.value is None:
                 yield finding
             elif column in placed:
                 yield finding.model_copy(update=dict(placed[column].reading(finding.value)))
-            elif anchor and _goes_without_saying(column, cell.kind, row, placed):
+            elif anchor and cell.blocking and _goes_without_saying(column, cell.kind, row, placed):
                 yield finding.model_copy(update=dict(anchor.reading(finding.value), derived=True))
             else:
                 yield finding.model_copy(update={"doubt": doubts.NOT_LOCATED})
@@ -90,6 +95,25 @@ def _around(spec: FieldSpec, row: Row, printed: Printed, column: str, anchor: Pr
         ):
             placed[name] = best
     return placed
+
+
+def _with_details(spec: FieldSpec, row: Row, printed: Printed, anchor: PrintedMatch, placed: Placement) -> Placement:
+    """Add the places of the columns that only describe the row, such as its article number."""
+    placed, line = dict(placed), anchor.cell.line
+    for name in (name for name in row if not spec.columns[name].blocking):
+        find = _numbers_near if spec.columns[name].kind is Kind.NUMBER else _word_near
+        free = (seen for seen in find(row[name], printed, line) if all(seen is not taken for taken in placed.values()))
+        if best := min(free, key=lambda seen: abs(seen.cell.line - line), default=None):
+            placed[name] = best
+    return placed
+
+
+def _word_near(value: str, printed: Printed, line: int) -> Iterator[PrintedMatch]:
+    for cells in printed.lines[max(line - FIGURE_REACH, 0) : line + WORDING_REACH + 1]:
+        for cell in cells[:50]:
+            start = f" {cell.text} ".find(f" {value} ")
+            if start >= 0:
+                yield PrintedMatch(cell, start, start + len(value), [value])
 
 
 def _numbers_near(value: str, printed: Printed, line: int) -> list[PrintedMatch]:

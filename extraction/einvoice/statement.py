@@ -8,11 +8,13 @@ from decimal import Decimal
 
 from extraction import doubts
 from extraction.einvoice import reasons
-from extraction.einvoice.terms import DECIMAL, EInvoice, Terms, by_code, days_after
+from extraction.einvoice.terms import DECIMAL, UNITS, EInvoice, Terms, by_code, days_after
 from extraction.findings import Place
 from extraction.parsing import Conventions, find_all, squash
 from prompts.fields import Kind
 
+_PRODUCT = ("quantity", "unit_price", "amount")
+_ROUNDING = Decimal("0.02")
 # UNTDID 1001, 4461 and 5305.
 DOCUMENT_TYPES = by_code(
     credit_note="81 83 261 262 296 308 381 396 420 458 502 503 532",
@@ -191,12 +193,35 @@ def _discount(group: Terms, issue_date: str | None) -> tuple[str, str | None] | 
     return None
 
 
+def _details(line: Terms) -> dict[str, str]:
+    """The columns that only describe a line. One that cannot be read is left out, and raises no doubt."""
+    line = line | {"unit": UNITS.get(line.get("unit", ""), line.get("unit", ""))}
+    terms = {
+        "article_number": (Kind.IDENTIFIER, "article"),
+        "unit": (Kind.TEXT, "unit"),
+        "price_unit": (Kind.NUMBER, "base_quantity"),
+        "discount": (Kind.NUMBER, "discount"),
+        "tax_rate": (Kind.NUMBER, "rate"),
+    }
+    found = {column: value for column, (kind, term) in terms.items() if (value := canonical(kind, line.get(term, "")))}
+    per = Decimal(found.get("price_unit", 1)) or Decimal(1)
+    if per == 1:
+        found.pop("price_unit", None)
+    count, price, amount = (Decimal(canonical(Kind.NUMBER, line.get(term, "")) or 0) for term in _PRODUCT)
+    # The same element holds surcharges, and a line may have several. It is the discount if it gives the amount.
+    percent = Decimal(found.get("discount", 0))
+    if not percent or abs(count * price / per * (1 - percent / 100) - amount) > _ROUNDING:
+        found.pop("discount", None)
+    return found
+
+
 def _put_rows(statement: Statement, invoice: EInvoice) -> None:
     billed = (line for line in invoice.groups["lines"] if "amount" in line)
     for row, line in enumerate(billed):
         columns = {"description": Kind.TEXT, "quantity": Kind.NUMBER, "unit_price": Kind.AMOUNT, "amount": Kind.AMOUNT}
         for column, kind in columns.items():
             statement.put("line_items", kind, line.get(column), row, column)
+        statement.values |= {("line_items", row, column): value for column, value in _details(line).items()}
     for row, tax in enumerate(invoice.groups["taxes"]):
         for column, kind in {"rate": Kind.NUMBER, "net": Kind.AMOUNT, "tax": Kind.AMOUNT}.items():
             statement.put("tax_lines", kind, tax.get(column), row, column)

@@ -7,6 +7,12 @@ from contextlib import suppress
 from dataclasses import dataclass
 from decimal import Decimal
 
+# The signs for the codes of units. Pieces need none.
+UNITS = {
+    "C62": "", "H87": "", "EA": "", "XPP": "", "NAR": "", "HUR": "h", "MIN": "min", "DAY": "d", "WEE": "wk",
+    "MON": "mo", "ANN": "yr", "KGM": "kg", "GRM": "g", "TNE": "t", "LTR": "l", "MTR": "m", "KMT": "km", "MTK": "m²",
+    "MTQ": "m³", "KWH": "kWh", "SET": "set", "LS": "flat",
+}  # fmt: skip
 DECIMAL = re.compile(r"[+-]?(?:[0-9]{1,15}(?:\.[0-9]{0,20})?|\.[0-9]{1,20})")
 NOT_A_NUMBER = "?"
 

@@ -74,7 +74,8 @@ def _label(spec: FieldSpec, values: list[Finding]) -> Any:
     rows: dict[int, dict[str, str | None]] = {}
     for value in values:
         if value.row is not None:
-            rows.setdefault(value.row, dict.fromkeys(spec.columns))[value.column] = value.value
+            main = (name for name, column in spec.columns.items() if column.blocking)
+            rows.setdefault(value.row, dict.fromkeys(main))[value.column] = value.value
     return [row if spec.columns else row[""] for row in rows.values()]
 
 

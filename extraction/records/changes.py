@@ -37,5 +37,10 @@ def _stated(spec: FieldSpec, values: list[Finding]) -> Stated:
     cells = {(value.row, value.column): value.value for value in values if value.row is not None and value.value}
     rows = sorted({row for row, _column in cells})
     if spec.columns:
-        return [{column: cells.get((row, column)) for column in spec.columns} for row in rows]
+        # An empty detail is left out, so that a row reads as it did before the schema had that column.
+        main = {name for name, column in spec.columns.items() if column.blocking}
+        return [
+            {name: cells.get((row, name)) for name in spec.columns if name in main or (row, name) in cells}
+            for row in rows
+        ]
     return [cells.get((row, "")) for row in rows]

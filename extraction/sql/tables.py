@@ -79,6 +79,8 @@ def _list(schema: Schema, spec: FieldSpec) -> FlatTable:
         columns[name] = f"max({TYPED_COLUMN.get(column.kind, 'value')}) FILTER (WHERE column_name = {_literal(name)})"
     for extension in extension_points.view_columns:
         columns |= extension.of_list(schema, spec.name, columns)
+    for name in (name for name, column in spec.columns.items() if not column.blocking):
+        columns[name] = columns.pop(name)  # Details come last, so that adding one moves no other column.
     return FlatTable(f"{schema.name}_{spec.name}"[:63], schema.name, columns, rows_of=spec.name)
 
 

@@ -21,6 +21,15 @@ class LineItem(BaseModel):
     quantity: Number | None = Field(None, description="How many units")
     unit_price: Amount | None = Field(None, description="Price of one unit")
     amount: Amount | None = Field(None, description="Total of the line, as printed")
+    article_number: Annotated[Identifier | None, NonBlocking] = Field(
+        None, description="The seller's number for the article"
+    )
+    unit: Annotated[str | None, NonBlocking] = Field(None, description="Unit that the quantity counts, as printed")
+    price_unit: Annotated[Number | None, NonBlocking] = Field(
+        None, description="How many units the price is for, if the line says so"
+    )
+    discount: Annotated[Number | None, NonBlocking] = Field(None, description="Discount on the line, in percent")
+    tax_rate: Annotated[Number | None, NonBlocking] = Field(None, description="Tax rate of the line, in percent")
 
 
 class TaxLine(BaseModel):

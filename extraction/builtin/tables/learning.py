@@ -175,7 +175,7 @@ def _with_wordings(known: TableKnowledge, survey: Survey, *, is_whole: bool) -> 
     under_header = [index for index in range(top, min(used)) if len(lines[index].segments) > 1 or is_priced(index)]
     between = [index for index in range(keys[0], keys[-1]) if is_priced(index) and is_lone(index)]
     after = range(max(used) + 1, min(max(used) + 1 + LINES_AFTER, len(lines))) if is_whole else range(0)
-    ends = [index for index in after if is_priced(index) and is_lone(index)]
+    ends = [index for index in after if is_priced(index) and len(survey.key_lines) == len(survey.rows)]
     # A remark under the table is no part of its last row. One that is flush with the text is left to `extent`.
     edges = [strip.left for strip in known.strips if strip.column == survey.rules.prose]
     remarks = [i for i in after if not is_priced(i) and all(abs(lines[i].box[0] - edge) > NEAR for edge in edges)]

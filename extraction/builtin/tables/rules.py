@@ -57,6 +57,7 @@ class ColumnHints(_Strict):
     carries: Phrases = ""
     details: dict[str, DetailRole] = {}
     units: Phrases = ""
+    debit_marks: Phrases = ""
     product: Product | None = None
     sum: Sum | None = None
     percentages: Percentages | None = None
@@ -84,6 +85,7 @@ class TableRules:
     details: dict[str, DetailRole]  # Columns that play no part in finding the rows, and are read afterwards.
     all_headings: Lexicon  # With those of the details, which `headings` has as headings of other columns.
     units: frozenset[str]
+    debit_marks: frozenset[str]
     is_described: bool  # The schema has an entry for it in columns.toml.
 
 
@@ -120,6 +122,7 @@ def rules_of(schema: Schema, name: str) -> TableRules:
         details=entry.details,
         all_headings=_headings(list(spec.columns.values()), entry, usual, usual_names),
         units=frozenset("".join(words) for words in expand(entry.units)),
+        debit_marks=frozenset("".join(words) for words in expand(entry.debit_marks or usual.debit_marks)),
         is_described=name in _entries(path),
     )
 

@@ -1,9 +1,10 @@
 // Hands the clerk one document after another, and sends their decisions in the background.
 
-import { OpenDocument } from "./open_document.js";
+import { ColumnTool } from "./columns.js";
 import { KeptDialog } from "./dialogs.js";
 import * as drafts from "./drafts.js";
 import { isUndo, listenForKeys } from "./keys.js";
+import { OpenDocument } from "./open_document.js";
 import { DRAWING_MS, insist, kept, Outbox, pause, post, setup, words } from "./server.js";
 import { element } from "./stops.js";
 import { TypeAhead } from "./typeahead.js";
@@ -106,6 +107,14 @@ class Desk {
       form.root.inert = true;
       this.text.root.addEventListener("close", () => form.uncover(), { once: true });
     });
+  }
+
+  /** For the list of the button, else that with the focus, else the first. */
+  markColumns(button) {
+    const { form } = this.current;
+    const lists = [button?.closest(".list"), form.stop?.list, ...form.root.querySelectorAll(".list")];
+    const list = lists.find((one) => one?.querySelector(".column-tool"));
+    if (list && !form.root.inert) return new ColumnTool(form, list, this.typeAhead).open();
   }
 
   undo() {
@@ -304,7 +313,7 @@ class Desk {
     if (changed[upcoming?.filing] && stillUpcoming === upcoming) this.#replaceUpcoming(upcoming);
     const news = changed[shown?.filing];
     if (!news) return;
-    if (shown.hasEntries || document.querySelector("dialog[open]")) return shown.tell(news, { isShown: false });
+    if (shown.hasEntries || shown.form.columnTool || document.querySelector("dialog[open]")) return shown.tell(news, { isShown: false });
     await this.open(shown.filing);
     if (this.current?.filing === shown.filing) this.current.tell(news, { isShown: true });
   }
@@ -334,7 +343,7 @@ addEventListener("click", ({ target, detail }) => {
   const button = target.closest("[data-do]");
   button?.closest("details")?.removeAttribute("open");
   // The second half of a double click would fall on the next document.
-  if (button && detail < 2) desk[button.dataset.do]();
+  if (button && detail < 2) desk[button.dataset.do](button.closest(".list") ? button : undefined);
 });
 for (const type of ["keydown", "pointerdown", "pointermove"]) addEventListener(type, () => desk.stir(), { capture: true });
 addEventListener("beforeunload", (event) => desk.outbox.letters.length && byId("logged-out").hidden && event.preventDefault());

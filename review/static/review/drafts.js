@@ -66,6 +66,7 @@ export function fillIn(form, entries) {
       stop.mark(state);
       stop.wasOpen ||= state === "open";
       stop.cells.forEach((cell, index) => {
+        if (!cells[index]) return; // The schema has gained this column since.
         if (isList) cell.original = cells[index].original;
         cell.take(cells[index].reading);
         cell.input.value = cells[index].typed;

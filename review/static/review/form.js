@@ -1,7 +1,7 @@
 // One document's fields: what the clerk has changed or confirmed, and what is still open.
 
 import { insist, post, words } from "./server.js";
-import { addUp, Cell, Stop } from "./stops.js";
+import { addUp, Cell, showFilledDetails, Stop } from "./stops.js";
 
 const PREVIEW_MS = 120;
 const ABSENT = { value: null, quote: null, page: null, box: null, text: "" };
@@ -9,6 +9,7 @@ const ABSENT = { value: null, quote: null, page: null, box: null, text: "" };
 /** Fires "changed" when there is something to keep, and "confirm" when a button asks for what Enter does. */
 export class Form extends EventTarget {
   touched = new Set();
+  columnTool = null; // While it is open, it has the keys and the page.
   #asking = Promise.resolve();
   #typing;
   #shown;
@@ -34,6 +35,7 @@ export class Form extends EventTarget {
     });
     root.addEventListener("mouseout", ({ target }) => target.matches("[data-edit=suggest]") && this.#point());
     viewer.onPick((page, box) => {
+      if (this.columnTool) return this.columnTool.pick(page, box);
       if (!this.cell?.input.checkVisibility() || root.inert) return; // Only a field that the clerk can see is filled.
       this.#closing?.abort();
       this.#ask(this.cell, { page, box });
@@ -85,11 +87,13 @@ export class Form extends EventTarget {
     this.root.querySelector(`[data-field="${field}"]`).removeAttribute("data-together");
   }
 
+  /** A ruling on another page comes before doubts that would not hold the document. */
   start() {
-    const first = this.open[0];
+    this.refresh();
+    const holds = (stop) => stop.check || !stop.root.closest("[data-optional]");
+    const first = this.linkToRuling && !this.open.some(holds) ? null : this.open[0];
     if (first) this.focus(first);
     else (this.linkToRuling ?? this.root.querySelector("footer button:last-of-type")).focus();
-    this.refresh();
   }
 
   focus(stop, control = stop.control) {
@@ -129,7 +133,7 @@ export class Form extends EventTarget {
   /** In a new row, moves to the next empty cell. Says whether there was one. */
   fillsRow() {
     const { stop, cell } = this;
-    const next = cell && stop.isNew && stop.cells.slice(stop.cells.indexOf(cell) + 1).find(({ input }) => !input.value);
+    const next = cell && stop.isNew && stop.cells.slice(stop.cells.indexOf(cell) + 1).find(({ input }) => !input.value && !input.closest(".details"));
     if (next) this.focus(stop, next.input);
     return Boolean(next);
   }
@@ -212,6 +216,13 @@ export class Form extends EventTarget {
     return Stop.of(row);
   }
 
+  /** Shows the describing columns that no row has filled yet. */
+  showDetails(button) {
+    const list = button?.closest(".list") ?? this.stop?.list ?? this.root.querySelector(".list");
+    list?.setAttribute("data-all-details", "");
+    this.refresh();
+  }
+
   /** Deletes a row, or marks a field as not given. */
   remove(button) {
     const stop = Stop.of(button) ?? this.stop;
@@ -237,6 +248,7 @@ export class Form extends EventTarget {
     left.textContent = this.open.length ? `${this.open.length} ${left.dataset.left}` : "";
     for (const list of this.root.querySelectorAll(".list")) {
       addUp(list, this.root);
+      showFilledDetails(list);
       list.querySelector("[data-edit=confirmRows]").hidden = !list.querySelector(".line.doubted:not(.done)");
     }
     if (this.schema) this.schema.nextElementSibling.hidden = !this.wantsOtherSchema;
@@ -260,7 +272,7 @@ export class Form extends EventTarget {
 
   #explain() {
     const { stop, cell, viewer } = this;
-    if (!stop || !this.root.isConnected) return;
+    if (!stop || !this.root.isConnected || this.columnTool) return;
     stop.explain(cell, true);
     this.#point();
     const [canvas, reading] = [stop.root.querySelector("canvas"), cell?.reading];

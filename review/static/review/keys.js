@@ -7,6 +7,8 @@ const WITH_ALT = {
   KeyK: ({ desk }) => desk.chooseSchema(),
   KeyX: ({ form }) => form.remove(),
   KeyA: ({ form }) => form.add(),
+  KeyC: ({ desk }) => desk.markColumns(),
+  KeyM: ({ form }) => form.showDetails(),
   KeyO: ({ viewer }) => viewer.rotate(),
   Digit0: ({ viewer }) => viewer.fit(),
   KeyG: ({ viewer }) => (viewer.pageInput.focus(), viewer.pageInput.select()),
@@ -69,6 +71,8 @@ export function listenForKeys(desk) {
     const dialog = document.querySelector("dialog[open]");
     if (dialog) return inDialog(event, dialog);
     if (event.isComposing) return;
+    const columnTool = desk.current?.form.columnTool;
+    if (columnTool) return columnTool.pressed(event) && event.preventDefault();
     // A key that is held down must not run through documents.
     if (event.repeat && (key === "Enter" || event.altKey)) return event.preventDefault();
     // A question mark is text only once something is being typed.

@@ -140,6 +140,15 @@ function suggestionsOf(cell) {
   return element("div", { className: "row" }, element("span", { className: "muted" }, words.or), ...buttons, key);
 }
 
+/** Shows the describing columns in which any row has something, and keeps showing them. */
+export function showFilledDetails(list) {
+  const inputs = [...list.querySelectorAll(".details .cell")];
+  const isWanted = (input) => input.value || input.matches(".doubted") || !input.parentElement.hidden;
+  const shown = new Set(inputs.filter((input) => list.matches("[data-all-details]") || isWanted(input)).map(({ dataset }) => dataset.column));
+  for (const input of inputs) input.parentElement.hidden = !shown.has(input.dataset.column);
+  list.querySelector("[data-edit=showDetails]").hidden = inputs.every(({ dataset }) => shown.has(dataset.column));
+}
+
 /** Shows each column's sum, and names the field that it equals. */
 export function addUp(list, form) {
   const valueOf = (input) => Number((Cell.of(input).preview ?? Cell.of(input).reading).value ?? NaN);

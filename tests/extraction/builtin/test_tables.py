@@ -33,8 +33,8 @@ def findings(*texts, field="line_items", schema=INVOICE, **totals):
 
 
 def as_rows(cells, spec):
-    found = defaultdict(lambda: dict.fromkeys(spec.columns))
-    for cell in cells:
+    found = defaultdict(lambda: dict.fromkeys(name for name, column in spec.columns.items() if column.blocking))
+    for cell in (cell for cell in cells if spec.columns[cell.column].blocking):
         found[cell.row][cell.column] = cell.value
     return [tuple(found[row].values()) for row in range(len(found))]
 
@@ -331,7 +331,7 @@ def test_generated_invoices_are_read():
         found = as_rows(read_rows(spec, INVOICE, sample.pages, conventions_of(sample.pages), totals), spec)
         wanted += max(len(found), len(sample.fields["line_items"]))
         for (text, *numbers), truth in zip(found, sample.fields["line_items"], strict=False):
-            name, *figures = truth.values()
+            name, *figures = list(truth.values())[:4]
             same = all(a == b or (a and b and Decimal(a) == Decimal(b)) for a, b in zip(numbers, figures, strict=True))
             right += same and squash(name) in squash(text or "")
     assert right / wanted > 0.93

@@ -153,11 +153,13 @@ class RowFinder:
         required = [at for at in splitter.on_key_line if strips[at].is_required and at not in keys[:1]]
         filled = sum(self._is_filled(splitter, split, at) for at in required)
         is_mostly_filled = filled >= MOSTLY * len(required)
+        # Sums have texts and figures too, and wrapped lines have texts. Only a row has its number, code or date.
+        marks = [at for at in required if at not in splitter.texts and at not in counted]
+        marked = sum(self._is_filled(splitter, split, at) for at in marks)
         if keys:
-            return KeyLine(splitter, split, split.figures[keys[0]], is_mostly_filled and len(split.words) > 1)
-        # Without a figure, a line of wrapped texts must not pass for a row.
-        marks = [at for at in required if at not in splitter.texts and at not in counted] or required
-        has_marks = sum(self._is_filled(splitter, split, at) for at in marks) >= MOSTLY * len(marks)
+            is_full = is_mostly_filled and marked * 2 >= len(marks) and len(split.words) > 1
+            return KeyLine(splitter, split, split.figures[keys[0]], is_full)
+        has_marks = marked >= MOSTLY * len(marks) and (bool(marks) or filled == len(required))
         return KeyLine(splitter, split, None, not counted) if filled > 1 and is_mostly_filled and has_marks else None
 
     def _is_filled(self, splitter: Splitter, split: SplitLine, at: int) -> bool:
