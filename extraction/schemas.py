@@ -61,6 +61,10 @@ def folders() -> dict[str, Path]:
     return {**settings.SCHEMAS, **{name: stored.folder for name, stored in _stored().items()}}
 
 
+def stored_folders() -> list[Path]:
+    return [stored.folder for stored in _stored().values()]
+
+
 def for_extractors(given: str | None = None) -> dict[str, Path]:
     """Return the folders for a dossier. A draft is among them only if it is the `given` schema of the document."""
     offered = {name: t.folder_to_read_with for name, t in _stored().items() if t.is_published or name == given}

@@ -49,6 +49,7 @@ class Schema:
     version: str  # Of the class and the prompt, by content.
     fields: dict[str, FieldSpec]
     checks: tuple[Check, ...]
+    definition: Definition | None = None  # Its type.json, if it has one.
 
     def spec(self, field_name: str, column: str = "") -> FieldSpec:
         return self.fields[field_name].columns[column] if column else self.fields[field_name]
@@ -133,6 +134,7 @@ def _with_declared(base: Schema, definition: Definition) -> Schema:
         prompt=prompt,
         version=_digest(base.version + prompt + definition.without_retired().as_file()),
         fields=fields,
+        definition=definition,
         checks=(*base.checks, *map(declared_checks.runnable, definition.checks)),
     )
 

@@ -20,6 +20,7 @@ from extraction.assessment import Assessment, Conclusion, may_be_einvoice
 from extraction.evaluation.scoring import RouteResult
 from extraction.findings import Dossier
 from extraction.records import settlement
+from extraction.tuning.models import Tuning
 
 
 def dry_run(original: Path, route: Route, collection: Collection, schema_name: str | None) -> RouteResult:
@@ -44,7 +45,9 @@ def dry_run(original: Path, route: Route, collection: Collection, schema_name: s
         pages = _transcribe(route, sha256, media_type, pages_file, inspected.pages)
         dossier = Dossier(pages=pages, schemas=schemas.for_extractors(schema_name), schema_name=schema_name)
         may_hold_xml = may_be_einvoice(media_type, has_attachments=inspected.has_attachments)
-        conclusion = _extract(Assessment(sha256, original, pages_file, may_hold_xml, dossier), route, collection)
+        conclusion = _extract(
+            Assessment(sha256, original, pages_file, may_hold_xml, dossier, Tuning.of(collection)), route, collection
+        )
     schema = schemas.named(conclusion.extraction.schema_name)
     hands_off = not settlement.is_doubtful(conclusion, collection)
     return RouteResult(schema, conclusion.values, hands_off, pages=len(pages), seconds=time.monotonic() - started)
