@@ -113,6 +113,6 @@ def _of_language_model(absent: bool, signals: Mapping[str, float]) -> float:
 
 
 def _legible(signals: Mapping[str, float]) -> float:
-    """Being sure of the place does not make a smudged digit right. Only a second print of it or a check does."""
+    """Return the chance that OCR read the characters right. A second print or a check rules out a misreading."""
     witnessed = any(signals.get(name) for name in ("repeated", "check_passed", "check_digits", "payment_code"))
     return 1.0 if witnessed or memory_evidence.is_witnessed(signals) else 1 - MISREAD * (1 - signals.get("ocr", 1.0))

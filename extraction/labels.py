@@ -34,7 +34,7 @@ class LabelError(Exception):
 
 
 def read_truth(folder: Path, schemas: Mapping[str, Schema] | None = None) -> list[Labelled]:
-    """With `schemas`, each label is checked against its field."""
+    """Read a folder's truth.jsonl. With `schemas`, check each label against its field."""
     path = folder / "truth.jsonl"
     try:
         lines = path.read_text("utf-8-sig").split("\n")

@@ -98,7 +98,7 @@ class _Judging:
     false_pages: set[int | None] = field(default_factory=set)
 
     def compare_with_pixels(self, findings: Sequence[Finding]) -> None:
-        """A page that is caught in one falsehood is believed in nothing else that was not seen."""
+        """Note which values differ from their pixels. On such a page, no value is accepted without its pixels."""
         for finding in findings:
             kind, seen = self.schema.spec(finding.field, finding.column).kind, self.pixel_readings.get(finding.place)
             if seen and not pixels_agree(kind, finding.quote or "", seen.text, self.conventions):
@@ -201,7 +201,7 @@ class _Judging:
 
 
 def _default_tolerance(kind: Kind, finding: Finding) -> float:
-    """An empty cell is noticed by whoever needs the value, and a wrong one is not."""
+    """Return the chance of error that is borne. It is wider for an absence, which its user will notice."""
     return DEFAULT_TOLERANCE if finding.value is None else TOLERANCES.get(kind, DEFAULT_TOLERANCE)
 
 

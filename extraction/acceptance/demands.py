@@ -58,7 +58,7 @@ def _shows_deadline(text: str, conventions: Conventions) -> bool:
 
 
 def _counts_days(text: str) -> bool:
-    """As in "within 14 days", in a language whose units of time are not known."""
+    """Say whether a number follows a word of deadline, as in "within 14 days", whatever the unit's language."""
     folded = fold(text)
     return any(re.match(r"\w* \d{1,3} \w", folded[hit.end() :][:20]) for hit in _words("deadline").finditer(folded))
 

@@ -101,7 +101,7 @@ def _totals(extractions: Iterable[Extraction]) -> set[float]:
 
 
 def _values(extraction: Extraction, kind: Kind, least_probability: float = 0) -> list[str]:
-    """In the schema's order. Of identifiers only the first field counts, which is the document's own number."""
+    """Return the values of one kind in the schema's order. Of identifiers only the document's own counts."""
     schema = schemas.named(extraction.schema_name)
     names = [name for name, spec in schema.fields.items() if spec.kind == kind and not spec.many] if schema else []
     found = {f.field: f.value for f in extraction.findings if f.signals.get("ranker", 0) >= least_probability}

@@ -83,7 +83,7 @@ def _line_at(box: Box, page: PageReading) -> list[Word]:
 
 
 def _is_among_words(total: Finding, line: list[Word]) -> bool:
-    """A row of dashes fills empty cells or leads the eye, and is no sign."""
+    """Say whether a sign is among the words beside the total. A row of dashes is no sign."""
     text, quote = " ".join(word.text for word in line), " ".join((total.quote or "").split())
     if not quote or quote not in text:
         return False

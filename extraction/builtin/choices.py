@@ -82,7 +82,7 @@ def _prominence(document: DocumentText, spec: FieldSpec, cell: TextCell, hit: Hi
 
 
 def _is_a_label(document: DocumentText, spec: FieldSpec, cell: TextCell, hit: Hit) -> bool:
-    """As "paid" is in "amount paid", and "invoice" in "original invoice"."""
+    """Say whether the word is part of another field's label, as "paid" is in "amount paid"."""
     longer = (h for h in cell.hits if h.start < hit.start < h.end or (h.start, h.end) == (hit.start, hit.end))
     fields = document.schema.fields
     priced = cell.letters < 25 and any("cents" in other.traits for other in document.rows[cell.row])

@@ -96,7 +96,7 @@ class TextCell:
         return self.box[0] + (self.box[2] - self.box[0]) * offset / len(self.text)
 
     def gap_below(self, upper: "TextCell") -> float:
-        """In text heights, like `gap_after`."""
+        """Return the space between this cell and one above it, in text heights."""
         return (self.box[1] - upper.box[3]) * 2 / (self.height + upper.height)
 
     def gap_after(self, left: "TextCell") -> float:
@@ -229,7 +229,7 @@ class DocumentText:
 
 
 def _is_no_legal_form(text: str, hit: Hit) -> bool:
-    """As in "5 kg", "Denver, CO 80202" and "is a company", which only look like one."""
+    """Say whether a hit only looks like a legal form, as in "5 kg" and "Denver, CO 80202"."""
     if "legal_form" not in hit.levels:
         return False
     if hit.end - hit.start > 2:
@@ -238,7 +238,7 @@ def _is_no_legal_form(text: str, hit: Hit) -> bool:
 
 
 def _rejoined(segments: list[Segment], aspect: float) -> list[Segment]:
-    """In a till's wide type, one space is a wide gap. A bullet between two segments joins them too."""
+    """Join segments that only a bullet parts, or one space of a till's wide type."""
     joined = segments[:1]
     for before, segment in pairwise(segments):
         gap, ends = segment.box[0] - before.box[2], (before.words[-1], segment.words[0])
@@ -253,7 +253,7 @@ def _rejoined(segments: list[Segment], aspect: float) -> list[Segment]:
 
 
 def _facing(cell: TextCell, rows: Iterator[list[TextCell]]) -> TextCell | None:
-    """In the nearest row that has any, the cell that shares most of this one's width."""
+    """Return the cell that shares most of this one's width, from the nearest row that has one."""
     left, _, right, _ = cell.box
     for row in rows:
         best, widest = None, 0.0

@@ -42,7 +42,7 @@ def reconcile(document: DocumentText, choices: Choices) -> None:
 
 
 def _give_way(weaker: list[Option], stronger: list[Option]) -> None:
-    """Two unsure fields may still favour one value. The one that is less sure of it takes its next."""
+    """Where two unsure fields favour one value, move the less sure field on to its next."""
     if weaker[0].probability + stronger[0].probability < 1:
         weaker.sort(key=lambda option: _differ((option, stronger[0])) == SAME_TWICE)
 
@@ -60,7 +60,7 @@ def _constraints(document: DocumentText, names: set[str], choices: Choices) -> I
 
 
 def _differ(options: tuple[Option, ...]) -> float:
-    """Two fields have neither the same value nor parts of the same words."""
+    """Return a low weight if two fields have the same value or share words on the page."""
     first, second = (option.candidate for option in options)
     if not (first and second):
         return 1
@@ -69,7 +69,7 @@ def _differ(options: tuple[Option, ...]) -> float:
 
 
 def _stand_apart(options: tuple[Option, ...]) -> float:
-    """One printed date serves two fields only under the labels of both."""
+    """Return a low weight if one printed date serves two fields without the labels of both."""
     first, second = options
     shared = first.candidate and first.candidate is second.candidate
     return SAME_TWICE if shared and min(first.label, second.label) < 0.5 else 1

@@ -153,7 +153,7 @@ def expand(phrases: Phrases) -> Iterator[tuple[str, ...]]:
 
 @cache
 def labels_of(schema: Schema) -> Labels:
-    """Every field has an entry, also in a schema without a labels.toml."""
+    """Load a schema's labels. Every field gets an entry, also without a labels.toml."""
     path = schema.folder / "labels.toml"
     labels = _read_labels(path)
     for further in sorted((schema.folder / "labels").glob("*.toml")):

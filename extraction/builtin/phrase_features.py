@@ -106,7 +106,7 @@ def _wording(document: DocumentText, candidate: Candidate) -> Features:
 
 
 def _opens_address_line(candidate: Candidate) -> bool:
-    """As a sender's name does, over the recipient's address or at the foot."""
+    """Say whether the name opens a one-line address, as a sender's does over the recipient's."""
     cell, start, end = candidate.parts[0]
     return start == 0 and "postcode" in cell.traits_between(end, len(cell.text)) and not cell.text[0].isdecimal()
 

@@ -188,7 +188,7 @@ def _promise(kind: Kind, features: Features) -> float:
 
 
 def _add_twins(entries: list[ExaminedCandidate], rows: list[Features]) -> None:
-    """What speaks for or against a value at one of its places does so at all of them."""
+    """Give each place of a value the strongest features of its other places."""
     strongest: dict[str, Features] = defaultdict(dict)
     for entry, row in zip(entries, rows, strict=True):
         known = strongest[entry.key]
@@ -198,7 +198,7 @@ def _add_twins(entries: list[ExaminedCandidate], rows: list[Features]) -> None:
 
 
 def _varied(entries: list[ExaminedCandidate]) -> list[ExaminedCandidate]:
-    """At most four places for one value."""
+    """Keep at most four places for one value."""
     seen: Counter[str] = Counter()
     return [entry for entry in entries if seen.update([entry.key]) or seen[entry.key] <= 4]
 

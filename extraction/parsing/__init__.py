@@ -45,7 +45,7 @@ def parse(kind: Kind, quote: str, conventions: Conventions) -> list[str]:
 
 
 def _as_typed(kind: Kind, text: str) -> list[str]:
-    """A tax or account number of a form we do not know is still that number."""
+    """Return a tax or account number of an unknown form as it is printed, without spaces."""
     code = squash(text).upper()
     is_code = kind in (Kind.VAT_ID, Kind.IBAN) and re.fullmatch(r"(?=(?:[A-Z]*\d){4})[A-Z0-9]{7,34}", code)
     return [code] if is_code else []

@@ -87,7 +87,7 @@ def _homes(text: str, language: str, countries: dict[str, int]) -> dict[str, int
 
 @cache
 def _compiled(pattern: str) -> re.Pattern[str]:
-    """With its opening letters before the word boundary, a pattern is found by a quick search for them."""
+    """Compile a pattern with its opening letters before the word boundary, which makes searching quick."""
     return re.compile(re.sub(r"^\\b([A-Z]+)(?![?*{A-Z])", r"\1(?<!\\w\1)", pattern))
 
 

@@ -30,7 +30,7 @@ _IDENTIFIER = re.compile(r"[^\W_]+(?:[-_/.]+[^\W_]+)*")
 
 
 def find_ibans(text: str, conventions: Conventions) -> Iterator[Span]:
-    """An IBAN has its country's length. One misprinted a little longer or shorter is found too, to be doubted."""
+    """Find IBANs by their country's length. One a little longer or shorter is found too, to be doubted."""
     position = 0
     while match := _IBAN.search(text, position):
         position = match.start() + 1
@@ -69,7 +69,7 @@ def find_identifiers(text: str, conventions: Conventions) -> Iterator[Span]:
 
 
 def check_digits_hold(kind: Kind, value: str) -> bool | None:
-    """None when the value has no check digits that we know. A VAT id must have the form that its prefix calls for."""
+    """Say whether the check digits hold, or return None if we know of none. A VAT id must fit its prefix."""
     code = squash(value).upper()
     if kind is Kind.IBAN:
         return bool(iban.is_valid(code, check_country=False))

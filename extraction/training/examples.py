@@ -35,7 +35,7 @@ class Example:
 
 
 def made_up(schema_name: str, seeds: Iterable[int]) -> Iterator[Example]:
-    """A value that follows from others is not printed, which is all that the ranker is asked."""
+    """Generate labelled documents. A derived value is labelled as absent, since the ranker finds only print."""
     schema = load_schema(BUILT_IN / schema_name)
     for seed in seeds:
         sample = generate(schema_name, seed, plain=seed % PLAIN_EVERY == 0)

@@ -28,7 +28,7 @@ class ScoredExample:
         return judge(self.example.schema, self.extraction, self.example.pages, proofs=self.proofs, weights=weights)
 
     def outcomes(self) -> Iterator[Outcome]:
-        """Of the ranker's labelled values."""
+        """Yield the calibration's terms of each labelled value of the ranker, and whether it was right."""
         for value in self.verdict().values:
             spec = self.example.schema.fields[value.field]
             if "ranker" in value.signals and value.field in self.example.fields and not spec.many:
@@ -36,7 +36,7 @@ class ScoredExample:
                 yield terms_of(spec.kind, value.value is None, value.signals), right
 
     def line(self, weights: Weights) -> dict[str, Any]:
-        """As `process --json` prints it."""
+        """Return the result as `process --json` prints it."""
         schema, verdict = self.example.schema, self.verdict(weights)
         reasons = [
             f"{v.field}: {v.doubt}" for v in verdict.values if not v.accepted and schema.fields[v.field].blocking

@@ -44,7 +44,10 @@ def doubt_about_account(document: DocumentText, answer: FoundValues) -> str:
 
 
 def _is_redirect_unclear(document: DocumentText, accounts: list[Account], chosen: Account | None) -> bool:
-    """A lone IBAN after the notice may be the letterhead's, while the new account is given in another form."""
+    """Say whether a factor or a new bank is announced without a clear account.
+
+    A lone IBAN after the notice may be the letterhead's, while the new account is given in another form.
+    """
     if chosen and chosen.role is AccountRole.ONLY:
         return chosen.is_inferred and len(accounts) == 1
     return announces_another_account(document)

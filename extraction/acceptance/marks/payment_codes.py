@@ -31,7 +31,7 @@ def agreement_with_codes(findings: Sequence[Finding], pages: Sequence[PageReadin
 
 
 def _of_amounts(codes: list[PaymentCode], printed: FoundValues) -> dict[str, bool]:
-    """One code must ask for what is due. Any other may ask for less, such as an instalment or a discounted total."""
+    """Say whether the largest code, or all together, ask for what is due. Others may be instalments."""
     gross, due = printed.amount("gross_total"), printed.amount("amount_due")
     due = gross if due is None else due
     if not codes or due is None:
@@ -42,7 +42,7 @@ def _of_amounts(codes: list[PaymentCode], printed: FoundValues) -> dict[str, boo
 
 
 def _of_reference(codes: list[PaymentCode], printed: FoundValues) -> dict[str, bool]:
-    """Only a structured reference can differ. A free message may be worded in any way."""
+    """Say whether the codes have the printed reference. A free message can agree, but never differs."""
     reference = squash(printed.value("payment_reference") or "")
     structured = {squash(code.reference) for code in codes if code.reference}
     if not reference:

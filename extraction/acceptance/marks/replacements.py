@@ -128,7 +128,10 @@ def _kind_and_label(text: str) -> tuple[Kind | None, str]:
 
 
 def _is_plausible(kind: Kind, text: str, length: int) -> bool:
-    """A bare small number may be anything."""
+    """Say whether a value can be the replacement of a struck one.
+
+    A bare small number may be anything.
+    """
     if kind is Kind.AMOUNT:
         return bool(_MONEY.search(text))
     return kind is not Kind.IDENTIFIER or length >= _SHORTEST_IDENTIFIER

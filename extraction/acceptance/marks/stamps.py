@@ -64,7 +64,10 @@ def _is_nearly(phrase: str, name: str) -> bool:
 
 
 def _lists_on_stamp(text: str) -> set[str]:
-    """Any word of a stamp can cancel. A word for a draft may be part of a name, so it must stand alone."""
+    """Return the word lists that a stamp's text belongs to.
+
+    Any word of a stamp can cancel. A word for a draft may be part of a name, so it must stand alone.
+    """
     phrases = list(_phrases(_words(text)[:40]))
     cancels = any(_is_nearly(phrase, "cancelled") for phrase, _ in phrases)
     alone = (phrase for phrase, rest in phrases if _may_accompany(rest))
@@ -72,7 +75,10 @@ def _lists_on_stamp(text: str) -> set[str]:
 
 
 def _lists_in_picture(picture: Mark) -> set[str]:
-    """A small picture may be a logo, so an everyday word in it says nothing."""
+    """Return the word lists that a picture's text belongs to.
+
+    A small picture may be a logo, so an everyday word in it says nothing.
+    """
     left, top, right, bottom = picture.box
     harmless = listed("everyday") & listed("not_final") if (right - left) * (bottom - top) < _LOGO else frozenset()
     return {name for line in picture.text.split("\n") if squash(line) not in harmless for name in _lists_on_stamp(line)}

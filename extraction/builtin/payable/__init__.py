@@ -103,7 +103,7 @@ def _choose_totals(reckoning: Reckoning, choices: Choices) -> None:
 
 
 def _split_gross_total(postings: list[Posting], choices: Choices) -> None:
-    """Where no tax was found, a tax summary's line of net, tax and the gross total gives both."""
+    """Where no tax was found, take net and tax from a summary's line that ends in the gross total."""
     gross = Decimal(best_value(choices, "gross_total") or 0)
     if gross <= 0 or best_value(choices, "tax_total"):
         return

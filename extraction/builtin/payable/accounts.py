@@ -96,7 +96,7 @@ def announces_another_account(document: DocumentText) -> bool:
 
 
 def _is_meant_as_an_account(account: Account, valid: set[str]) -> bool:
-    """Of a code whose check digits fail. It may be a mandate's number, or a misreading of a good IBAN."""
+    """Say whether a code with bad check digits is an account, and no mandate or misreading of a good IBAN."""
     if any(Levenshtein.distance(account.iban, iban) <= MISREAD_CHARACTERS for iban in valid):
         return False
     cell, start, _ = account.candidate.parts[0]
@@ -197,7 +197,7 @@ def _set_debited_apart(accounts: list[Account]) -> None:
 
 
 def _set_other_currencies_apart(document: DocumentText, accounts: list[Account], currency: str | None) -> None:
-    """Where the accounts are marked by currency, those of the others."""
+    """Mark as set apart the accounts that are captioned with another currency than the invoice's."""
     marked = [(account, _currencies_beside(document, account.candidate.cell)) for account in accounts]
     if any(currency in currencies for account, currencies in marked if account.role in PAYABLE):
         for account, currencies in marked:

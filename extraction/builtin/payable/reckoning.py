@@ -38,7 +38,7 @@ class Reckoning:
 
 
 def reckon(postings: list[Posting]) -> Reckoning | None:
-    """None when nothing is added to or taken from a total."""
+    """Follow the sums under the first total. Return None when nothing is added to it or taken from it."""
     starts = [at for at, posting in enumerate(postings) if at and _step_of(posting)]
     found = [reckoning for at in starts[-MOST_STARTS:] if (reckoning := _reckon_from(postings, at))]
     return max(found, key=lambda reckoning: (bool(reckoning.tax), len(reckoning.used)), default=None)

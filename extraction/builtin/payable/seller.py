@@ -45,7 +45,7 @@ def _ends_in_a_legal_form(name: Candidate) -> bool:
 
 
 def _prefer_valid_vat_id(choices: Choices) -> None:
-    """A national tax number gives way to a VAT id with good check digits that is not the buyer's."""
+    """Choose a VAT id with good check digits over a national tax number beside it."""
     best, *others = choices["seller_vat_id"]
     if not best.candidate or check_digits_hold(Kind.VAT_ID, best.candidate.value) is not None:
         return

@@ -24,7 +24,7 @@ def with_amended_tax_lines(document: DocumentText, findings: list[Finding]) -> l
 
 
 def _of_remainder(cells: list[Finding], net: Finding, tax: Finding) -> list[Finding]:
-    """With one rate, computed totals take the place of the cumulative amounts that are printed beside it."""
+    """Return a lone tax line's cells with the computed totals in place of the cumulative amounts."""
     rates = [cell for cell in cells if cell.column == "rate"]
     if not (net.derived and tax.derived and net.value and tax.value and len(rates) == 1):
         return []

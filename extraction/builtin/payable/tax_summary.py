@@ -91,7 +91,7 @@ def _from_two_net_columns(
 
 
 def _settle_zero_tax(postings: list[Posting], gross: Decimal, choices: Choices) -> None:
-    """Where net and gross are equal, no tax and a tax of zero say the same. A zero beside "0 %" is the printed one."""
+    """Where net and gross are equal, choose a printed tax of zero and add the odds of "no tax" to it."""
     if best_amount(choices, "tax_total") or best_amount(choices, "net_total") != gross:
         return
     zeros = (amount for one in reversed(postings) if _rates(one) == [0] for amount in _money(one) if not size(amount))

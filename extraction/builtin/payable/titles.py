@@ -37,7 +37,7 @@ class DocumentType:
 
 
 def document_type(document: DocumentText) -> DocumentType | None:
-    """None when nothing names the document. A word in a sentence, a row or a column's heading does not."""
+    """Return the type that the document names itself by, or None. A word in a sentence or a table names none."""
     cells = [cell for cell in document.cells if document.is_near_an_end(cell.page)]
     namings = [naming for cell in cells for naming in (*_titles(document, cell), *_captions(document, cell))]
     if not namings:
@@ -55,7 +55,10 @@ def _rank(choice: str) -> int:
 
 
 def _foremost(document: DocumentText, namings: list[Naming], page: int) -> list[Naming]:
-    """Under a title, what follows the first price may name other papers, and so may the caption of a prepayment."""
+    """Return the namings that count for the document itself.
+
+    Under a title, what follows the first price may name other papers, and so may the caption of a prepayment.
+    """
     namings = [naming for naming in namings if naming.part.cell.page == page]
     first_price = _row_of_first_price(document, page)
     leading = [naming for naming in namings if naming.is_large or naming.part.cell.row <= first_price]
@@ -146,7 +149,10 @@ def _is_hedged(tokens: Tokens) -> bool:
 
 
 def _stands_as_a_title(cell: TextCell, hits: list[Hit], is_large: bool) -> bool:
-    """In small print, a title has nothing before it, and only a number or a reference after it."""
+    """Say whether the words around a type word let it be a title.
+
+    In small print, a title has nothing before it, and only a number or a reference after it.
+    """
     before = [token for token in _before(cell, hits[0].start) if token[2].isalpha()]
     leads = [hit for hit in phrases_in("type", before) if "lead" in hit.levels]
     strangers = [token for token in before if not _is_within(token[0], leads)]
@@ -164,7 +170,7 @@ def _stands_as_a_title(cell: TextCell, hits: list[Hit], is_large: bool) -> bool:
 
 
 def _opens_a_subject_line(document: DocumentText, cell: TextCell, hit: Hit) -> bool:
-    """As "credit note" does in "Partial credit note for damaged goods", over the first price and with no full stop."""
+    """Say whether "credit note" opens a subject line, as in "Partial credit note for damaged goods"."""
     before = _before(cell, hit.start)
     is_a_sentence = cell.text[0].islower() or cell.text.endswith((".", ","))
     if CREDIT_NOTE not in hit.levels or is_a_sentence or len(before) > 1 or meanings_in("type", before) - {"lead"}:
@@ -184,7 +190,7 @@ def _is_in_a_table(document: DocumentText, cell: TextCell, hit: Hit) -> bool:
 
 
 def _is_part_of_a_label(cell: TextCell, hit: Hit, is_large: bool) -> bool:
-    """As "invoice" is in "invoice date", "original invoice" and "invoice to". A large "Invoice no. 7" is a title."""
+    """Say whether a type word is part of a label, as in "invoice date". A large "Invoice no. 7" is a title."""
     for label in cell.hits:
         covers = label.start <= hit.start < label.end and hit.end <= label.end
         fields = {name for name, level in label.levels.items() if level == LABEL}
@@ -224,7 +230,7 @@ def statements(document: DocumentText) -> set[str]:
 
 
 def _opening_mentions_a_credit(document: DocumentText) -> bool:
-    """Over the first price, a credit note is hardly mentioned unless this is one."""
+    """Say whether a credit note is mentioned over the first price, which hardly any invoice does."""
     lexicon = choice_lexicon(document.schema, "document_type")
     for row in document.rows[: _row_of_first_price(document, page=1)]:
         for cell in (cell for cell in row if cell.page == 1):
