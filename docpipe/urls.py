@@ -42,6 +42,7 @@ urlpatterns = [
     path("dashboard/automation/", automation.automation, name="automation"),
     path("export/", search.export, name="export"),
     path("documents/<int:pk>/pdf/", search.pdf, name="searchable-pdf"),
+    path("types/", include("review.type_editor.urls")),
     path("privacy/", include("privacy.urls")),
     path("", include("review.urls")),
     path("", include("review.intake.urls")),

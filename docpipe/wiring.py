@@ -25,6 +25,7 @@ from documents import access_log, housekeeping
 from documents.pipeline import inspection, shredding, transcribe, unpack
 from documents.roles import Action
 from extraction import compare, extract, schemas
+from extraction.stored_types import samples
 from privacy import erasure, obstacles, restrictions, retention
 from review import outcomes
 from review.extension_points import MenuLink
@@ -41,11 +42,12 @@ def connect() -> None:
     extraction.extension_points.view_columns.fill(booking.rules.columns)
     extraction.extension_points.further_views.fill(booking.handovers.journal.VIEW)
     extraction.extension_points.result_details.fill(booking.coding.details.of_filings)
-    review.extension_points.filing_panels.fill("booking/panel.html")
+    review.extension_points.filing_panels.fill("type_editor/panel.html", "booking/panel.html")
     review.extension_points.document_buttons.fill("privacy/button.html")
     review.extension_points.menu_links.fill(
         MenuLink("booking:handovers", gettext_noop("Hand-overs"), Action.READ),
         MenuLink("privacy:requests", gettext_noop("Privacy"), Action.ERASE),
+        MenuLink("types:overview", gettext_noop("Types"), Action.OPERATE),
     )
     privacy.extension_points.master_data.fill(booking.master_data.personal_data.supplier_texts)
     privacy.extension_points.recipients.fill(api.recipients.recipients, booking.master_data.personal_data.recipients)
@@ -63,7 +65,9 @@ def _connect_documents() -> None:
         shred=shredding.shred_job,
         webhook=webhooks.deliver,
     )
-    points.event_listeners.fill(outcomes.note, index.on_event, webhooks.on_event, booking.rules.vouchers.on_event)
+    points.event_listeners.fill(
+        outcomes.note, samples.on_event, index.on_event, webhooks.on_event, booking.rules.vouchers.on_event
+    )
     documents.schema_names.sources.fill(schemas.names)
     points.new_text_listeners.fill(index.on_new_text)
     points.unpacked_listeners.fill(restrictions.restrict_if_it_holds_restricted, erasure.drop_if_it_holds_erased)

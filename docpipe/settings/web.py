@@ -47,6 +47,7 @@ MIDDLEWARE = [
     "allauth.account.middleware.AccountMiddleware",
     "accounts.two_factor.required",
     "simple_history.middleware.HistoryRequestMiddleware",
+    "review.type_editor.middleware.pinned_schemas",
 ]
 ROOT_URLCONF = "docpipe.urls"
 TEMPLATES = [
