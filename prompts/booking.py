@@ -34,7 +34,7 @@ class CodingFields(BaseModel, extra="forbid"):
     tax: str = ""
     due_date: str = ""
     tax_lines: str = ""  # A list with the columns `rate`, `net`, `tax` and perhaps `category`.
-    lines: str = ""  # A list with the columns `description` and `amount`.
+    lines: str = ""  # A list with the columns `description`, `amount` and perhaps `tax_rate`.
     by_person: list[str] = []  # The choices of `parts.kind` that are never coded unseen.
 
 

@@ -105,7 +105,7 @@ def _as_chosen(before: VoucherCoding, choices: Sequence[Choice], creditor: str) 
         is_named = all(choice.tax for choice in choices if choice.rate in (None, share.rate))
         names_import_vat = share.doubt == reasons.IMPORT_VAT and any(choice.tax == IMPORT_VAT for choice in choices)
         if share.doubt and not (is_named or names_import_vat):
-            raise Unsplittable(_("Choose the tax, since %s.") % explained(share.doubt))
+            raise Unsplittable(_("Choose the tax. %s.") % explained(share.doubt))
     if creditor == facts.keys.creditor_number:
         creditor = ""
     elif not creditor:
@@ -125,7 +125,7 @@ def _amend(voucher: Voucher, note: str, user: User) -> None:
 
 
 def _sentence(objection: Reason) -> str:
-    return _("This cannot be booked: %s.") % explained(objection)
+    return _("This cannot be booked. %s.") % explained(objection)
 
 
 def _in_words(coding: VoucherCoding) -> str | None:

@@ -20,6 +20,7 @@ class BilledLine(NamedTuple):
     position: int
     description: str
     amount: Decimal
+    rate: Decimal | None
 
 
 class StatedTax(NamedTuple):
@@ -100,7 +101,11 @@ class VoucherFacts:
     def lines(self) -> list[BilledLine]:
         rows = self.snapshot.lists.get(self.rules.coding.lines, [])
         amounts = ((row, self._amount(row, "amount")) for row in rows)
-        return [BilledLine(row["position"], row.get("description") or "", amount) for row, amount in amounts if amount]
+        return [
+            BilledLine(row["position"], row.get("description") or "", amount, row.get("tax_rate"))
+            for row, amount in amounts
+            if amount
+        ]
 
     def _amount(self, row: Row, name: str) -> Decimal | None:
         return self._turned(row.get(f"signed_{name}", row.get(name)))

@@ -120,7 +120,8 @@ def _by_lines(facts: VoucherFacts, shares: Sequence[TaxShare], examples: Sequenc
             return None
         positions[targets[0]].append(line.position)
         is_contradicted |= len(set(targets[:AGREEING_LINES])) > 1
-    if not positions or (len(positions) > 1 and len(shares) > 1):
+    are_rates_known = len(shares) == 1 or all(line.rate is not None for line in facts.lines)
+    if not positions or (len(positions) > 1 and not are_rates_known):
         return None
     choices = [
         Choice(account=account, cost_centre=centre, lines=tuple(lines) if len(positions) > 1 else ())

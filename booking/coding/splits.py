@@ -1,5 +1,6 @@
 """Turns what a person says about a voucher's coding into splits that add up to its total."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from decimal import Decimal
 from typing import Annotated
@@ -53,6 +54,8 @@ def split(facts: VoucherFacts, shares: Sequence[TaxShare], choices: Sequence[Cho
     left = {place: share.amount for place, share in enumerate(shares)}
     taken: list[tuple[Choice, int, Decimal]] = []
     _check_lines(facts, choices)
+    if len(shares) > 1:
+        choices = [each for choice in choices for each in _for_each_rate(facts, choice)]
     for choice in sorted(choices, key=lambda choice: (not _is_sized(choice), choice.rate is None)):
         places = _places(choice, shares)
         if _is_sized(choice):
@@ -104,6 +107,17 @@ def _places(choice: Choice, shares: Sequence[TaxShare]) -> list[int]:
     ordinary = [place for place in places if shares[place].tax != IMPORT_VAT]
     same_rate = [place for place in ordinary if choice.tax and shares[place].rate == TAXES[choice.tax].input_rate]
     return same_tax or same_rate or ordinary or places
+
+
+def _for_each_rate(facts: VoucherFacts, choice: Choice) -> list[Choice]:
+    """Divide a choice of lines by the tax rates that those lines state."""
+    positions = defaultdict(list)
+    for line in facts.lines:
+        if line.position in choice.lines:
+            positions[line.rate].append(line.position)
+    if not positions or None in positions or choice.rate is not None or choice.amount is not None:
+        return [choice]
+    return [choice.model_copy(update={"rate": rate, "lines": tuple(own)}) for rate, own in positions.items()]
 
 
 def _check_lines(facts: VoucherFacts, choices: Sequence[Choice]) -> None:

@@ -90,7 +90,7 @@ def _extf(statement: HandoverStatement) -> list[Member]:
     handover = statement.handover
     policy = policy_for_extf(handover.collection_id)
     if statement.unbooked and not statement.bookings:
-        raise Unpackable("This hand-over has no bookings: its vouchers left before coding was set up.")
+        raise Unpackable(_("This hand-over has no bookings: its vouchers left before coding was set up."))
     members: list[Member] = [(name, [content]) for name, content in extf.files(handover, policy, statement.bookings)]
     if any(map(document_package.fits, statement.new)):
         members.append((f"Belege_{handover.number:04}.zip", _zipped(handover, _datev(statement, is_booked=True))))

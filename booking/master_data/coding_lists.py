@@ -54,7 +54,7 @@ def read_cost_centres(file: IO[bytes]) -> list[CostCentre]:
 
 
 def read_exchange_rates(file: IO[bytes]) -> list[ExchangeRate]:
-    required = {"currency": _("Currency"), "date": _("Date"), "rate": _("Rate")}
+    required = {"currency": _("Currency"), "date": _("Date"), "rate": _("Exchange rate")}
     rows = [row for row in read_rows(file, _RATES, required=required) if sum(map(any, row.cells.values())) > 1]
     rates: dict[object, ExchangeRate] = {}
     for row, day, rate in zip(rows, dates_in(rows, "date"), numbers_in(rows, "rate"), strict=True):

@@ -39,7 +39,8 @@ def adopt_items(filing: Filing) -> None:
         item.version, _is_new = filing.versions.get_or_create(number=item.version_number, defaults=lost)
         if item.replaced_number and item.version.event_id:  # Without its event, an amendment has lost its reason.
             item.replaces = filing.versions.filter(number=item.replaced_number).exclude(content=None).first()
-        item.save(update_fields=["version", "replaces"])
+        item.is_booked = False  # Its bookings went with the former filing, so they cannot be reversed.
+        item.save(update_fields=["version", "replaces", "is_booked"])
 
 
 def describe(version: Version, replaced: Version) -> dict[str, Any]:

@@ -18,10 +18,11 @@ from booking.master_data import policies
 from booking.models import Handover, JournalLine
 from booking.rules import actions
 from booking.rules.actions import Refused
-from documents.models import Collection, Document
+from documents.models import Document
 from extraction.findings import Finding
 from extraction.records import corrections
 from privacy import erasure, restrictions
+from privacy.models import Retention
 from tests.booking.ledgers import POLISH, SUPPLIERS, amounts, billed, code, extf, load, members, owed, records, set_up
 from tests.booking.vouchers import correct, reject, rows, state
 
@@ -138,13 +139,25 @@ def test_restricted_and_erased_vouchers_leave_the_journal(inbox, clerk):
     restricted, erased, _kept = (billed(inbox, (19, net)) for net in (1, 2, 100))
     made = making.hand_over(inbox)
     restrictions.set_restricted(restricted, True, user=clerk)
-    Collection.objects.update(retention_decided=True)
+    Retention.objects.create(collection=inbox, months=96)
     erasure.erase(erased.document_id, "asked")
     assert (journal("amount"), list(map(owed, records(extf(made)))), JournalLine.objects.count()) == (
         [(119,)],
         [119],
         2,
     )
+
+
+def test_a_voucher_whose_bookings_are_lost_is_not_booked_a_second_time(inbox, clerk):
+    set_up(inbox)
+    filing = billed(inbox)
+    making.hand_over(inbox)
+    for lost in (filing.journal_lines, filing.versions):  # As after an erasure or a restore, and the same bytes again.
+        lost.all().delete()
+    correct(filing, clerk, issue_date="2026-03-17")
+    actions.amend(filing, "Misread.", user=clerk)
+    amending = HandoverStatement(making.hand_over(inbox))
+    assert (amending.bookings, len(amending.unbooked)) == ([], 1)
 
 
 def test_packages_keep_to_datevs_sizes(inbox):

@@ -115,6 +115,20 @@ def test_a_person_splits_by_line_or_amount_and_each_change_is_logged(books, cler
     assert (first["old"], first["new"]) == ("70001 · 119.00 → 6300 1900 vat_19", second["old"])
 
 
+def test_lines_at_several_rates_are_split_and_learned(books, clerk):
+    def hotel_bill(room, meals):
+        lines = [("Übernachtung", room, 7), ("Frühstück", meals, 19), ("Parken", 10, 19)]
+        items = [{"description": text, "amount": str(net), "tax_rate": str(rate)} for text, net, rate in lines]
+        return billed(books, (7, room), (19, meals + 10), line_items=items)
+
+    code(hotel_bill(100, 20), clerk, {"account": "6660", "lines": [1, 3]}, {"account": "6664"})
+    assert booked(hotel_bill(200, 30)) == [
+        ("214.00", "6660", "", "8"),
+        ("11.90", "6660", "", "9"),
+        ("35.70", "6664", "", "9"),
+    ]
+
+
 def test_what_cannot_be_booked_is_refused_with_its_cause(books, clerk):
     load(books, "accounts", "Konto;Beschriftung\n6300;Sonstiges\n5300;Waren 7 %\n")
     load(books, "cost_centres", "Kostenstelle;Name\n1900;Verwaltung\n")

@@ -21,14 +21,16 @@ def test_a_clerk_keeps_one_confirms_an_account_hands_over_and_amends(inbox, memb
     changed = processed(printed("en", number="2026-0150", iban=OTHER_IBAN), inbox, "invoice.pdf")
     page = browse(member("reviewer"), f"/review/{copy.pk}/")
     assert serious_faults(page) == []
-    page.get_by_role("link", name="Compare them and keep one").press("Enter")
+    expect(page.get_by_role("link", name="Compare them and keep one")).to_be_focused()
+    page.keyboard.press("Enter")
     expect(page.get_by_role("heading", name="rechnung.pdf")).to_be_visible()
     page.keyboard.press("Enter")
     assert serious_faults(page) == []
     assert state(copy) == DUPLICATE
     page.get_by_role("button", name="Keep this one").last.click()
 
-    page.get_by_role("link", name="Check the account").press("Enter")
+    expect(page.get_by_role("link", name="Check the account")).to_be_focused()
+    page.keyboard.press("Enter")
     expect(page.get_by_text("DE89 3704 0044 0532 0130 00")).to_be_visible()
     page.get_by_label("How did you make sure?").fill("Rang their accounts office.")
     page.keyboard.press("Enter")
