@@ -132,7 +132,7 @@ def gather(collection: int, rows: Mapping[int, Snapshot]) -> dict[int, VoucherFa
     categories, mentions = defaultdict(set), defaultdict(set)
     read = CurrentValue.objects.filter(record__in=list(filing_of), column="category").exclude(value=None)
     for record, category in read.values_list("record", "value"):
-        categories[filing_of[record]].add(category)
+        categories[filing_of[record]].add(str(category))
     for tax in ("import_vat", "insurance_tax"):
         for filing in records.filter(transcripts__markdown__iregex=WORDS[tax]).values_list("filing", flat=True):
             mentions[filing].add(tax)

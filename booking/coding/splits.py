@@ -26,10 +26,10 @@ class Choice(BaseModel, extra="forbid", frozen=True, coerce_numbers_to_str=True)
 
     account: Code = ""
     cost_centre: Code = ""
-    tax: str = Field("", pattern=f"^({'|'.join(TAXES)})?$", description="Empty: as derived from the voucher")
-    rate: Decimal | None = Field(None, ge=0, le=100, description="Only what is taxed at this rate")
-    amount: Decimal | None = Field(None, max_digits=12, decimal_places=2, description="With tax")
-    lines: tuple[int, ...] = Field((), description="Positions of line items, from 1")
+    tax: str = Field(default="", pattern=f"^({'|'.join(TAXES)})?$", description="Empty: as derived from the voucher")
+    rate: Decimal | None = Field(default=None, ge=0, le=100, description="Only what is taxed at this rate")
+    amount: Decimal | None = Field(default=None, max_digits=12, decimal_places=2, description="With tax")
+    lines: tuple[int, ...] = Field(default=(), description="Positions of line items, from 1")
 
 
 class Split(BaseModel):

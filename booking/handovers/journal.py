@@ -80,7 +80,8 @@ def as_row(line: JournalLine, sha256: str) -> Row:
 
 def _lines_of(coding: VoucherCoding) -> list[JournalLine]:
     facts, rate = coding.facts, coding.exchange_rate
-    if not (amounts := [in_cents(split.amount * facts.sign) for split in coding.splits]):
+    amounts = [in_cents(split.amount * facts.sign) for split in coding.splits]
+    if not amounts or not facts.date:
         return []
     total = sum(amounts)
     if rate:

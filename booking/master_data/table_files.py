@@ -73,9 +73,9 @@ def read_rows(file: IO[bytes], headings: Headings, *, required: Mapping[str, str
 
 
 def as_code(cell: str) -> str:
-    """Return an identifier without what a spreadsheet adds to it. It is empty if it was rounded or stands for none."""
+    """Return an identifier without what a spreadsheet adds to it. A rounded one, an error and `n/a` are empty."""
     text = "".join(filter(str.isprintable, unicodedata.normalize("NFKC", cell))).lstrip("'").strip()
-    if keys.of_code(text) in NOTHING or re.fullmatch(r"\d[.,]\d+[eE]\+?\d+", text):
+    if keys.of_code(text) in NOTHING or re.fullmatch(r"\d[.,]\d+[eE]\+?\d+|#[A-Z#][A-Z/0#]*[!?]?", text):
         return ""
     if grouped := re.fullmatch(r"([1-9]\d{0,2}(?:([.,'’ ])\d{3})(?:\2\d{3})*)(?:(?!\2)[.,]00?)?", text):
         return grouped[1].replace(grouped[2], "")
@@ -161,7 +161,7 @@ def _shown(value: object, number_format: str | None) -> str:
 def _delimited(content: bytes) -> Iterator[Iterator[list[str]]]:
     text = str(charset_normalizer.from_bytes(content, 1, 2**16, 1, cp_isolation=["utf_8", "utf_16", "cp1252"]).best())
     for separator in ";\t,|":
-        lines = io.StringIO(storable(text), newline=None)
+        lines = io.StringIO(storable(unicodedata.normalize("NFC", text.replace("\0", ""))), newline=None)
         rows = csv.reader(lines, delimiter=separator, skipinitialspace=separator != "\t")
         yield ([cell.strip() for cell in row] for row in rows)
 

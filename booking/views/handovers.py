@@ -23,6 +23,7 @@ from documents.roles import Action
 from extraction.records import results
 from review import listing
 from review.access import needs, user_of
+from runtime.reasons import Reason
 
 MOST_SHOWN = 200
 NAME_THE_DESTINATION = gettext_lazy("Name the destination with letters, digits and hyphens.")
@@ -104,7 +105,8 @@ def _waiting_in(collection: Collection, further: str | None) -> dict[str, Any]:
 
 def _barred(planned: Iterable[plans.HandoverPlan]) -> dict[str, Any]:
     """Return the accepted vouchers that must wait, each with its reasons and whether its coding is among them."""
-    reasons, uncoded = {}, set()
+    reasons: dict[int, list[Reason]] = {}
+    uncoded = set()
     for plan in planned:
         reasons |= plan.barred
         uncoded |= {pk for pk, coding in plan.codings.items() if coding.reason}

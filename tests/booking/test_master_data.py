@@ -69,6 +69,7 @@ def test_a_chart_with_subheadings_and_automatic_accounts():
         (coding_lists.read_exchange_rates, "Currency;Date;Rate\nUSD;01/02/2026;1.1", "Row 2 has a date"),
         (coding_lists.read_exchange_rates, "Currency;Date;Rate\nUSD;2026-03-01;0", "above zero"),
         (coding_lists.read_exchange_rates, "Currency;Date;Rate\nUSD;2026-03;1.1\nUSD;2026-03-01;1.2", "Row 3 gives"),
+        (supplier_list.read, "Kreditor;IBAN\n#DIV/0!;DE89370400440532013000", "Row 2 has no creditor number"),
         (coding_lists.read_accounts, "Account,Name\n63OO,Other", "Row 2 has an account"),
         (coding_lists.read_cost_centres, "Cost centre,Name\nBüro/1,Office", "Row 2 has a cost centre"),
         (coding_lists.read_cost_centres, "Cost centre,Name\n", "no rows"),
