@@ -20,6 +20,7 @@ from extraction.acceptance.reasons import SEVERAL
 from extraction.acceptance.stray_signs import doubt_stray_sign
 from extraction.calibration import model_folder, stored_weights
 from extraction.checks import fits
+from extraction.counted_dates import with_counted_dates
 from extraction.findings import Dossier, Extraction, Finding, JudgedValue, Place
 from extraction.reasons import (
     MAY_NEED_ACTION,
@@ -151,6 +152,7 @@ class Assessment:
                 weights={**stored_weights(model_folder(settings.HOME)), **memory_weights},
                 leeway=leeway,
             ).values
+            values = with_counted_dates(schema, values)
         return Conclusion(extractor, extraction, values, list(dict.fromkeys(problems)))
 
     def _type_doubts(self, extraction: Extraction) -> list[str]:

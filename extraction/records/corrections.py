@@ -11,6 +11,7 @@ from documents.models import Document, Filing
 from extraction import schemas
 from extraction.assessment import UNSURE_OF_SCHEMA
 from extraction.checks import fits
+from extraction.counted_dates import recounted
 from extraction.findings import Finding
 from extraction.models import Correction
 from extraction.records import changes, settlement
@@ -57,6 +58,7 @@ def lay_over(
     _refuse_misfits(schema, values)
     access_log.note(access_log.Kind.CORRECTED, [filing], user)
     current = [value.judged() for value in record.current_values.all()]
+    values = recounted(schema, current, values)
     shown = {value.place: value.value for value in current}
     fields = {*withdrawing, *(value.field for value in values)}
     earlier = {(c.field, c.row, c.column): c for c in filing.corrections.filter(schema=schema.name, field__in=fields)}

@@ -1,13 +1,14 @@
 """Weighs the options for a field against each other."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations
 
 from extraction.builtin.prose.mentions import Mention
 from extraction.builtin.prose.names import Entity
 from extraction.builtin.prose.rules import FieldRules
 from extraction.builtin.prose.text import RunningText
+from extraction.builtin.prose.wordings import Precedents
 
 OPEN_ITEMS = 10  # Of a list's items, those nearest to the line between in and out are tried in every combination.
 
@@ -31,11 +32,12 @@ def weigh(mention: Mention, rules: FieldRules) -> Option:
     return Option(mention, cues, sum(rules.cues[name].weight for name in cues))
 
 
-def best_mentions(mentions: list[Mention], rules: FieldRules) -> list[Option]:
+def best_mentions(mentions: list[Mention], rules: FieldRules, precedents: Precedents) -> list[Option]:
     """For each value, the mention that speaks most for it."""
     best: dict[str, Option] = {}
     for mention in mentions:
         option = weigh(mention, rules)
+        option = replace(option, score=option.score + precedents.weight(mention))
         if mention.values[0] not in best or option.score > best[mention.values[0]].score:
             best[mention.values[0]] = option
     return list(best.values())

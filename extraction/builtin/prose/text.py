@@ -9,7 +9,8 @@ from documents.appliances.layout import union
 from documents.appliances.results import PageReading, Word
 from extraction.builtin.prose.rules import Fact, Zones
 from extraction.findings import Reading
-from extraction.parsing import fold
+from extraction.parsing import Span, fold
+from prompts.fields import Kind
 
 OPENING = 2500  # In characters, like the lengths that follow.
 PREAMBLE = 1400
@@ -20,6 +21,7 @@ _WRAPPED_LINE = 7  # A line of fewer words is not part of a paragraph that runs 
 _PAGE_NUMBER = re.compile(
     r"(?i)(?:page |seite |pagina |página )?-? ?\d{1,3} ?(?:(?:of|von|de|di|van|sur|/) ?\d{1,3})? ?-?"
 )
+_UNDERLINE = re.compile(r"-{4,}")  # Plain-text filings underline so, between the lines of a sentence.
 _MARKS = str.maketrans("“”„«»‘’´‐‑–—\n", '"""""\'\'\'---- ')
 _SENTENCE_END = re.compile(
     r"""(?<!\b\w)(?<!\b\d\d)(?<!\b(?:Co|No|Nr|Mr|Ms|Dr|Jr|Sr|St|CO))(?<!\b(?:Inc|INC|Ltd|LTD|Mrs|Art|Sig|str))
@@ -33,6 +35,7 @@ class RunningText:
 
     def __init__(self, pages: list[PageReading], zones: Zones) -> None:
         self.pages = pages
+        self.spans: dict[Kind, list[Span]] = {}  # What was found already, since several fields share a kind.
         self._zones = zones
         self._starts: list[int] = []
         self._words: list[tuple[int, Word]] = []
@@ -183,6 +186,8 @@ def _lines(page: PageReading) -> list[list[Word]]:
     """Runs of words with no column's gap between them, without the page's number."""
     lines: list[list[Word]] = []
     for word in page.words:
+        if _UNDERLINE.fullmatch(word.text):
+            continue
         if not lines or not _follows(lines[-1][-1], word, page.aspect):
             lines.append([])
         lines[-1].append(word)

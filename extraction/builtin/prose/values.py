@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 
-from babel import localedata
+from babel import Locale
 from pydantic import BaseModel
 
 from extraction.builtin.prose.text import RunningText, plain
@@ -59,7 +59,7 @@ def _spellings(path: Path, language: str) -> dict[str, str]:
 
 
 def _countries(language: str) -> Iterator[tuple[str, str]]:
-    english, local = (localedata.load(name, merge_inherited=False)["territories"] for name in ("en", language))
+    english, local = (Locale(name).territories for name in ("en", language))
     for code, name in english.items():
         if code.isalpha():
             yield from ((name, name), (local.get(code, name), name))

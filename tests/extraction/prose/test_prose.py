@@ -57,8 +57,8 @@ def own_schema(tmp_path, rules):
 def test_reads_contracts_of_many_kinds_and_languages(name):
     contract = CONTRACTS[name]
     values = judged(contract["text"])
-    single = {value.field: value.value for value in values if value.field != "parties"}
-    assert single == {field: contract.get(field) for field in ("effective_date", "jurisdiction", "term")}
+    fields = ("effective_date", "jurisdiction", "term")
+    assert {v.field: v.value for v in values if v.field in fields} == {field: contract.get(field) for field in fields}
     assert sorted(squash(v.value) for v in values if v.field == "parties") == sorted(map(squash, contract["parties"]))
 
 
