@@ -17,7 +17,8 @@ def _create_roles_and_inbox(**_: Any) -> None:
     from documents.models.filings import INBOX, Collection
     from documents.roles import Role
 
-    groups = [Group.objects.get_or_create(name=role.value)[0] for role in Role]
-    inbox, created = Collection.objects.get_or_create(name=INBOX)
-    if created:
-        inbox.groups.set(groups)
+    inbox, is_new_inbox = Collection.objects.get_or_create(name=INBOX)
+    for role in Role:
+        group, is_new_role = Group.objects.get_or_create(name=role.value)
+        if is_new_inbox or is_new_role:
+            inbox.groups.add(group)

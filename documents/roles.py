@@ -8,6 +8,7 @@ from django.contrib.auth.models import AnonymousUser, Group, User
 class Role(StrEnum):
     UPLOADER = "uploader"
     REVIEWER = "reviewer"
+    APPROVER = "approver"
     AUDITOR = "auditor"
     PRIVACY = "privacy"
     ADMIN = "admin"
@@ -17,6 +18,7 @@ class Action(StrEnum):
     UPLOAD = "upload"
     READ = "read"
     CORRECT = "correct"
+    APPROVE = "approve"
     ERASE = "erase"
     OPERATE = "operate"
 
@@ -24,6 +26,7 @@ class Action(StrEnum):
 ALLOWED = {
     Role.UPLOADER: {Action.UPLOAD},
     Role.REVIEWER: {Action.UPLOAD, Action.READ, Action.CORRECT},
+    Role.APPROVER: {Action.APPROVE},
     Role.AUDITOR: {Action.READ},
     Role.PRIVACY: {Action.READ, Action.ERASE},
     Role.ADMIN: set(Action),

@@ -6,7 +6,7 @@ from typing import Any, Protocol
 from django.contrib.auth.models import User
 
 from documents.models import Collection, Filing
-from extraction.findings import KnownParty
+from extraction.findings import JudgedValue, KnownParty
 from extraction.models import CurrentValue, Record
 from prompts.catalog import Schema
 from runtime.extension_point import ExtensionPoint
@@ -60,4 +60,6 @@ view_columns = ExtensionPoint[ViewColumns]()
 frozen_records = ExtensionPoint[Callable[[Filing], bool]]()
 # Each gets the ids of filings, and returns further keys for the JSON of those that it knows something about.
 result_details = ExtensionPoint[Callable[[Sequence[int]], Mapping[int, dict[str, Any]]]]()
+# Each returns a filing's newly judged values, with those accepted that other records of the collection bear out.
+value_witnesses = ExtensionPoint[Callable[[Filing, Schema, list[JudgedValue]], list[JudgedValue]]]()
 further_views = ExtensionPoint[tuple[str, str]]()  # Each is the name and the query of a SQL view.

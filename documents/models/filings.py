@@ -13,7 +13,7 @@ from simple_history.models import HistoricalRecords
 from documents import schema_names
 from documents.models.documents import Document
 from documents.models.reason_fields import ReasonField, ReasonListField
-from documents.roles import Role, roles_of
+from documents.roles import Action, Role, may, roles_of
 
 INBOX = "inbox"
 NAME_IN_USE = _("Uploads, a watch folder, a mailbox or a route use this collection by its name, so it must keep it.")
@@ -83,7 +83,7 @@ class FilingQuerySet(models.QuerySet["Filing"]):
     def visible_to(self, user: User | AnonymousUser) -> Self:
         """Keep the filings that the user may see. Every read of a document on behalf of a user starts here."""
         filings = self.in_use().filter(collection__in=Collection.objects.open_to(user))
-        if roles_of(user) == {Role.UPLOADER}:
+        if not may(user, Action.READ):
             return filings.filter(pk__in=Arrival.objects.filter(user=user.pk).values("filing"))
         return filings
 
@@ -128,7 +128,7 @@ class ArrivalQuerySet(models.QuerySet["Arrival"]):
     def visible_to(self, user: User | AnonymousUser) -> Self:
         arrivals = self.filter(collection__in=Collection.objects.open_to(user))
         arrivals = arrivals.exclude(filing__in=Filing.objects.restricted())
-        return arrivals.filter(user=user.pk) if roles_of(user) == {Role.UPLOADER} else arrivals
+        return arrivals if may(user, Action.READ) else arrivals.filter(user=user.pk)
 
 
 class Arrival(models.Model):

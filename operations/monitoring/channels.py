@@ -1,5 +1,6 @@
 """The two ways in which an alert leaves: by mail and by webhook."""
 
+import logging
 import smtplib
 import socket
 import ssl
@@ -18,6 +19,7 @@ from operations.monitoring.settings import Relay
 
 TIMEOUT = 10
 PORTS = {"tls": 465, "starttls": 587, "none": 25}
+log = logging.getLogger(__name__)
 
 
 class NotSent(Exception):
@@ -40,9 +42,11 @@ class AlertMail:
             pass
 
     def send(self, alert: Alert) -> None:
-        subject = f"[docpipe] {alert.state}: {alert.incident}"
+        self.send_to(self.relay.to, f"[docpipe] {alert.state}: {alert.incident}", alert.text)
+
+    def send_to(self, addresses: list[str], subject: str, text: str) -> None:
         with self._session() as session:
-            session.send_messages([EmailMessage(subject, alert.text, self.relay.sender, self.relay.to)])
+            session.send_messages([EmailMessage(subject, text, self.relay.sender, addresses)])
 
     @contextmanager
     def _session(self) -> Iterator[EmailBackend]:
@@ -80,6 +84,18 @@ def configured() -> dict[str, AlertMail | AlertWebhook]:
         "webhook": alerts.webhook_url and AlertWebhook(alerts.webhook_url),
     }
     return {name: channel for name, channel in channels.items() if channel}
+
+
+def mail_to(address: str, subject: str, text: str) -> bool:
+    """Send a mail to one person through the alerts' relay, and say whether that worked."""
+    if not (relay := settings.CONFIG.alerts.mail):
+        return False
+    try:
+        AlertMail(relay).send_to([address], subject, text)
+    except NotSent as error:
+        log.warning("A notice could not be sent: %s", error)
+        return False
+    return True
 
 
 @contextmanager

@@ -20,7 +20,11 @@ WIDTHS = {"thumb": 160, "normal": 1600, "large": 3000}
 
 @needs(Action.READ)
 def page_image(request: HttpRequest, pk: int, number: int) -> HttpResponseBase:
-    filing, width = filing_or_404(request, pk), WIDTHS.get(request.GET.get("size", "normal"))
+    return image_of_page(filing_or_404(request, pk), number, request.GET.get("size", "normal"))
+
+
+def image_of_page(filing: Filing, number: int, size: str) -> HttpResponseBase:
+    width = WIDTHS.get(size)
     if not width or not 1 <= number <= (filing.document.page_count or 0):
         raise Http404
     rotation = Transcript.objects.current(filing).filter(page__number=number).values_list("rotation", flat=True).first()

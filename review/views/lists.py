@@ -8,6 +8,7 @@ from documents.models import Arrival, Filing
 from documents.roles import Action, may
 from review import claims, listing
 from review.access import needs, user_of
+from review.extension_points import menu_links_of
 from review.filters import NO_TYPE, Filters, recent_months
 from review.notation import Notation
 from search.selection import NO_SCHEMA, Selection
@@ -23,8 +24,11 @@ class ListSelection(Selection):
 
 @login_required
 def home(request: HttpRequest) -> HttpResponse:
-    only_uploads = may(request.user, Action.UPLOAD) and not may(request.user, Action.READ)
-    return redirect("upload" if only_uploads else "review:queue")
+    if may(request.user, Action.READ):
+        return redirect("review:queue")
+    if may(request.user, Action.UPLOAD):
+        return redirect("upload")
+    return redirect(next((link.url_name for link in menu_links_of(request.user)), "review:queue"))
 
 
 @needs(Action.READ)
