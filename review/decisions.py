@@ -46,6 +46,7 @@ class Sitting:
     token: UUID
     seconds: float | None = None
     seen: merging.Seen | None = None  # Without it, any change since `version` makes the form stale.
+    via: str = "desk"  # Or `api`.
 
 
 @dataclass
@@ -171,7 +172,7 @@ def _deciding(sitting: Sitting, kind: acts.Kind) -> Iterator[_Effects]:
         rulings = filing.rulings.filter(in_force=True).values_list("pk", flat=True)
         effects = _Effects(
             before={"schema": filing.schema, "rulings": list(rulings)},
-            facts={"via": "desk", "seconds": sitting.seconds, "is_audit": settlement.is_under_audit(filing)},
+            facts={"via": sitting.via, "seconds": sitting.seconds, "is_audit": settlement.is_under_audit(filing)},
         )
         yield effects
         decision = Decision(filing=filing, token=sitting.token, before=effects.before, version_after=version_of(filing))

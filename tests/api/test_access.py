@@ -18,6 +18,20 @@ from tests.support import processed, text_pdf, work
 SECRET = "Quixotzebra"
 BODIES = {"corrections": {"fields": {"currency": "EUR"}}}
 BODIES["amendments"] = BODIES["corrections"] | {"reason": "a typing error"}
+BODIES |= {
+    "rejection": {"reason": "rescan"},
+    "waivers": {"reasons": [{"code": "above_limit"}]},
+    "schema": {"schema": "receipt"},
+    "text": {"text": "typed"},
+    "split": {"starts": [2]},
+    "password": {"password": "secret"},
+    "iban": {"iban": "DE89370400440532013000", "note": "by phone"},
+    "duplicate": {"other": "0" * 64, "keep": "both"},
+    "earlier": {"earlier": {}},
+    "reading": {"keep": "old", "seen": ""},
+    "release": {"seen": "", "reason": "agreed"},
+    "approval": {"agrees": True, "seen": ""},
+}
 OPERATIONS = [
     (operation.methods[0], path, operation)
     for path, view in router.path_operations.items()
@@ -26,7 +40,7 @@ OPERATIONS = [
 
 
 def call(client, method, path, filing):
-    url = path.format(sha256=filing.document_id, number=1, id=1)
+    url = path.format(sha256=filing.document_id, number=1, id=1, name=filing.collection.name)
     body = json.dumps(BODIES.get(path.rpartition("/")[2], {}))
     return client.generic(method, f"{url}?q=Quixot" if path == "/search" else url, body, "application/json")
 
