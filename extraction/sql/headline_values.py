@@ -1,0 +1,62 @@
+"""Copies each filing's issuer, VAT id, amount and date into an indexed table, which lists and the SQL views filter on.
+
+The other columns of a view are aggregates over a record's values, so no index can serve a condition on them.
+"""
+
+from django.db import connection
+from psycopg import sql
+
+from documents.models import Event, Filing
+from documents.status import Status
+from extraction import schemas
+from extraction.records.headline import headline_of
+from extraction.sql.models import HeadlineValue
+from prompts.catalog import Schema
+from prompts.fields import Kind
+
+_COPY = """
+    INSERT INTO headline_values (filing_id, field, text, number, date, accepted)
+    SELECT r.filing_id, v.field, CASE WHEN v.number IS NULL AND v.date IS NULL THEN v.value END, v.number, v.date,
+           v.accepted
+    FROM records r CROSS JOIN LATERAL (
+        SELECT * FROM current_values WHERE record_id = r.id AND row_index IS NULL AND value IS NOT NULL
+        AND r.schema || '.' || field = ANY(%s) OFFSET 0) v
+    WHERE r.is_current AND {} ON CONFLICT DO NOTHING"""
+
+
+def columns_of(schema: Schema) -> dict[str, str]:
+    """Return the schema's indexed fields, each with the column of the table that holds it."""
+    headline = headline_of(schema)
+    vat_id = next((spec.name for spec in schema.fields.values() if spec.kind is Kind.VAT_ID and spec.blocking), "")
+    columns = {headline.issuer: "text", vat_id: "text", headline.amount: "number", headline.date: "date"}
+    return {field: column for field, column in columns.items() if field and not schema.fields[field].many}
+
+
+def on_event(filing: Filing, event: Event) -> None:
+    """Copy a filing's values anew. They never change without its getting a status."""
+    if event.kind in (Status.ACCEPTED, Status.REVIEW, Status.REFUSED):
+        HeadlineValue.objects.filter(filing=filing).delete()
+        _copy("r.filing_id = %s", filing.pk)
+
+
+def complete() -> None:
+    """Copy the values that are missing, as they are after an upgrade or a change of a schema."""
+    _copy("true")
+
+
+def reading_indexed_columns(schema: Schema, query: str, columns: list[str]) -> str:
+    """Wrap the query of `<schema>_rows`, so that its indexed columns come from this table."""
+    indexed, selected, joins = columns_of(schema), [], []
+    for name in columns:
+        quoted, alias = sql.Identifier(name).as_string(), f"h{len(joins)}"
+        if name in indexed:
+            is_its_value = f"{alias}.filing_id = t.filing_id AND {alias}.field = {sql.Literal(name).as_string()}"
+            joins.append(f"LEFT JOIN headline_values {alias} ON {is_its_value} AND {alias}.accepted")
+        selected.append(f"{alias}.{indexed[name]} AS {quoted}" if name in indexed else f"t.{quoted}")
+    return f"SELECT {', '.join(selected)} FROM ({query}) t {' '.join(joins)}"
+
+
+def _copy(condition: str, *parameters: int) -> None:
+    fields = [f"{schema.name}.{field}" for schema in schemas.every() for field in columns_of(schema)]
+    with connection.cursor() as cursor:
+        cursor.execute(_COPY.format(condition), [fields, *parameters])
