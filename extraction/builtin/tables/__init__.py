@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from documents.appliances.results import PageReading
 from extraction.builtin.tables.details import with_details
 from extraction.builtin.tables.first_sight import read_on_first_sight
+from extraction.builtin.tables.headed import read_by_gutters
 from extraction.builtin.tables.knowledge import TableKnowledge
 from extraction.builtin.tables.percentages import Breakdown
 from extraction.builtin.tables.rules import rules_of
@@ -42,11 +43,10 @@ def _best_reading(source: TableSource, taught: Sequence[TableKnowledge]) -> list
     recalled = recall(source, taught)
     if recalled and recalled.is_trusted:
         return list(recalled.findings())
-    unaided = read_on_first_sight(source.rules, source.pages, source.lines, source.conventions, source.totals)
+    unaided = _unaided_reading(source)
     if not recalled:
         return unaided
-    table, keys = recalled.table, [cell for cell in unaided if cell.column == source.rules.key]
-    is_proven = bool(keys) and all(cell.signals["probability"] >= Chance.PROVEN for cell in keys)
+    table, is_proven = recalled.table, _is_proven(source, unaided)
     if is_proven and table.known.needs_no_lesson:
         return unaided
     if not unaided or table.adds_up or (table.known.is_faithful and not (is_proven and table.sums)):
@@ -54,3 +54,18 @@ def _best_reading(source: TableSource, taught: Sequence[TableKnowledge]) -> list
     for cell in unaided:  # A person had to correct such a reading of this layout before.
         cell.signals["probability"] = min(cell.signals["probability"], Chance.LIKELY)
     return unaided
+
+
+def _unaided_reading(source: TableSource) -> list[Finding]:
+    cells = read_on_first_sight(source.rules, source.pages, source.lines, source.conventions, source.totals)
+    if not source.rules.key or (source.rules.product and _is_proven(source, cells)):
+        return cells
+    by_gutters = read_by_gutters(source)
+    if not by_gutters or (_is_proven(source, cells) and not by_gutters.table.meets_total):
+        return cells
+    return list(by_gutters.findings())
+
+
+def _is_proven(source: TableSource, cells: Sequence[Finding]) -> bool:
+    keys = [cell for cell in cells if cell.column == source.rules.key]
+    return bool(keys) and all(cell.signals["probability"] >= Chance.PROVEN for cell in keys)

@@ -67,13 +67,7 @@ def propose_bands(source: TableSource, table: MarkedTable, cells: Sequence[Findi
     ]
     header = headers[-1] if headers else None
     own = [cell for cell in cells if cell.page == table.page and cell.box and not cell.derived]
-    boxes = [box for line in lines if len(line.segments) * 2 > most for box in _cell_boxes(line, own)]
-    bands: list[Band] = []
-    for left, _, right, _ in sorted(boxes):
-        if bands and left < bands[-1].right - MARGIN:
-            bands[-1].right = max(bands[-1].right, min(right + MARGIN, 1))
-        else:
-            bands.append(Band(left=max(left - MARGIN, 0), right=min(right + MARGIN, 1)))
+    bands = bands_between_gutters([line for line in lines if len(line.segments) * 2 > most], own)
     for name in source.rules.spec.columns if bands else ():
         places = [cell.box for cell in own if cell.column == name and cell.box]
         if not places and header and (heading := header.of(name)) and heading.levels[name] == LABEL:
@@ -84,12 +78,24 @@ def propose_bands(source: TableSource, table: MarkedTable, cells: Sequence[Findi
     return bands[:MOST_BANDS]
 
 
+def bands_between_gutters(lines: Sequence[TextLine], cells: Sequence[Finding]) -> list[Band]:
+    """A nameless band for each stretch in which these lines have print."""
+    boxes = [box for line in lines for box in _cell_boxes(line, cells)]
+    bands: list[Band] = []
+    for left, _, right, _ in sorted(boxes):
+        if bands and left < bands[-1].right - MARGIN:
+            bands[-1].right = max(bands[-1].right, min(right + MARGIN, 1))
+        else:
+            bands.append(Band(left=max(left - MARGIN, 0), right=min(right + MARGIN, 1)))
+    return bands
+
+
 def read_marked(source: TableSource, table: MarkedTable) -> list[Finding]:
     """The cells of the rows that the bands give."""
     lines, rules = _lines_of(source, table), source.rules
     if not lines or not any(band.column for band in table.bands):
         return []
-    known = TableKnowledge(strips=_strips(source, table.bands, lines))
+    known = TableKnowledge(strips=strips_of(source, table.bands, lines))
     start = [FoundHeader(lines[0].index - 1, lines[0].index - 1, [])] if lines[0].index else []
     dates = DateReader(source.lines, source.conventions)
     finder = RowFinder(rules, known, start, dates, source.endings)
@@ -137,7 +143,7 @@ def _cell_boxes(line: TextLine, cells: Sequence[Finding]) -> list[Box]:
     return boxes
 
 
-def _strips(source: TableSource, bands: Sequence[Band], lines: Sequence[TextLine]) -> list[Strip]:
+def strips_of(source: TableSource, bands: Sequence[Band], lines: Sequence[TextLine]) -> list[Strip]:
     """The bands as strips. The marked lines show which of them every row fills, and which only its further lines."""
     columns = source.rules.spec.columns
     strips = [Strip(left=band.left, right=band.right, column=band.column) for band in bands]
@@ -149,10 +155,12 @@ def _strips(source: TableSource, bands: Sequence[Band], lines: Sequence[TextLine
         filled = sum(at in split.words for split in keyed)
         strip.is_required = bool(keyed) and filled >= NEARLY_ALL * len(keyed)
         if kind is Kind.AMOUNT:
-            marks = dict.fromkeys(source.rules.debit_marks, -1) if not source.rules.product else {}
+            marks = dict.fromkeys(source.rules.debit_marks, -1) | dict.fromkeys(source.rules.credit_marks, 1)
+            marks = {} if source.rules.product else marks
             strip.signs = marks | {"": -1 if band.is_negative else 1}
         if kind in LOOSE_KINDS:
             _move_under_rival(strip, strips)
+        strip.has_digits = kind is Kind.IDENTIFIER and all(any(map(str.isdecimal, one.text(at))) for one in keyed)
         strip.repeats = kind is Kind.DATE
     return strips
 

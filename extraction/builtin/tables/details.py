@@ -1,12 +1,13 @@
 """Adds the columns that only describe a row, such as its article number or unit, once the rows themselves are known."""
 
+import re
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from documents.appliances.layout import union
 from documents.appliances.results import Word
-from extraction.builtin.lexicon import LABEL
+from extraction.builtin.lexicon import LABEL, OTHER
 from extraction.builtin.tables.cells import ADJUSTED_SLACK, rounding
 from extraction.builtin.tables.figures import Figure, TextLine, overlap
 from extraction.builtin.tables.headers import Header, find_headers
@@ -15,14 +16,14 @@ from extraction.builtin.tables.percentages import HIGHEST_RATE
 from extraction.builtin.tables.rules import TableRules
 from extraction.builtin.tables.weights import Chance
 from extraction.findings import Finding
-from extraction.parsing import squash
+from extraction.parsing import Conventions, parse, squash
 from prompts.fields import Kind
 
-LEGIBLE = 0.975  # A detail that is less sure is left out, since it would put the whole table in doubt.
 BESIDE = 0.03  # Of the page's width, between a cell and its heading, or a count and its unit.
 LONGEST_UNIT, MOST_WORDS_IN_A_CODE = 12, 3
 PRICE_UNITS = (1, 10, 100, 1000)
 WHOLE = 100  # Percent.
+_CODE = re.compile(r"(?=.*\d)(?!\d\d?[./-]\d\d?\.?$)[A-Z\d][A-Z\d/-]{4,24}")
 
 
 def with_details(rules: TableRules, lines: list[TextLine], cells: list[Finding]) -> list[Finding]:
@@ -65,8 +66,10 @@ class RowDetails:
             words = self._code(name) if role == "code" else self._unit(name) if role == "unit" else []
             words = [word for word in self.free if id(word) in figure.words] if figure else words
             kind = self.rules.spec.columns[name].kind
-            if not words or legibility(Kind.IDENTIFIER if kind is Kind.TEXT else kind, words) < LEGIBLE:
+            if not words:
                 continue
+            is_proven = role in ("price_unit", "discount")
+            chance = Chance.PROVEN * (1 if is_proven else legibility(kind, words))
             quote = figure.quote if figure else " ".join(word.text for word in words)
             yield Finding(
                 field=self.key.field,
@@ -76,20 +79,40 @@ class RowDetails:
                 quote=quote,
                 page=self.line.page,
                 box=union(word.box for word in words),
-                signals={"probability": min(self.key.signals["probability"], Chance.PROVEN), "settled": 1},
+                signals={"probability": min(self.key.signals["probability"], chance), "settled": 1},
             )
 
     def _under(self, name: str) -> list[Word]:
         if not self.header or not (heading := self.header.of(name)) or heading.levels[name] != LABEL:
             return []
-        return [w for w in self.free if self.header.over(w.box) == heading and overlap(w.box, heading.box) > -BESIDE]
+        alone = [
+            s
+            for s in self.line.segments
+            if sum(overlap(s.box, other.box) > BESIDE / 3 for other in self.header.headings) < 2
+        ]
+        boxes = {id(word): segment.box for segment in alone for word in segment.words}
+        return [
+            w
+            for w in self.free
+            if self.header.over(boxes.get(id(w), w.box)) == heading and overlap(w.box, heading.box) > -BESIDE
+        ]
 
     def _figures(self, words: Sequence[Word]) -> list[Figure]:
         ids = set(map(id, words))
         return [figure for figure in self.line.figures if figure.words <= ids and not figure.is_money]
 
+    def _unheaded_code(self) -> list[Word]:
+        """The one word before the row's text that looks like a code, unless its heading names something else."""
+        text = self.row.get(self.rules.prose or "")
+        if not (text and text.box):
+            return []
+        before = [word for word in self.free if word.box[2] < text.box[0] and _CODE.fullmatch(word.text)]
+        before = [word for word in before if not parse(Kind.DATE, word.text, Conventions())]
+        is_other = self.header and len(before) == 1 and self.header.over(before[0].box).levels.get(OTHER) == LABEL
+        return before if len(before) == 1 and not is_other else []
+
     def _code(self, name: str) -> list[Word]:
-        words = self._under(name)
+        words = self._under(name) or self._unheaded_code()
         is_numbered = (
             any(figure.is_ordinal and id(words[0]) in figure.words for figure in self.line.figures) if words else False
         )
@@ -103,7 +126,10 @@ class RowDetails:
         """The word under its heading, or a known unit right after the count."""
         words = [word for word in self._under(name) if word.text[:1].isalpha()]
         count = self.row.get(self.rules.product.of[0]) if self.rules.product else None
-        if not words and count and count.box:
+        if not words and count and count.box and count.quote:
+            own = [word for word in self.line.words if word.box == count.box and word.text.startswith(count.quote)]
+            if own and squash(glued := own[0].text.removeprefix(count.quote)) in self.rules.units:
+                return [Word(glued, own[0].box, own[0].confidence)]
             following = [word for word in self.free if 0 <= word.box[0] - count.box[2] < BESIDE][:1]
             words = [word for word in following if squash(word.text) in self.rules.units]
         return words if len(words) == 1 and len(words[0].text) <= LONGEST_UNIT else []
@@ -130,6 +156,8 @@ class RowDetails:
         """A percentage under its heading. Without a percent sign it could be the tax itself, or a tax code."""
         rates = [figure for figure in self._figures(self._under(name)) if 0 <= figure.value <= HIGHEST_RATE]
         heading = self.header.of(name) if self.header else None
+        if not heading and self._gives(1, 0):  # A percentage that takes nothing off the amount is no discount.
+            rates = [figure for figure in self._figures(self.free) if 0 < figure.value <= HIGHEST_RATE]
         header_words = self.header.words if self.header and heading else []
         is_percent = any(
             "%" in word.text and heading and overlap(word.box, heading.box) > -BESIDE / 2 for word in header_words

@@ -94,6 +94,11 @@ class TextLine:
             len(text) > 2 and text.isalpha() and not CURRENCY.fullmatch(text.upper()) for *_, text in self.tokens
         )
 
+    @property
+    def carries_on(self) -> bool:
+        """Whether it begins in the middle of a sentence."""
+        return self.words[0].text[:1].islower()
+
     def steps_from(self, above: "TextLine") -> float:
         """The distance between two lines, in text heights."""
         return (

@@ -48,8 +48,8 @@ def read_on_first_sight(
                 if not cell and words and any(squash(word.text) for _, word in words):
                     cell = Finding(field=spec.name, row=number, column=name, signals={"probability": Chance.EVEN})
             findings += [cell] if cell else []
-    if not rules.is_described and len(findings) < len(table.rows) * len(spec.columns):
-        for finding in findings:  # Nothing says that this schema's cells may be empty, so they may have been missed.
+    if not rules.product and len(findings) < len(table.rows) * len(spec.columns):
+        for finding in findings:  # With no product to show that a row is whole, an empty cell may have been missed.
             finding.signals["probability"] = min(finding.signals["probability"], Chance.LIKELY)
     return findings
 
@@ -121,10 +121,14 @@ def _probability(rules: TableRules, table: PrintedTable, row: Row, name: str) ->
         return Chance.HALF_PROVEN if row.proof or (table.adds_up and name == rules.key) else Chance.GUESSED
     if name == rules.key:
         return Chance.PROVEN if row.proof or is_headed else Chance.HALF_PROVEN
-    return (
-        Chance.PROVEN
-        if row.proof and is_headed
-        else Chance.HALF_PROVEN
-        if row.proof == Proof.EXACT or is_headed
-        else Chance.GUESSED
-    )
+    if row.proof and (is_headed or _is_plain_which_factor(rules, table, row)):
+        return Chance.PROVEN
+    return Chance.HALF_PROVEN if row.proof == Proof.EXACT or is_headed else Chance.GUESSED
+
+
+def _is_plain_which_factor(rules: TableRules, table: PrintedTable, row: Row) -> bool:
+    """Whether count and price are in their columns, and a heading or their cents tell which is which."""
+    if not rules.product or not all(table.columns.holds(name, row.cells[name]) for name in rules.product.of):
+        return False
+    header, (count, price) = table.columns.header, (row.cells[name] for name in rules.product.of)
+    return bool(header and header.names & set(rules.product.of)) or count.decimals < price.decimals

@@ -58,6 +58,8 @@ class ColumnHints(_Strict):
     details: dict[str, DetailRole] = {}
     units: Phrases = ""
     debit_marks: Phrases = ""
+    credit_marks: Phrases = ""
+    debit_headings: Phrases = ""
     product: Product | None = None
     sum: Sum | None = None
     percentages: Percentages | None = None
@@ -86,7 +88,8 @@ class TableRules:
     all_headings: Lexicon  # With those of the details, which `headings` has as headings of other columns.
     units: frozenset[str]
     debit_marks: frozenset[str]
-    is_described: bool  # The schema has an entry for it in columns.toml.
+    credit_marks: frozenset[str]
+    debit_headings: frozenset[str]
 
 
 @cache
@@ -121,10 +124,15 @@ def rules_of(schema: Schema, name: str) -> TableRules:
         percentages=entry.percentages,
         details=entry.details,
         all_headings=_headings(list(spec.columns.values()), entry, usual, usual_names),
-        units=frozenset("".join(words) for words in expand(entry.units)),
-        debit_marks=frozenset("".join(words) for words in expand(entry.debit_marks or usual.debit_marks)),
-        is_described=name in _entries(path),
+        units=_words(entry.units),
+        debit_marks=_words(entry.debit_marks or usual.debit_marks),
+        credit_marks=_words(entry.credit_marks or usual.credit_marks) | {"+"},
+        debit_headings=_words(entry.debit_headings or usual.debit_headings),
     )
+
+
+def _words(phrases: Phrases) -> frozenset[str]:
+    return frozenset("".join(words) for words in expand(phrases))
 
 
 def _usual_names(product: Product | None, prose: str | None) -> dict[str, str]:

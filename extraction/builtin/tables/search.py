@@ -15,6 +15,7 @@ MOST_STARTS = 6  # Of each sort, with and without a header. Each is followed to 
 SAMPLE_LINES = 80
 LINES_TO_FIRST_ROW = 8
 LINES_BETWEEN_RUNS = 4
+LINES_TO_SUM = 5
 LINES_THAT_SHOW_A_COPY = 4
 NEXT_LINE, SAME_LINE = 3.2, 1.1  # The most text heights between the cells of one row, with and without proof.
 FEW_HEADINGS, DISTRUST_OF_ADJUSTED = 2, 4  # The latter is an exponent.
@@ -76,6 +77,7 @@ class Search:
         table = PrintedTable(columns, start, self.totals)
         self._follow(table)
         table.trim()
+        table.meets_sum = table.meets_sum or self._is_summed_below(table)
         if not key_place and not table.meets_total and (place := self._column_that_adds_up(table)):
             other = self._read(header, start, place)
             table = other if other and other.meets_total else table
@@ -106,6 +108,14 @@ class Search:
                     return
             if line.index not in table.breaks:
                 table.meet_line(line, self._row(table.columns, line), self.endings[line])
+
+    def _is_summed_below(self, table: PrintedTable) -> bool:
+        """Whether rows that all multiply out have their sum printed under them, in whichever column."""
+        if table.meets_total or not table.rows or not all(row.proof for row in table.rows):
+            return False
+        below = self.lines[table.rows[-1].line.index + 1 :][:LINES_TO_SUM]
+        amounts = (figure.value for line in below for figure in line.figures if figure.has_cents)
+        return is_among(sum(row.key.value for row in table.rows), amounts)
 
     def _column_that_adds_up(self, table: PrintedTable) -> Box | None:
         """Find the column of a wide table whose amounts add up to one of the totals."""

@@ -24,6 +24,7 @@ SLACK, HAIR, FLUSH, NARROWEST = 0.012, 0.002, 0.004, 0.03
 IN_ONE_CELL, PAST_OTHER_CELLS, ATTACHED, BETWEEN_ROWS = 1.62, 1.7, 2.7, 4
 CLEARLY_NARROWER, CLEARLY_WIDER = 0.85, 1.08  # One such step against another.
 _LETTER = re.compile(r"[^\W\d_]")
+_WORD = re.compile(r"[^\W\d_]{3}")
 _ALPHANUMERIC = re.compile(r"[^\W_]")
 
 
@@ -149,7 +150,8 @@ class Prose:
                 and steps[-1] < IN_ONE_CELL
                 and steps[-1] < CLEARLY_NARROWER * max(steps) < BETWEEN_ROWS
             ):
-                return bool(self._words(self.lines[following[0] - 1]))
+                upper = self.lines[following[0] - 1]
+                return bool(self._words(upper)) and not (len(steps) == 2 and upper.carries_on)
         return False
 
     def _cut(self, lines: list[TextLine], lines_above: int) -> int:
@@ -174,10 +176,22 @@ class Prose:
                 previous = line
         return attached
 
+    def _opens_with_code(self, lines: Sequence[TextLine]) -> bool:
+        """Whether the cell's first line is an article number, which has a column of its own in the schema."""
+        if (
+            len(lines) < 2
+            or lines[0].index not in self.row_lines
+            or "code" not in self.table.columns.rules.details.values()
+        ):
+            return False
+        first, header = self._words(lines[0]), self.table.columns.header
+        is_shared = first and header and header.over(first[0].box).levels.get(OTHER) == LABEL
+        return bool(is_shared and self._words(lines[1])) and not any(_WORD.search(word.text) for word in first)
+
     def _text(self, lines: Sequence[TextLine]) -> list[tuple[int, Word]]:
         words: list[tuple[int, Word]] = []
         length = 0
-        for line in lines[:MOST_LINES]:
+        for line in lines[self._opens_with_code(lines) : MOST_LINES]:
             more = self._words(line)
             length += sum(len(_ALPHANUMERIC.findall(word.text)) for word in more)
             if words and length > LONGEST:

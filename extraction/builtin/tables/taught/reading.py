@@ -159,6 +159,8 @@ class TaughtTable:
     def _is_whole(self, row: RowValues) -> bool:
         """Whether every cell could be read, and none is missing that the example always had."""
         summed = {name for relation in self.sums for name in relations.columns_in(relation)}
+        if not row.key_line.figure and not row.key_line.is_full:
+            return False
         for name, cell in row.cells.items():
             if cell.value is None or cell.is_ambiguous or (cell.is_guessed and name not in summed):
                 return False

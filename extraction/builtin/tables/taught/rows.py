@@ -16,7 +16,7 @@ from prompts.fields import Kind
 
 MOSTLY = 0.6  # Of the strips that every row of the example filled.
 END_OF_TABLE = 5  # A gap, in text heights.
-CLEARLY_WIDER = 1.15  # One gap between lines against another.
+CLEARLY_WIDER, PARTING = 1.15, 1.5  # One gap between lines against another.
 INDENT = 0.006  # Of the page's width.
 
 
@@ -98,7 +98,7 @@ class RowFinder:
 
     def blocks(self, rows: Sequence[KeyLine]) -> list[list[TextLine]]:
         """For each row, its lines from top to bottom."""
-        taken = self.breaks | {one.line.index for one in self.key_lines if one.figure} | {r.line.index for r in rows}
+        taken = self.breaks | {one.line.index for one in self.key_lines}
         below = [self._attached(row, 1, taken) for row in rows]
         above = [self._attached(row, -1, taken) for row in rows]
         most_above = self.known.lines_above
@@ -200,7 +200,8 @@ class RowFinder:
         for upper, (row, over) in zip([None, *rows], zip(rows, above, strict=True), strict=False):
             if over and upper and over[-1].index - 1 == upper.line.index:
                 steps = [b.steps_from(a) for a, b in pairwise([upper.line, *over[::-1], row.line])]
-                if steps[0] > CLEARLY_WIDER * max(steps[1:]) and not self.known.has_stray_lines:
+                is_apart = steps[0] > CLEARLY_WIDER * max(steps[1:]) and not over[-1].carries_on
+                if is_apart and not self.known.has_stray_lines:
                     return True
         return bool(rows and above[0] and not self.known.has_stray_lines and self._is_text(rows[0], above[0][0]))
 
@@ -212,8 +213,10 @@ class RowFinder:
         """How many of the lines between two key lines go with the upper one."""
         steps = [below.middle - above.middle for above, below in pairwise(lines)]
         count = len(steps) - 1
-        if max(steps) > CLEARLY_WIDER * sorted(steps)[-2] and (most_above or steps.index(max(steps))):
-            return steps.index(max(steps))
+        widest = steps.index(max(steps))
+        is_clear = max(steps) > (CLEARLY_WIDER if most_above else PARTING) * sorted(steps)[-2]
+        if is_clear and (widest == count or not lines[widest + 1].carries_on):
+            return widest
         if most_above < MOST_LINES:
             return max(count - most_above, 0)
         return min(own_above, count) if ends_below else 0
