@@ -34,6 +34,7 @@ class Strip(Stretch):
     line: int = 0  # Where its cell begins, counted from the row's key line, which is the line with its figures.
     on_key_line: bool = True
     is_required: bool = False  # Every row of the example had it on its key line.
+    is_always_given: bool = False  # Every row of the example had a value for its column, printed there or not.
     is_unseen: bool = False  # It has a heading, but was empty in the example.
     is_assumed: bool = False  # Its heading names the column, and the correction said nothing about that.
     has_figures: bool = False
@@ -53,6 +54,7 @@ class TableKnowledge(BaseModel):
     captions: list[Caption] = []  # Empty for a table without a header.
     strips: list[Strip]
     lines_above: int | None = None  # The most lines of a row over its key line. None: the example did not show.
+    widest_step: float = 0  # Between two lines of one row, in text heights.
     selection: str = "all"  # Which of the lines that look like rows are rows. See `taught.rows.SELECTIONS`.
     skipped: list[str] = []  # The letters of lines within the table that are no rows.
     endings: list[str] = []  # The letters of the lines that follow it.

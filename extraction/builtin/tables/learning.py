@@ -1,9 +1,11 @@
 """Turns a corrected table into knowledge of its layout, and tests that knowledge on the table itself."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
+from itertools import pairwise
 
 from documents.appliances.results import PageReading
 from extraction.builtin.tables.first_sight import read_on_first_sight
@@ -16,7 +18,7 @@ from extraction.builtin.tables.taught.relations import relations_of
 from extraction.builtin.tables.taught.rows import SELECTIONS
 from extraction.builtin.tables.taught.splitting import NEAR
 from extraction.builtin.tables.taught.surveying import Survey
-from extraction.builtin.tables.texts import MOST_LINES
+from extraction.builtin.tables.texts import ATTACHED, MOST_LINES
 from extraction.findings import Finding
 from extraction.labels import LOOSE_KINDS, same_value
 from extraction.parsing import Conventions, squash
@@ -48,7 +50,8 @@ def learn_table(
     known = TableKnowledge(
         captions=survey.header.captions if survey.header else [],
         strips=strips,
-        decimal_mark=next(_decimal_marks(survey), conventions.decimal_mark),
+        decimal_mark=next(_decimal_marks(survey), None),
+        widest_step=max(_steps_within_rows(survey), default=0),
         day_first=next((one.day_first for one in sightings if one.day_first is not None), None),
         dates_lie_ahead=any(one.lies_ahead for one in sightings),
     )
@@ -141,13 +144,22 @@ def _by_row(cells: Sequence[Finding]) -> list[SettledRow]:
 
 
 def _decimal_marks(survey: Survey) -> Iterator[str]:
-    """The mark that each number shows which could have been read in two ways."""
+    """The mark that each settled number with a separator shows."""
     for strip, places in survey.placed:
         for number, one in places.items():
-            if one.figure and len(one.figure.readings) > 1:
+            if one.figure and len(one.figure.readings) == 1 and one.figure.has_cents:
+                yield "," if re.search(r",[^.,]*\d[^\d]*$|,[-–—]", one.figure.quote) else "."
+            elif one.figure and len(one.figure.readings) > 1:
                 has_point, settled = "." in one.figure.quote, abs(float(survey.rows[number][strip.column]))
                 is_fraction = settled == min(abs(float(reading)) for reading in one.figure.readings)
                 yield "." if has_point == is_fraction else ","
+
+
+def _steps_within_rows(survey: Survey) -> Iterator[float]:
+    for number, key_line in survey.key_lines.items():
+        used = [line.index for _, places in survey.placed if number in places for line, _ in places[number].parts]
+        lines = survey.locator.lines[min([*used, key_line.index]) : max([*used, key_line.index]) + 1]
+        yield from (min(below.steps_from(above), ATTACHED) for above, below in pairwise(lines))
 
 
 def _with_wordings(known: TableKnowledge, survey: Survey, *, is_whole: bool) -> TableKnowledge:

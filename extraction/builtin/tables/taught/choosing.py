@@ -72,7 +72,8 @@ def recall(source: TableSource, taught: Sequence[TableKnowledge]) -> RecalledTab
     """
     fitting = [_for_this_schema(known, source) for known in taught if not known.captions or source.headers_of(known)]
     fitting = sorted(fitting, key=lambda known: not known.is_faithful)[:MOST_LAYOUTS]
-    readings = (read_by(_completed(known, fitting), source.written_as(known)) for known in fitting)
+    completed = (_completed(known, fitting) for known in fitting)
+    readings = (read_by(known, source.written_as(known)) for known in completed)
     tables = [table for table in readings if table]
     sound = [table for table in tables if table.is_sound and table.known.is_faithful]
     if not sound:
@@ -108,6 +109,8 @@ def _completed(known: TableKnowledge, lessons: Sequence[TableKnowledge]) -> Tabl
             other.lines_above if known.lines_above is None else max(known.lines_above, other.lines_above or 0)
         )
         known.day_first = other.day_first if known.day_first is None else known.day_first
+        known.decimal_mark = known.decimal_mark or other.decimal_mark
+        known.widest_step = max(known.widest_step, other.widest_step)
         known.selection = other.selection if known.selection == "all" else known.selection
         known.has_stray_lines |= other.has_stray_lines
         known.skipped = list(dict.fromkeys(known.skipped + other.skipped))
@@ -132,6 +135,7 @@ def _completed_strip(strip: Strip, theirs: Sequence[Strip], own: Sequence[Strip]
     return strip.model_copy(
         update={
             "is_required": is_required,
+            "is_always_given": strip.is_always_given and other.is_always_given,
             "is_one_word": strip.is_one_word and other.is_one_word,
             "repeats": strip.repeats or other.repeats,
             "signs": other.signs | strip.signs,

@@ -79,7 +79,7 @@ class Locator:
 
     def key_of(self, row: SettledRow) -> str:
         """The column whose cell marks the row's key line."""
-        ranks = {Kind.AMOUNT: 4, Kind.NUMBER: 3, Kind.DATE: 2, Kind.IDENTIFIER: 1}
+        ranks = {Kind.AMOUNT: 4, Kind.NUMBER: 3, Kind.IDENTIFIER: 2, Kind.DATE: 1}
         rules = self.source.rules
         names = [name for name in self.columns if name in row]
         numbers = [name for name in reversed(names) if self.columns[name].kind in NUMERIC]

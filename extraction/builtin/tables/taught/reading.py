@@ -54,10 +54,12 @@ class TableSource:
         return found
 
     def written_as(self, known: TableKnowledge) -> "TableSource":
-        """The same document, with the issuer's decimal mark where the document itself does not show one."""
-        if self.conventions.decimal_mark or not known.decimal_mark:
-            return self
-        return replace(self, conventions=replace(self.conventions, decimal_mark=known.decimal_mark))
+        """The same document, read with the decimal mark that the issuer is known to use."""
+        return self if known.decimal_mark in (None, self.conventions.decimal_mark) else self._marked[known.decimal_mark]
+
+    @cached_property
+    def _marked(self) -> dict[str | None, "TableSource"]:
+        return {mark: replace(self, conventions=replace(self.conventions, decimal_mark=mark)) for mark in ".,"}
 
 
 @dataclass
@@ -172,7 +174,11 @@ class TaughtTable:
                 strip.is_required and self.source.is_scanned and not product
             ):
                 return False
-            if strip.is_required and not (self.adds_up and (product or columns[strip.column].kind in NUMERIC)):
+            if strip.is_always_given and self.source.is_scanned and row.multiplies:
+                return False
+            if (strip.is_required or strip.is_always_given) and not (
+                self.adds_up and (product or columns[strip.column].kind in NUMERIC)
+            ):
                 return False
         return not self._twins_differ(row)
 
@@ -264,20 +270,22 @@ def _selections(
 
 def _guessed_strips(known: TableKnowledge, rules: TableRules) -> Iterator[list[Strip]]:
     """Other ways to name the strips, which only arithmetic can bear out: a twin, or a column that was empty."""
-    for at, strip in enumerate(known.strips):
-        if strip.twin_of:
-            strips = [
-                one.model_copy(update={"column": ""}) if one.column == strip.twin_of else one for one in known.strips
-            ]
-            yield [*strips[:at], strip.model_copy(update={"column": strip.twin_of, "twin_of": ""}), *strips[at + 1 :]]
-    summed = [relation.split()[1] for relation in known.relations if relation.startswith(relations.OF_ALL_ROWS)]
-    own = next((strip for strip in known.strips if strip.column in summed), None)
-    empty = [at for at, strip in enumerate(known.strips) if strip.is_unseen and not strip.column] if own else []
-    for at in sorted(empty, key=lambda at: abs(known.strips[at].left - (own.left if own else 0))):
-        for sign in (1, -1) if own else ():
-            assert own
-            guess = own.model_copy(
-                update={"left": known.strips[at].left, "right": known.strips[at].right, "signs": {"": sign}}
-            )
-            strips = [*known.strips[:at], guess, *known.strips[at + 1 :]]
-            yield [one.model_copy(update={"is_required": False}) if one.column == own.column else one for one in strips]
+    strips = known.strips
+    for twin in (strip for strip in strips if strip.twin_of):
+        named, unnamed = {"column": twin.twin_of, "twin_of": ""}, {"column": "", "twin_of": twin.twin_of}
+        changes = (named if one is twin else unnamed if one.column == twin.twin_of else {} for one in strips)
+        yield [one.model_copy(update=change) for one, change in zip(strips, changes, strict=True)]
+    summed = {
+        name for one in known.relations if one.startswith(relations.OF_ALL_ROWS) for name in relations.columns_in(one)
+    }
+    if not (own := next((strip for strip in strips if strip.column in summed), None)):
+        return
+    unplaced = sorted(summed - {strip.column for strip in strips})
+    meanings = [(name, 1) for name in unplaced] or [(own.column, 1), (own.column, -1)]
+    optional = [one.model_copy(update={"is_required": False}) if one.column == own.column else one for one in strips]
+    for empty in sorted(
+        (one for one in strips if one.is_unseen and not one.column), key=lambda one: abs(one.left - own.left)
+    ):
+        for column, sign in meanings:
+            guess = Strip(left=empty.left, right=empty.right, column=column, signs={"": sign}, has_cents=own.has_cents)
+            yield [guess if one is empty else one for one in optional]

@@ -23,14 +23,17 @@ def relations_of(rules: TableRules, rows: Sequence[Numbers], printed: Sequence[f
     """Those that hold in an example. `printed` are the amounts outside its rows, `under` those under each column."""
     names = [name for name in rules.spec.columns if any(name in row for row in rows)][:MOST_COLUMNS]
     amounts = [name for name in names if rules.spec.columns[name].kind is Kind.AMOUNT]
-    opposed = [f"{a}-{b}" for a, b in permutations(amounts, 2) if not any(a in row and b in row for row in rows)]
+    empty = [name for name in rules.numeric if name not in names and rules.spec.columns[name].kind is Kind.AMOUNT]
+    sides = amounts + empty[:1] * (len(empty) == 1 and not rules.product)  # An example may have had only debits.
+    opposed = [f"{a}-{b}" for a, b in permutations(sides, 2) if not any(a in row and b in row for row in rows)]
     of_rows = [
-        f"running {moves} {name}" for moves in amounts + opposed for name in amounts if name not in moves.split("-")
+        f"running {moves} {name}" for moves in opposed + amounts for name in amounts if name not in moves.split("-")
     ]
     if not rules.product:
         pairs = [(a, b, c) for a, b in combinations(names, 2) for c in names if c not in (a, b)]
         of_rows += [f"{sort} {' '.join(three)}" for sort in ("product", "addition") for three in pairs]
     found = [relation for relation in of_rows if _is_telling(relation, rows) and not breaches(relation, rows)]
+    found = list({one.split()[2] if one.startswith("running") else one: one for one in reversed(found)}.values())
     balances = {relation.split()[2] for relation in found if relation.startswith("running")}
     summed = [
         name
@@ -42,10 +45,11 @@ def relations_of(rules: TableRules, rows: Sequence[Numbers], printed: Sequence[f
         for name in summed
         if holds(f"sum {name}", rows, printed if name in amounts else [under.get(name, 0)])
     ]
-    moved = [f"balance {moves}" for moves in opposed + summed if moves in amounts + opposed]
-    moved = [
-        relation for relation in moved if f"sum {relation.split()[1]}" not in sums and holds(relation, rows, printed)
-    ]
+    sides = [moves for moves in opposed if balances.isdisjoint(moves.split("-"))]
+    sides += [name for name in summed if name in amounts]
+    sides.sort(key=lambda moves: sum(columns_in(f"of {moves}").isdisjoint(row) for row in rows))
+    moved = [f"balance {moves}" for moves in sides if f"sum {moves}" not in sums]
+    moved = [relation for relation in moved if holds(relation, rows, printed)]
     return found + (moved[:1] + sums)[: None if len(rows) >= FEWEST_ROWS else 1]
 
 

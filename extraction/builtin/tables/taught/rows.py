@@ -6,6 +6,7 @@ from itertools import pairwise
 
 from extraction.builtin.tables.endings import Endings
 from extraction.builtin.tables.figures import CENT, Figure, TextLine
+from extraction.builtin.tables.headers import WRAPPED
 from extraction.builtin.tables.knowledge import TableKnowledge
 from extraction.builtin.tables.rules import NUMERIC, TableRules
 from extraction.builtin.tables.short_dates import DateReader
@@ -156,10 +157,12 @@ class RowFinder:
         # Sums have texts and figures too, and wrapped lines have texts. Only a row has its number, code or date.
         marks = [at for at in required if at not in splitter.texts and at not in counted]
         marked = sum(self._is_filled(splitter, split, at) for at in marks)
+        if keys and filled * 2 < len(required) and not split.figures[keys[0]].has_cents:
+            return None  # A number in a remark.
         if keys:
             is_full = is_mostly_filled and marked * 2 >= len(marks) and len(split.words) > 1
             return KeyLine(splitter, split, split.figures[keys[0]], is_full)
-        has_marks = marked >= MOSTLY * len(marks) and (bool(marks) or filled == len(required))
+        has_marks = marked * 2 >= len(marks) and (bool(marks) or filled == len(required))
         return KeyLine(splitter, split, None, not counted) if filled > 1 and is_mostly_filled and has_marks else None
 
     def _is_filled(self, splitter: Splitter, split: SplitLine, at: int) -> bool:
@@ -174,7 +177,7 @@ class RowFinder:
 
     def _attached(self, row: KeyLine, direction: int, taken: set[int]) -> list[TextLine]:
         """The lines that carry on from a key line in one direction, up to a gap or a line of something else."""
-        attached, previous, widest = [], row.line, ATTACHED
+        attached, previous, widest = [], row.line, max(WRAPPED, CLEARLY_WIDER * self.known.widest_step)
         while len(attached) < MOST_LINES and 0 <= (index := previous.index + direction) < len(self.lines):
             line = self.lines[index]
             step = abs(line.steps_from(previous))

@@ -24,6 +24,7 @@ from prompts.fields import Kind
 LINES_TO_HEADER = 8
 MOST_STRIPS_OF_A_COLUMN = 4
 MOST_MEANINGS = 12
+CONTRADICTED = -0.5
 UNDER_ITS_HEADING, ROW_NUMBER, IN_PROSE, PER_LINE_AWAY = 0.2, -0.1, -0.05, -0.02  # Points, beside one for each row.
 
 T = TypeVar("T")
@@ -142,8 +143,21 @@ class Survey:
         for number, one in places.items():
             points += one.likeness + PER_LINE_AWAY * abs(one.line.index - self.key_lines[number].index)
             points += ROW_NUMBER * one.figure.is_ordinal + IN_PROSE * one.figure.in_prose if one.figure else 0
-        edge = max(one.box[2] for one in places.values())
+        box = union(one.box for one in places.values())
+        if all(one.line is self.key_lines[number] for number, one in places.items()):
+            unfound = (number for number in self.key_lines if number not in places)
+            points += sum(self._points_without(name, number, box) for number in unfound)
+        edge = box[2]
         return round(points, 2), edge if self.rules.spec.columns[name].kind in NUMERIC else -edge
+
+    def _points_without(self, name: str, number: int, box: Box) -> float:
+        """For a row whose value is not in the strip: a loss if something else is, a gain if it repeats the last."""
+        if self._has_words(number, box):
+            return CONTRADICTED
+        return float(self.rules.spec.columns[name].kind is Kind.DATE and self._is_repeat(name, number))
+
+    def _is_repeat(self, name: str, number: int) -> bool:
+        return number > 0 and self.rows[number].get(name) == self.rows[number - 1].get(name)
 
     def _strip(self, name: str, places: Places) -> Strip:
         kind, found = self.rules.spec.columns[name].kind, list(places.values())
@@ -160,6 +174,7 @@ class Survey:
             line=median_low(steps),
             on_key_line=any(on_key) or (kind in LOOSE_KINDS and min(steps) < 0 and not is_overlaid),
             is_required=all(on_key) and len(places) == len(self.key_lines),
+            is_always_given=all(name in row for row in self.rows),
             has_cents=all(one.figure and one.figure.has_cents for one in found),
             has_digits=kind is Kind.IDENTIFIER and all(map(_has_digit, found)),
             is_one_word=kind not in (*LOOSE_KINDS, *NUMERIC) and all(len(one.words) == 1 for one in found),
@@ -167,14 +182,21 @@ class Survey:
         before = {_word_before(one) for one in found}
         if not strip.on_key_line and kind not in NUMERIC and name != self.rules.prose and len(before) == 1:
             strip.prefix = before.pop()
-        unfound = [n for n in self.key_lines if n and n not in places and name in self.rows[n]]
-        is_repeated = bool(unfound) and all(self.rows[n][name] == self.rows[n - 1].get(name) for n in unfound)
-        if kind not in NUMERIC and is_repeated and (kind is Kind.DATE or not self._has_words(unfound, strip)):
-            strip.repeats = True
+        blank = [n for n in self.key_lines if name in self.rows[n] and not self._has_words(n, strip.box)]
+        repeated = sum(self._is_repeat(name, number) for number in blank if number not in places)
+        strip.repeats = kind not in NUMERIC and (repeated * 2 > len(blank) or self._is_diary(name, strip))
         return strip
 
-    def _has_words(self, numbers: list[int], strip: Strip) -> bool:
-        return any(overlap(word.box, strip.box) > 0 for number in numbers for word in self.key_lines[number].words)
+    def _is_diary(self, name: str, strip: Strip) -> bool:
+        """Whether the rows open with their dates, in order. Such tables often print each day only once."""
+        if self.rules.spec.columns[name].kind is not Kind.DATE or not strip.is_always_given or len(self.rows) < 2:
+            return False
+        days = [row[name] for row in self.rows]
+        opens = all(line.box[0] > strip.left - ALIGNED for line in self.key_lines.values())
+        return opens and days in (sorted(days), sorted(days, reverse=True))
+
+    def _has_words(self, number: int, box: Box) -> bool:
+        return any(overlap(word.box, box) > 0 for word in self.key_lines[number].words)
 
     def _other_strips(self) -> list[tuple[Strip, Places]]:
         """The strips of what else the key lines hold."""

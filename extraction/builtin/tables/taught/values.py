@@ -62,7 +62,7 @@ class ValueReader:
         for at in sorted(named, key=lambda at: at in splitter.texts):
             strip, kind = splitter.strips[at], self.rules.spec.columns[splitter.strips[at].column].kind
             cell = self._number(row, at) if kind in NUMERIC else self._worded(row, at, kind, taken)
-            if not cell and (strip.repeats or (kind is Kind.DATE and strip.is_required)):
+            if not cell and (strip.repeats or (kind is Kind.DATE and strip.is_always_given)):
                 cell = self._repeated(row, previous, at, kind)
             if not cell or (strip.is_assumed and not cell.value):
                 continue
@@ -131,6 +131,7 @@ class ValueReader:
     def _text(self, row: RowValues, at: int, taken: set[int]) -> list[Word]:
         splitter, key = row.key_line.splitter, row.key_line.line
         strip, reach = splitter.strips[at], splitter.reach[at]
+        room = reach[2] - reach[0]
         words: list[Word] = []
         for line in row.lines:
             if strip.line > 0 and line.index < key.index + strip.line:
@@ -140,7 +141,7 @@ class ValueReader:
                 continue
             if words:
                 would_end = words[-1].box[2] + more[0].box[2] - more[0].box[0]
-                has_wrapped = would_end > reach[0] + FULL_LINE * (reach[2] - reach[0])
+                has_wrapped = would_end - reach[0] > min(FULL_LINE * room, max(strip.right - strip.left, room / 2))
                 is_over = strip.extent == "first" or (strip.extent == "wrapped" and not has_wrapped)
                 if is_over or len(squash(_joined(words + more))) > LONGEST:
                     break
@@ -151,9 +152,8 @@ class ValueReader:
         """The value that stands over several rows: on a line of its own, or in the first of them."""
         splitter, key = row.key_line.splitter, row.key_line.line
         strip = splitter.strips[at]
-        for line in reversed(
-            self.dates.lines[previous.key_line.line.index + 1 if previous else max(key.index - 2, 0) : key.index]
-        ):
+        start = previous.lines[-1].index + 1 if previous else max(row.lines[0].index - 2, 0)
+        for line in [*row.lines, *reversed(self.dates.lines[start : row.lines[0].index])]:
             words = _words_off_line(line, strip) if line.page == key.page and kind is Kind.DATE else []
             if values := self._values(kind, strip, words):
                 return CellValue(values[0], words, line.page, is_derived=True, is_guessed=not strip.repeats)
