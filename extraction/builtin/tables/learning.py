@@ -167,7 +167,7 @@ def _with_wordings(known: TableKnowledge, survey: Survey, *, is_whole: bool) -> 
     lines, keys = survey.locator.lines, sorted(line.index for line in survey.key_lines.values())
     used = {line.index for _, places in survey.placed for one in places.values() for line, _ in one.parts} | {*keys}
     of_rows = [wording_of(lines[index]) for index in used]
-    numeric = [strip for strip in known.strips if strip.column in survey.rules.numeric]
+    numeric = [strip for strip in known.strips if strip.column in survey.rules.numeric or strip.has_figures]
 
     def wordings(indexes: Iterable[int]) -> list[str]:
         others = (lines[index] for index in indexes if index not in used and index < len(lines))
@@ -175,7 +175,12 @@ def _with_wordings(known: TableKnowledge, survey: Survey, *, is_whole: bool) -> 
         return list(dict.fromkeys(one for one in found if len(one) >= SHORTEST_WORDING))[:MOST_WORDINGS]
 
     def is_priced(index: int) -> bool:
-        return any(f.box[0] < strip.right and strip.left < f.box[2] for f in lines[index].figures for strip in numeric)
+        return any(
+            f.box[0] < strip.right and strip.left < f.box[2]
+            for f in lines[index].figures
+            if not f.in_prose
+            for strip in numeric
+        )
 
     def is_lone(index: int) -> bool:
         """Whether it lacks the figures of a row. A row that OCR spoilt, or that a package includes, has them."""

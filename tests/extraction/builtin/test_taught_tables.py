@@ -4,6 +4,7 @@ from collections import defaultdict
 
 import pytest
 
+from extraction.acceptance.confidence import DEFAULT_TOLERANCE, TOLERANCES
 from extraction.builtin.tables import read_rows
 from extraction.builtin.tables.knowledge import TableKnowledge
 from extraction.builtin.tables.learning import learn_table
@@ -12,11 +13,10 @@ from extraction.parsing import conventions_of
 from prompts.catalog import load_schema
 from tests.extraction.builtin.test_tables import INVOICE, page
 
-ACCEPTABLE = 0.96
-
 
 def schema_with(folder, **columns):
     lines = "".join(f"    {name}: {kind} | None = None\n" for name, kind in columns.items())
+    (folder := folder / "listing").mkdir()
     (folder / "prompt.md").write_text("A list.")
     (folder / "schema.py").write_text(
         "from pydantic import BaseModel\nfrom prompts.fields import *\n"
@@ -38,13 +38,17 @@ def lesson(schema, text, columns, *rows):
     return known and TableKnowledge.model_validate_json(known.model_dump_json())
 
 
+def is_sure(kind, cell):
+    return not cell.doubt and 1 - cell.signals["probability"] <= TOLERANCES.get(kind, DEFAULT_TOLERANCE)
+
+
 def read(schema, taught, *texts, **totals):
     """The rows' values in the schema's order, and whether the whole table would be accepted."""
     pages, spec = [page(text) for text in texts], schema.fields["line_items"]
     cells, rows = read_rows(spec, schema, pages, conventions_of(pages), totals, taught), defaultdict(dict)
     for cell in cells:
         rows[cell.row][cell.column] = cell.value
-    is_accepted = all(cell.signals["probability"] >= ACCEPTABLE and not cell.doubt for cell in cells)
+    is_accepted = all(is_sure(spec.columns[cell.column].kind, cell) for cell in cells)
     return [tuple(row[name] for name in spec.columns if name in row) for row in rows.values()], is_accepted
 
 
@@ -163,7 +167,8 @@ def test_a_credit_column_that_the_example_left_empty_is_found_by_the_balance(led
 def test_a_running_balance_that_breaks_is_not_accepted(tmp_path):
     schema = schema_with(tmp_path, text="str", debit="Amount", credit="Amount", balance="Amount")
     text = SIDES.format(
-        "03 Mar    Refund                          30.00     530.00\n    05 Mar    Fee                  12.50                517.50",
+        "03 Mar    Refund                          30.00     530.00\n"
+        "    05 Mar    Fee                  12.50                517.50",
         "517.50",
     )
     rows = ("Rent", "400.00", None, "500.00"), ("Refund", None, "30.00", "530.00"), ("Fee", "12.50", None, "517.50")

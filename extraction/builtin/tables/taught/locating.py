@@ -1,5 +1,6 @@
 """Finds the cells of a corrected table on its pages. Their boxes are no help: a program sends none, or guessed ones."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -17,6 +18,7 @@ from prompts.fields import Kind
 
 SettledRow = Mapping[str, str]  # Its values by column.
 
+_DAY_AND_MONTH = re.compile(r"(?<![\d./-])(\d\d?) ?[./-] ?(\d\d?)(?!\d)")
 SAME_TEXT = 80  # Of 100.
 MOST_OF_A_TEXT = 0.6
 SHORTEST_INEXACT = 5  # Characters.
@@ -144,12 +146,7 @@ class Locator:
                 for date in set(dates) - {""}:
                     if any(date == known and set(map(id, one.words)) < set(map(id, words)) for known, one in found):
                         continue
-                    orders = {
-                        r.conventions.day_first
-                        for r, read in zip(self.date_readers, dates, strict=True)
-                        if read == date
-                    }
-                    order = orders.pop() if len(orders) == 1 else None
+                    order = _is_day_first(text, date)
                     found.append((date, Sighting(((line, words),), day_first=order, lies_ahead=date not in dates[::2])))
         return self._dates[line.index]
 
@@ -167,6 +164,13 @@ class Locator:
                     break
             if (share := 1 - len(rest) / len(wanted)) >= MOST_OF_A_TEXT:
                 yield Sighting(tuple(parts), likeness * share)
+
+
+def _is_day_first(text: str, date: str) -> bool | None:
+    """The order of a date that is printed in figures. None if it does not show."""
+    figures, (_, month, day) = _DAY_AND_MONTH.search(text), map(int, date.split("-"))
+    orders = {(month, day): False, (day, month): True}
+    return orders.get((int(figures[1]), int(figures[2]))) if figures and day != month else None
 
 
 def _runs(line: TextLine, longest: int) -> Iterator[tuple[Word, ...]]:

@@ -160,7 +160,7 @@ class TaughtTable:
 
     def _is_whole(self, row: RowValues) -> bool:
         """Whether every cell could be read, and none is missing that the example always had."""
-        summed = {name for relation in self.sums for name in relations.columns_in(relation)}
+        summed = {name for relation in self.known.relations for name in relations.columns_in(relation)}
         if not row.key_line.figure and not row.key_line.is_full:
             return False
         for name, cell in row.cells.items():

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from extraction.builtin.tables.endings import Endings
 from extraction.builtin.tables.figures import CENT, Figure, TextLine
-from extraction.builtin.tables.headers import WRAPPED
+from extraction.builtin.tables.headers import TOUCHING, WRAPPED
 from extraction.builtin.tables.knowledge import TableKnowledge
 from extraction.builtin.tables.rules import NUMERIC, TableRules
 from extraction.builtin.tables.short_dates import DateReader
@@ -18,6 +18,7 @@ from prompts.fields import Kind
 MOSTLY = 0.6  # Of the strips that every row of the example filled.
 END_OF_TABLE = 5  # A gap, in text heights.
 CLEARLY_WIDER, PARTING = 1.15, 1.5  # One gap between lines against another.
+SENTENCE = 4  # So many words with no wide gap between any of them are no row.
 INDENT = 0.006  # Of the page's width.
 
 
@@ -34,6 +35,11 @@ class KeyLine:
     @property
     def line(self) -> TextLine:
         return self.split.line
+
+    @property
+    def carries_on(self) -> bool:
+        """Whether its text begins in the middle of a sentence."""
+        return any(self.split.text(at)[:1].islower() for at in self.splitter.texts)
 
     @property
     def indent(self) -> float:
@@ -110,6 +116,8 @@ class RowFinder:
             if between and between[-1].index + 1 == lower.line.index and len(above[number + 1]) == len(between):
                 own_above = min(len(above[number]), most_above)
                 cut = self._cut([upper.line, *between, lower.line], most_above, own_above, bool(below[-1]))
+                if most_above and cut == len(between) and lower.carries_on:
+                    cut -= 1
                 below[number], above[number + 1] = between[:cut], between[cut:][::-1]
         blocks: list[list[TextLine]] = []
         for row, over, under in zip(rows, above, below, strict=True):
@@ -147,6 +155,8 @@ class RowFinder:
                 yield found
 
     def _key_line(self, splitter: Splitter, line: TextLine) -> KeyLine | None:
+        if len(line.segments) == 1 and len(line.words) >= SENTENCE and not line.has_amount:
+            return None
         split, strips = splitter.split(line), splitter.strips
         counted = [at for at in splitter.on_key_line if splitter.kinds[at] in NUMERIC and not strips[at].is_assumed]
         keys = [at for at in counted if strips[at].column == self.rules.key and self._is_filled(splitter, split, at)]
@@ -183,9 +193,18 @@ class RowFinder:
             step = abs(line.steps_from(previous))
             if index in taken or step > widest or self._runs_across(row, line):
                 break
+            if step > TOUCHING and self._has_own_amount(row, line):
+                break
             attached.append(line)
             previous = line
         return attached
+
+    def _has_own_amount(self, row: KeyLine, line: TextLine) -> bool:
+        """Whether the line has an amount in a column of figures, where a row's further lines have none."""
+        splitter = row.splitter
+        if splitter.numeric.difference(splitter.on_key_line):
+            return False
+        return any(figure.has_cents and not figure.in_prose for figure in splitter.split(line).figures.values())
 
     def _runs_across(self, row: KeyLine, line: TextLine) -> bool:
         """Whether the line is a sentence that begins in a strip before the table's text and runs on into it."""

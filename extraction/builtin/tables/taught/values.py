@@ -86,7 +86,8 @@ class ValueReader:
             if figure:
                 mark = splitter.mark_of(split, figure)
                 is_unknown = bool(strip.signs) and mark not in strip.signs
-                sign = self.unknown_sign if is_unknown else strip.signs.get(mark, 1)
+                guess = -1 if mark in self.rules.debit_marks and not self.rules.product else self.unknown_sign
+                sign = guess if is_unknown else strip.signs.get(mark, 1)
                 words = [word for word in line.words if id(word) in figure.words]
                 is_crowded = any(w not in words and any(map(str.isdecimal, w.text)) for w in split.words.get(at, ()))
                 value = _signed(figure.readings[0], sign)
@@ -141,7 +142,10 @@ class ValueReader:
                 continue
             if words:
                 would_end = words[-1].box[2] + more[0].box[2] - more[0].box[0]
-                has_wrapped = would_end - reach[0] > min(FULL_LINE * room, max(strip.right - strip.left, room / 2))
+                has_wrapped = would_end - reach[0] > min(
+                    FULL_LINE * room, max(FULL_LINE * (strip.right - strip.left), room / 2)
+                )
+                has_wrapped = has_wrapped or more[0].text[:1].islower()
                 is_over = strip.extent == "first" or (strip.extent == "wrapped" and not has_wrapped)
                 if is_over or len(squash(_joined(words + more))) > LONGEST:
                     break
