@@ -47,4 +47,6 @@ urlpatterns = [
     path("", include("review.urls")),
     path("", include("review.intake.urls")),
     path("", include("booking.urls")),
+    path("", include("booking.orders.urls")),
+    path("approvals/", include("booking.approvals.urls")),
 ]
