@@ -7,7 +7,7 @@ from documents.models import Filing, Job, Transcript
 from documents.pipeline import routing, steps, tasks
 from documents.specs import Route
 from documents.storage import files
-from extraction import compare, schemas
+from extraction import compare, schemas, witnesses
 from extraction.assessment import Assessment, Conclusion, may_be_einvoice
 from extraction.findings import Dossier
 from extraction.learning import rereading, store, upkeep
@@ -38,7 +38,7 @@ def extract(job: Job) -> None:
         task = steps.choose_extractor(route, final_extractor=final_extractor, fallback=is_fallback)
         if job.type != tasks.job_type("extract", task.extractor):
             return _hand_on(job, filing, task)
-        conclusion = assessment.conclude(task.extractor, first)
+        conclusion = witnesses.heard(filing, assessment.conclude(task.extractor, first))
 
     is_doubtful = settlement.is_doubtful(conclusion, filing.collection)
     if second := steps.second_extraction(task, lambda: is_doubtful):

@@ -25,7 +25,7 @@ class Spotting(BaseModel):
 
     @model_validator(mode="after")
     def _part_the_captions(self) -> Self:
-        """Read a lesson of release 1.0, which kept a caption from above in `label`, behind a caret."""
+        """Read a lesson of the first release, which kept a caption from above in `label`, behind a caret."""
         if self.label.startswith("^"):
             self.label, self.above = "", self.label[1:]
         return self
@@ -48,6 +48,8 @@ class Difference(BaseModel):
 
 
 class FieldKnowledge(BaseModel):
+    """What one document teaches about one field."""
+
     value: str | None = None  # Only of `STEADY_KINDS`.
     absent: bool = False
     was_corrected: bool = True  # False where the person agreed with what was read.
@@ -63,6 +65,8 @@ class FieldKnowledge(BaseModel):
 
 
 class Knowledge(BaseModel):
+    """What one document teaches."""
+
     is_unseen: bool = False  # Nobody looked at the document, so this holds only places and numbers.
     wording: list[int]  # Hashes of the words at the top and the foot.
     lines: list[str] = []  # The letters of its lines, which tell a new caption from one that was passed over.

@@ -17,12 +17,15 @@ from prompts.fields import Kind
 FADING = 0.7  # Each vote counts this share of the next newer one: two outweigh one, and the newer of two wins.
 UNRANKED = 0.001  # The probability of a value that first sight did not consider.
 SURE = 0.9  # A first reading this likely gives way only to firm votes.
+LOOSE_DISSENT = 0.3  # What a vote counts against a value if it is not firm.
 CLEARLY_LIKELIER = 4
 MOST_CONTENDERS = 6
 
 
 @dataclass
 class Tally:
+    """All votes on one field."""
+
     kind: Kind
     first_sight: list[Option]
     all_votes: list[Vote]  # Newest first.
@@ -79,7 +82,7 @@ class Tally:
             "taught_often": firm >= 3,
             "proven_by_sum": firm < 2 and self._is_proven(chosen),
             "taught_elsewhere": bool(backing) and not any(vote.is_firm for vote in backing),
-            "taught_otherwise": (len(self.votes) - len(backing)) / max(len(self.all_votes), 1) * self._firmness,
+            "taught_otherwise": self._dissent(backing),
             "unfamiliar": len(self.taught) >= 2 and not self.all_votes and not may_differ,
             "same_as_before": any(self._is_remembered(vote, value) for vote in backing),
             "in_run": numbering.follows_on(value or "", numbers),
@@ -108,9 +111,11 @@ class Tally:
         is_borne_out = len(spelled_so) != 1 or spelled_so[0].is_spelled_so
         return reasons.TAUGHT_ONCE if is_respelled and not is_borne_out else ""
 
-    @property
-    def _firmness(self) -> float:
-        return 1 if any(vote.is_firm for vote in self.votes) else 0.3
+    def _dissent(self, backing: list[Vote]) -> float:
+        """Return the share of the votes that are for another value. A sum that adds up answers all but corrections."""
+        others = (vote for vote in self.votes if vote not in backing)
+        standing = (vote for vote in others if vote.taught.was_corrected or not self.adds_up)
+        return sum(1 if vote.is_firm else LOOSE_DISSENT for vote in standing) / max(len(self.all_votes), 1)
 
     @property
     def _numbers(self) -> list[str]:

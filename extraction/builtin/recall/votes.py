@@ -26,8 +26,10 @@ GARBLED = 75  # Of 100: how near to a known name its misreading still is.
 HEAD_LINES = 15
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Vote:
+    """The values that one earlier document points at."""
+
     candidates: list[Candidate | None]  # Several where it cannot tell them apart. None: the document has no value.
     taught: FieldKnowledge
     is_firm: bool  # It is the same issuer's, and rests on the same layout or on no layout at all.
