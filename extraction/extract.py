@@ -61,12 +61,14 @@ def extract(job: Job) -> None:
 
 def _dossier(filing: Filing, stationery: Stationery) -> Dossier:
     """Return the pages with the types that they may have, and with what is known about their issuer."""
+    offered = {} if filing.is_enclosure and not filing.schema else schemas.for_extractors(filing.schema)
     return Dossier(
         pages=list(stationery.pages),
-        schemas={} if filing.is_enclosure and not filing.schema else schemas.for_extractors(filing.schema),
+        schemas=offered,
         schema_name=filing.schema or None,
         lessons=store.lessons_for(filing, stationery.keys()),
         parties=store.parties_for(filing, stationery),
+        examples=store.examples_for(filing, stationery, offered),
     )
 
 

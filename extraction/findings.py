@@ -37,6 +37,7 @@ class Dossier(BaseModel):
     schema_name: str | None = None  # Set when the schema is given and need not be detected.
     lessons: list[Lesson] = []  # Newest first.
     parties: list[KnownParty] = []
+    examples: list[Lesson] = []  # Of the types that it may have, whoever issued them.
 
     @classmethod
     def read(cls, path: Path) -> Self:

@@ -7,6 +7,8 @@ from extraction.builtin.forms import read_form_and_rows
 from extraction.builtin.prose import is_prose, read_prose
 from extraction.builtin.prose.calibration import weights_for
 from extraction.builtin.recall.document_types import remembered_type
+from extraction.builtin.taught_types.examples import examples_in
+from extraction.builtin.taught_types.recognition import taught_type
 from extraction.calibration import model_folder
 from extraction.findings import Dossier, Extraction, Finding
 from extraction.parsing import conventions_of
@@ -24,7 +26,9 @@ class BuiltIn:
 
     def extract(self, dossier: Dossier) -> Extraction:
         try:
-            name, confidence = (dossier.schema_name, 1.0) if dossier.schema_name else remembered_type(dossier)
+            name, confidence = (
+                (dossier.schema_name, 1.0) if dossier.schema_name else taught_type(dossier, remembered_type(dossier))
+            )
             findings = self._read(load_schema(dossier.schemas[name]), dossier) if name else []
         except SchemaError as error:
             raise Failure("unavailable", str(error)) from error
@@ -33,7 +37,8 @@ class BuiltIn:
     def _read(self, schema: Schema, dossier: Dossier) -> list[Finding]:
         if is_prose(schema.folder):
             return read_prose(schema, dossier.pages, conventions_of(dossier.pages), weights_for(schema, self.folder))
-        return read_form_and_rows(schema, dossier.pages, self.networks, dossier.lessons, dossier.parties)
+        examples = examples_in(dossier.examples, schema.name)
+        return read_form_and_rows(schema, dossier.pages, self.networks, dossier.lessons, dossier.parties, examples)
 
 
 def rehearsed(settings: Json) -> BuiltIn:

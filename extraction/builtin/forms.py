@@ -13,6 +13,9 @@ from extraction.builtin.payable.tax_lines import with_amended_tax_lines
 from extraction.builtin.questions import Examiner
 from extraction.builtin.recall import Memory
 from extraction.builtin.tables import read_rows
+from extraction.builtin.taught_types.conventions import taught_conventions
+from extraction.builtin.taught_types.examples import Example
+from extraction.builtin.taught_types.ranking import TaughtRanker
 from extraction.findings import Finding, KnownParty, Lesson
 from extraction.labels import LOOSE_KINDS, same_value
 from extraction.parsing import conventions_of, parse
@@ -31,10 +34,11 @@ def read_form_and_rows(
     networks: Networks,
     lessons: Sequence[Lesson] = (),
     parties: Sequence[KnownParty] = (),
+    examples: Sequence[Example] = (),
 ) -> list[Finding]:
     """Return the findings for all of the schema's fields."""
-    memory = Memory(DocumentText(schema, pages, conventions_of(pages)), lessons, parties)
-    document, findings = memory.document, _read(memory, networks)
+    memory = Memory(DocumentText(schema, pages, taught_conventions(pages, examples)), lessons, parties)
+    document, findings = memory.document, _read(memory, networks, examples)
     totals = {finding.field: finding.value for finding in findings if finding.value and finding.row is None}
     for spec in (spec for spec in schema.fields.values() if spec.columns):
         rows = read_rows(spec, schema, pages, document.conventions, totals, memory.tables(spec.name))
@@ -47,13 +51,18 @@ def read_form(schema: Schema, pages: Sequence[PageReading], networks: Networks) 
     return _read(Memory(DocumentText(schema, pages, conventions_of(pages)), (), ()), networks)
 
 
-def _read(memory: Memory, networks: Networks) -> list[Finding]:
+def _read(memory: Memory, networks: Networks, examples: Sequence[Example] = ()) -> list[Finding]:
     document, examiner = memory.document, memory.landmarks.examiner
     specs = [spec for spec in document.schema.fields.values() if not spec.columns]
-    names = {spec.name: _rank(document, examiner, spec, networks) for spec in specs if spec.kind is Kind.NAME}
+    taught = TaughtRanker(document, examples)
+
+    def rank(spec: FieldSpec) -> list[Option]:
+        return taught.options(spec, _rank(document, examiner, spec, networks))
+
+    names = {spec.name: rank(spec) for spec in specs if spec.kind is Kind.NAME}
     reconcile(document, names)
     examiner.parties = {name: best.value for name, (best, *_) in names.items() if best.value and best.probability > 0.5}
-    choices = {spec.name: _rank(document, examiner, spec, networks) for spec in specs if spec.name not in names}
+    choices = {spec.name: rank(spec) for spec in specs if spec.name not in names}
     reconcile(document, choices)
     choices |= names
     if payable.is_payable(document.schema):

@@ -17,6 +17,7 @@ from extraction.builtin.tables.learning import learn_table
 from extraction.checks import failed_checks
 from extraction.findings import Finding, JudgedValue, Lesson
 from extraction.labels import LOOSE_KINDS, same_value
+from extraction.learning.examples import with_example
 from extraction.learning.issuer_keys import Stationery
 from extraction.parsing import Conventions, conventions_of, parse, squash
 from prompts.catalog import FieldSpec, Schema
@@ -61,7 +62,8 @@ def learn(
     )
     # The recipient is on the documents of every issuer, and would crowd this one's lessons out.
     keys = Stationery(pages).keys(without={squash(value) for role, value in parties.items() if role != "issuer"})
-    return _lesson(schema, keys, knowledge)
+    kept = [one for one in settled if one.field in values or schema.fields[one.field].many]
+    return with_example(_lesson(schema, keys, knowledge), document, kept)
 
 
 def learn_unseen(schema: Schema, pages: Sequence[PageReading], values: Sequence[JudgedValue]) -> Lesson:

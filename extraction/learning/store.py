@@ -3,7 +3,7 @@
 A lesson is derived from its filing alone. It goes with the filing, and is passed over while that is restricted.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from django.db import connection
 from django.db.models import Q, QuerySet
@@ -12,9 +12,11 @@ from documents.appliances.results import PageReading
 from documents.models import Filing, Transcript
 from documents.status import Status
 from extraction import extension_points, schemas
+from extraction.builtin.taught_types.examples import KEY as EXAMPLE
 from extraction.checks import fits
 from extraction.findings import JudgedValue, KnownParty, Lesson
 from extraction.learning import selection
+from extraction.learning.example_selection import NEWEST, choose_examples
 from extraction.learning.issuer_keys import Stationery
 from extraction.learning.lessons import learn, learn_unseen
 from extraction.models import LessonKey, Record, StoredLesson, Value
@@ -22,6 +24,7 @@ from prompts.catalog import Schema
 from prompts.fields import Kind
 
 NAMES_A_RECIPIENT = "recipient"  # A key of each lesson that says who we are.
+EXAMPLE_OF = "of "  # With its name, a key of each lesson that teaches a type. Lessons' other keys are hashes.
 _UNSEEN = Q(knowledge__has_key="is_unseen")
 _IN_USE = Q(filing__is_restricted=False) & (
     Q(filing__status=Status.ACCEPTED) | Q(filing__status=Status.REVIEW) & ~_UNSEEN
@@ -40,6 +43,20 @@ def lessons_for(filing: Filing, keys: list[str]) -> list[Lesson]:
         chosen += [related[at][0] for at in selection.closest(keys, [theirs for _, theirs in related], count)]
     lessons = StoredLesson.objects.filter(pk__in=chosen).order_by("-updated_at")
     return [Lesson.model_validate(lesson, from_attributes=True) for lesson in lessons]
+
+
+def examples_for(filing: Filing, stationery: Stationery, schema_names: Iterable[str]) -> list[Lesson]:
+    """Return the examples of the filing's type, or of those of `schema_names` that it may have, newest first."""
+    names = [filing.schema] if filing.schema else list(schema_names)
+    lessons = _newest(filing, [EXAMPLE_OF + name for name in names], NEWEST, is_unseen=False)
+    if not lessons.exists():
+        return []
+    lessons |= _newest(filing, stationery.keys(), selection.MOST_SETTLED, is_unseen=False)
+    lessons = lessons.filter(schema_name__in=names, knowledge__has_key=EXAMPLE)
+    known = lessons.values_list("pk", "schema_name", f"knowledge__{EXAMPLE}__wording")
+    chosen = lessons.filter(pk__in=choose_examples(known, stationery.pages, filing.schema or None))
+    examples = chosen.values_list("schema_name", f"knowledge__{EXAMPLE}")
+    return [Lesson(schema_name=name, keys=[], knowledge={EXAMPLE: example}) for name, example in examples]
 
 
 def parties_for(filing: Filing, stationery: Stationery) -> list[KnownParty]:
@@ -112,6 +129,7 @@ def _keep(filing: Filing, lesson: Lesson) -> bool:
     stored = StoredLesson.objects.create(filing=filing, **columns)
     names_a_recipient = lesson.knowledge.get("parties", {}).keys() - {"issuer"}
     keys = [*lesson.keys, NAMES_A_RECIPIENT] if names_a_recipient else lesson.keys
+    keys = [*keys, EXAMPLE_OF + lesson.schema_name] if EXAMPLE in lesson.knowledge else keys
     shared = {"lesson": stored, "collection_id": filing.collection_id, "is_unseen": "is_unseen" in lesson.knowledge}
     LessonKey.objects.bulk_create(LessonKey(key=key, **shared) for key in keys)
     return True

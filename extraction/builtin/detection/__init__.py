@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from statistics import median
 
@@ -13,6 +13,7 @@ from extraction.builtin.detection.headings import HEADLINE, LABEL, TITLE, Titles
 from extraction.builtin.detection.profiles import Profile, Shape, load_profile, tokens
 from extraction.findings import Dossier
 from extraction.parsing import Conventions, find_all
+from prompts.catalog import find_schemas
 from prompts.fields import Kind
 
 # Scores are log-odds against "none of these".
@@ -21,6 +22,7 @@ OUTSHONE = -8.0  # By the title of another kind.
 GIVEAWAY = 3.0
 DENIAL = -0.5  # Against the real thing: near enough for a clerk to look.
 SUGGESTED = 0.5  # The probability of a schema that the page only suggests.
+KEPT_TYPES = ("invoice", "receipt", "contract")
 
 _WORDS_PER_PAGE = 900
 _LONGEST_PHRASE = 6
@@ -42,6 +44,26 @@ class _Kind:
 
 def detect(dossier: Dossier) -> tuple[str | None, float]:
     """The likeliest of the dossier's schemas, or None, and the probability that this is right."""
+    found = _likeliest(dossier)
+    shipped = find_schemas()
+    if found[0] in shipped or dossier.schemas.keys() <= shipped.keys():
+        return found
+    # An own type takes a paper from a shipped one only by a title that no shipped type has.
+    only_shipped = {name: folder for name, folder in dossier.schemas.items() if name in shipped}
+    before = _likeliest(dossier.model_copy(update={"schemas": only_shipped}))
+    titled = {kind.schema_name for kind, _ in _weighed(dossier) if kind.heading >= TITLE}
+    is_taken = before[0] in KEPT_TYPES and (before[0] in titled or not titled - shipped.keys() - {None})
+    return before if is_taken else found
+
+
+def shipped_titles(pages: Sequence[PageReading]) -> list[str]:
+    """Return the shipped types whose title the first page has. "look_alike" stands for a reminder or the like."""
+    kinds = _weighed(Dossier.model_construct(pages=pages, schemas=find_schemas()))
+    titled = (kind for kind, _ in kinds if kind.heading >= TITLE and (kind.schema_name or kind.look_alike))
+    return sorted({kind.schema_name or "look_alike" for kind in titled})
+
+
+def _likeliest(dossier: Dossier) -> tuple[str | None, float]:
     shares: dict[str | None, float] = {}
     weighed = _weighed(dossier)
     for kind, share in weighed:
@@ -107,7 +129,7 @@ def _kinds(profiles: dict[str, Profile], pages: list[PageReading]) -> Iterator[_
                 owners = (n for n, p in profiles.items() if n != name and (n == alike_name or p.titles & alike.titles))
                 own = score + alike.bias + GIVEAWAY * given_away - sum(wording.get(key, 0) for key in alike.lacks)
                 owner = next(owners, None)
-                own = max(own, 0) if owner else own
+                own = max(own, 0) if owner and heading(alike.titles) >= TITLE else own
                 yield _Kind(owner, own, heading(alike.titles), look_alike=True, suggests=suggests)
 
 

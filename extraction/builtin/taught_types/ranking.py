@@ -1,0 +1,107 @@
+"""Ranks a field's possible values by the examples of the document's type."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from functools import cached_property
+
+import numpy as np
+
+from extraction.builtin.candidates import Candidate
+from extraction.builtin.document_text import DocumentText
+from extraction.builtin.options import Option
+from extraction.builtin.taught_types.examples import Answer, Cuts, Example, Look, taught_fields
+from extraction.builtin.taught_types.looks import Onlooker, key_of
+from extraction.builtin.taught_types.naming import naming_of
+from extraction.builtin.taught_types.odds import Contest, contest_of, fitted_weights
+from extraction.builtin.taught_types.regression import Regression
+from extraction.builtin.taught_types.stretches import candidates_of
+from extraction.builtin.taught_types.wording import closeness_of_all, wording_of
+from extraction.labels import LOOSE_KINDS
+from prompts.catalog import FieldSpec
+from prompts.fields import Kind
+
+UNTRIED = 0.8  # How far the first reading is believed for a field that has no labels but its name.
+LAYOUT_SHARPNESS = 4  # The power of their likeness by which examples count towards an absence.
+UNKNOWN_LAYOUT = 0.15  # What having no like example counts, beside an identical one.
+
+
+class TaughtRanker:
+    """One document, and the examples of its type."""
+
+    def __init__(self, document: DocumentText, examples: Sequence[Example]) -> None:
+        self.document, self.examples, self._onlooker = document, examples, Onlooker(document)
+        self._regressions: dict[Kind, tuple[list[Candidate], Regression]] = {}
+
+    def options(self, spec: FieldSpec, first_sight: list[Option]) -> list[Option]:
+        """Return the field's values, likeliest first. `first_sight` decides as far as the examples say nothing."""
+        teachers = [at for at, one in enumerate(self.examples) if _teaches(one.answers.get(spec.name), spec)]
+        if not teachers or spec not in taught_fields(self.document.schema) or spec.kind is Kind.CHOICE:
+            return first_sight
+        candidates, regression = self._regression(spec.kind)
+        naming, is_caption = naming_of(spec), self._caption_test(spec, teachers)
+        own, left_out = regression.scores(spec.name, teachers, naming)
+        outcomes = []
+        for at, scores in zip(teachers, left_out, strict=True):
+            others = [other for other in teachers if other != at]
+            if others:
+                contest = contest_of(scores, self._absent_before(spec.name, at, others), naming, is_caption)
+                outcomes.append((contest, _winner(contest, self.examples[at].answers[spec.name])))
+        contest = contest_of(own, self._absent_before(spec.name, -1, teachers), naming, is_caption)
+        *of_values, absent, missed = contest.probabilities(fitted_weights(outcomes)).tolist()
+        options = [Option(candidates[at], chance) for at, chance in zip(contest.places, of_values, strict=True)]
+        believed = 1 if self.document.labels.fields[spec.name].labels else UNTRIED
+        return _with_first_sight(spec.kind, [*options, Option(None, absent)], first_sight, missed * believed)
+
+    @cached_property
+    def _layouts(self) -> np.ndarray:
+        return closeness_of_all([*(one.wording for one in self.examples), wording_of(self.document.pages)])
+
+    def _regression(self, kind: Kind) -> tuple[list[Candidate], Regression]:
+        if kind not in self._regressions:
+            before = {word for one in self.examples for word in one.cuts.before}
+            after = {word for one in self.examples for word in one.cuts.after}
+            candidates = candidates_of(self.document, kind, Cuts(before=[*before], after=[*after]))
+            looks = self._onlooker.looks(kind, candidates)
+            self._regressions[kind] = candidates, Regression(kind, self.examples, looks, self._layouts)
+        return self._regressions[kind]
+
+    def _caption_test(self, spec: FieldSpec, teachers: list[int]) -> Callable[[Look], bool]:
+        """Return a test for a text that several examples print, and that was never the field's value."""
+        if spec.kind not in LOOSE_KINDS:
+            return lambda look: False
+        printed: Counter[str] = Counter()
+        right = set()
+        for example in map(self.examples.__getitem__, teachers):
+            looks = example.looks.get(spec.kind, [])
+            printed.update({words for look in looks for words in (look.own, look.left, look.above)})
+            right.update(look.own for look in looks if look.value in example.answers[spec.name].values)
+        return lambda look: printed[look.own] > 1 and look.own not in right
+
+    def _absent_before(self, name: str, document: int, teachers: list[int]) -> float:
+        """Return how surely the examples that are worded like this document lacked the field."""
+        weights = self._layouts[document, teachers] ** LAYOUT_SHARPNESS
+        absences = [self.examples[at].answers[name].is_absent for at in teachers]
+        return float(np.sqrt(weights @ absences / (weights.sum() + UNKNOWN_LAYOUT)))
+
+
+def _teaches(answer: Answer | None, spec: FieldSpec) -> bool:
+    return answer is not None and answer.kind is spec.kind
+
+
+def _winner(contest: Contest, answer: Answer) -> int:
+    if answer.is_absent:
+        return -2
+    return next((row for row, value in enumerate(contest.values) if value in answer.values), -1)
+
+
+def _with_first_sight(kind: Kind, options: list[Option], first_sight: list[Option], share: float) -> list[Option]:
+    """Hand the chance that the examples missed the value to the first reading's options."""
+    by_key = {option.value and key_of(kind, option.value): option for option in options}
+    for read in first_sight:
+        key = read.value and key_of(kind, read.value)
+        option = by_key.setdefault(key, Option(read.candidate, 0, needs_check=read.needs_check))
+        option.probability += share * read.probability
+        option.places, option.label = read.places, read.label
+    for option in by_key.values():
+        option.by_rule = True
+    return sorted(by_key.values(), key=lambda option: -option.probability)
