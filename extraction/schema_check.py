@@ -11,12 +11,8 @@ from extraction import schemas
 from prompts.catalog import BUILT_IN, Schema, SchemaError, load_schema
 
 
-def require_sound() -> None:
-    """Raise a `SchemaError` that names every fault. One broken file would otherwise fail documents of every type."""
-    _refuse(faults())
-
-
 def require_sound_folders() -> None:
+    """Raise a `SchemaError` that names every fault. One broken file would otherwise fail documents of every type."""
     _refuse(folder_faults())
 
 
@@ -30,13 +26,8 @@ def _refuse(faults_found: Iterator[str]) -> None:
         raise SchemaError("\n".join(found))
 
 
-def faults() -> Iterator[str]:
-    """Say what is wrong, each time with the file or setting and the key."""
-    yield from folder_faults()
-    yield from naming_faults()
-
-
 def folder_faults() -> Iterator[str]:
+    """Say what is wrong, each time with the file or setting and the key."""
     for folder in settings.SCHEMA_FOLDERS:
         if not folder.is_dir():
             yield f"schema_folders: {folder} is not there, so documents of its types would be read as other types"

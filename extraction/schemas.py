@@ -62,13 +62,15 @@ def folders() -> dict[str, Path]:
 
 
 def stored_folders() -> list[Path]:
-    return [stored.folder for stored in _stored().values()]
+    return [folder for stored in _stored().values() for folder in {stored.folder, stored.folder_to_read_with}]
 
 
 def for_extractors(given: str | None = None) -> dict[str, Path]:
     """Return the folders for a dossier. A draft is among them only if it is the `given` schema of the document."""
-    offered = {name: t.folder_to_read_with for name, t in _stored().items() if t.is_published or name == given}
-    return {**settings.SCHEMAS, **offered}
+    stored = _stored()
+    drafts = {name for name, each in stored.items() if not each.is_published} - {given}
+    offered = {**settings.SCHEMAS, **{name: each.folder_to_read_with for name, each in stored.items()}}
+    return {name: folder for name, folder in offered.items() if name not in drafts}
 
 
 @contextmanager

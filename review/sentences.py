@@ -15,6 +15,7 @@ _CHANNELS = {
     "command": gettext_lazy("command line"),
     "folder": gettext_lazy("watch folder"),
     "mail": gettext_lazy("mailbox"),
+    "sample": gettext_lazy("type editor"),
     "upload": gettext_lazy("upload page"),
 }
 _JOBS = {

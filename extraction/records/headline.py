@@ -17,10 +17,13 @@ class Headline(NamedTuple):
 
 
 def headline_of(schema: Schema) -> Headline:
-    def blocking(kind: Kind) -> list[str]:
-        return [spec.name for spec in schema.fields.values() if spec.kind is kind and spec.blocking] or [""]
+    additions = schema.definition.fields if schema.definition and schema.definition.extends else []
+    specs = [spec for spec in schema.fields.values() if spec.name not in {field.name for field in additions}]
 
-    dates = [spec.name for spec in schema.fields.values() if spec.kind is Kind.DATE] or [""]
+    def blocking(kind: Kind) -> list[str]:
+        return [spec.name for spec in specs if spec.kind is kind and spec.blocking] or [""]
+
+    dates = [spec.name for spec in specs if spec.kind is Kind.DATE] or [""]
     # Schemas name the issuer before the recipient, a total after its parts, and the document's own date first.
     return Headline(
         issuer=blocking(Kind.NAME)[0],

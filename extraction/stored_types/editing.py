@@ -18,11 +18,10 @@ from extraction.sql import sql_views
 from extraction.stored_types import samples, stored_values
 from extraction.stored_types.versions import TypeVersion
 from prompts.catalog import Schema, SchemaError, first_fault, load_schema
-from prompts.declared.definition import NAME_PATTERN, Definition
+from prompts.declared.definition import NAME_PATTERN, ROW_COLUMNS, Definition
 from runtime import locks
 
 LONGEST_WAIT = "10s"  # For readers of the views. Everybody else waits behind a change that waits.
-ROW_COLUMNS = {"position", "page"}  # Every view of a table has these.
 
 
 class TypeRefused(Exception):
@@ -52,7 +51,7 @@ def save(
     """Make this the type's newest version, and have its samples read again.
 
     `after` is the number of the version that the user has seen, or 0 for none. A field that is left out but holds
-    values stays, as retired. A type that has a folder too is in use already, and so is never a draft.
+    values stays, as retired. Additions to a schema that is in use are never a draft.
     """
     with _changing():
         former = newest(name)
@@ -60,7 +59,9 @@ def save(
         if after not in (None, number):
             raise TypeRefused(_("Someone else changed it in the meantime."))
         definition = _validated(stored_values.with_retired(name, definition, before))
-        publish = publish or definition.extends or (name in settings.SCHEMAS and not former)
+        publish = publish or definition.extends
+        if name in settings.SCHEMAS and not publish and (not former or former.is_published):
+            raise TypeRefused(_("An installed type has this name, so this one cannot be a draft."))
         if former and (former.content, former.is_published) == (definition.as_file(), publish):
             return former
         if faults := list(_faults(name, definition, publish=publish)):

@@ -12,6 +12,7 @@ TYPE_FILE = "type.json"
 MOST_FIELDS, MOST_COLUMNS, MOST_CHECKS, MOST_CHOICES = 100, 30, 30, 100
 LONGEST_NAME, LONGEST_DESCRIPTION, LONGEST_INSTRUCTIONS = 30, 500, 10_000
 NAME_PATTERN = rf"^[a-z][a-z0-9_]{{0,{LONGEST_NAME - 1}}}$"
+ROW_COLUMNS = {"position", "page"}  # The SQL view of every table has these.
 
 
 def is_reserved(name: str) -> bool:
@@ -42,8 +43,8 @@ class CheckKind(StrEnum):
 class DeclaredColumn(BaseModel, extra="forbid"):
     name: Identifier
     kind: Kind = Kind.TEXT
-    description: Prose = Field("", max_length=LONGEST_DESCRIPTION)
-    choices: list[Choice] = Field([], max_length=MOST_CHOICES)
+    description: Prose = Field(default="", max_length=LONGEST_DESCRIPTION)
+    choices: list[Choice] = Field(default=[], max_length=MOST_CHOICES)
     retired: bool = False  # It is no longer read, and stays in the type for the values that it already has.
 
     @model_validator(mode="after")
@@ -58,7 +59,13 @@ class DeclaredField(DeclaredColumn):
 
     required: bool = True  # Doubt about it sends the document to review.
     many: bool = False
-    columns: list[DeclaredColumn] = Field([], max_length=MOST_COLUMNS)
+    columns: list[DeclaredColumn] = Field(default=[], max_length=MOST_COLUMNS)
+
+    @model_validator(mode="after")
+    def _keeps_a_column(self) -> Self:
+        if self.columns and not self.retired and all(column.retired for column in self.columns):
+            raise ValueError(f"{self.name}: retire the table itself, and not all of its columns")
+        return self
 
 
 class DeclaredCheck(BaseModel, extra="forbid"):
@@ -68,10 +75,10 @@ class DeclaredCheck(BaseModel, extra="forbid"):
 
 class Definition(BaseModel, extra="forbid"):
     extends: bool = False  # It adds to the `schema.py` of the same name.
-    description: Prose = Field("", max_length=LONGEST_DESCRIPTION)
-    instructions: Prose = Field("", max_length=LONGEST_INSTRUCTIONS)  # For a language model.
-    fields: list[DeclaredField] = Field([], max_length=MOST_FIELDS)
-    checks: list[DeclaredCheck] = Field([], max_length=MOST_CHECKS)
+    description: Prose = Field(default="", max_length=LONGEST_DESCRIPTION)
+    instructions: Prose = Field(default="", max_length=LONGEST_INSTRUCTIONS)  # For a language model.
+    fields: list[DeclaredField] = Field(default=[], max_length=MOST_FIELDS)
+    checks: list[DeclaredCheck] = Field(default=[], max_length=MOST_CHECKS)
 
     @model_validator(mode="after")
     def _has_no_name_twice(self) -> Self:

@@ -15,7 +15,7 @@ from prompts.declared import checks, definition
 from prompts.declared.definition import CheckKind, DeclaredCheck, DeclaredColumn, DeclaredField, Definition
 from prompts.fields import Kind
 from review.sentences import label
-from review.type_editor.names import name_from
+from review.type_editor.names import name_from, wording_lost
 from review.type_editor.proposals import Proposal
 
 MOST_ROWS = 200
@@ -90,6 +90,7 @@ class FieldRow(_RowForm):
 
     def clean(self) -> dict[str, Any]:
         row = self.cleaned_data
+        row["description"] = row.get("description") or wording_lost(self["name"].data or "")
         if row.get("kind") != Kind.CHOICE:
             return row | {"choices": []}
         choices = (
@@ -135,24 +136,27 @@ class TypeForm(forms.Form):
         stored: Definition,
         *,
         number: int,
-        base_fields: dict[str, FieldSpec],
+        installed_fields: dict[str, FieldSpec],
         proposals: Sequence[Proposal] = (),
     ) -> None:
         initial = {"after": number, "description": stored.description, "instructions": stored.instructions}
         super().__init__(data, initial=initial, label_suffix="")
-        self.stored, self.wanted, self.base_fields = stored, stored, base_fields
+        self.stored, self.wanted, self.installed_fields = stored, stored, installed_fields
         rows = _rows_of(stored)
-        taken = {(row["table"], row["name"]) for row in rows} | {("", name) for name in base_fields}
+        taken = {(row["table"], row["name"]) for row in rows} | {("", name) for name in installed_fields}
         is_first_time = not stored.fields and not stored.extends
         proposed = [
-            vars(proposal) | {"is_used": is_first_time, "is_required": not stored.extends}
-            for proposal in proposals
+            vars(proposal)
+            | {"name": proposal.name or f"field_{place}", "description": wording_lost(proposal.caption)}
+            | {"is_used": is_first_time, "is_required": not stored.extends}
+            for place, proposal in enumerate(proposals, 1)
             if (proposal.table, proposal.name) not in taken
         ]
         row_set = forms.formset_factory(FieldRow, extra=0, max_num=MOST_ROWS, validate_max=True)
         blank = {"is_required": not stored.extends}
         self.rows = row_set(data, prefix="fields", initial=None if data else [*rows, *proposed, blank])
-        kinds = operand_kinds(base_fields | declared_specs(stored.without_retired()))
+        self.blank_row = FieldRow(prefix="fields-__prefix__", initial=blank)
+        kinds = operand_kinds(installed_fields | declared_specs(stored.without_retired()))
         operands = [name for name, kind in kinds.items() if kind in (*checks.NUMERIC, Kind.DATE)]
         check_set = forms.formset_factory(CheckRow, max_num=definition.MOST_CHECKS, validate_max=True)
         chosen = [dict(zip(CheckRow.base_fields, [c.kind, *c.operands], strict=False)) for c in stored.checks]
@@ -173,7 +177,7 @@ class TypeForm(forms.Form):
             )
         except ValidationError as error:
             raise forms.ValidationError(first_fault(error)) from None
-        kinds = operand_kinds(self.base_fields | declared_specs(self.wanted))
+        kinds = operand_kinds(self.installed_fields | declared_specs(self.wanted))
         for form in self.checks:
             kind, *operands = (form.cleaned_data.get(name) for name in CheckRow.base_fields)
             check = DeclaredCheck.model_construct(kind=kind and CheckKind(kind), operands=list(filter(None, operands)))

@@ -11,3 +11,8 @@ def name_from(words: str) -> str:
     spelt = fold(words.casefold().translate(str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue"})))
     name = "_".join(re.findall(r"[a-z0-9_]+", spelt))
     return name.lstrip("0123456789_")[:LONGEST_NAME]
+
+
+def wording_lost(words: str) -> str:
+    """Return the words if their name spells them differently. As a description, they still tell what is printed."""
+    return "" if words.isascii() else words.strip()

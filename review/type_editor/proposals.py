@@ -9,7 +9,7 @@ from documents.appliances import layout
 from documents.appliances.layout import Line, Segment
 from documents.appliances.results import PageReading
 from extraction.parsing import Conventions, check_digits_hold, conventions_of, find_all
-from prompts.declared.definition import MOST_COLUMNS, is_reserved
+from prompts.declared.definition import MOST_COLUMNS, ROW_COLUMNS, is_reserved
 from prompts.fields import Kind
 from review.type_editor.names import name_from
 
@@ -25,10 +25,15 @@ _NUMBER = re.compile(r"[-+−]?\d[\d.,' ]*(?:%|[^\W\d_]{1,3}\.?)?")
 
 @dataclass(frozen=True)
 class Proposal:
-    name: str
+    caption: str
     kind: Kind
     example: str  # It is only shown, so that no value of a document is stored in a type.
     table: str = ""
+
+    @property
+    def name(self) -> str:
+        name = name_from(self.caption)
+        return f"printed_{name}" if is_reserved(name) or (self.table and name in ROW_COLUMNS) else name
 
 
 def propose(pages: Sequence[PageReading], table_name: str) -> list[Proposal]:
@@ -46,8 +51,8 @@ def propose(pages: Sequence[PageReading], table_name: str) -> list[Proposal]:
             else:
                 new = list(_captioned(lines[index], lines[index + 1 : index + 2], conventions))
             for proposal in new:
-                if proposal.name and not is_reserved(proposal.name):
-                    found.setdefault((proposal.table, proposal.name), proposal)
+                if any(map(str.isalpha, proposal.caption)):
+                    found.setdefault((proposal.table, proposal.name or proposal.caption), proposal)
             index += 1 + len(rows)
     return list(found.values())[:MOST_PROPOSALS]
 
@@ -77,7 +82,7 @@ def _columns(heading: Line, rows: list[Line], table: str, conventions: Conventio
     for title, texts in zip(heading.segments, cells, strict=True):
         if texts:
             [(kind, _count)] = Counter(kind_of(text, conventions) for text in texts).most_common(1)
-            yield Proposal(name_from(title.text), kind, texts[0], table)
+            yield Proposal(title.text, kind, texts[0], table)
 
 
 def _captioned(line: Line, below: list[Line], conventions: Conventions) -> Iterator[Proposal]:
@@ -94,7 +99,7 @@ def _captioned(line: Line, below: list[Line], conventions: Conventions) -> Itera
             under = (other.text for each in below for other in each.segments if _shared_width(segment, other) > 0)
             value = next((text for text in under if _is_value(text, conventions, after_colon=bool(colon))), "")
         if value and len(value) <= LONGEST_VALUE and not value.startswith("//"):
-            yield Proposal(name_from(caption), kind_of(value, conventions), value)
+            yield Proposal(caption, kind_of(value, conventions), value)
 
 
 def _is_caption(text: str) -> bool:

@@ -21,6 +21,7 @@ from review.sentences import explained, label
 from review.type_editor import proposals
 from review.type_editor.differences import differences
 from review.type_editor.forms import NewTypeForm, TypeForm
+from review.type_editor.names import wording_lost
 from review.type_editor.sample_table import table_of, visible_samples
 
 page = require_http_methods(["GET", "POST"])
@@ -32,6 +33,7 @@ def overview(request: HttpRequest) -> HttpResponse:
     form = NewTypeForm(request.POST or None, request.FILES or None, label_suffix="")
     if form.is_valid():
         name, definition = form.cleaned_data["name"], form.cleaned_data["file"]
+        definition.description = definition.description or wording_lost(form.data["name"])
         try:
             if name in schemas.names() and not definition.extends:
                 raise editing.TypeRefused(_("The name “%(name)s” is in use already.") % {"name": name})
@@ -56,7 +58,7 @@ def edit(request: HttpRequest, name: str) -> HttpResponse:
         request.POST or None,
         stored,
         number=version.number if version else 0,
-        base_fields=base.fields if base else {},
+        installed_fields=base.fields if base else {},
         proposals=_proposals(filings) if wants_proposals else [],
     )
     is_draft = bool(version and not version.is_published)

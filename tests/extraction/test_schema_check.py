@@ -29,6 +29,10 @@ def write_ticket(root, price="str", **files):
         (folder / f"{name}.toml").write_bytes(text if isinstance(text, bytes) else text.encode())
 
 
+def faults():
+    return [*schema_check.folder_faults(), *schema_check.naming_faults()]
+
+
 @pytest.mark.parametrize(
     ("file", "text", "key"),
     [
@@ -44,17 +48,17 @@ def write_ticket(root, price="str", **files):
 def test_a_broken_file_is_named_with_its_key(file, text, key, tmp_path, settings):
     write_ticket(tmp_path, **{file: text})
     settings.SCHEMAS = find_schemas([tmp_path])
-    [fault] = schema_check.faults()
+    [fault] = schema_check.folder_faults()
     assert key in fault.replace(str(tmp_path), "")
     assert f"{file}.toml" in fault or key.endswith(".toml")
 
 
 def test_a_misspelt_name_in_the_settings_is_named(tmp_path, settings):
-    assert not list(schema_check.faults())
+    assert not faults()
     settings.TOLERATED_ERROR = {"gross_totl": 0.001, "iban": 0.001}
     settings.ROUTES = {"default": Route(name="gpu", schemas=["invoices"], ocr="rapid", extractor="builtin")}
     settings.SCHEMA_FOLDERS = [tmp_path / "unmounted"]
-    folder, route, field = schema_check.faults()
+    folder, route, field = faults()
     assert "unmounted is not there" in folder
     assert route == "route 'gpu': there is no schema 'invoices'. Did you mean 'invoice'?"
     assert field == "tolerated_error: no schema has the field 'gross_totl'. Did you mean 'gross_total'?"

@@ -1,7 +1,6 @@
 """From no type to accepted rows, in real Chromium."""
 
 import datetime
-import os
 from decimal import Decimal
 
 from playwright.sync_api import expect
@@ -57,8 +56,6 @@ def test_three_samples_lead_from_no_type_to_accepted_rows(inbox, admin, browse):
         work()
         page.goto("/types/laundry_slip/")
         expect(page.locator("#samples td", has_text="Whitewater Linen Care")).to_have_count(3)
-        if number == 0 and (picture := os.environ.get("DOCPIPE_TEST_PICTURE")):
-            page.screenshot(path=picture, full_page=True)
     assert serious_faults(page) == []
     press(page, "Publish")
     expect(page.get_by_role("status")).to_have_text("Version 4 is published.")

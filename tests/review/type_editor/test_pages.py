@@ -10,7 +10,7 @@ from extraction.stored_types import editing
 from review.type_editor import proposals, urls
 from tests.review.papers import opened
 from tests.review.type_editor.slips import FIELDS, NAME, sample, saved, slip
-from tests.support import work
+from tests.support import processed, text_pdf, work
 
 EDITOR = f"/types/{NAME}/"
 
@@ -59,6 +59,14 @@ def test_typed_words_become_names_and_stay_text(client):
     spec = schemas.named(NAME).fields["geraete_nr"]
     assert (spec.choices, spec.description) == (("very_big", "klein"), markup)
     assert "<script>{{" not in client.get(EDITOR).text
+
+
+def test_a_name_with_umlauts_still_finds_its_caption(client, inbox):
+    saved()
+    client.post(EDITOR, entries(1, [{"name": "Rückgabe", "kind": "date"}, {"name": "Übergabe", "kind": "date"}]))
+    filing = processed(text_pdf("Beleg\nÜbergabe: 14.03.2026\nRückgabe: 17.03.2026"), inbox, schema=NAME)
+    read = dict(filing.records.get().values.values_list("field", "value"))
+    assert read == {"uebergabe": "2026-03-14", "rueckgabe": "2026-03-17"}
 
 
 def test_a_second_administrator_does_not_overwrite_the_first(client):

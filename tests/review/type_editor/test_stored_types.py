@@ -5,12 +5,19 @@ import shutil
 import pytest
 from django.core.management import call_command
 
+from api import tokens
+from documents.jobs import queue
+from documents.models import Job
 from documents.pipeline import steps
+from documents.roles import Role
 from extraction import schemas
 from extraction.findings import Finding
+from extraction.llm import prompt
 from extraction.records import corrections
+from extraction.records.headline import headline_of
 from extraction.stored_types import editing
 from extraction.stored_types.versions import TypeVersion
+from privacy import erasure
 from prompts.catalog import BUILT_IN, find_schemas, load_schema
 from tests.review.papers import SAMPLE, query
 from tests.review.type_editor.slips import FIELDS, NAME, sample, saved, slip
@@ -50,7 +57,18 @@ def test_a_field_is_added_to_a_shipped_type_which_reads_the_rest_as_before(inbox
     filing.refresh_from_db()
     assert {name: read(filing)[name] for name in before} == before
     assert ("project_code" in read(filing), filing.status) == (True, status)
-    assert schemas.named("invoice").checks == load_schema(BUILT_IN / "invoice").checks
+    extended, shipped = schemas.named("invoice"), load_schema(BUILT_IN / "invoice")
+    assert [check.message for check in extended.checks] == [check.message for check in shipped.checks]
+
+
+def test_an_added_amount_does_not_stand_for_the_invoice_in_lists():
+    saved([{"name": "deposit", "kind": "amount"}], "invoice", extends=True)
+    assert headline_of(schemas.named("invoice")).amount == "gross_total"
+
+
+def test_a_draft_never_stands_in_for_an_installed_type():
+    with pytest.raises(editing.TypeRefused, match="cannot be a draft"):
+        saved(name="receipt", publish=False)
 
 
 def test_a_field_is_added_to_a_type_of_running_text(inbox):
@@ -133,3 +151,33 @@ def test_another_process_reads_with_a_stored_type(docpipe, tmp_path):
     docpipe.configure("[tolerated_error]\nto_settle = 0.01")
     [result] = docpipe.process(tmp_path / "slip.pdf", "--schema", NAME)
     assert {name: leaf["value"] for name, leaf in result["fields"].items()} == VALUES
+
+
+def test_a_new_type_is_in_the_export_the_api_and_the_prompt(accepted, client, tmp_path):
+    saved([FIELDS[0] | {"description": "The number on the bag"}, *FIELDS[1:]])
+    call_command("export", tmp_path / "slips.csv", "--schema", NAME)
+    assert "LS-4107,2026-03-14,2026-03-17,40.10" in (tmp_path / "slips.csv").read_text()
+    headers = {"Authorization": f"Bearer {tokens.issue('program', Role.AUDITOR)[1]}"}
+    assert "The number on the bag" in client.get("/api/v1/schemas", headers=headers).text
+    assert "The number on the bag" in prompt.instructions(schemas.named(NAME))
+
+
+def test_teaching_a_sample_has_only_the_other_samples_read_again_at_once(inbox, admin):
+    saved(publish=False)
+    taught, other = sample(1, inbox, admin), sample(2, inbox, admin)
+    processed(slip(3), inbox, schema=NAME)
+    corrections.correct(taught, [Finding(field="ticket", value="LS-4107")], user=admin)
+    urgent = Job.objects.open().filter(type="extract", priority=queue.URGENT)
+    assert [job.filing for job in urgent] == [other]
+
+
+def test_an_erased_sample_leaves_nothing_in_its_type(inbox, admin, settings, tmp_path):
+    settings.ERASURE_LEDGER = tmp_path / "ledger"
+    saved(publish=False)
+    filing = sample(1, inbox, admin)
+    work()
+    corrections.correct(filing, [Finding(field=name, value=value) for name, value in VALUES.items()], user=admin)
+    erasure.erase(filing.document_id, "asked for")
+    assert query(f"SELECT count(*) FROM {NAME}_rows") == [(0,)]
+    editing.delete_draft(NAME)
+    assert schemas.named(NAME) is None
