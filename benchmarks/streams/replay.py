@@ -11,6 +11,7 @@ readings, so that a second run takes seconds. Booking's holds need the database 
 import argparse
 import json
 import os
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -29,9 +30,11 @@ from extraction import schemas
 from extraction.acceptance.marks import Amendments
 from extraction.appliances.builtin import BuiltIn
 from extraction.assessment import BUILT_IN, Assessment, Conclusion
+from extraction.builtin.taught_types.examples import KEY as EXAMPLE
 from extraction.findings import Dossier, Extraction, Finding, Lesson
 from extraction.labels import Labelled, read_truth
 from extraction.learning import selection
+from extraction.learning.example_selection import choose_examples
 from extraction.learning.issuer_keys import Stationery
 from extraction.learning.lessons import learn, learn_unseen
 from extraction.records import results, settlement
@@ -99,6 +102,9 @@ class Replay:
             pages=pages, schemas=schemas.for_extractors(schema_name or ""), schema_name=schema_name, parties=parties
         )
         dossier.lessons = lessons
+        taught = [one for one in self.settled if EXAMPLE in one.knowledge]
+        known = ((at, one.schema_name, one.knowledge[EXAMPLE]["wording"]) for at, one in enumerate(taught))
+        dossier.examples = [taught[at] for at in sorted(choose_examples(known, pages, schema_name))]
         assessment = InProcessAssessment("", path, path, False, dossier, pixels_file=self.cache / f"{path.name}.pixels")
         return assessment.conclude(BUILT_IN, assessment.first_opinion())
 
@@ -126,10 +132,14 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("folder", type=Path)
     parser.add_argument("cache", type=Path)
-    parser.add_argument("--teach", type=int, default=0, metavar="N", help="settle the first N documents in any case")
+    parser.add_argument(
+        "--teach", type=int, default=0, metavar="N", help="settle each type's first N documents in any case"
+    )
     parser.add_argument("--first-sight", action="store_true", help="learn nothing")
     options = parser.parse_args()
     options.cache.mkdir(parents=True, exist_ok=True)
     replay = Replay(options.cache, learns=not options.first_sight)
-    for index, each in enumerate(read_truth(options.folder)):
-        print(json.dumps(replay.send(each, is_example=index < options.teach)[0]), flush=True)
+    sent: Counter[str | None] = Counter()
+    for each in read_truth(options.folder):
+        sent[each.schema_name] += 1
+        print(json.dumps(replay.send(each, is_example=sent[each.schema_name] <= options.teach)[0]), flush=True)

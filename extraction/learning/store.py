@@ -4,6 +4,7 @@ A lesson is derived from its filing alone. It goes with the filing, and is passe
 """
 
 from collections.abc import Iterable, Sequence
+from typing import Any
 
 from django.db import connection
 from django.db.models import Q, QuerySet
@@ -70,7 +71,12 @@ def parties_for(filing: Filing, stationery: Stationery) -> list[KnownParty]:
 
 def _newest(filing: Filing, keys: list[str], count: int, *, is_unseen: bool) -> QuerySet[StoredLesson]:
     with connection.cursor() as cursor:
-        wanted = {"keys": keys, "collection": filing.collection_id, "is_unseen": is_unseen, "count": count}
+        wanted: dict[str, Any] = {
+            "keys": keys,
+            "collection": filing.collection_id,
+            "is_unseen": is_unseen,
+            "count": count,
+        }
         cursor.execute(_NEWEST, wanted)
         ids = [pk for (pk,) in cursor.fetchall()]
     return StoredLesson.objects.filter(_IN_USE, pk__in=ids).exclude(filing=filing).order_by("-updated_at")

@@ -134,7 +134,9 @@ class Memory:
         def adds_up(options: Sequence[Option]) -> bool | None:
             if any(option.value is None for option in options):
                 return None
-            tried = {name: Decimal(one.value or 0) for name, one in zip(check.fields, options, strict=True)}
+            tried: dict[str, Any] = {
+                name: Decimal(one.value or 0) for name, one in zip(check.fields, options, strict=True)
+            }
             return holds(check, schema.model.model_construct(**values | tried))
 
         def merit(options: Sequence[Option]) -> float:

@@ -5,6 +5,7 @@ from typing import Literal, Self
 from pydantic import BaseModel, model_validator
 
 from extraction.builtin.tables.knowledge import TableKnowledge
+from prompts.catalog import Schema
 from prompts.fields import Kind
 
 STEADY_KINDS = (Kind.NAME, Kind.ADDRESS, Kind.VAT_ID, Kind.IBAN, Kind.CURRENCY, Kind.CHOICE)  # An issuer repeats these.
@@ -63,6 +64,19 @@ class FieldKnowledge(BaseModel):
     vat_id: str | None = None  # Beside the issuer's name, which it stands for.
     sureness: float | None = None  # The confidence with which it was accepted unseen.
 
+    def fits(self, schema: Schema, name: str) -> bool:
+        """Say whether the schema still has this field, its choice, and the fields that it is computed from."""
+        if not (spec := schema.fields.get(name)) or (spec.choices and self.value not in (None, *spec.choices)):
+            return False
+        needed: dict[str, Kind] = {}
+        if self.terms:
+            needed = dict.fromkeys((name, self.terms.start), Kind.DATE)
+        elif self.difference:
+            needed = dict.fromkeys((name, self.difference.first, self.difference.second), Kind.AMOUNT)
+        elif self.summands:
+            needed = {name: Kind.AMOUNT}
+        return all(field in schema.fields and schema.fields[field].kind is kind for field, kind in needed.items())
+
 
 class Knowledge(BaseModel):
     """What one document teaches."""
@@ -76,3 +90,8 @@ class Knowledge(BaseModel):
     fields: dict[str, FieldKnowledge]
     tables: dict[str, TableKnowledge] = {}
     parties: dict[str, str] = {}  # The `issuer`'s name, and the `recipient`'s, `recipient_vat_id`, `recipient_iban`.
+
+    def fitted_to(self, schema: Schema) -> Self:
+        """Return it without what the schema has no place for any more, since a type can be edited."""
+        fields = {name: taught for name, taught in self.fields.items() if taught.fits(schema, name)}
+        return self.model_copy(update={"fields": fields})

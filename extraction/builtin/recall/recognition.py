@@ -79,7 +79,7 @@ def _related(landmarks: Landmarks, lessons: Sequence[Lesson], *, unseen: bool) -
         shared = landmarks.shared_wording(lesson.knowledge["wording"])
         issuer = lesson.knowledge.get("parties", {}).get("issuer")
         if shared >= RELATED_WORDING or (issuer and squash(issuer) in document.squashed):
-            yield Knowledge.model_validate(lesson.knowledge), shared
+            yield Knowledge.model_validate(lesson.knowledge).fitted_to(document.schema), shared
 
 
 def _is_same_issuer(document: DocumentText, known: Knowledge, shared: float, is_printed: Callable[[str], bool]) -> bool:

@@ -191,3 +191,9 @@ def test_a_settled_layout_gives_the_schema_but_not_to_a_reminder_on_the_same_pap
     assert detected(terse(3), []) != ("invoice", True)
     assert detected(terse(3), lessons) == ("invoice", True)
     assert detected(terse(3, "Payment reminder"), lessons) != ("invoice", True)
+
+
+def test_a_lesson_with_a_choice_that_the_type_has_lost_is_passed_over_for_that_field():
+    lessons = twice(untitled, document_type=lambda n: "withdrawn_choice", invoice_number=lambda n: str(7700 + n))
+    values = read(untitled(3), lessons)
+    assert (values["document_type"].value != "withdrawn_choice", values["invoice_number"].value) == (True, "7703")
