@@ -67,6 +67,7 @@ def _dossier(filing: Filing, stationery: Stationery) -> Dossier:
         schemas=offered,
         schema_name=filing.schema or None,
         lessons=store.lessons_for(filing, stationery.keys()),
+        wordings=store.wordings_for(filing),
         parties=store.parties_for(filing, stationery),
         examples=store.examples_for(filing, stationery, offered),
     )

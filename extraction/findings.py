@@ -36,6 +36,7 @@ class Dossier(BaseModel):
     schemas: dict[str, Path]  # The schemas to choose from: name and folder.
     schema_name: str | None = None  # Set when the schema is given and need not be detected.
     lessons: list[Lesson] = []  # Newest first.
+    wordings: list[Lesson] = []  # What settled contracts of any parties teach about their clauses, newest first.
     parties: list[KnownParty] = []
     examples: list[Lesson] = []  # Of the types that it may have, whoever issued them.
 

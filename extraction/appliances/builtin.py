@@ -36,7 +36,8 @@ class BuiltIn:
 
     def _read(self, schema: Schema, dossier: Dossier) -> list[Finding]:
         if is_prose(schema.folder):
-            return read_prose(schema, dossier.pages, conventions_of(dossier.pages), weights_for(schema, self.folder))
+            weights = weights_for(schema, self.folder)
+            return read_prose(schema, dossier.pages, conventions_of(dossier.pages), weights, dossier.wordings)
         examples = examples_in(dossier.examples, schema.name)
         return read_form_and_rows(schema, dossier.pages, self.networks, dossier.lessons, dossier.parties, examples)
 

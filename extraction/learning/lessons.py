@@ -6,6 +6,8 @@ from decimal import Decimal
 
 from documents.appliances.results import Box, PageReading
 from extraction.builtin.document_text import DocumentText
+from extraction.builtin.prose import is_prose
+from extraction.builtin.prose.learning import learn_wordings
 from extraction.builtin.questions import ExaminedCandidate
 from extraction.builtin.recall import formulas
 from extraction.builtin.recall.knowledge import STEADY_KINDS, FieldKnowledge, Knowledge
@@ -63,7 +65,11 @@ def learn(
     # The recipient is on the documents of every issuer, and would crowd this one's lessons out.
     keys = Stationery(pages).keys(without={squash(value) for role, value in parties.items() if role != "issuer"})
     kept = [one for one in settled if one.field in values or schema.fields[one.field].many]
-    return with_example(_lesson(schema, keys, knowledge), document, kept)
+    lesson = _lesson(schema, keys, knowledge)
+    if is_prose(schema.folder):
+        counted = {one.field for one in read if one.derived and one.field in as_read}  # No clause has these.
+        lesson.knowledge |= learn_wordings(schema, pages, [one for one in kept if one.field not in counted])
+    return with_example(lesson, document, kept)
 
 
 def learn_unseen(schema: Schema, pages: Sequence[PageReading], values: Sequence[JudgedValue]) -> Lesson:

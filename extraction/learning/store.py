@@ -13,6 +13,7 @@ from documents.appliances.results import PageReading
 from documents.models import Filing, Transcript
 from documents.status import Status
 from extraction import extension_points, schemas
+from extraction.builtin.prose import wordings
 from extraction.builtin.taught_types.examples import KEY as EXAMPLE
 from extraction.checks import fits
 from extraction.findings import JudgedValue, KnownParty, Lesson
@@ -58,6 +59,13 @@ def examples_for(filing: Filing, stationery: Stationery, schema_names: Iterable[
     chosen = lessons.filter(pk__in=choose_examples(known, stationery.pages, filing.schema or None))
     examples = chosen.values_list("schema_name", f"knowledge__{EXAMPLE}")
     return [Lesson(schema_name=name, keys=[], knowledge={EXAMPLE: example}) for name, example in examples]
+
+
+def wordings_for(filing: Filing) -> list[Lesson]:
+    """Return the wordings of the newest settled documents of running text. Contracts share clauses, not issuers."""
+    newest = _newest(filing, [wordings.KEY], wordings.MOST_LESSONS, is_unseen=False)
+    stored = newest.values_list("schema_name", f"knowledge__{wordings.KEY}")
+    return [Lesson(schema_name=name, keys=[], knowledge={wordings.KEY: taught}) for name, taught in stored]
 
 
 def parties_for(filing: Filing, stationery: Stationery) -> list[KnownParty]:
@@ -136,6 +144,7 @@ def _keep(filing: Filing, lesson: Lesson) -> bool:
     names_a_recipient = lesson.knowledge.get("parties", {}).keys() - {"issuer"}
     keys = [*lesson.keys, NAMES_A_RECIPIENT] if names_a_recipient else lesson.keys
     keys = [*keys, EXAMPLE_OF + lesson.schema_name] if EXAMPLE in lesson.knowledge else keys
+    keys = [*keys, wordings.KEY] if wordings.KEY in lesson.knowledge else keys
     shared = {"lesson": stored, "collection_id": filing.collection_id, "is_unseen": "is_unseen" in lesson.knowledge}
     LessonKey.objects.bulk_create(LessonKey(key=key, **shared) for key in keys)
     return True

@@ -12,6 +12,7 @@ from extraction.builtin.prose.mentions import Mention
 from extraction.findings import Lesson
 
 KEY = "wordings"  # In a lesson's knowledge.
+MOST_LESSONS = 50
 WORDS_BEFORE, WORDS_AFTER = 10, 6
 UNLIKE, ALIKE = 0.4, 0.75  # Shares of common word pairs, at which a wording counts not at all and in full.
 FULL_WEIGHT = 12.0  # In log-odds. It outweighs any one cue.
