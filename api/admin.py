@@ -106,6 +106,7 @@ class WebhookForm(forms.ModelForm):
         choices=[
             *Filing.Status.choices,
             ("deleted", _("deleted")),
+            ("deadline_near", _("a contract's deadline is near")),
             ("amended", _("amended, with the old and new values")),
         ],
         widget=forms.CheckboxSelectMultiple,

@@ -55,3 +55,9 @@ def last_day_for_notice(end: datetime.date, notice: relativedelta) -> datetime.d
 def later_ends(end: datetime.date, renewal: relativedelta) -> Iterator[datetime.date]:
     """Yield the last day of each renewal that follows a first term."""
     return (last_day(end + DAY, renewal * number) for number in count(1))
+
+
+def notice_between(last: datetime.date, end: datetime.date) -> relativedelta:
+    """Return the notice that a last day implies: in months if they give that day, and else in days."""
+    months = relativedelta(months=round((end - last).days * 12 / 365))
+    return months if months and last_day_for_notice(end, months) == last else relativedelta(days=(end - last).days)

@@ -68,7 +68,7 @@ class ListPage:
     next: int | None
 
 
-def page_of(rows: QuerySet, request: HttpRequest) -> ListPage:
+def page_of(rows: QuerySet | Sequence[Any], request: HttpRequest) -> ListPage:
     asked = request.GET.get("page", "")
     number = max(int(asked), 1) if asked.isdecimal() and len(asked) < 9 else 1
     items = list(rows[(number - 1) * PER_PAGE : number * PER_PAGE + 1])

@@ -1,5 +1,6 @@
 from django.urls import path
 
+from review.deadlines.views import deadlines
 from review.views import columns, dashboard, desk, document, files, lists
 
 app_name = "review"
@@ -22,5 +23,6 @@ urlpatterns = [
     path("documents/<int:pk>/original/", files.original, name="original"),
     path("documents/<int:pk>/pages/<int:number>/", files.page_image, name="page-image"),
     path("documents/<int:pk>/pages/<int:number>/text/", files.page_text, name="page-text"),
+    path("deadlines/", deadlines, name="deadlines"),
     path("dashboard/", dashboard.dashboard, name="dashboard"),
 ]

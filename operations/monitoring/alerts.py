@@ -5,7 +5,7 @@ import logging
 from django.conf import settings
 
 from operations.models import Incident
-from operations.monitoring import channels, health
+from operations.monitoring import channels, contract_deadlines, health
 from operations.monitoring.channels import Alert, NotSent
 from runtime import locks
 
@@ -15,7 +15,7 @@ log = logging.getLogger(__name__)
 def check() -> None:
     """Look for troubles, update their incidents, and send the alerts that are due."""
     with locks.held_by_session("alerts"):
-        present = {trouble.key: trouble for trouble in health.troubles()}
+        present = {trouble.key: trouble for trouble in (*health.troubles(), *contract_deadlines.troubles())}
         known = {key: Incident(key=key) for key in present} | Incident.objects.in_bulk()
         for key, incident in known.items():
             if key.startswith("disk ") and not key.startswith(health.disk_key()):
