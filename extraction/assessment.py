@@ -11,11 +11,12 @@ from documents.appliances.protocol import Failure
 from documents.appliances.results import PageReading, Proofreading, Spot, SpotReading
 from documents.jobs import appliance_pool
 from documents.storage import files
-from extraction import doubts, schemas
+from extraction import doubts, letters, schemas
 from extraction.acceptance.confidence import judge, spots_to_proofread
 from extraction.acceptance.demands import shows_money_or_deadline
 from extraction.acceptance.marks import Amendments, mark_problems
 from extraction.acceptance.multiple_documents import holds_several
+from extraction.acceptance.payment_requests import asks_for_payment
 from extraction.acceptance.reasons import SEVERAL
 from extraction.acceptance.stray_signs import doubt_stray_sign
 from extraction.calibration import model_folder, stored_weights
@@ -23,6 +24,7 @@ from extraction.checks import fits
 from extraction.counted_dates import with_counted_dates
 from extraction.findings import Dossier, Extraction, Finding, JudgedValue, Place
 from extraction.reasons import (
+    LETTER_NEEDS_ACTION,
     MAY_NEED_ACTION,
     MORE_PAGES_UNREADABLE,
     NO_ANSWER,
@@ -36,6 +38,7 @@ from prompts.catalog import Schema
 BUILT_IN = "builtin"
 SURE_OF_SCHEMA = 0.8
 TYPE_DOUBTS = (UNSURE_OF_SCHEMA, MAY_NEED_ACTION)  # A clerk settles these by naming the type, or none.
+NEVER_ASK_FOR_MONEY = ("purchase_order", "delivery_note", "bank_statement")  # One that does may be an invoice.
 MOST_PAGES_NAMED = 5
 SPOTS_PER_REQUEST = 200  # So that no table is too long for the proofreader's time limit.
 
@@ -95,7 +98,7 @@ class Assessment:
         """Judge this extractor's values. If it did not give the first opinion, ask it and compare the two."""
         first_extractor, opinion = first
         if extractor == first_extractor:
-            return self._judge(extractor, opinion)
+            return self._judge(extractor, self._with_letter(opinion) if extractor == BUILT_IN else opinion)
         detected = opinion.schema_name if opinion.schema_confidence >= SURE_OF_SCHEMA else None
         try:
             extraction = self._ask(extractor, self._as(self.dossier.schema_name or detected))
@@ -105,10 +108,24 @@ class Assessment:
             no_answer = NO_ANSWER.format(extractor=extractor, cause=failure.message)
             return self._judge(first_extractor, opinion, problems=[no_answer])
         # The built-in detector is sure that this is a look-alike, such as a reminder.
-        disputed = extraction.schema_name and not opinion.schema_name and opinion.schema_confidence >= SURE_OF_SCHEMA
+        is_typed = extraction.schema_name not in (None, letters.letter_schema(self.dossier.schemas))
+        disputed = is_typed and not opinion.schema_name and opinion.schema_confidence >= SURE_OF_SCHEMA
         if extraction.schema_name not in (None, opinion.schema_name):
             opinion = self._ask(BUILT_IN, self._as(extraction.schema_name))
         return self._judge(extractor, extraction, opinion, problems=[UNSURE_OF_SCHEMA] if disputed else [])
+
+    def _with_letter(self, extraction: Extraction) -> Extraction:
+        """Read post of no other type as a letter. That is as sure as it was that no other type fits."""
+        name = letters.letter_schema(self.dossier.schemas)
+        if not name or extraction.schema_name not in (None, name):
+            return extraction
+        page = letters.FirstPage(self.dossier.pages, self.dossier.schemas[name])
+        if extraction.schema_name:
+            return page.completed(extraction)
+        if not page.is_post():
+            return extraction
+        letter = page.completed(self._ask(BUILT_IN, self._as(name)))
+        return letter.model_copy(update={"schema_confidence": extraction.schema_confidence})
 
     def _as(self, schema_name: str | None) -> Dossier:
         return self.dossier.model_copy(update={"schema_name": schema_name})
@@ -133,10 +150,17 @@ class Assessment:
         problems, values = [*self._unread_pages(), *extraction.problems, *(problems or [])], []
         if not self.dossier.schema_name and not {NO_TEXT, UNSURE_OF_SCHEMA} & set(problems):
             problems += self._type_doubts(extraction)
+        is_letter = bool(extraction.schema_name) and extraction.schema_name == letters.letter_schema(
+            self.dossier.schemas
+        )
+        if is_letter and shows_money_or_deadline(self.dossier.pages):
+            problems.append(LETTER_NEEDS_ACTION)
+        # A letter's values bear on no payment, so marks and further vouchers count as on a page of no type.
+        untyped = Extraction(model=extraction.model, schema_name=None) if is_letter else None
         is_bare_xml = extractor == "einvoice" and self.pages_file != self.original
-        if not is_bare_xml and holds_several(opinion or extraction, self.dossier.pages, self._read_alone):
+        if not is_bare_xml and holds_several(untyped or opinion or extraction, self.dossier.pages, self._read_alone):
             problems.append(SEVERAL)
-        problems += mark_problems(extraction, self.dossier.pages, self._read_spots)
+        problems += mark_problems(untyped or extraction, self.dossier.pages, self._read_spots)
         if schema := schemas.named(extraction.schema_name):
             extraction = doubt_stray_sign(schema, extraction, self.dossier.pages, self._read_spots)
             spot_readings, tolerances = self._proofread(schema, extraction), settings.TOLERATED_ERROR
@@ -161,6 +185,8 @@ class Assessment:
         Finding no known type is no evidence that nothing is owed. An enclosure is offered no types at all.
         """
         if extraction.schema_confidence < SURE_OF_SCHEMA:
+            return [UNSURE_OF_SCHEMA]
+        if extraction.schema_name in NEVER_ASK_FOR_MONEY and asks_for_payment(self.dossier.pages):
             return [UNSURE_OF_SCHEMA]
         is_unknown = self.dossier.schemas and not extraction.schema_name
         return [MAY_NEED_ACTION] if is_unknown and shows_money_or_deadline(self.dossier.pages) else []

@@ -3,6 +3,7 @@
 from runtime.reasons import define
 
 UNSURE_OF_SCHEMA = define("unsure_of_schema", "it is not clear what kind of document this is")
+LETTER_NEEDS_ACTION = define("letter_needs_action", "this letter names an amount of money or a deadline")
 MAY_NEED_ACTION = define("may_need_action", "it is of no known type, but shows an amount of money or a deadline")
 NO_TEXT = define("no_text", "no page has any text")
 NO_ANSWER = define("extractor_gave_no_answer", "{extractor} gave no answer: {cause}")

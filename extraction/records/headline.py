@@ -19,9 +19,10 @@ class Headline(NamedTuple):
 def headline_of(schema: Schema) -> Headline:
     additions = schema.definition.fields if schema.definition and schema.definition.extends else []
     specs = [spec for spec in schema.fields.values() if spec.name not in {field.name for field in additions}]
+    telling = [spec for spec in specs if spec.blocking] or specs  # In a letter, no field blocks.
 
     def blocking(kind: Kind) -> list[str]:
-        return [spec.name for spec in specs if spec.kind is kind and spec.blocking] or [""]
+        return [spec.name for spec in telling if spec.kind is kind] or [""]
 
     dates = [spec.name for spec in specs if spec.kind is Kind.DATE] or [""]
     # Schemas name the issuer before the recipient, a total after its parts, and the document's own date first.

@@ -22,6 +22,7 @@ from extraction.extension_points import Judgement
 from extraction.findings import JudgedValue
 from extraction.learning import upkeep
 from extraction.models import Record, Ruling, Value
+from extraction.reasons import LETTER_NEEDS_ACTION
 from prompts.catalog import FieldSpec, Schema
 from runtime.reasons import Reason, as_reason
 
@@ -38,7 +39,7 @@ def store(
     extraction, schema = conclusion.extraction, schemas.named(conclusion.extraction.schema_name)
     problems = conclusion.problems
     if not filing.schema and ruling_on(filing, Ruling.Kind.NO_SCHEMA):
-        schema, problems = None, [problem for problem in problems if problem not in TYPE_DOUBTS]
+        schema, problems = None, [problem for problem in problems if problem not in (*TYPE_DOUBTS, LETTER_NEEDS_ACTION)]
     if is_current := not is_trial and not any(is_frozen(filing) for is_frozen in extension_points.frozen_records):
         filing.records.filter(is_current=True).update(is_current=False)
     if not is_trial:

@@ -2,7 +2,7 @@ import pytest
 
 from documents.jobs import queue
 from documents.pipeline import tasks
-from extraction.assessment import MAY_NEED_ACTION, UNSURE_OF_SCHEMA
+from extraction.assessment import LETTER_NEEDS_ACTION, MAY_NEED_ACTION, UNSURE_OF_SCHEMA
 from extraction.models import Ruling
 from tests.extraction.concluding import concluded
 from tests.extraction.forms import ENGLISH
@@ -147,7 +147,7 @@ def test_a_bill_without_its_title_is_read_as_an_invoice(title):
     ids=lambda text: text[:18],
 )
 def test_an_unknown_document_with_money_or_a_deadline_goes_to_a_person(text):
-    assert {MAY_NEED_ACTION, UNSURE_OF_SCHEMA} & set(concluded(text).reasons)
+    assert {MAY_NEED_ACTION, LETTER_NEEDS_ACTION, UNSURE_OF_SCHEMA} & set(concluded(text).reasons)
 
 
 @pytest.mark.parametrize(
@@ -161,12 +161,12 @@ def test_an_unknown_document_with_money_or_a_deadline_goes_to_a_person(text):
 )
 def test_an_unknown_document_with_neither_needs_nobody(text):
     result = concluded(text)
-    assert (result.schema, result.reasons) == (None, [])
+    assert (result.schema, result.reasons) == ("letter" if text.startswith("Liebe") else None, [])
 
 
 def test_such_a_document_waits_in_review_until_a_clerk_says_that_it_has_no_type(inbox):
     filing = processed(text_pdf("Notice of assessment\nThe sum of 4,275.00 EUR falls due on 23 December 2026."), inbox)
-    assert (filing.status, filing.reason) == ("review", MAY_NEED_ACTION)
+    assert (filing.status, filing.reason) == ("review", LETTER_NEEDS_ACTION)
     filing.rulings.create(kind=Ruling.Kind.NO_SCHEMA)
     queue.enqueue(tasks.extract_job(filing, priority=queue.NORMAL))
     work()
