@@ -53,11 +53,13 @@ def connect() -> None:
     review.extension_points.filing_panels.fill(
         "type_editor/panel.html",
         "booking/panel.html",
+        "booking/reminder_panel.html",
         "booking/orders/panel.html",
         "booking/approvals/panel.html",
     )
     review.extension_points.document_buttons.fill("privacy/button.html")
     review.extension_points.menu_links.fill(
+        MenuLink("review:deadlines", gettext_noop("Deadlines"), Action.READ),
         MenuLink("booking:handovers", gettext_noop("Hand-overs"), Action.READ),
         MenuLink("privacy:requests", gettext_noop("Privacy"), Action.ERASE),
         MenuLink("types:overview", gettext_noop("Types"), Action.OPERATE),
@@ -116,10 +118,12 @@ def schedules() -> dict[Callable[[], object], int]:
     from documents.intake import mailboxes
     from extraction.tuning import fitting
     from operations.monitoring import alerts
+    from review.deadlines import announcing
 
     minutes: dict[Callable[[], object], int] = {
         housekeeping.tidy: HOUR,
         retention.enforce: HOUR,
+        announcing.announce: HOUR,
         fitting.refit_all: HOUR,
         erasure.replay_ledger: 10,
         access_log.prune: DAY,
