@@ -55,6 +55,8 @@ def _against_reckoning(reckoning: Reckoning, answer: FoundValues, gross: Decimal
     is_what_is_left = reckoning.due is not None and gross == size(reckoning.due) != size(reckoning.gross)
     if (given & reckoning.superseded) - own or is_what_is_left:
         return reasons.SUMS_DIFFER
+    if reckoning.tax and reckoning.due and gross not in own | reckoning.superseded:
+        return reasons.FURTHER_TOTAL  # Another total has its own net, tax, payments and remainder.
     return "" if reckoning.is_proven else reasons.EARLIER_INVOICES
 
 

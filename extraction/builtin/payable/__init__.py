@@ -40,7 +40,7 @@ def overrule(document: DocumentText, choices: Choices) -> None:
     complete_seller(choices)
     postings = postings_of(document)
     if reckoning := reckon(postings):
-        _choose_totals(reckoning, choices)
+        _choose_totals(reckoning, postings, choices)
     _split_gross_total(postings, choices)
     complete_totals(postings, choices)
     choose_amount_due(postings, choices)
@@ -74,7 +74,7 @@ def _choose_account(document: DocumentText, choices: Choices) -> None:
         prefer(choices, "iban", first.candidate, pooled if is_clear else GUESSED)
 
 
-def _choose_totals(reckoning: Reckoning, choices: Choices) -> None:
+def _choose_totals(reckoning: Reckoning, postings: list[Posting], choices: Choices) -> None:
     net, tax, gross = (abs(Decimal(value)) if (value := best_value(choices, name)) else None for name in TOTALS)
     if (
         any((best_value(choices, name) or "").startswith("-") for name in ("net_total", "gross_total"))
@@ -85,7 +85,7 @@ def _choose_totals(reckoning: Reckoning, choices: Choices) -> None:
     on_the_way = reckoning.superseded | {
         size(one) for one in (reckoning.gross, reckoning.due, reckoning.prepaid) if one
     }
-    if adds_up and gross not in on_the_way:
+    if adds_up and gross not in on_the_way and not _is_for_another_time(postings, gross):
         return
     if reckoning.tax:
         for name, candidate in zip(TOTALS, (reckoning.net, reckoning.tax, reckoning.gross), strict=True):
@@ -100,6 +100,12 @@ def _choose_totals(reckoning: Reckoning, choices: Choices) -> None:
             prefer(choices, "amount_due", reckoning.due or reckoning.gross, STATED)
         if reckoning.prepaid or reckoning.superseded:
             prefer(choices, "prepaid_amount", reckoning.prepaid, STATED)
+
+
+def _is_for_another_time(postings: list[Posting], total: Decimal | None) -> bool:
+    """Say whether an amount stands only under words such as "monthly" or "next", as a future instalment does."""
+    lines = [posting for posting in postings if total and posting.amount_of(total)]
+    return bool(lines) and all("alternative" in line.meanings | line.heading_meanings for line in lines)
 
 
 def _split_gross_total(postings: list[Posting], choices: Choices) -> None:

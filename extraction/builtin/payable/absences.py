@@ -2,20 +2,24 @@
 
 import re
 
-from extraction.builtin.document_text import DocumentText
+from extraction.builtin.document_text import DocumentText, TextCell
 from extraction.builtin.joint import Choices
 from extraction.builtin.lexicon import LABEL
-from extraction.builtin.payable.preferring import best_value, prefer
+from extraction.builtin.payable.preferring import GUESSED, best_value, prefer
 from prompts.fields import Kind
 
 NOTHING_LIKE_IT = 0.97
 LIKELY = 0.7  # The ranker must lean to an absence already.
+FEWEST_IBAN_DIGITS = 12
 SURE_OF_ISSUE_DATE = 0.9
 CAPTIONED = 0.3  # The strength of a caption from which a date may be the due date.
 _LIKE_AN_IBAN = re.compile(r"(?<![A-Za-z])[A-Z]{2} ?[\dOIl]{2}(?: ?[A-Z]{4})?(?: ?\d){10}")
 
 
 def confirm_absences(document: DocumentText, choices: Choices) -> None:
+    """Raise the odds of an absence that is plain, and lower those of "no IBAN" where one may have been misread."""
+    if not any(option.candidate for option in choices["iban"]) and any(map(_holds_a_misread_iban, document.cells)):
+        prefer(choices, "iban", None, GUESSED, by_rule=True)
     for name, could_have_one in (("due_date", _could_have_a_due_date), ("iban", _could_have_an_iban)):
         if name not in choices or best_value(choices, name) or document.labelled.get(name) == LABEL:
             continue
@@ -35,6 +39,11 @@ def _could_have_a_due_date(document: DocumentText, choices: Choices) -> bool:
     later = {value for _, value in dates if value > issued}
     durations = (span.values[0] for cell in document.cells for span in document.find(Kind.DURATION, cell))
     return bool((captioned | later) - departures) or any("day" in duration for duration in durations)
+
+
+def _holds_a_misread_iban(cell: TextCell) -> bool:
+    is_labelled = any(hit.levels.get("iban") == LABEL for one in (cell, cell.before) if one for hit in one.hits)
+    return is_labelled and sum(map(str.isdecimal, cell.text)) >= FEWEST_IBAN_DIGITS
 
 
 def _could_have_an_iban(document: DocumentText, choices: Choices) -> bool:

@@ -133,6 +133,8 @@ def _belonging(postings: list[Posting], step: str) -> list[Posting]:
     def belongs(posting: Posting) -> bool:
         if own := _step_of(posting):
             return own == step
+        if step == "settling" and not posting.largest and not posting.is_tax:
+            return False  # A balance of zero ends the payments.
         is_a_sum = posting.is_tax or posting.has_label_of("net_total") or posting.has_label_of("gross_total")
         return "alternative" not in posting.meanings and (is_a_list or (is_a_sum and step != "outlay"))
 

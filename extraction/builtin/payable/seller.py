@@ -7,6 +7,7 @@ from extraction.builtin.payable.preferring import GUESSED, best_value, prefer
 from extraction.parsing import check_digits_hold, squash
 from prompts.fields import Kind
 
+PLAUSIBLE = 0.1  # The ranker must give a company this much before it replaces the name of one of its branches.
 SHORTEST_BRAND = 5  # Letters that a brand and its company's name begin with.
 
 
@@ -23,7 +24,7 @@ def _prefer_legal_name(choices: Choices) -> None:
     named = [option for option in choices["seller_name"] if option.candidate and option.value != buyer]
     legal = [option for option in named if option.candidate and _ends_in_a_legal_form(option.candidate)]
     full = best if best in legal else next((option for option in legal if _is_short_for(best, option)), None)
-    if not full:
+    if not full or (full.probability < PLAUSIBLE and squash(best.value or "") not in squash(full.value or "")):
         return
     short = [option for option in named if option not in legal and _is_short_for(option, full)]
     if short:

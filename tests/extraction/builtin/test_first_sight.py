@@ -146,3 +146,19 @@ def test_a_receipts_address_is_read_but_holds_nothing_up():
 @pytest.mark.parametrize("name", ["Acme S.r.l.", "ACME SRL", "Stal Sp. z o.o.", "Bau GmbH & Co. KG", "Ήλιος ΑΕ"])
 def test_legal_forms_are_known_with_and_without_points(name):
     assert has_legal_form(name)
+
+
+def test_an_iban_that_cannot_be_read_is_not_accepted_as_absent():
+    assert accepted(Paper(bank="IBAN: 0E8g 3704 0044 0532 0130 00"), "iban") == ["?"]
+
+
+def test_an_untaxed_line_under_the_balance_is_no_earlier_invoice():
+    text = HOTEL.replace("19 % | 20,00 | 3,80 | 23,80", "0 % MwSt. | 23,80 | 0,00 | 23,80")
+    text = text.replace("7 % |", "7 % MwSt. |").replace("Offener Saldo", "Noch zu zahlen")
+    assert accepted(text, "gross_total") == ["237.80"]
+
+
+def test_the_next_instalment_is_not_taken_for_the_total():
+    totals = "Strom = 1000 200 1200\nabzüglich Abschläge = -750 -150 -900\nNachzahlung = 250 50 300"
+    instalment = "Ihr neuer Abschlag monatlich\nNetto, USt., Gesamtbetrag | 90,00 € | 18,00 € | 108,00 €"
+    assert accepted(Paper("de", totals=totals, text=instalment), "gross_total") in (["1200.00"], ["?"])
