@@ -16,6 +16,7 @@ MENTIONED, STANDS_ALONE, TALL, LABELLED, OPENS_CELL = 2.0, 3.0, 3.0, 3.0, 1.5
 CLEAR = 5.0
 UNRIVALLED = 1.5  # For the only choice that is mentioned, in a field that holds nothing up.
 NONE_MENTIONED = 0.95
+SUGGESTED = 0.8  # The chance of a choice that only an unsure or a non-blocking field implies.
 IMPLIED, SURE_ENOUGH = 0.97, 0.8  # The chance of an implied choice, once what implies it has this much.
 _NEGATIONS = frozenset(
     {"not", "no", "nicht", "kein", "keine", "non", "pas", "niet", "geen", "be", "if", "when", "once", "until", "tot"}
@@ -63,7 +64,8 @@ def implied(document: DocumentText, name: str, choices: Choices) -> list[Option]
     }
     for other, choice in (zeros or ({} if options[0].value else entry.presence_means)).items():
         if (source := choices[other][0]).candidate and choice != options[0].value:
-            probability = source.probability if zeros or source.probability < SURE_ENOUGH else IMPLIED
+            is_sure = source.probability >= SURE_ENOUGH and document.schema.fields[other].blocking
+            probability = source.probability if zeros else IMPLIED if is_sure else SUGGESTED * source.probability
             rest = [Option(option.candidate, option.probability * (1 - probability)) for option in options]
             return [Option(Candidate(choice, source.candidate.parts, derived=True), probability, by_rule=True), *rest]
     return options

@@ -8,6 +8,7 @@ from extraction.builtin.candidates import Candidate
 from extraction.builtin.questions import Question
 
 KEPT = 6
+CODE_AT_A_TOTAL = 0.05  # What is left of the odds of "no currency" when a total's label points at a currency's code.
 
 
 @dataclass(eq=False)
@@ -27,6 +28,8 @@ class Option:
 def options_of(question: Question, scores: np.ndarray) -> list[Option]:
     """The likeliest values and then "absent". What is missing to 1 is mostly the chance that the value was missed."""
     weights = np.exp(scores - scores.max())
+    if question.family == "currency" and any(row.get("is_code") and row["is_labelled"] for row in question.rows):
+        weights[-2] *= CODE_AT_A_TOTAL
     *of_entries, absent, _ = (weights / weights.sum()).tolist()
     by_value: dict[str, Option] = {}
     for probability, entry in sorted(zip(of_entries, question.entries, strict=True), key=lambda pair: -pair[0]):

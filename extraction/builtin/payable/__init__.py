@@ -7,11 +7,11 @@ from extraction.builtin.joint import Choices
 from extraction.builtin.payable.absences import confirm_absences
 from extraction.builtin.payable.accounts import PAYABLE, AccountRole, printed_accounts, to_be_paid
 from extraction.builtin.payable.amount_due import choose_amount_due
+from extraction.builtin.payable.parties import complete_parties
 from extraction.builtin.payable.postings import Posting, is_about, postings_of, size
 from extraction.builtin.payable.preferring import GUESSED, NAMED, STATED, best_value, prefer
 from extraction.builtin.payable.reckoning import Reckoning, net_and_tax, reckon
 from extraction.builtin.payable.references import structured_reference
-from extraction.builtin.payable.seller import complete_seller
 from extraction.builtin.payable.tax_summary import complete_totals
 from extraction.builtin.payable.titles import INVOICE, SELF_BILLED, document_type
 from extraction.builtin.surroundings import upwards
@@ -37,7 +37,7 @@ def overrule(document: DocumentText, choices: Choices) -> None:
     """Put first, among each field's options, what the page's own words and sums establish."""
     _choose_type(document, choices)
     _choose_account(document, choices)
-    complete_seller(choices)
+    complete_parties(choices)
     postings = postings_of(document)
     if reckoning := reckon(postings):
         _choose_totals(reckoning, postings, choices)

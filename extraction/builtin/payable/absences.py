@@ -2,7 +2,7 @@
 
 import re
 
-from extraction.builtin.document_text import DocumentText, TextCell
+from extraction.builtin.document_text import DocumentText
 from extraction.builtin.joint import Choices
 from extraction.builtin.lexicon import LABEL
 from extraction.builtin.payable.preferring import GUESSED, best_value, prefer
@@ -18,7 +18,7 @@ _LIKE_AN_IBAN = re.compile(r"(?<![A-Za-z])[A-Z]{2} ?[\dOIl]{2}(?: ?[A-Z]{4})?(?:
 
 def confirm_absences(document: DocumentText, choices: Choices) -> None:
     """Raise the odds of an absence that is plain, and lower those of "no IBAN" where one may have been misread."""
-    if not any(option.candidate for option in choices["iban"]) and any(map(_holds_a_misread_iban, document.cells)):
+    if not any(option.candidate for option in choices["iban"]) and _has_a_misread_iban(document):
         prefer(choices, "iban", None, GUESSED, by_rule=True)
     for name, could_have_one in (("due_date", _could_have_a_due_date), ("iban", _could_have_an_iban)):
         if name not in choices or best_value(choices, name) or document.labelled.get(name) == LABEL:
@@ -41,9 +41,11 @@ def _could_have_a_due_date(document: DocumentText, choices: Choices) -> bool:
     return bool((captioned | later) - departures) or any("day" in duration for duration in durations)
 
 
-def _holds_a_misread_iban(cell: TextCell) -> bool:
-    is_labelled = any(hit.levels.get("iban") == LABEL for one in (cell, cell.before) if one for hit in one.hits)
-    return is_labelled and sum(map(str.isdecimal, cell.text)) >= FEWEST_IBAN_DIGITS
+def _has_a_misread_iban(document: DocumentText) -> bool:
+    """Say whether a long number stands on the line of an IBAN's label or the next, where a crooked scan may put it."""
+    labels = (cell.row for cell in document.cells for hit in cell.hits if hit.levels.get("iban") == LABEL)
+    near = (cell for at in labels for row in document.rows[max(at - 1, 0) : at + 2] for cell in row)
+    return any(sum(map(str.isdecimal, cell.text)) >= FEWEST_IBAN_DIGITS for cell in near)
 
 
 def _could_have_an_iban(document: DocumentText, choices: Choices) -> bool:

@@ -1,4 +1,4 @@
-"""Settles the seller's name and VAT id where the ranker wavers between two ways to state them."""
+"""Settles the parties' names and the seller's VAT id where the ranker wavers between two ways to state them."""
 
 from extraction.builtin.candidates import Candidate
 from extraction.builtin.joint import Choices
@@ -7,13 +7,16 @@ from extraction.builtin.payable.preferring import GUESSED, best_value, prefer
 from extraction.parsing import check_digits_hold, squash
 from prompts.fields import Kind
 
-PLAUSIBLE = 0.1  # The ranker must give a company this much before it replaces the name of one of its branches.
+PLAUSIBLE = 0.1  # The ranker must give a company this much before it replaces a branch or a contact.
+OF_A_BUSINESS = frozenset({"business", "legal_form"})
 SHORTEST_BRAND = 5  # Letters that a brand and its company's name begin with.
 
 
-def complete_seller(choices: Choices) -> None:
+def complete_parties(choices: Choices) -> None:
     if "seller_name" in choices:
         _prefer_legal_name(choices)
+    if "buyer_name" in choices:
+        _prefer_business(choices)
     if "seller_vat_id" in choices:
         _prefer_valid_vat_id(choices)
 
@@ -29,6 +32,23 @@ def _prefer_legal_name(choices: Choices) -> None:
     short = [option for option in named if option not in legal and _is_short_for(option, full)]
     if short:
         prefer(choices, "seller_name", full.candidate, sum(option.probability for option in (full, *short)))
+
+
+def _prefer_business(choices: Choices) -> None:
+    """Choose the business on the line under a person's name, who is only its contact."""
+    best, *others = choices["buyer_name"]
+    if not best.candidate or best.candidate.cell.traits & (OF_A_BUSINESS | {"given_name"}) != {"given_name"}:
+        return
+    for option in others:
+        cell = option.candidate.cell if option.candidate else None
+        if (
+            cell
+            and cell is best.candidate.cell.below
+            and cell.traits & OF_A_BUSINESS
+            and option.probability > PLAUSIBLE
+        ):
+            prefer(choices, "buyer_name", option.candidate, max(best.probability, option.probability))
+            return
 
 
 def _is_short_for(short: Option, full: Option) -> bool:
