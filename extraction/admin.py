@@ -4,7 +4,7 @@ from django.db.models import Q, QuerySet
 from documents.admin_base import ReadOnlyInline, ScopedAdmin, one_of
 from documents.models import Filing
 from extraction import schemas
-from extraction.models import Correction, Record, Ruling, StoredLesson, Value
+from extraction.models import Correction, LessonKey, Record, Ruling, StoredLesson, Value, WaitingFiling
 
 BY_SCHEMA = one_of("schema", schemas.names)
 
@@ -61,4 +61,20 @@ class RulingAdmin(ScopedAdmin):
 class LessonAdmin(ScopedAdmin):
     list_display = ["__str__", "filing", "schema_name", "updated_at"]
     list_filter = ["schema_name"]
+    list_select_related = ["filing"]
+
+
+@admin.register(LessonKey)
+class LessonKeyAdmin(ScopedAdmin):
+    hash_path = "lesson__filing__document"
+    list_display = ["__str__", "lesson", "is_unseen"]
+    list_select_related = ["lesson"]
+
+    def visible(self, filings: QuerySet[Filing]) -> Q:
+        return Q(lesson__filing__in=filings)
+
+
+@admin.register(WaitingFiling)
+class WaitingFilingAdmin(ScopedAdmin):
+    list_display = ["__str__", "filing", "rereadings", "lessons_missed"]
     list_select_related = ["filing"]
