@@ -37,6 +37,7 @@ from extraction.checks import failed_checks
 from extraction.findings import Finding
 from extraction.models import Record, Value
 from extraction.records import settlement
+from extraction.sql import headline_values
 from extraction.training.generator import generate
 from operations import database
 from prompts.catalog import load_schema
@@ -139,6 +140,7 @@ def copy_rows(copies: int) -> None:
         for table, changes in TABLES.items():
             copy_table(cursor, table, changes, copies)
         cursor.execute(search_index)
+        headline_values.complete()
     with connection.cursor() as cursor:
         cursor.execute("VACUUM ANALYZE")
 

@@ -23,6 +23,11 @@ def _day(name: Any) -> forms.DateField:
     return forms.DateField(label=name, required=False, widget=forms.DateInput({"type": "date"}))
 
 
+def _amount(name: Any) -> forms.DecimalField:
+    widget = forms.NumberInput({"step": "any"})
+    return forms.DecimalField(label=name, required=False, max_digits=16, decimal_places=2, widget=widget)
+
+
 class Filters(forms.Form):
     lists_containers = False
 
@@ -32,6 +37,8 @@ class Filters(forms.Form):
     status = forms.ChoiceField(label=_("Status"), required=False)
     dated_from, dated_to = _day(_("Dated from")), _day(_("Dated until"))
     arrived_from, arrived_to = _day(_("Arrived from")), _day(_("Arrived until"))
+    supplier = forms.CharField(label=_("Supplier"), required=False, max_length=100)
+    amount_from, amount_to = _amount(_("Amount from")), _amount(_("Amount up to"))
 
     def __init__(self, request: HttpRequest, **defaults: str) -> None:
         super().__init__(defaults | request.GET.dict(), label_suffix="")
@@ -47,7 +54,8 @@ class Filters(forms.Form):
 
     def given(self) -> dict[str, Any]:
         """Return the filters that are set, for a `Selection`."""
-        return {name: value for name, value in self.cleaned_data.items() if value and name in Filters.base_fields}
+        own = {name: value for name, value in self.cleaned_data.items() if name in Filters.base_fields}
+        return {name: value for name, value in own.items() if value not in (None, "")}
 
     def export_url(self) -> str:
         """Link to the export of this selection. Unless a status was chosen, it takes only accepted documents."""

@@ -1,6 +1,8 @@
 """The one set of filters for lists, search and exports, on pages, in commands and in the API."""
 
 import datetime
+import re
+from decimal import Decimal
 from typing import Annotated, Literal
 
 from django.db.models import Exists, OuterRef, Q, QuerySet
@@ -12,12 +14,14 @@ from documents.models import Filing
 from extraction import schemas
 from extraction.models import CurrentValue, Record
 from extraction.records.headline import headline_of
+from extraction.sql.models import HeadlineValue
 from search import finding
 
 StatusName = Literal["processing", "accepted", "review", "refused", "failed"]
 Name = Annotated[Text, Field(max_length=100)]
 # Left to itself, pydantic would take a number for seconds since 1970.
 Day = Annotated[datetime.date, BeforeValidator(lambda day: datetime.datetime.strptime(str(day), "%Y-%m-%d").date())]
+Money = Annotated[Decimal, Field(gt=-(10**15), lt=10**15, decimal_places=4)]
 LONGEST_QUERY = 200
 NO_SCHEMA = "none"  # In place of a schema's name: the documents that were read and fit none.
 
@@ -31,6 +35,9 @@ class Selection(BaseModel, validate_by_name=True):
     arrived_to: Day | None = Field(None, description="The last day of arrival")
     dated_from: Day | None = Field(None, description="The earliest date on it, such as an invoice's date")
     dated_to: Day | None = Field(None, description="The latest date on it")
+    supplier: Name = Field("", description="A part of its issuer's name or VAT id")
+    amount_from: Money | None = Field(None, description="The lowest total, as printed and in any currency")
+    amount_to: Money | None = Field(None, description="The highest total")
 
     def of(self, filings: QuerySet[Filing]) -> QuerySet[Filing]:
         return finding.matching(self._narrowed(filings), self.q) if self.q.strip() else self._narrowed(filings)
@@ -60,6 +67,12 @@ class Selection(BaseModel, validate_by_name=True):
             days = (self.dated_from or datetime.date.min, self.dated_to or datetime.date.max)
             dated = CurrentValue.objects.filter(_is_own_date(), date__range=days)
             filings = filings.filter(Exists(dated.filter(record__filing=OuterRef("pk"))))
+        if words := self.supplier.split():  # A pattern, since the index does not serve `icontains`.
+            pattern = r"\s+".join(map(re.escape, words))
+            filings = filings.filter(pk__in=HeadlineValue.objects.filter(text__iregex=pattern).values("filing"))
+        bounds = {"number__gte": self.amount_from, "number__lte": self.amount_to}
+        if given := {name: bound for name, bound in bounds.items() if bound is not None}:
+            filings = filings.filter(pk__in=HeadlineValue.objects.filter(**given).values("filing"))
         return filings
 
 

@@ -10,7 +10,7 @@ from django.db import DatabaseError, connection, transaction
 from psycopg import sql
 
 from extraction import extension_points, schemas
-from extraction.sql import retyped_fields
+from extraction.sql import headline_values, retyped_fields
 from extraction.sql.tables import IDENTITY, PROVENANCE, tables_of
 from prompts.catalog import SchemaError
 
@@ -91,6 +91,7 @@ def rebuild() -> None:
             _replace(name, existing[name][0], query)
             reshaped.add(name)
         _comment(name, _stamp(definitions))
+    headline_values.complete()
     _announce_retyped_fields(reshaped)
 
 
@@ -145,7 +146,10 @@ def _definitions() -> dict[str, str]:
             if table.name in views:
                 raise SchemaError(f"{schema.folder}: rename it or its list; another view is named {table.name} too")
             after = {} if table.rows_of else PROVENANCE
-            views[table.name] = table.query(_IN_VIEWS, before=IDENTITY, after=after)
+            query = table.query(_IN_VIEWS, before=IDENTITY, after=after)
+            if not table.rows_of:
+                query = headline_values.reading_indexed_columns(schema, query, [*IDENTITY, *table.columns, *after])
+            views[table.name] = query
     return views
 
 

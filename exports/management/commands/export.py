@@ -30,6 +30,9 @@ class Command(commands.Command):
         parser.add_argument("--collection", help="those in this collection")
         parser.add_argument("--schema", choices=[*sorted(schemas.names()), NO_SCHEMA], help="those of this schema")
         parser.add_argument("--search", dest="q", metavar="WORDS", help="those that hold these words")
+        parser.add_argument("--supplier", metavar="NAME", help="those whose issuer's name or VAT id holds this")
+        for end in ("from", "to"):
+            parser.add_argument(f"--amount-{end}", metavar="119.00", help="by the total on the document")
         days = {"dated": "by the date on the document", "arrived": "by the day of arrival"}
         for name, meaning in days.items():
             for end in ("from", "to"):
@@ -49,7 +52,8 @@ class Command(commands.Command):
             export = Export.model_validate({name: value for name, value in options.items() if value})
             chunks = export.chunks(Filing.objects.in_use())
         except ValidationError:
-            raise CommandError(f"A search has up to {LONGEST_QUERY} letters, and a name up to 100.") from None
+            limits = f"A search has up to {LONGEST_QUERY} letters, and a name up to 100."
+            raise CommandError(f"{limits} Write an amount as 119.00.") from None
         except sheets.NoSuchTable as error:
             raise CommandError(str(error)) from None
         if file:
