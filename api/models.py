@@ -44,7 +44,7 @@ def new_secret() -> str:
 
 
 def default_kinds() -> list[str]:
-    return ["accepted", "review", "refused", "failed", "deleted", "amended"]
+    return ["accepted", "review", "refused", "failed", "deleted", "amended", "deadline_near"]
 
 
 def validate_address(url: str) -> None:

@@ -4,13 +4,13 @@ from django.urls import path
 from ninja import NinjaAPI
 
 from api import (
+    booking,  # noqa: F401 (they add their operations to the router)
     deciding,  # noqa: F401 (they add their operations to the router)
     documents,  # noqa: F401 (they add their operations to the router)
     errors,
     lists,  # noqa: F401 (they add their operations to the router)
 )
 from api.access import router
-from api.booking import approvals, orders, rulings  # noqa: F401 (they add their operations to the router)
 from runtime.security import POLICY
 
 api = NinjaAPI(

@@ -143,7 +143,12 @@ def to_be_decided_by(user: User, **narrowed: object) -> list[Progress]:
 
 
 def handover_bar(collection: Collection, filings: Sequence[int]) -> dict[int, Reason]:
-    return {pk: each.reason for pk, each in progress_of(collection.pk, filings).items() if each.reason}
+    """Return the vouchers that lack approval. One that was accepted before its type became a voucher is among them."""
+    if not collection.approval_rules.exists():
+        return {}
+    unjudged = collection.filings.filter(pk__in=filings, voucher_keys=None).values_list("pk", flat=True)
+    judged = {pk: each.reason for pk, each in progress_of(collection.pk, filings).items() if each.reason}
+    return dict.fromkeys(unjudged, reasons.WAITING) | judged
 
 
 def _unsent(filings: QuerySet[Filing]) -> QuerySet[Filing]:

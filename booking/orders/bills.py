@@ -1,19 +1,20 @@
 """Reads from a voucher's values what it bills."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from decimal import Decimal
 
 from pydantic import BaseModel
 
 from booking.models import VoucherKeys
-from extraction.findings import Finding
-from extraction.models import StoredValue
+from extraction.findings import JudgedValue
+from extraction.models import StoredJudgedValue
 
 ORDER_NUMBER, LINES, NET, TAX = "order_number", "line_items", "net_total", "tax_total"  # The fields that are matched.
 ZERO, CENT = Decimal(0), Decimal("0.01")
 LONGEST_DESCRIPTION = 500
-Values = Sequence[StoredValue] | Sequence[Finding]
+TOTAL_ROUNDING = Decimal("0.05")
+Values = Sequence[StoredJudgedValue] | Sequence[JudgedValue]
 
 
 class BillLine(BaseModel):
@@ -45,16 +46,19 @@ class Bill(BaseModel):
 
 
 def bill_of(keys: VoucherKeys, values: Values) -> Bill:
-    """Return the bill as the values state it, whether or not they are in doubt."""
+    """Return the bill as the values state it, in doubt or not. Doubted lines count only if they add up."""
     header = {value.field: value.value for value in values if value.row is None}
     net, tax, gross = number(header.get(NET)), number(header.get(TAX)), keys.amount
     lines = [line for row, cells in rows_of(values, LINES).items() if (line := _line(row, cells))]
     of_lines = sum((line.amount for line in lines), ZERO)
     is_credit = keys.kind == VoucherKeys.Kind.CREDIT or (of_lines if net is None else net) < 0
-    if gross is not None and (net is None or abs(net) + abs(tax or ZERO) < gross):
+    if gross is not None and (net is None or (tax is not None and abs(net) + abs(tax) < gross)):
         net = gross - abs(tax or ZERO)  # What is paid counts, should the totals not add up.
     if net and gross and abs(net) < gross and abs(abs(of_lines) - gross) <= CENT * len(lines):
         lines = [_scaled(line, abs(net) / gross) for line in lines]  # They include tax.
+    is_doubted = not all(value.accepted for value in values if value.field == LINES)
+    if is_doubted and abs(abs(sum((line.amount for line in lines), ZERO)) - abs(net or ZERO)) > TOTAL_ROUNDING:
+        lines = []
     if is_credit and of_lines > 0:
         lines = [_turned(line) for line in lines]
     return Bill(
@@ -65,7 +69,7 @@ def bill_of(keys: VoucherKeys, values: Values) -> Bill:
     )
 
 
-def rows_of(values: Iterable[StoredValue | Finding], field: str) -> dict[int, dict[str, str]]:
+def rows_of(values: Values, field: str) -> dict[int, dict[str, str]]:
     rows: dict[int, dict[str, str]] = defaultdict(dict)
     for value in values:
         if value.field == field and value.row is not None and value.value is not None:

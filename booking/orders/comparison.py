@@ -7,11 +7,9 @@ from decimal import Decimal
 
 from booking.models import MatchingSettings, ReceivedLine
 from booking.orders import reasons
-from booking.orders.bills import CENT, ZERO, Bill, BillLine
+from booking.orders.bills import CENT, TOTAL_ROUNDING, ZERO, Bill, BillLine
 from booking.orders.pairing import Ordered, OrderedGoods
 from runtime.reasons import Reason
-
-TOTAL_ROUNDING = Decimal("0.05")
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,9 @@ import re
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import TypeVar
+from weakref import WeakKeyDictionary
 
+from django.db import connection
 from django.db.models import Q, QuerySet
 
 from booking import keys
@@ -20,7 +22,10 @@ from runtime.reasons import Reason
 LONG_ORDER = 500  # Lines. Of longer orders, only those are read whose description or article number is billed.
 SHORTEST_IN_TEXT, SHORTEST_WITHOUT_SUPPLIER = 5, 8  # Characters of an order number that is found without its caption.
 Line = TypeVar("Line", bound=GoodsLine)
+_KNOWN = """SELECT key FROM unnest(%s::text[]) key,
+    LATERAL (SELECT FROM order_lines WHERE collection_id = %s AND order_key = key LIMIT 1) found"""
 _WORD = re.compile(r"(?<![\w.,/-])\w[\w/-]*(?![\w/-]|[.,]\d)|(?<=[^\W\d][.,])\w[\w/-]*")
+_matches: "WeakKeyDictionary[Voucher, Match | None]" = WeakKeyDictionary()  # One decision asks several times.
 
 
 def settings_if_on(collection: int) -> MatchingSettings | None:
@@ -29,6 +34,12 @@ def settings_if_on(collection: int) -> MatchingSettings | None:
 
 def match_of(voucher: Voucher) -> "Match | None":
     """Return the voucher's match, or None if matching is off or the document is no voucher."""
+    if voucher not in _matches:
+        _matches[voucher] = _new_match(voucher)
+    return _matches[voucher]
+
+
+def _new_match(voucher: Voucher) -> "Match | None":
     if not voucher.rules or not (settings := settings_if_on(voucher.filing.collection_id)):
         return None
     stated = [value for value in voucher.current if value.field == bills.ORDER_NUMBER]
@@ -131,8 +142,9 @@ class Match:
         return lines.filter(Q(filing=None) | Q(filing__is_restricted=False))
 
     def _known(self, candidates: set[str]) -> list[str]:
-        lines = OrderLine.objects.filter(collection=self.voucher.collection_id, order_key__in=candidates)
-        return list(lines.values_list("order_key", flat=True).distinct()) if candidates else []
+        with connection.cursor() as cursor:
+            cursor.execute(_KNOWN, [list(candidates), self.voucher.collection_id])
+            return [key for (key,) in cursor.fetchall()]
 
     def _is_surely_meant(self, order: OrderLine) -> bool:
         is_same = self._is_same_supplier(order)
