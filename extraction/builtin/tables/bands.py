@@ -72,7 +72,7 @@ def propose_bands(source: TableSource, table: MarkedTable, cells: Sequence[Findi
         places = [cell.box for cell in own if cell.column == name and cell.box]
         if not places and header and (heading := header.of(name)) and heading.levels[name] == LABEL:
             places = [heading.box]
-        votes = Counter(max(range(len(bands)), key=lambda at, box=box: overlap(bands[at].box, box)) for box in places)
+        votes = Counter(_nearest(bands, box) for box in places)
         for at, _ in votes.most_common(1):
             bands[at].column = bands[at].column or name
     return bands[:MOST_BANDS]
@@ -114,6 +114,10 @@ def read_marked(source: TableSource, table: MarkedTable) -> list[Finding]:
         for name, cell in row.cells.items()
         if cell.value
     ]
+
+
+def _nearest(bands: Sequence[Band], box: Box) -> int:
+    return max(range(len(bands)), key=lambda at: overlap(bands[at].box, box))
 
 
 def _lines_of(source: TableSource, table: MarkedTable) -> list[TextLine]:

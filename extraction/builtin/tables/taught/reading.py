@@ -96,7 +96,7 @@ class TaughtTable:
     @cached_property
     def under(self) -> dict[str, float]:
         """For each column of numbers, the first figure that is printed under its last row."""
-        last, found = self.rows[-1], {}
+        last, found = self.rows[-1], dict[str, float]()
         for line in self.source.lines[last.lines[-1].index + 1 :][:LINES_TO_A_SUM][::-1]:
             figures = last.key_line.splitter.split(line).figures
             found |= {self.known.strips[at].column: figure.value for at, figure in figures.items()}

@@ -80,12 +80,14 @@ def breaches(relation: str, rows: Sequence[Numbers]) -> list[int]:
     if sort == "running":
         backwards = [len(rows) - 1 - number for number in _broken_balances(rows[::-1], *columns)]
         return min(list(_broken_balances(rows, *columns)), backwards, key=len)
-    filled = [
-        (number, *(row[name] for name in columns)) for number, row in enumerate(rows) if set(columns) <= row.keys()
-    ]
+    filled = {number: [row[name] for name in columns] for number, row in enumerate(rows) if row.keys() >= {*columns}}
     if sort == "addition":
-        return [number for number, a, b, c in filled if abs(a + b - c) > HALF_CENT]
-    return [number for number, a, b, c in filled if abs(abs(a * b) - abs(c)) > rounding(abs(a), abs(c), ADJUSTED_SLACK)]
+        return [number for number, (a, b, c) in filled.items() if abs(a + b - c) > HALF_CENT]
+    return [
+        number
+        for number, (a, b, c) in filled.items()
+        if abs(abs(a * b) - abs(c)) > rounding(abs(a), abs(c), ADJUSTED_SLACK)
+    ]
 
 
 def columns_in(relation: str) -> set[str]:

@@ -187,7 +187,8 @@ class RowFinder:
 
     def _attached(self, row: KeyLine, direction: int, taken: set[int]) -> list[TextLine]:
         """The lines that carry on from a key line in one direction, up to a gap or a line of something else."""
-        attached, previous, widest = [], row.line, max(WRAPPED, CLEARLY_WIDER * self.known.widest_step)
+        attached: list[TextLine] = []
+        previous, widest = row.line, max(WRAPPED, CLEARLY_WIDER * self.known.widest_step)
         while len(attached) < MOST_LINES and 0 <= (index := previous.index + direction) < len(self.lines):
             line = self.lines[index]
             step = abs(line.steps_from(previous))

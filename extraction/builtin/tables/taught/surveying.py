@@ -209,7 +209,8 @@ class Survey:
                     continue
                 group = next((one for one in groups if overlap(_box_of(one), box) > 0), None)
                 if group is None:
-                    groups.append(group := defaultdict(list))
+                    group = defaultdict(list)
+                    groups.append(group)
                 group[number] += words
         return [self._other_strip(group) for group in groups]
 
