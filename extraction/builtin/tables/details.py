@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 
 from documents.appliances.layout import union
 from documents.appliances.results import Word
-from extraction.builtin.lexicon import LABEL, OTHER
+from extraction.builtin.lexicon import LABEL, NUMBER_WORDS, OTHER
 from extraction.builtin.tables.cells import ADJUSTED_SLACK, rounding
 from extraction.builtin.tables.figures import Figure, TextLine, overlap
 from extraction.builtin.tables.headers import Header, find_headers
@@ -108,8 +108,11 @@ class RowDetails:
             return []
         before = [word for word in self.free if word.box[2] < text.box[0] and _CODE.fullmatch(word.text)]
         before = [word for word in before if not parse(Kind.DATE, word.text, Conventions())]
-        is_other = self.header and len(before) == 1 and self.header.over(before[0].box).levels.get(OTHER) == LABEL
-        return before if len(before) == 1 and not is_other else []
+        if len(before) != 1 or not self.header or self.header.over(before[0].box).levels.get(OTHER) != LABEL:
+            return before if len(before) == 1 else []
+        over = [squash(word.text) or word.text for word in self.header.words if overlap(word.box, before[0].box) > 0]
+        is_just_a_number = len(over) == 1 and over[0] in NUMBER_WORDS  # Over mere digits, it numbers the rows.
+        return before if is_just_a_number and not before[0].text.isdecimal() else []
 
     def _code(self, name: str) -> list[Word]:
         words = self._under(name) or self._unheaded_code()

@@ -5,8 +5,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
+from statistics import median
 
-from documents.appliances.layout import Segment, union
+from documents.appliances.layout import Line, Segment, line_of, union
 from documents.appliances.results import Box, PageReading, Word
 from extraction.builtin.lexicon import tokens_of
 from extraction.findings import Finding, Reading
@@ -16,6 +17,7 @@ from prompts.fields import Kind
 
 MOST_FIGURES = 14  # On one line, counted from the right. Choosing among them takes cubic time.
 CENT, HALF_CENT = 0.0151, 0.005  # Sums may be a cent off through rounding; two prints of one amount may not.
+BENT = 0.7  # In text heights, between the two halves of one line of a scan.
 OVERLEAF = 99  # The distance between lines of different pages, in text heights.
 LONGEST_COUNT = 8  # Digits. A longer whole number is a code.
 LONGEST_WORD = 40  # Characters.
@@ -121,11 +123,27 @@ def text_lines(pages: Sequence[PageReading], conventions: Conventions) -> list[T
     found: list[TextLine] = []
     for number, page in enumerate(pages, 1):
         words = [part for word in page.words for part in _unglued(word)] if page.source == "ocr" else page.words
-        for line in lines_with_signs(words, page.aspect):
+        lines = lines_with_signs(words, page.aspect)
+        for line in _straightened(lines) if page.source == "ocr" else lines:
             figures = [figure for segment in line.segments for figure in _figures(segment.words, number, conventions)]
             found.append(TextLine(len(found), number, line.segments, line.box, figures[-MOST_FIGURES:]))
     _mark_ordinals([line for line in found if len(line.figures) > 1 and id(line.words[0]) in line.figures[0].words])
     return found
+
+
+def _straightened(lines: list[Line]) -> list[Line]:
+    """Join lines that are nearly level and stand side by side, as the cells of one row do on a crooked scan."""
+    joined = lines[:1]
+    for line in lines[1:]:
+        above = joined[-1]
+        heights = [median(word.box[3] - word.box[1] for word in one.words) for one in (above, line)]
+        upper, lower = (median(word.box[3] + word.box[1] for word in one.words) / 2 for one in (above, line))
+        is_level = lower - upper < BENT * max(heights) < 2 * BENT * min(heights)
+        if is_level and all(overlap(one.box, other.box) < 0 for one in above.segments for other in line.segments):
+            joined[-1] = line_of(sorted(above.segments + line.segments, key=lambda segment: segment.box[0]))
+        else:
+            joined.append(line)
+    return joined
 
 
 def _mark_ordinals(numbered: list[TextLine]) -> None:
