@@ -58,7 +58,7 @@ def test_a_second_collection_gets_its_own_record_from_the_same_reading(inbox):
     first = processed(content, inbox)
     second = processed(content, Collection.objects.create(name="legal", default_schema="contract"))
     assert Transcript.objects.count() == 1
-    assert (first.records.get().schema, second.records.get().schema) == ("", "contract")
+    assert (first.records.get().schema, second.records.get().schema) == ("letter", "contract")
 
 
 def test_every_change_of_status_leaves_an_event(inbox):
