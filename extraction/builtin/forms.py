@@ -67,7 +67,9 @@ def _read(memory: Memory, networks: Networks, examples: Sequence[Example] = ()) 
     choices |= names
     if payable.is_payable(document.schema):
         payable.overrule(document, choices)
+    from_examples = {name: choices.pop(name) for name in taught.varying_texts()}
     memory.revise(choices)
+    choices |= from_examples
     _count_dates(document, choices)
     _pool_defaults(document, choices)
     choices |= {spec.name: implied(document, spec.name, choices) for spec in specs if spec.kind is Kind.CHOICE}

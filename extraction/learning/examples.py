@@ -60,9 +60,10 @@ def _with_mark_of(figures: list[str], document: DocumentText) -> DocumentText:
         spans = (span for cell in document.cells for span in find_all(Kind.NUMBER, cell.text, conventions))
         return len({Decimal(span.values[0]) for span in spans}.intersection(map(Decimal, figures)))
 
-    tried = [document.conventions, *(replace(document.conventions, decimal_mark=mark) for mark in ".,")]
-    best = max(tried, key=count_printed) if figures else tried[0]
-    return document if best is tried[0] else DocumentText(document.schema, document.pages, best)
+    tried = [replace(document.conventions, decimal_mark=mark) for mark in ".,"]
+    worse, better = sorted(tried, key=count_printed) if figures else tried
+    is_news = figures and count_printed(better) > count_printed(worse) and better != document.conventions
+    return DocumentText(document.schema, document.pages, better) if is_news else document
 
 
 def _add_kind(example: Example, onlooker: Onlooker, kind: Kind, values: dict[str, list[str]]) -> None:

@@ -6,12 +6,11 @@ from typing import TypeVar
 
 from documents.appliances.results import PageReading
 from extraction.builtin.taught_types.examples import Example
-from extraction.builtin.taught_types.wording import closeness, wording_of
+from extraction.builtin.taught_types.wording import LIKE_LAYOUT, closeness, wording_of
 from extraction.parsing import Conventions, conventions_of
 from extraction.parsing.dates import IN_FIGURES
 
 Custom = TypeVar("Custom")
-SAME_LAYOUT = 0.55
 FROM_LAYOUT, FROM_TYPE = 2, 5  # So many examples have to agree, and none may differ.
 
 
@@ -21,7 +20,7 @@ def taught_conventions(pages: Sequence[PageReading], examples: Sequence[Example]
     if not examples:
         return printed
     wording = wording_of(pages)
-    alike = [one for one in examples if closeness(wording, one.wording) >= SAME_LAYOUT]
+    alike = [one for one in examples if closeness(wording, one.wording) >= LIKE_LAYOUT]
     day_first = _agreed([one.day_first for one in alike], FROM_LAYOUT)
     if day_first is None or _shows_the_order(pages):
         day_first = printed.day_first

@@ -9,19 +9,21 @@ import numpy as np
 from extraction.builtin.candidates import Candidate
 from extraction.builtin.document_text import DocumentText
 from extraction.builtin.options import Option
+from extraction.builtin.recall.roles import roles_of
 from extraction.builtin.taught_types.examples import Answer, Cuts, Example, Look, taught_fields
 from extraction.builtin.taught_types.looks import Onlooker, key_of
 from extraction.builtin.taught_types.naming import naming_of
 from extraction.builtin.taught_types.odds import Contest, contest_of, fitted_weights
 from extraction.builtin.taught_types.regression import Regression
-from extraction.builtin.taught_types.stretches import candidates_of
-from extraction.builtin.taught_types.wording import closeness_of_all, wording_of
+from extraction.builtin.taught_types.stretches import FREELY_CUT, candidates_of
+from extraction.builtin.taught_types.wording import closeness_of_all, hashes_of, wording_of
 from extraction.labels import LOOSE_KINDS
 from prompts.catalog import FieldSpec
 from prompts.fields import Kind
 
 UNTRIED = 0.8  # How far the first reading is believed for a field that has no labels but its name.
 LAYOUT_SHARPNESS = 4  # The power of their likeness by which examples count towards an absence.
+NEW_CAPTION = 0.5  # What is left of the examples' absences where the page has a caption that they lacked.
 UNKNOWN_LAYOUT = 0.15  # What having no like example counts, beside an identical one.
 
 
@@ -34,8 +36,7 @@ class TaughtRanker:
 
     def options(self, spec: FieldSpec, first_sight: list[Option]) -> list[Option]:
         """Return the field's values, likeliest first. `first_sight` decides as far as the examples say nothing."""
-        teachers = [at for at, one in enumerate(self.examples) if _teaches(one.answers.get(spec.name), spec)]
-        if not teachers or spec not in taught_fields(self.document.schema) or spec.kind is Kind.CHOICE:
+        if not (teachers := self._teachers(spec)):
             return first_sight
         candidates, regression = self._regression(spec.kind)
         naming, is_caption = naming_of(spec), self._caption_test(spec, teachers)
@@ -46,11 +47,27 @@ class TaughtRanker:
             if others:
                 contest = contest_of(scores, self._absent_before(spec.name, at, others), naming, is_caption)
                 outcomes.append((contest, _winner(contest, self.examples[at].answers[spec.name])))
-        contest = contest_of(own, self._absent_before(spec.name, -1, teachers), naming, is_caption)
+        absent_before = self._absent_before(spec.name, -1, teachers)
+        if absent_before and self._has_a_new_caption(spec, own.looks, teachers):
+            absent_before *= NEW_CAPTION
+        contest = contest_of(own, absent_before, naming, is_caption)
         *of_values, absent, missed = contest.probabilities(fitted_weights(outcomes)).tolist()
         options = [Option(candidates[at], chance) for at, chance in zip(contest.places, of_values, strict=True)]
         believed = 1 if self.document.labels.fields[spec.name].labels else UNTRIED
         return _with_first_sight(spec.kind, [*options, Option(None, absent)], first_sight, missed * believed)
+
+    def varying_texts(self) -> list[str]:
+        """Return the taught names and texts that are not the issuer's, which memory would expect to recur."""
+        schema = self.document.schema
+        texts = (spec for spec in schema.fields.values() if spec.kind in LOOSE_KINDS and self._teachers(spec))
+        return [spec.name for spec in texts if spec.name not in roles_of(schema).issuer.values()]
+
+    def _teachers(self, spec: FieldSpec) -> list[int]:
+        """Return the places of the examples in which a person settled the field."""
+        if not self.examples or spec.kind is Kind.CHOICE or spec not in taught_fields(self.document.schema):
+            return []
+        answers = (one.answers.get(spec.name) for one in self.examples)
+        return [at for at, answer in enumerate(answers) if answer and answer.kind is spec.kind]
 
     @cached_property
     def _layouts(self) -> np.ndarray:
@@ -77,15 +94,24 @@ class TaughtRanker:
             right.update(look.own for look in looks if look.value in example.answers[spec.name].values)
         return lambda look: printed[look.own] > 1 and look.own not in right
 
+    def _has_a_new_caption(self, spec: FieldSpec, looks: Sequence[Look], teachers: list[int]) -> bool:
+        """Say whether a candidate outside a table has a caption that no example without the field had."""
+        without = (self.examples[at] for at in teachers if self.examples[at].answers[spec.name].is_absent)
+        known = {word for example in without for word in example.wording}
+        headings = Counter(look.above for look in looks if look.above)
+
+        def is_new(words: str) -> bool:
+            return bool(hashes := hashes_of(words.split())) and hashes.isdisjoint(known)
+
+        apart = (look for look in looks if not look.page and (spec.kind in FREELY_CUT or headings[look.above] < 2))
+        values = (look for look in apart if spec.kind not in LOOSE_KINDS or is_new(look.own))
+        return any(is_new(look.left or look.above) for look in values)
+
     def _absent_before(self, name: str, document: int, teachers: list[int]) -> float:
         """Return how surely the examples that are worded like this document lacked the field."""
         weights = self._layouts[document, teachers] ** LAYOUT_SHARPNESS
         absences = [self.examples[at].answers[name].is_absent for at in teachers]
         return float(np.sqrt(weights @ absences / (weights.sum() + UNKNOWN_LAYOUT)))
-
-
-def _teaches(answer: Answer | None, spec: FieldSpec) -> bool:
-    return answer is not None and answer.kind is spec.kind
 
 
 def _winner(contest: Contest, answer: Answer) -> int:

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 
 from extraction.builtin.detection import SUGGESTED, shipped_titles
 from extraction.builtin.taught_types.examples import TRAINED_TYPES, Example, examples_in
-from extraction.builtin.taught_types.wording import closeness, wording_of
+from extraction.builtin.taught_types.wording import LIKE_LAYOUT, SAME_LAYOUT, closeness, wording_of
 from extraction.findings import Dossier
 from prompts.catalog import find_schemas
 
 SURE, BY_LAYOUT = 0.8, 0.97
-SAME_LAYOUT, LIKE_LAYOUT = 0.55, 0.42  # Closeness to an example.
+FORM_FOUND, FEWEST_FORM_WORDS = 0.85, 8
 CLEARLY_CLOSER = 0.06
 USUAL, USUAL_WORDS_FOUND, FEWEST_USUAL_WORDS = 0.4, 0.4, 6  # A word is usual in this share of the examples.
 FEWEST_EXAMPLES = 3  # That can tell a type's words from an issuer's.
@@ -23,6 +23,7 @@ class _Claim:
 
     name: str
     nearest: float  # Its closeness to the nearest example that has the same titles.
+    has_the_form: bool  # It has the words that the two nearest share, however much else differs.
     usual_words: float  # The share of the type's usual words that it has.
     examples: int
 
@@ -42,7 +43,7 @@ def taught_type(dossier: Dossier, otherwise: tuple[str | None, float]) -> tuple[
     best, *others = sorted(claims, key=lambda claim: -claim.nearest)
     is_clear = all(best.nearest - other.nearest >= CLEARLY_CLOSER for other in others)
     own = probability if detected == best.name else 0
-    if best.nearest >= SAME_LAYOUT:
+    if best.nearest >= SAME_LAYOUT or best.has_the_form:
         return best.name, max(BY_LAYOUT if is_clear and best.examples > 1 else SUGGESTED, own)
     if detected in shipped and (probability >= SURE or titles):
         return otherwise
@@ -57,8 +58,13 @@ def taught_type(dossier: Dossier, otherwise: tuple[str | None, float]) -> tuple[
 
 
 def _claim(name: str, examples: Sequence[Example], wording: set[int], titles: list[str]) -> _Claim:
-    titled_alike = (one for one in examples if set(titles) <= set(one.titles))
-    nearest = max((closeness(wording, one.wording) for one in titled_alike), default=0)
+    titled_alike = [set(one.wording) for one in examples if set(titles) <= set(one.titles)]
+    first, second, *_ = [*sorted(titled_alike, key=lambda other: -closeness(wording, other)), set(), set()]
+    form = first & second if closeness(first, second) >= LIKE_LAYOUT else set()
+    nearest = closeness(wording, first)
+    is_complete = len(form & wording) >= max(FORM_FOUND * len(form), FEWEST_FORM_WORDS)
+    has_the_form = is_complete and nearest >= LIKE_LAYOUT
     counts = Counter(word for one in examples for word in one.wording)
     usual = {word for word, count in counts.items() if count >= max(USUAL * len(examples), FEWEST_EXAMPLES)}
-    return _Claim(name, nearest, len(usual & wording) / max(len(usual), FEWEST_USUAL_WORDS), len(examples))
+    usual_words = len(usual & wording) / max(len(usual), FEWEST_USUAL_WORDS)
+    return _Claim(name, nearest, has_the_form, usual_words, len(examples))

@@ -11,6 +11,7 @@ from documents.appliances.results import PageReading
 from extraction.parsing import fold
 
 FIRST_WORDS, LAST_WORDS = 260, 40  # The small print between them would drown the captions.
+SAME_LAYOUT, LIKE_LAYOUT = 0.55, 0.4  # The closeness of two documents.
 _WORD = re.compile(r"[^\W\d_]{3,}")
 
 
