@@ -23,7 +23,7 @@ from review.views.desk import posted_json
 class ColumnsQuestion(BaseModel):
     """Without `table` it is looked for, and without its bands they are proposed."""
 
-    field: str
+    field: str = ""
     table: bands.MarkedTable | None = None
     page: entries.PageNumber = 1  # The one in view.
     cells: list[entries.Entered] = []  # As the form has them.

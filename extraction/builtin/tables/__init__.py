@@ -47,7 +47,7 @@ def _best_reading(source: TableSource, taught: Sequence[TableKnowledge]) -> list
     if not recalled:
         return unaided
     table, is_proven = recalled.table, _is_proven(source, unaided)
-    if is_proven and table.known.needs_no_lesson:
+    if is_proven and (table.known.needs_no_lesson or table.has_other_header):
         return unaided
     if not unaided or table.adds_up or (table.known.is_faithful and not (is_proven and table.sums)):
         return list(recalled.findings())

@@ -225,3 +225,27 @@ def test_a_table_without_numbers_is_learned(tmp_path):
     taught = [lesson(schema, text.format("Li Wei"), "person badge day", first, ("Li Wei", "K-209", "2026-04-17"))] * 2
     later = [first, ("Maria de la Cruz", "K-209", "2026-04-17")]
     assert read(schema, taught, text.format("Maria de la Cruz")) == (later, True)
+
+
+def test_a_sum_under_the_rows_is_not_taken_for_one_more_that_leads_to_a_balance(tmp_path):
+    schema = schema_with(tmp_path, article="str", pieces="Number", charge="Amount")
+    text = """
+        Article          Pieces     Charge
+        Shirts                4      12.00
+        Coats                 2      28.10
+        To settle             6      40.10
+    """
+    assert read(schema, [], text, after="40.10")[0] == [("Shirts", "4", "12.00"), ("Coats", "2", "28.10")]
+
+
+def test_a_lesson_from_a_table_with_one_column_less_does_not_swallow_that_column():
+    example = """
+        Bezeichnung              Menge     Einzelpreis     Betrag
+        Dichtring                    2           10,00      20,00
+    """
+    later = """
+        Nr.       Bezeichnung              Menge     Einzelpreis     Betrag
+        34-1044   Dichtring                    3           10,00      30,00
+    """
+    taught = [lesson(INVOICE, example, "description quantity unit_price amount", ("Dichtring", "2", "10.00", "20.00"))]
+    assert read(INVOICE, taught, later, net_total="30.00") == ([("Dichtring", "3", "10.00", "30.00", "34-1044")], True)

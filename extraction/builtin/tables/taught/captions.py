@@ -50,7 +50,7 @@ def is_rearranged(taught: Sequence[Caption], found: Sequence[Caption]) -> bool:
     for captions, matched in ((taught, {old for old, _ in kept}), (found, {new for _, new in kept})):
         owners = [index for index, caption in enumerate(captions) for _ in caption.text]
         hits = [owners[at] for at in matched]
-        if any(len(one.text) > 2 and hits.count(index) * 2 < len(one.text) for index, one in enumerate(captions)):
+        if any(len(one.text) > 1 and hits.count(index) * 2 < len(one.text) for index, one in enumerate(captions)):
             return True
     return False
 

@@ -71,18 +71,24 @@ def recall(source: TableSource, taught: Sequence[TableKnowledge]) -> RecalledTab
     agree on it, so that one wrong correction does not spread.
     """
     fitting = [_for_this_schema(known, source) for known in taught if not known.captions or source.headers_of(known)]
-    fitting = sorted(fitting, key=lambda known: not known.is_faithful)[:MOST_LAYOUTS]
+    fitting = sorted(fitting, key=lambda known: (_is_only_alike(known, source), not known.is_faithful))[:MOST_LAYOUTS]
     completed = (_completed(known, fitting) for known in fitting)
     readings = (read_by(known, source.written_as(known)) for known in completed)
     tables = [table for table in readings if table]
     sound = [table for table in tables if table.is_sound and table.known.is_faithful]
     if not sound:
-        best = max(tables, key=lambda table: (table.adds_up, table.known.is_faithful), default=None)
+        best = max(
+            tables, key=lambda table: (table.adds_up, not table.has_other_header, table.known.is_faithful), default=None
+        )
         return RecalledTable(best, is_trusted=False) if best else None
     best = max(sound, key=lambda table: sum(_agree(table, other) for other in sound))
     witnesses = sum(_agree(best, other) for other in tables if other.known.is_faithful)
     dissenters = sum(not _agree(best, other) for other in sound)
     return RecalledTable(best, is_trusted=witnesses > dissenters and (best.adds_up or witnesses > 1))
+
+
+def _is_only_alike(known: TableKnowledge, source: TableSource) -> bool:
+    return any(is_rearranged(known.captions, header.captions) for header in source.headers_of(known))
 
 
 def _for_this_schema(known: TableKnowledge, source: TableSource) -> TableKnowledge:

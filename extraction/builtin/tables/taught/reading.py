@@ -133,12 +133,17 @@ class TaughtTable:
         return broken
 
     @cached_property
+    def has_other_header(self) -> bool:
+        """Whether the header is only like the taught one, as that of a changed layout or of another issuer is."""
+        return any(is_rearranged(self.known.captions, header.captions) for header in self.finder.headers.values())
+
+    @cached_property
     def is_sound(self) -> bool:
         """Whether nothing on the page speaks against these rows."""
         if self.breaches or not all(map(self._is_whole, self.rows)) or self._has_unexplained_words():
             return False
-        if any(is_rearranged(self.known.captions, header.captions) for header in self.finder.headers.values()):
-            return self.meets_total and all(row.multiplies for row in self.rows)
+        if self.has_other_header:
+            return False
         if self.sums or self.meets_total:
             is_all_guessed = all(any(cell.is_guessed for cell in row.cells.values()) for row in self.rows)
             others_hold = all(self._holds(relation) for relation in self.sums) or len(self.sums) < 2

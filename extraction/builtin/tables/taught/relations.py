@@ -66,12 +66,13 @@ def counts_that_hold(relation: str, rows: Sequence[Numbers], printed: Iterable[f
     if sort == "sum":
         return [count for count, total in sums if is_among(total, amounts)]
     cents = {round(abs(amount) * 100) for amount in amounts}
-    return [
-        count
-        for count, total in sums
-        if abs(total) > HALF_CENT
-        and any(abs(start + sign * round(total * 100)) in cents for start in cents - {0} for sign in (1, -1))
-    ]
+    return [count for count, total in sums if _leads_to_another(round(total * 100), cents)]
+
+
+def _leads_to_another(change: int, amounts: set[int]) -> bool:
+    """Signs aside. Twice an amount would lead from its negative to itself, so the ends must differ."""
+    ends = ((start, abs(start + sign * change)) for start in amounts - {0} for sign in (1, -1))
+    return any(end != start and end in amounts for start, end in ends)
 
 
 def breaches(relation: str, rows: Sequence[Numbers]) -> list[int]:
