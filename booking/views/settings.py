@@ -4,7 +4,6 @@ import datetime
 from typing import Any
 
 from django import forms
-from django.conf import settings
 from django.contrib import messages
 from django.core.validators import MaxValueValidator
 from django.db import transaction
@@ -19,6 +18,7 @@ from booking.master_data.table_files import ListError
 from booking.models import Policy
 from documents.models import Collection
 from documents.roles import Action
+from extraction.schemas import names as schema_names
 from review.access import needs
 from review.sentences import label
 
@@ -54,7 +54,7 @@ class PolicyForm(forms.ModelForm):
     schemas = forms.MultipleChoiceField(
         label=_("Document types"),
         required=False,
-        choices=lambda: [(name, label(name)) for name in settings.SCHEMAS],
+        choices=lambda: [(name, label(name)) for name in schema_names()],
         widget=forms.CheckboxSelectMultiple,
         help_text=_("Once one is ticked, whatever else arrives goes to review."),
     )
