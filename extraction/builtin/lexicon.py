@@ -13,6 +13,7 @@ from pydantic import BaseModel, ConfigDict
 from rapidfuzz import process
 from rapidfuzz.distance import Levenshtein
 
+from extraction.builtin.field_names import translated_hints, translated_labels
 from extraction.parsing import fold
 from extraction.parsing.legal_forms import legal_forms
 from prompts.catalog import Schema, SchemaError, read_toml
@@ -207,7 +208,8 @@ def field_lexicon(schema: Schema) -> Lexicon:
             words = ["#" if word in NUMBER_WORDS else word for word in name.split("_")]
             lexicon.add(" ".join(words), name, LABEL)
             lexicon.add(schema.fields[name].description.replace(",", " ").replace("|", " "), name, LABEL)
-            lexicon.add(",".join(words), name, HINT)
+            lexicon.add(translated_labels(schema.fields[name]), name, LABEL)
+            lexicon.add(",".join([*words, translated_hints(schema.fields[name])]), name, HINT)
     lexicon.add(labels.others, OTHER, LABEL)
     return lexicon
 
