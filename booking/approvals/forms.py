@@ -48,7 +48,7 @@ class RuleForm(_OfCollection):
         error_messages={"invalid": _("Write a whole amount in digits alone, as in 10000.")},
         help_text=_("Leave a condition empty if it does not matter."),
     )
-    currency = forms.RegexField(r"^[A-Z]{3}$", label=_("Currency"))
+    currency = forms.RegexField(r"^[A-Z]{3}$", label=_("Currency"), initial="EUR")
     approvers = forms.ModelMultipleChoiceField(
         None,
         label=_("Approvers"),
@@ -57,7 +57,7 @@ class RuleForm(_OfCollection):
         error_messages={"invalid_choice": NO_APPROVER},
         help_text=_("These are the accounts that have the approver role and may see this collection."),
     )
-    needed = forms.IntegerField(label=_("How many of them must agree"), min_value=1)
+    needed = forms.IntegerField(label=_("How many of them must agree"), min_value=1, initial=1)
 
     class Meta:
         model = ApprovalRule

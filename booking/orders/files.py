@@ -48,7 +48,8 @@ def read_orders(file: IO[bytes]) -> list[OrderLine]:
     required = {"order": _("Order number"), "quantity": _("Quantity"), "price": _("Unit price")}
     rows = _with_goods(read_rows(file, _ORDERS, required=required))
     figures = [numbers_in(rows, *columns) for columns in (("quantity", "price"), ("price", "quantity"))]
-    lines, creditors = [], {}
+    lines = []
+    first_lines: dict[str, OrderLine] = {}
     for row, quantity, price in zip(rows, *figures, strict=True):
         if quantity is None or price is None or quantity < 0:
             raise ListError(_("Row %d needs a unit price, and a quantity that is not negative.") % row.number)
@@ -68,7 +69,7 @@ def read_orders(file: IO[bytes]) -> list[OrderLine]:
             unit_price=price / int(per),
             currency=currency,
         )
-        first: OrderLine = creditors.setdefault(line.order_key, line)
+        first = first_lines.setdefault(line.order_key, line)
         if line.creditor_number not in ("", first.creditor_number):
             raise ListError(_("Row %d gives its order another creditor than the order’s first row.") % row.number)
         line.creditor_number, line.supplier_name = first.creditor_number, first.supplier_name

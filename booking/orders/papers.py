@@ -1,5 +1,7 @@
 """Takes order lines and goods receipts from accepted purchase orders and delivery notes."""
 
+from typing import Any
+
 from booking import keys
 from booking.models import OrderLine, ReceivedLine
 from booking.orders import bills, pairing
@@ -44,7 +46,7 @@ def take(filing: Filing, record: Record) -> set[str]:
         return set()
     for cells in bills.rows_of(values, "items").values():
         quantity, price, amount = (bills.number(cells.get(name)) for name in ("quantity", "unit_price", "amount"))
-        source = {"collection_id": filing.collection_id, "filing": filing, "quantity": quantity or 1}
+        source: dict[str, Any] = {"collection_id": filing.collection_id, "filing": filing, "quantity": quantity or 1}
         wording = {name: cells.get(name, "")[: bills.LONGEST_DESCRIPTION] for name in ("article_number", "description")}
         if record.schema == DELIVERY_NOTE and quantity:
             note_key = keys.of_number(header.get("delivery_note_number")) or filing.document_id

@@ -46,7 +46,8 @@ def complete() -> None:
 
 def reading_indexed_columns(schema: Schema, query: str, columns: list[str]) -> str:
     """Wrap the query of `<schema>_rows`, so that its indexed columns come from this table."""
-    indexed, selected, joins = columns_of(schema), [], []
+    indexed, selected = columns_of(schema), []
+    joins: list[str] = []
     for name in columns:
         quoted, alias = sql.Identifier(name).as_string(), f"h{len(joins)}"
         if name in indexed:
