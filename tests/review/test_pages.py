@@ -141,6 +141,7 @@ def test_the_admin_lists_and_searches_every_model(inbox, admin_client):
         "Tuning",
         "TypeVersion",
         "Observation",
+        "HeadlineValue",
         "Access",
         "ErasureReceipt",
     )
