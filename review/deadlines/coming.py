@@ -43,7 +43,7 @@ def deadlines_of(filings: QuerySet[Filing], today: datetime.date) -> list[Deadli
     values: dict[int, dict[str, CurrentValue]] = defaultdict(dict)
     for value in CurrentValue.objects.filter(record__in=filing_of, field__in=FIELDS, row=None):
         values[filing_of[value.record_id]][value.field] = value
-    deadlines = []
+    deadlines: list[Deadline] = []
     for filing_id, own in values.items():
         with suppress(OverflowError, ValueError):  # A renewal beyond the calendar's last year.
             deadlines += filter(None, [_next(filing_id, own, today)])
