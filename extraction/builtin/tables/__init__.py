@@ -61,7 +61,7 @@ def _unaided_reading(source: TableSource) -> list[Finding]:
     if not source.rules.key or (source.rules.product and _is_proven(source, cells)):
         return cells
     by_gutters = read_by_gutters(source)
-    if not by_gutters or (_is_proven(source, cells) and not by_gutters.table.meets_total):
+    if not by_gutters or (_is_proven(source, cells) and not by_gutters.is_trusted):
         return cells
     return list(by_gutters.findings())
 

@@ -29,7 +29,11 @@ def read_by_gutters(source: TableSource) -> RecalledTable | None:
     likeliest = None
     for layout in (HeadedLayout(source, header) for header in headers[:MOST_HEADERS]):
         for bands in layout.ways():
-            table = read_by(layout.knowledge(bands), source)
+            known = layout.knowledge(bands)
+            table = read_by(known, source)
+            if table and not table.meets_total and known.relations == [f"balance {source.rules.key}"]:
+                summed = read_by(known.model_copy(update={"relations": [f"sum {source.rules.key}"]}), source)
+                table = summed if summed and summed.meets_total and len(summed.rows) > 1 else table
             if table and table.meets_total and len(table.rows) > 1:
                 return RecalledTable(table, is_trusted=table.is_sound and layout.bears_out(bands, table))
             likeliest = likeliest or table
