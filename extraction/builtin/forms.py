@@ -67,7 +67,7 @@ def _read(memory: Memory, networks: Networks, examples: Sequence[Example] = ()) 
     choices |= names
     if payable.is_payable(document.schema):
         payable.overrule(document, choices)
-    from_examples = {name: choices.pop(name) for name in taught.varying_texts()}
+    from_examples = {name: choices.pop(name) for name in taught.beyond_memory(choices, examiner)}
     memory.revise(choices)
     choices |= from_examples
     _count_dates(document, choices)

@@ -8,7 +8,9 @@ import numpy as np
 
 from extraction.builtin.candidates import Candidate
 from extraction.builtin.document_text import DocumentText
+from extraction.builtin.joint import Choices
 from extraction.builtin.options import Option
+from extraction.builtin.questions import Examiner
 from extraction.builtin.recall.roles import roles_of
 from extraction.builtin.taught_types.examples import Answer, Cuts, Example, Look, taught_fields
 from extraction.builtin.taught_types.looks import Onlooker, key_of
@@ -56,11 +58,20 @@ class TaughtRanker:
         believed = 1 if self.document.labels.fields[spec.name].labels else UNTRIED
         return _with_first_sight(spec.kind, [*options, Option(None, absent)], first_sight, missed * believed)
 
-    def varying_texts(self) -> list[str]:
-        """Return the taught names and texts that are not the issuer's, which memory would expect to recur."""
+    def beyond_memory(self, choices: Choices, examiner: Examiner) -> list[str]:
+        """Return the taught fields that memory must not vote on.
+
+        It expects a name or a text to recur, as only the issuer's does, and it knows only the examiner's candidates.
+        """
         schema = self.document.schema
-        texts = (spec for spec in schema.fields.values() if spec.kind in LOOSE_KINDS and self._teachers(spec))
-        return [spec.name for spec in texts if spec.name not in roles_of(schema).issuer.values()]
+
+        def is_beyond(spec: FieldSpec, value: str | None) -> bool:
+            if spec.kind in LOOSE_KINDS:
+                return spec.name not in roles_of(schema).issuer.values()
+            return value is not None and all(one.candidate.value != value for one in examiner.entries(spec.kind))
+
+        specs = (schema.fields[name] for name in choices)
+        return [spec.name for spec in specs if self._teachers(spec) and is_beyond(spec, choices[spec.name][0].value)]
 
     def _teachers(self, spec: FieldSpec) -> list[int]:
         """Return the places of the examples in which a person settled the field."""

@@ -59,7 +59,9 @@ def taught_type(dossier: Dossier, otherwise: tuple[str | None, float]) -> tuple[
 
 def _claim(name: str, examples: Sequence[Example], wording: set[int], titles: list[str]) -> _Claim:
     titled_alike = [set(one.wording) for one in examples if set(titles) <= set(one.titles)]
-    first, second, *_ = [*sorted(titled_alike, key=lambda other: -closeness(wording, other)), set(), set()]
+    titled_alike.sort(key=lambda other: -closeness(wording, other))
+    titled_alike += [set(), set()]
+    first, second = titled_alike[:2]
     form = first & second if closeness(first, second) >= LIKE_LAYOUT else set()
     nearest = closeness(wording, first)
     is_complete = len(form & wording) >= max(FORM_FOUND * len(form), FEWEST_FORM_WORDS)

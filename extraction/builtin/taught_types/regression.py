@@ -4,6 +4,7 @@ It has a closed form, also for what each example would have scored had it been l
 each document, and nothing is kept that would have to forget an example.
 """
 
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
@@ -33,6 +34,8 @@ class Regression:
     def __init__(self, kind: Kind, examples: Sequence[Example], looks: Sequence[Look], layouts: np.ndarray) -> None:
         self._examples, self._own = examples, looks
         known = [(at, look) for at, example in enumerate(examples) for look in example.looks.get(kind, [])]
+        steady = _steady_words([looks, *(example.looks.get(kind, []) for example in examples)])
+        known, looks = [(at, _steadied(look, steady)) for at, look in known], [_steadied(one, steady) for one in looks]
         known = _most_telling(kind, examples, known, layouts)
         self._owners, self._looks = np.array([at for at, _ in known], int), [look for _, look in known]
         self._inverses: dict[tuple[int, ...], np.ndarray] = {}
@@ -67,6 +70,25 @@ class Regression:
             left_out = _left_out(inverse, targets, groups)
         own = self._to_own[:, kept] @ (inverse @ targets) if self._own else np.zeros(0)
         return Scores(self._own, own), [Scores([looks[at] for at in group], left_out[group]) for group in groups]
+
+
+def _steady_words(documents: Sequence[Sequence[Look]]) -> set[str]:
+    """Return the words that stand by candidates in more than one document."""
+    counts: Counter[str] = Counter()
+    for looks in documents:
+        counts.update(
+            {word for look in looks for word in f"{look.left} {look.above} {look.around} {look.right}".split()}
+        )
+    return {word for word, count in counts.items() if count > 1}
+
+
+def _steadied(look: Look, steady: set[str]) -> Look:
+    """Leave out the words that only one document has: they are a neighbour's value, and no caption."""
+
+    def kept(words: str) -> str:
+        return " ".join(word for word in words.split() if word in steady) or "?" * bool(words)
+
+    return look._replace(left=kept(look.left), above=kept(look.above), right=kept(look.right), around=kept(look.around))
 
 
 def _left_out(inverse: np.ndarray, targets: np.ndarray, groups: Sequence[np.ndarray]) -> np.ndarray:
