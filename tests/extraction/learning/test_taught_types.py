@@ -135,6 +135,18 @@ def test_a_taught_layout_takes_what_would_be_an_invoice(mooring):
     assert [extracted(mooring, text, examples).schema_name for text in (ENGLISH, GERMAN)] == ["mooring", "invoice"]
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Beleg: 5521\nKundennummer: 80417\nDruck: 01.03.2026\nAnreisedatum: 14.03.2026",
+        "Pièce : 5521\nNuméro de client : 80417\nImprimé : 01.03.2026\nDate d'arrivée : 14.03.2026",
+    ],
+)
+def test_with_no_example_a_fields_name_is_looked_for_in_other_languages(mooring, text):
+    values = judged(mooring, text, schema_name="mooring")
+    assert (values["customer_number"].value, values["arrival_date"].value) == ("80417", "2026-03-14")
+
+
 def test_corrections_teach_at_once_within_their_collection_until_restricted_or_erased(mooring, inbox, member, settings):
     settings.SCHEMAS = find_schemas([mooring.folder.parent])
     clerk = member("reviewer")
