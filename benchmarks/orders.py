@@ -6,11 +6,11 @@ DOCPIPE_HOME=FOLDER python -m benchmarks.orders
 # ruff: noqa: E402 (models can be imported only once Django is set up)
 
 import os
-import statistics
 import time
 import uuid
 
 import django
+import psutil
 
 os.environ["DJANGO_SETTINGS_MODULE"] = "docpipe.settings"
 django.setup()
@@ -23,7 +23,7 @@ from operations import database
 from tests.booking.ordering import HEADINGS, bill, held_for, load_orders
 
 ORDERS, LINES_PER_ORDER, LINES_OF_LONG_ORDER = 5_000, 10, 50_000
-INVOICES = 10  # Of each kind.
+INVOICES, ROUNDS = 10, 2  # Of each kind, and how often each is decided.
 FIRST_NUMBER, LONG_ORDER = 4_500_000_000, "4600000000"
 
 
@@ -37,15 +37,20 @@ def orders_file() -> str:
     return HEADINGS + "".join(f"{order},70001,{article(line)},1000,2.50\n" for order, line in rows)
 
 
+def cpu_seconds() -> float:
+    """Return the CPU time of this process and of its session in the private database, whatever else is running."""
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT pg_backend_pid()")
+        return time.process_time() + sum(psutil.Process(cursor.fetchone()[0]).cpu_times()[:2])
+
+
 def milliseconds_to_decide(filings: list[Filing]) -> float:
-    times = []
-    for filing in filings:
-        start = time.perf_counter()
+    start = cpu_seconds()
+    for filing in filings * ROUNDS:
         with transaction.atomic():
             Document.lock(filing.document_id)
             settlement.settle(filing)
-        times.append(1000 * (time.perf_counter() - start))
-    return statistics.median(times)
+    return 1000 * (cpu_seconds() - start) / (len(filings) * ROUNDS)
 
 
 def invoices(collection: Collection, numbers: list[str], first_quantity: int, suffix: str = "") -> list[Filing]:
@@ -69,15 +74,13 @@ def main() -> None:
         "an order of 50,000 lines": invoices(collection, [LONG_ORDER] * INVOICES, 1 + INVOICES),
     }
     without = {kind: milliseconds_to_decide(filings) for kind, filings in kinds.items()}
-    start = time.perf_counter()
+    start = cpu_seconds()
     loaded = load_orders(collection, orders_file())
-    print(f"loading {loaded.rows:,} order lines: {time.perf_counter() - start:.1f} s")
-    with connection.cursor() as cursor:
-        cursor.execute("ANALYZE order_lines")
+    print(f"loading {loaded.rows:,} order lines: {cpu_seconds() - start:.1f} s of CPU")
     for kind, filings in kinds.items():
         added = milliseconds_to_decide(filings) - without[kind]
         assert not any(map(held_for, filings))
-        print(f"an invoice of 10 lines against {kind}: {added:.0f} ms more than the {without[kind]:.0f} ms without")
+        print(f"10 billed lines against {kind}: {added:.0f} ms of CPU on top of {without[kind]:.0f} ms")
 
 
 if __name__ == "__main__":

@@ -1,22 +1,25 @@
 """What people do about orders: load them, set the tolerances, and release an invoice that differs."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from decimal import Decimal
 from typing import IO
 
 from django.contrib.auth.models import User
-from django.db import transaction
+from django.db import connection, transaction
 from django.utils.translation import gettext as _
 
-from booking.master_data.lists import BATCH, Loaded
+from booking.master_data.lists import Loaded
 from booking.models import MatchingSettings, OrderLine, ReceivedLine
+from booking.models.orders import GoodsLine
 from booking.orders import files, matching, upkeep
 from booking.rules import vouchers
 from booking.rules.actions import Refused, deciding, require, required_note
 from documents import acts
 from documents.models import Collection, Filing
 from extraction.records import settlement
+
+LINES_FOR_NEW_STATISTICS = 5000  # Matching starts at once, and would be planned for the table as it was.
 
 
 def load_orders(collection: Collection, file: IO[bytes]) -> Loaded:
@@ -27,7 +30,7 @@ def load_orders(collection: Collection, file: IO[bytes]) -> Loaded:
         line.collection_id = collection.pk
     with _loading(collection, order_keys):
         OrderLine.objects.filter(collection=collection, filing=None, order_key__in=order_keys).delete()
-        OrderLine.objects.bulk_create(lines, batch_size=BATCH)
+        _insert(OrderLine, lines)
     counts = {"lines": len(lines), "orders": len(order_keys)}
     return Loaded(len(lines), _("Order lines loaded: %(lines)d. Orders: %(orders)d.") % counts)
 
@@ -47,7 +50,7 @@ def load_receipts(collection: Collection, file: IO[bytes]) -> Loaded:
             if not note or (order, note) in deliveries or (order, "") in deliveries
         ]
         former.filter(pk__in=replaced).delete()
-        ReceivedLine.objects.bulk_create(lines, batch_size=BATCH)
+        _insert(ReceivedLine, lines)
     return Loaded(len(lines), _("Received lines loaded: %d.") % len(lines))
 
 
@@ -89,6 +92,17 @@ def take_back_release(filing: Filing, *, user: User) -> None:
         filing.acts.filter(kind=acts.Kind.RELEASED_DIFFERENCE).update(is_undone=True)
         filing.order_releases.all().delete()
         settlement.settle(filing, user=user)
+
+
+def _insert(model: type[GoodsLine], lines: Sequence[GoodsLine]) -> None:
+    """Store the lines by COPY, because the ORM would hold the booking lock many times as long."""
+    columns = [field.attname for field in model._meta.fields if not field.primary_key]
+    with connection.cursor() as cursor:
+        with cursor.copy(f"COPY {model._meta.db_table} ({', '.join(columns)}) FROM STDIN") as copy:
+            for line in lines:
+                copy.write_row([getattr(line, column) for column in columns])
+        if len(lines) >= LINES_FOR_NEW_STATISTICS:
+            cursor.execute(f"ANALYZE {model._meta.db_table}")
 
 
 @contextmanager
