@@ -16,8 +16,8 @@ from documents.appliances.results import storable
 from documents.models import Arrival, Filing, Job
 from extraction import reasons, schemas
 from extraction.assessment import TYPE_DOUBTS
+from extraction.headline import headline_of
 from extraction.models import CurrentValue, Record
-from extraction.records.headline import headline_of
 from prompts.booking import rules_of
 from prompts.catalog import Schema
 from review.filters import NO_TYPE

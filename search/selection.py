@@ -12,8 +12,8 @@ from pydantic import BaseModel, BeforeValidator, Field
 from documents.appliances.results import Text
 from documents.models import Filing
 from extraction import schemas
+from extraction.headline import headline_of
 from extraction.models import CurrentValue, Record
-from extraction.records.headline import headline_of
 from extraction.sql.models import HeadlineValue
 from search import finding
 

@@ -14,11 +14,11 @@ from documents.models import Document, Filing
 from documents.storage import files
 from extraction import schemas
 from extraction.findings import Finding
+from extraction.headline import headline_of
 from extraction.models import Correction, Record, Ruling
 from extraction.parsing import squash
 from extraction.records import settlement
 from extraction.records.corrections import settled_values
-from extraction.records.headline import headline_of
 from prompts.catalog import FieldSpec, Schema
 
 

@@ -9,7 +9,7 @@ from psycopg import sql
 from documents.models import Event, Filing
 from documents.status import Status
 from extraction import schemas
-from extraction.records.headline import headline_of
+from extraction.headline import headline_of
 from extraction.sql.models import HeadlineValue
 from prompts.catalog import Schema
 from prompts.fields import Kind

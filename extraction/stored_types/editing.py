@@ -14,9 +14,9 @@ from pydantic import ValidationError
 from documents.models import Collection, Filing
 from extraction import schema_check, schemas
 from extraction.models import Record
+from extraction.schemas.versions import TypeVersion
 from extraction.sql import sql_views
 from extraction.stored_types import samples, stored_values
-from extraction.stored_types.versions import TypeVersion
 from prompts.catalog import Schema, SchemaError, first_fault, load_schema
 from prompts.declared.definition import NAME_PATTERN, ROW_COLUMNS, Definition
 from runtime import locks

@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
+from extraction.schemas.versions import TypeVersion
 from extraction.stored_types import editing
-from extraction.stored_types.versions import TypeVersion
 from prompts.catalog import SchemaError, read_definition
 from prompts.declared.definition import TYPE_FILE
 

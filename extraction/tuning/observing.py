@@ -10,8 +10,8 @@ from documents.models import Act, Filing
 from extraction import memory_evidence, schemas
 from extraction.calibration import logit, model_folder, probability, stored_weights
 from extraction.findings import JudgedValue
+from extraction.headline import headline_of
 from extraction.models import Record
-from extraction.records.headline import headline_of
 from extraction.records.settlement import blocks
 from extraction.tuning.models import Observation
 from prompts.catalog import Schema

@@ -5,7 +5,7 @@ from typing import Any
 
 from django.utils.translation import gettext as _
 
-from extraction.stored_types.versions import TypeVersion
+from extraction.schemas.versions import TypeVersion
 from prompts.declared.definition import Definition
 
 

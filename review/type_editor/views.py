@@ -11,8 +11,8 @@ from documents.models import Collection, Filing, Transcript
 from documents.models.filings import INBOX
 from documents.roles import Action
 from extraction import schemas
+from extraction.schemas.versions import TypeVersion
 from extraction.stored_types import editing, samples
-from extraction.stored_types.versions import TypeVersion
 from prompts.catalog import Schema
 from prompts.declared.definition import TYPE_FILE, Definition
 from review.access import needs, user_of

@@ -4,8 +4,8 @@ from typing import Any
 
 from django.core.management import CommandError
 
+from extraction.schemas.versions import TypeVersion
 from extraction.stored_types import editing, folders
-from extraction.stored_types.versions import TypeVersion
 from runtime import commands
 
 

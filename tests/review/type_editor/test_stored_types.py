@@ -12,11 +12,11 @@ from documents.pipeline import steps
 from documents.roles import Role
 from extraction import schemas
 from extraction.findings import Finding
+from extraction.headline import headline_of
 from extraction.llm import prompt
 from extraction.records import corrections
-from extraction.records.headline import headline_of
+from extraction.schemas.versions import TypeVersion
 from extraction.stored_types import editing
-from extraction.stored_types.versions import TypeVersion
 from privacy import erasure
 from prompts.catalog import BUILT_IN, find_schemas, load_schema
 from tests.review.papers import SAMPLE, query

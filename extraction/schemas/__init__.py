@@ -11,8 +11,8 @@ from typing import NamedTuple
 from django.conf import settings
 from django.db import connection
 
-from extraction.stored_types import cache
-from extraction.stored_types.versions import TypeVersion
+from extraction.schemas import cache
+from extraction.schemas.versions import TypeVersion
 from prompts.catalog import Schema, load_schema
 from prompts.declared.definition import Definition
 
