@@ -49,7 +49,7 @@ class RuleForm(_OfCollection):
         help_text=_("Leave a condition empty if it does not matter."),
     )
     currency = forms.RegexField(r"^[A-Z]{3}$", label=_("Currency"), initial="EUR")
-    approvers = forms.ModelMultipleChoiceField(
+    approvers: "forms.ModelMultipleChoiceField[User]" = forms.ModelMultipleChoiceField(
         None,
         label=_("Approvers"),
         to_field_name="username",

@@ -1,7 +1,7 @@
 """Works out for each voucher which rules cover it, who has answered, and who may still decide. It only reads."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -116,7 +116,7 @@ def can_approve_in(user: User, collection: int) -> bool:
     return may(user, Action.APPROVE) and Collection.objects.open_to(user).filter(pk=collection).exists()
 
 
-def progress_of(collection: int, filings: Sequence[int] | QuerySet[Filing]) -> dict[int, Progress]:
+def progress_of(collection: int, filings: Iterable[int]) -> dict[int, Progress]:
     """Return the progress of those vouchers that a rule covers, unless they have left as they are now."""
     approvers = Approvers(collection)
     if not approvers.rules:
@@ -131,7 +131,7 @@ def progress_of(collection: int, filings: Sequence[int] | QuerySet[Filing]) -> d
 def unapproved(filings: QuerySet[Filing]) -> list[Progress]:
     """Return the accepted vouchers among these that lack approval, the most urgent first."""
     collections = ApprovalRule.objects.values_list("collection", flat=True).distinct()
-    accepted = filings.filter(status=Status.ACCEPTED)
+    accepted = filings.filter(status=Status.ACCEPTED).values_list("pk", flat=True)
     found = [each for collection in collections for each in progress_of(collection, accepted).values() if each.reason]
     return sorted(found, key=lambda each: (each.subject.deadline, each.filing.pk))
 

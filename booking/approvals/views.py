@@ -42,7 +42,7 @@ def decide(request: HttpRequest, pk: int) -> HttpResponse:
     found = _to_decide_or_404(request, pk)
     filing = found.filing
     match = matching.match_of(Voucher(filing, filing.records.get(is_current=True)))
-    context = {"voucher": _shown(found), "match": match and of_match(match)}
+    context: dict[str, Any] = {"voucher": _shown(found), "match": match and of_match(match)}
     context["pages"] = range(1, (filing.document.page_count or 0) + 1)
     return render(request, "booking/approvals/decide.html", context)
 

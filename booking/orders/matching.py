@@ -49,7 +49,7 @@ def _new_match(voucher: Voucher) -> "Match | None":
         if number:
             texts = []  # A person has said which orders are meant.
         else:  # Emptying the field must not get an invoice past its order.
-            texts += voucher.record.values.filter(field=bills.ORDER_NUMBER).values_list("value", flat=True)
+            texts += [value.value or "" for value in voucher.record.values.filter(field=bills.ORDER_NUMBER)]
     return Match(settings, voucher.keys, bills.bill_of(voucher.keys, voucher.current), number, filter(None, texts))
 
 
@@ -187,7 +187,7 @@ class Match:
         """Return the accepted bills that came before this one, and all credit notes."""
         others = OrderMatch.objects.filter(collection=self.voucher.collection_id, order_keys__overlap=self.order_keys)
         counted = others.exclude(pk=self.voucher.pk).exclude(turn=None).order_by("turn").values_list("turn", "billed")
-        found, own_turn = [(turn, Bill.model_validate(billed)) for turn, billed in counted], self.kept_turn
+        found, own_turn = [(turn or 0, Bill.model_validate(billed)) for turn, billed in counted], self.kept_turn
         return [bill for turn, bill in found if own_turn is None or turn < own_turn or bill.is_credit]
 
 
