@@ -9,6 +9,7 @@ from documents.appliances.originals import OriginalPage
 from documents.appliances.results import Box, Mark
 
 _HEADERS = ("BCD", "SPC")  # Of an EPC code and of a Swiss QR-bill.
+_QR_CODES = zxingcpp.barcode_formats_from_str("QRCode")
 _BLOCK = 12  # Pixels at about 100 dpi: 3 mm, which holds several modules.
 _LEAST_BLOCKS = 3  # Along a code's side.
 _DARK = 150
@@ -50,9 +51,7 @@ def erased(picture: np.ndarray, codes: list[Mark]) -> np.ndarray:
 
 
 def _payment_codes(picture: np.ndarray) -> list[zxingcpp.Barcode]:
-    codes = zxingcpp.read_barcodes(
-        picture, formats=zxingcpp.BarcodeFormat.QRCode, try_invert=False, text_mode=zxingcpp.TextMode.Plain
-    )
+    codes = zxingcpp.read_barcodes(picture, formats=_QR_CODES, try_invert=False, text_mode=zxingcpp.TextMode.Plain)
     return [code for code in codes if code.text.startswith(_HEADERS) and "\x00" not in code.text]
 
 
