@@ -15,7 +15,7 @@ from extraction.builtin.recall import Memory
 from extraction.builtin.tables import read_rows
 from extraction.builtin.taught_types.conventions import taught_conventions
 from extraction.builtin.taught_types.examples import Example
-from extraction.builtin.taught_types.ranking import TaughtRanker
+from extraction.builtin.taught_types.ranking import TaughtRanker, disputed
 from extraction.findings import Finding, KnownParty, Lesson
 from extraction.labels import LOOSE_KINDS, same_value
 from extraction.parsing import conventions_of, parse
@@ -68,14 +68,16 @@ def _read(memory: Memory, networks: Networks, examples: Sequence[Example] = ()) 
     if payable.is_payable(document.schema):
         payable.overrule(document, choices)
     from_examples = {name: choices.pop(name) for name in taught.beyond_memory(choices, examiner)}
+    sure = taught.sure_of(choices)
     memory.revise(choices)
-    choices |= from_examples
+    disputes = disputed(sure, choices)
+    choices |= from_examples | disputes
     _count_dates(document, choices)
     _pool_defaults(document, choices)
     choices |= {spec.name: implied(document, spec.name, choices) for spec in specs if spec.kind is Kind.CHOICE}
     memory.revise_derived(choices)
     findings = [finding for spec in specs for finding in _findings(document, spec, choices[spec.name])]
-    return [memory.with_evidence(finding) for finding in findings]
+    return [one if one.field in disputes else memory.with_evidence(one) for one in findings]
 
 
 def _rank(document: DocumentText, examiner: Examiner, spec: FieldSpec, networks: Networks) -> list[Option]:

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -23,6 +24,7 @@ from extraction.labels import LOOSE_KINDS
 from prompts.catalog import FieldSpec
 from prompts.fields import Kind
 
+SURE, TOSS_UP = 0.9, 0.45
 UNTRIED = 0.8  # How far the first reading is believed for a field that has no labels but its name.
 LAYOUT_SHARPNESS = 4  # The power of their likeness by which examples count towards an absence.
 NEW_CAPTION = 0.5  # What is left of the examples' absences where the page has a caption that they lacked.
@@ -72,6 +74,11 @@ class TaughtRanker:
 
         specs = (schema.fields[name] for name in choices)
         return [spec.name for spec in specs if self._teachers(spec) and is_beyond(spec, choices[spec.name][0].value)]
+
+    def sure_of(self, choices: Choices) -> Choices:
+        """Return the options of the taught fields about which the examples leave little doubt."""
+        taught = (name for name in choices if self._teachers(self.document.schema.fields[name]))
+        return {name: list(choices[name]) for name in taught if choices[name][0].probability >= SURE}
 
     def _teachers(self, spec: FieldSpec) -> list[int]:
         """Return the places of the examples in which a person settled the field."""
@@ -123,6 +130,19 @@ class TaughtRanker:
         weights = self._layouts[document, teachers] ** LAYOUT_SHARPNESS
         absences = [self.examples[at].answers[name].is_absent for at in teachers]
         return float(np.sqrt(weights @ absences / (weights.sum() + UNKNOWN_LAYOUT)))
+
+
+def disputed(sure: Choices, revised: Choices) -> Choices:
+    """Return the `sure` options that memory has overruled, as a toss-up with its choice, so that a person decides.
+
+    Memory asks only a few documents, in which a value may have stood at a second place by chance.
+    """
+    pairs = ((name, options[0], revised[name][0]) for name, options in sure.items())
+    return {
+        name: [replace(ours, probability=TOSS_UP), replace(theirs, probability=TOSS_UP)]
+        for name, ours, theirs in pairs
+        if ours.value != theirs.value and theirs.probability < SURE
+    }
 
 
 def _winner(contest: Contest, answer: Answer) -> int:

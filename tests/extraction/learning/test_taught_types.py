@@ -167,3 +167,13 @@ def test_corrections_teach_at_once_within_their_collection_until_restricted_or_e
     assert count_examples(third) == 1
     erasure.erase(second.document_id, "asked")
     assert count_examples(third) == 0
+
+
+def test_where_memory_and_the_examples_differ_a_person_decides(mooring):
+    def text(at):
+        return slip(at).replace(HARBOURS[at], HARBOURS[0])
+
+    examples = [learn(mooring, pages_of(text(at)), findings(labels(at))) for at in range(5)]
+    misled = [learn(mooring, pages_of(text(0)), findings(labels(0) | {"fee": "70.25"}))] * 3
+    fee = judged(mooring, text(5), examples, lessons=misled, schema_name="mooring")["fee"]
+    assert (fee.value, fee.accepted, fee.alternatives[0].value) == ("36.50", False, "75.25")
