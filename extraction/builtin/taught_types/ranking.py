@@ -105,7 +105,7 @@ class TaughtRanker:
         if spec.kind not in LOOSE_KINDS:
             return lambda look: False
         printed: Counter[str] = Counter()
-        right = set()
+        right: set[str] = set()
         for example in map(self.examples.__getitem__, teachers):
             looks = example.looks.get(spec.kind, [])
             printed.update({words for look in looks for words in (look.own, look.left, look.above)})
