@@ -1,1 +1,1 @@
-"""Logins, two-factor login and the first administrator. See docs/logins.md."""
+"""Logins, two-factor login and the first administrator. See docs/operators/logins.md."""

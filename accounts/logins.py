@@ -1,4 +1,7 @@
-"""Logging in, through django-allauth: throttled, with a second factor or OpenID Connect. See docs/logins.md."""
+"""Logging in, through django-allauth: throttled, with a second factor or OpenID Connect.
+
+See docs/operators/logins.md.
+"""
 
 from typing import Any
 

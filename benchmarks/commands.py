@@ -1,4 +1,4 @@
-"""Times what a person waits for: `python -m benchmarks.commands [FILLED_HOME…]`. See docs/speed.md.
+"""Times what a person waits for: `python -m benchmarks.commands [FILLED_HOME…]`. See docs/measurements/speed.md.
 
 One invoice through `process`, `show` and an upload, and a long PDF. Given homes that `benchmarks.corpus` has filled, it
 times the other commands in each of those instead. Exit 1 if a goal is missed.

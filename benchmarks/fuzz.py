@@ -1,4 +1,4 @@
-"""Fuzzes docpipe's own parsers: `python -m benchmarks.fuzz`. Exit 1 on a fault. See docs/survival.md."""
+"""Fuzzes docpipe's own parsers: `python -m benchmarks.fuzz`. Exit 1 on a fault. See docs/measurements/survival.md."""
 
 import argparse
 import os

@@ -1,4 +1,4 @@
-"""How fast the pages answer, and how soon the desk shows the next document. See docs/speed.md.
+"""How fast the pages answer, and how soon the desk shows the next document. See docs/measurements/speed.md.
 
     DOCPIPE_HOME=FOLDER python -m benchmarks.pages
 

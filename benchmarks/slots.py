@@ -1,4 +1,4 @@
-"""How busy one worker keeps a model server: `python -m benchmarks.slots`. See docs/speed.md.
+"""How busy one worker keeps a model server: `python -m benchmarks.slots`. See docs/measurements/speed.md.
 
 A stand-in server has 32 slots and takes 1 s for each request. One `docpipe process` feeds it the A4 pages of a PDF.
 The share is taken from the start of the first request to the start of the last, while there is work to give.

@@ -1,4 +1,4 @@
-# docpipe with its own PostgreSQL on one machine. See docs/deployment.md.
+# docpipe with its own PostgreSQL on one machine. See docs/operators/deployment.md.
 name: docpipe
 
 x-docpipe: &docpipe

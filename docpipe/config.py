@@ -45,7 +45,7 @@ class OpenIDConnect(BaseModel):
 
 
 class Config(BaseSettings):
-    """Every setting is described in docs/configuration.md."""
+    """Every setting is described in docs/operators/configuration.md."""
 
     model_config = SettingsConfigDict(env_prefix="DOCPIPE_", env_nested_delimiter="__", env_ignore_empty=True)
 

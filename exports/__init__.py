@@ -1,1 +1,1 @@
-"""Writes filings out as CSV, XLSX, JSON lines and searchable PDFs. See docs/exports.md."""
+"""Writes filings out as CSV, XLSX, JSON lines and searchable PDFs. See docs/clerks/exports.md."""

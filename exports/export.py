@@ -1,4 +1,4 @@
-"""Any selection of filings as a stream of CSV, XLSX or JSON lines. See docs/exports.md."""
+"""Any selection of filings as a stream of CSV, XLSX or JSON lines. See docs/clerks/exports.md."""
 
 import json
 from collections.abc import Iterator

@@ -135,6 +135,3 @@ def _key_of_character(character: str) -> str:
     if unicodedata.category(character) == "No":  # A footnote's ² is not the digit 2.
         return character
     return unicodedata.normalize("NFKD", character.translate(_ALIKE)).casefold().strip()
-
-
-fold = search_key

@@ -1,1 +1,1 @@
-"""Erasure, legal holds, restriction, retention and requests from people. See docs/privacy.md."""
+"""Erasure, legal holds, restriction, retention and requests from people. See docs/privacy/erasure.md."""

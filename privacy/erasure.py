@@ -1,4 +1,4 @@
-"""Erases a document, for pages, admin, API, commands and retention alike. See docs/privacy.md."""
+"""Erases a document, for pages, admin, API, commands and retention alike. See docs/privacy/erasure.md."""
 
 from dataclasses import dataclass
 from typing import Any

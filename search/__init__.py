@@ -1,1 +1,1 @@
-"""Search over a filing's text, values and file names. See docs/search.md."""
+"""Search over a filing's text, values and file names. See docs/clerks/search.md."""

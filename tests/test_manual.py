@@ -4,6 +4,7 @@ import re
 from pathlib import Path
 
 from extraction.training.generator.sample import sample_invoice
+from runtime.reasons import SENTENCES
 from tests.support import ROOT, processed
 
 README = ROOT / "README.md"
@@ -63,3 +64,15 @@ def test_the_first_hour_accepts_one_invoice_and_asks_about_the_date_of_the_other
     second = processed((ROOT / "docs/second-invoice.pdf").read_bytes(), inbox)
     assert second.status == "review"
     assert "issue_date: day and month could be either way round" in second.reason
+
+
+def test_every_page_that_the_source_names_exists():
+    sources = (path for folder in SOURCE_FOLDERS for path in (ROOT / folder).rglob("*.py"))
+    named = {page for path in sources for page in re.findall(r"docs/[\w/-]+\.md", path.read_text("utf-8"))}
+    assert named
+    assert {page for page in named if not (ROOT / page).exists()} == set()
+
+
+def test_every_reason_code_is_listed():
+    listed = set(re.findall(r"`(\w+)`", (ROOT / "docs/integrators/reasons.md").read_text("utf-8")))
+    assert SENTENCES.keys() - listed == set()

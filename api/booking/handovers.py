@@ -1,4 +1,4 @@
-"""Hand-overs, and changes to what has been handed over. See docs/booking.md."""
+"""Hand-overs, and changes to what has been handed over. See docs/clerks/booking.md."""
 
 from datetime import datetime
 from typing import Annotated, Any, cast

@@ -1,4 +1,4 @@
-"""Times docpipe and its peers side by side: `python -m benchmarks.peers CORPUS`. See docs/speed.md.
+"""Times docpipe and its peers side by side: `python -m benchmarks.peers CORPUS`. See docs/measurements/speed.md.
 
 Each is timed as one whole command on all cores, from files to results. The peers are installed into the user's cache
 folder; `tesseract` and Ghostscript must be on PATH. Exit 1 if a goal is missed.

@@ -1,4 +1,4 @@
-"""How large a file may be, and how large its pages are drawn. See docs/reading.md."""
+"""How large a file may be, and how large its pages are drawn. See docs/operators/reading.md."""
 
 MAX_PAGES = 10_000
 MAX_IMAGE_PIXELS = 140_000_000  # A4 at 1,200 dpi.

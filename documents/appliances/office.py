@@ -1,4 +1,4 @@
-"""The appliance that sets office files and mails as pages. See docs/intake.md."""
+"""The appliance that sets office files and mails as pages. See docs/operators/intake.md."""
 
 from collections.abc import Iterator
 from pathlib import Path

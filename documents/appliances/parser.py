@@ -1,4 +1,7 @@
-"""The appliance that opens originals: it inspects, renders for OCR and draws views. See docs/reading.md."""
+"""The appliance that opens originals: it inspects, renders for OCR and draws views.
+
+See docs/architecture/readers.md.
+"""
 
 from importlib.metadata import version
 from pathlib import Path

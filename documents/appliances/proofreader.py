@@ -1,4 +1,4 @@
-"""The appliance that reads single places of an original again, from their pixels. See docs/reading.md."""
+"""The appliance that reads single places of an original again, from their pixels. See docs/architecture/readers.md."""
 
 from functools import cached_property
 from itertools import groupby, islice, pairwise

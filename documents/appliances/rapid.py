@@ -1,4 +1,4 @@
-"""The OCR appliance for a CPU, on RapidOCR's PP-OCR models. See docs/reading.md."""
+"""The OCR appliance for a CPU, on RapidOCR's PP-OCR models. See docs/operators/reading.md."""
 
 from contextlib import closing
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""The appliance that opens containers: it unpacks, cuts, unlocks and probes. See docs/intake.md."""
+"""The appliance that opens containers: it unpacks, cuts, unlocks and probes. See docs/operators/containers.md."""
 
 from pathlib import Path
 

@@ -1,1 +1,1 @@
-"""Decides which values, and which documents, are accepted unseen. See docs/accuracy.md."""
+"""Decides which values, and which documents, are accepted unseen. See docs/architecture/acceptance.md."""

@@ -1,4 +1,7 @@
-"""Decides which values are accepted unseen, with the same rules for every route. See docs/accuracy.md."""
+"""Decides which values are accepted unseen, with the same rules for every route.
+
+See docs/architecture/acceptance.md.
+"""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field

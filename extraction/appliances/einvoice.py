@@ -1,4 +1,4 @@
-"""Reads an e-invoice from its XML, and sets bare XML as pages. See docs/e-invoices.md."""
+"""Reads an e-invoice from its XML, and sets bare XML as pages. See docs/clerks/e-invoices.md."""
 
 from pathlib import Path
 

@@ -1,1 +1,1 @@
-"""E-invoices: ZUGFeRD, Factur-X, XRechnung and Peppol. See docs/e-invoices.md."""
+"""E-invoices: ZUGFeRD, Factur-X, XRechnung and Peppol. See docs/clerks/e-invoices.md."""

@@ -1,1 +1,1 @@
-"""The parts of the appliance that extracts with a language model. See docs/models.md."""
+"""The parts of the appliance that extracts with a language model. See docs/operators/served-models.md."""

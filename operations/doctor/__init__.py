@@ -1,4 +1,4 @@
-"""Tries each configured part, and names the fix for what fails. See docs/monitoring.md."""
+"""Tries each configured part, and names the fix for what fails. See docs/operators/monitoring.md."""
 
 from dataclasses import dataclass
 

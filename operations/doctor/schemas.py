@@ -9,13 +9,16 @@ from prompts.catalog import load_schema
 
 
 def schema_files() -> Iterator[Diagnosis]:
-    faults = [Diagnosis("schemas", fault, "Correct it. See docs/schemas.md.") for fault in schema_check.folder_faults()]
+    faults = [
+        Diagnosis("schemas", fault, "Correct it. See docs/integrators/schemas.md.")
+        for fault in schema_check.folder_faults()
+    ]
     yield from faults or [Diagnosis("schemas", ", ".join(schemas.names()))]
 
 
 def names_in_settings() -> Iterator[Diagnosis]:
     for fault in schema_check.naming_faults():
-        yield Diagnosis("schemas", fault, "Correct it. See docs/schemas.md.")
+        yield Diagnosis("schemas", fault, "Correct it. See docs/integrators/schemas.md.")
 
 
 def field_types() -> Iterator[Diagnosis]:

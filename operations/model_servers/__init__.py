@@ -1,1 +1,1 @@
-"""Installs vLLM and runs the models' servers. See docs/models.md."""
+"""Installs vLLM and runs the models' servers. See docs/operators/models.md."""

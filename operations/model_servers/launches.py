@@ -63,7 +63,7 @@ def plan(appliances: dict[str, ApplianceSettings], home: Path, gpus: list[float]
         if appliance.serve
     ]
     if not wanted:
-        raise ConfigError("no appliance in docpipe.toml has a `serve` table. See docs/models.md.")
+        raise ConfigError("no appliance in docpipe.toml has a `serve` table. See docs/operators/models.md.")
     shares = _shares(wanted, gpus) if gpus else {one.name: one.serving.memory for one in wanted}
     launches = [_launch(one, shares[one.name]) for one in wanted]
     if len({launch.port for launch in launches}) < len(launches):
@@ -97,7 +97,7 @@ def _shares(wanted: list[_Wanted], gpus: list[float]) -> dict[str, float | None]
         if share > left + 1e-6:
             raise ConfigError(
                 f"appliances.{one.name} needs {share * size:.0f} GB of GPU memory and {left * size:.0f} GB are left. "
-                "docs/models.md says which models fit."
+                "docs/operators/models.md says which models fit."
             )
         shares[one.name] = share
         free.update({card: free[card] - share for card in cards})

@@ -1,1 +1,1 @@
-"""Metrics and alerts. See docs/monitoring.md."""
+"""Metrics and alerts. See docs/operators/monitoring.md."""

@@ -1,1 +1,1 @@
-"""The privacy officer's pages. See docs/privacy.md."""
+"""The privacy officer's pages. See docs/privacy/erasure.md."""

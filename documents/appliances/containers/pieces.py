@@ -1,4 +1,4 @@
-"""What the unpacker answers, and the limits of one container. See docs/intake.md."""
+"""What the unpacker answers, and the limits of one container. See docs/operators/containers.md."""
 
 import re
 from pathlib import Path

@@ -1,1 +1,1 @@
-"""What the appliances that call a model server share. See docs/models.md."""
+"""What the appliances that call a model server share. See docs/operators/models.md."""

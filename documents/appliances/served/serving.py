@@ -1,4 +1,4 @@
-"""The `serve` table of an appliance: how `docpipe models serve` starts its server. See docs/models.md."""
+"""The `serve` table of an appliance: how `docpipe models serve` starts its server. See docs/operators/models.md."""
 
 from pydantic import BaseModel, ConfigDict, Field, NonNegativeInt, PositiveInt
 

@@ -12,7 +12,7 @@ from operations.model_servers import launches, vllm
 
 
 class Command(BaseCommand):
-    help = "Install vLLM and run the models that docpipe.toml gives a `serve` table. See docs/models.md."
+    help = "Install vLLM and run the models that docpipe.toml gives a `serve` table. See docs/operators/models.md."
     requires_system_checks = []
 
     def add_arguments(self, parser: ArgumentParser) -> None:
