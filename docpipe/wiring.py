@@ -6,21 +6,6 @@ from django.conf import settings
 from django.utils.translation import gettext_noop
 
 import api.recipients
-import booking.approvals.menu
-import booking.approvals.notices
-import booking.approvals.progress
-import booking.coding.details
-import booking.extension_points
-import booking.handovers.journal
-import booking.handovers.ledger
-import booking.master_data.evidence
-import booking.master_data.personal_data
-import booking.orders.evidence
-import booking.orders.matching
-import booking.orders.upkeep
-import booking.rules.amendments
-import booking.rules.columns
-import booking.rules.vouchers
 import documents.extension_points
 import documents.schema_names
 import extraction.extension_points
@@ -43,42 +28,14 @@ HOUR, DAY = 60, 24 * 60
 
 
 def connect() -> None:
-    _connect_documents()
-    extraction.extension_points.acceptance_rules.fill(booking.rules.vouchers.Voucher)
-    extraction.extension_points.frozen_records.fill(booking.rules.vouchers.keeps_its_record)
-    extraction.extension_points.master_data.fill(booking.master_data.evidence.known_parties)
-    extraction.extension_points.view_columns.fill(booking.rules.columns)
-    extraction.extension_points.further_views.fill(booking.handovers.journal.VIEW)
-    extraction.extension_points.result_details.fill(booking.coding.details.of_filings)
-    review.extension_points.filing_panels.fill(
-        "type_editor/panel.html",
-        "booking/panel.html",
-        "booking/reminder_panel.html",
-        "booking/orders/panel.html",
-        "booking/approvals/panel.html",
-    )
-    review.extension_points.document_buttons.fill("privacy/button.html")
-    review.extension_points.menu_links.fill(
-        MenuLink("review:deadlines", gettext_noop("Deadlines"), Action.READ),
-        MenuLink("booking:handovers", gettext_noop("Hand-overs"), Action.READ),
-        MenuLink("privacy:requests", gettext_noop("Privacy"), Action.ERASE),
-        MenuLink("types:overview", gettext_noop("Types"), Action.OPERATE),
-        MenuLink("approvals:mine", gettext_noop("Approvals"), Action.APPROVE, booking.approvals.menu.is_for_approver),
-        MenuLink("approvals:waiting", gettext_noop("Approvals"), Action.READ, booking.approvals.menu.is_for_reader),
-    )
-    privacy.extension_points.master_data.fill(booking.master_data.personal_data.supplier_texts)
-    privacy.extension_points.recipients.fill(api.recipients.recipients, booking.master_data.personal_data.recipients)
-    extraction.extension_points.value_witnesses.fill(booking.orders.evidence.with_order_evidence)
-    booking.approvals.notices.senders.fill(_mail_to)
-    booking.extension_points.voucher_holds.fill(booking.orders.matching.holds_of)
-    booking.extension_points.voucher_listeners.fill(booking.orders.upkeep.on_decided)
-    booking.extension_points.handover_bars.fill(
-        booking.orders.upkeep.handover_bar, booking.approvals.progress.handover_bar
-    )
-    operations.extension_points.ledgers.fill(booking.handovers.ledger)
+    _connect_pipeline()
+    _connect_review()
+    _connect_booking()
+    _connect_privacy()
+    _connect_api()
 
 
-def _connect_documents() -> None:
+def _connect_pipeline() -> None:
     points = documents.extension_points
     points.job_handlers.update(
         unpack=unpack.unpack,
@@ -87,23 +44,72 @@ def _connect_documents() -> None:
         extract=extract.extract,
         compare=compare.compare,
         shred=shredding.shred_job,
-        webhook=webhooks.deliver,
     )
-    points.event_listeners.fill(
-        outcomes.note,
-        samples.on_event,
-        index.on_event,
-        webhooks.on_event,
-        booking.rules.vouchers.on_event,
-        booking.orders.upkeep.on_event,
-        headline_values.on_event,
+    points.event_listeners.add(samples.on_event, headline_values.on_event, index.on_event)
+    points.new_text_listeners.add(index.on_new_text)
+    documents.schema_names.sources.add(schemas.names)
+
+
+def _connect_review() -> None:
+    documents.extension_points.event_listeners.add(outcomes.note)
+    review.extension_points.filing_panels.add("type_editor/panel.html")
+    review.extension_points.menu_links.add(
+        MenuLink("review:deadlines", gettext_noop("Deadlines"), Action.READ),
+        MenuLink("types:overview", gettext_noop("Types"), Action.OPERATE),
     )
-    documents.schema_names.sources.fill(schemas.names)
-    points.new_text_listeners.fill(index.on_new_text)
-    points.unpacked_listeners.fill(restrictions.restrict_if_it_holds_restricted, erasure.drop_if_it_holds_erased)
-    points.erasure_obstacles.fill(obstacles.obstacle_to)
-    points.handover_checks.fill(booking.rules.vouchers.was_handed_over)
-    points.event_details.fill(booking.rules.amendments.details_of)
+
+
+def _connect_booking() -> None:
+    from booking import extension_points as own_points
+    from booking.approvals import menu, notices, progress
+    from booking.coding import details
+    from booking.handovers import journal, ledger
+    from booking.master_data import evidence, personal_data
+    from booking.orders import evidence as order_evidence
+    from booking.orders import matching, upkeep
+    from booking.rules import amendments, columns, vouchers
+
+    documents.extension_points.event_listeners.add(vouchers.on_event, upkeep.on_event)
+    documents.extension_points.handover_checks.add(vouchers.was_handed_over)
+    documents.extension_points.event_details.add(amendments.details_of)
+
+    extraction.extension_points.acceptance_rules.add(vouchers.Voucher)
+    extraction.extension_points.frozen_records.add(vouchers.keeps_its_record)
+    extraction.extension_points.master_data.add(evidence.known_parties)
+    extraction.extension_points.value_witnesses.add(order_evidence.with_order_evidence)
+    extraction.extension_points.view_columns.add(columns)
+    extraction.extension_points.further_views.add(journal.VIEW)
+    extraction.extension_points.result_details.add(details.of_filings)
+
+    panels = ("panel", "reminder_panel", "orders/panel", "approvals/panel")
+    review.extension_points.filing_panels.add(*(f"booking/{name}.html" for name in panels))
+    review.extension_points.menu_links.add(
+        MenuLink("booking:handovers", gettext_noop("Hand-overs"), Action.READ),
+        MenuLink("approvals:mine", gettext_noop("Approvals"), Action.APPROVE, menu.is_for_approver),
+        MenuLink("approvals:waiting", gettext_noop("Approvals"), Action.READ, menu.is_for_reader),
+    )
+
+    own_points.voucher_holds.add(matching.holds_of)
+    own_points.voucher_listeners.add(upkeep.on_decided)
+    own_points.handover_bars.add(upkeep.handover_bar, progress.handover_bar)
+    notices.senders.add(_mail_to)
+    privacy.extension_points.master_data.add(personal_data.supplier_texts)
+    privacy.extension_points.recipients.add(personal_data.recipients)
+    operations.extension_points.ledgers.add(ledger)
+
+
+def _connect_privacy() -> None:
+    points = documents.extension_points
+    points.unpacked_listeners.add(restrictions.restrict_if_it_holds_restricted, erasure.drop_if_it_holds_erased)
+    points.erasure_obstacles.add(obstacles.obstacle_to)
+    review.extension_points.document_buttons.add("privacy/button.html")
+    review.extension_points.menu_links.add(MenuLink("privacy:requests", gettext_noop("Privacy"), Action.ERASE))
+
+
+def _connect_api() -> None:
+    documents.extension_points.job_handlers["webhook"] = webhooks.deliver
+    documents.extension_points.event_listeners.add(webhooks.on_event)
+    privacy.extension_points.recipients.add(api.recipients.recipients)
 
 
 def _mail_to(address: str, subject: str, text: str) -> bool:
@@ -115,6 +121,7 @@ def _mail_to(address: str, subject: str, text: str) -> bool:
 def schedules() -> dict[Callable[[], object], int]:
     """Return each scheduled function with the minutes between its runs."""
     # Imported here, since only `serve` needs them.
+    from booking.approvals import notices
     from documents.intake import mailboxes
     from extraction.tuning import fitting
     from operations.monitoring import alerts
@@ -132,7 +139,7 @@ def schedules() -> dict[Callable[[], object], int]:
     if settings.CONFIG.alerts.mail or settings.CONFIG.alerts.webhook_url:
         minutes[alerts.check] = 1
     if settings.CONFIG.alerts.mail:
-        minutes[booking.approvals.notices.send] = 10
+        minutes[notices.send] = 10
     if settings.MAILBOXES:
         minutes[mailboxes.poll_all] = 1
     return minutes

@@ -170,7 +170,7 @@ class Assessment:
                 schema,
                 extraction,
                 pages,
-                proofs=spot_readings,
+                pixel_readings=spot_readings,
                 second_opinion=opinion,
                 tolerances=tolerances,
                 weights={**stored_weights(model_folder(settings.HOME)), **memory_weights},

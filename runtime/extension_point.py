@@ -12,8 +12,8 @@ class ExtensionPoint(Generic[Extension]):
     def __init__(self) -> None:
         self._extensions: tuple[Extension, ...] = ()
 
-    def fill(self, *extensions: Extension) -> None:
-        self._extensions = extensions
+    def add(self, *extensions: Extension) -> None:
+        self._extensions += tuple(extension for extension in extensions if extension not in self._extensions)
 
     def __iter__(self) -> Iterator[Extension]:
         return iter(self._extensions)

@@ -22,10 +22,16 @@ LEAF = {"value", "confidence", "accepted", "quote", "page", "box"}
 class ScoredExample:
     example: Example
     extraction: Extraction
-    proofs: dict[Place, SpotReading]
+    pixel_readings: dict[Place, SpotReading]
 
     def verdict(self, weights: Weights | None = None) -> Verdict:
-        return judge(self.example.schema, self.extraction, self.example.pages, proofs=self.proofs, weights=weights)
+        return judge(
+            self.example.schema,
+            self.extraction,
+            self.example.pages,
+            pixel_readings=self.pixel_readings,
+            weights=weights,
+        )
 
     def outcomes(self) -> Iterator[Outcome]:
         """Yield the calibration's terms of each labelled value of the ranker, and whether it was right."""

@@ -75,7 +75,7 @@ def extract(pages, schema=INVOICE, lessons=()):
 def read(text, schema=INVOICE, lessons=()):
     """The judged single values by field, and the document's problems."""
     pages = pages_of(text)
-    verdict = judge(schema, extract(pages, schema, lessons), pages, proofs={})
+    verdict = judge(schema, extract(pages, schema, lessons), pages, pixel_readings={})
     return {value.field: value for value in verdict.values if value.row is None}, verdict.problems
 
 

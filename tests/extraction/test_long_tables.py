@@ -80,8 +80,8 @@ def judged_cells(shipping=0, seen_total=None):
     spots = spots_to_proofread(INVOICE, extraction, pages)
     seen = {finding.place: finding.quote for finding in extraction.findings if finding.place in spots}
     seen |= {("net_total", None, ""): seen_total} if seen_total else {}
-    proofs = {place: SpotReading(text=text, confidence=1) for place, text in seen.items()}
-    values = judge(INVOICE, extraction, pages, proofs=proofs).values
+    pixel_readings = {place: SpotReading(text=text, confidence=1) for place, text in seen.items()}
+    values = judge(INVOICE, extraction, pages, pixel_readings=pixel_readings).values
     return sum(place[0] == "line_items" for place in spots), {v.doubt for v in values if v.field == "line_items"}
 
 

@@ -24,8 +24,8 @@ def extraction_of(*findings):
     return Extraction(model="", schema_name="invoice", findings=list(findings))
 
 
-def judged(one, pages=PAGES, proofs=None, **options):
-    return judge(INVOICE, extraction_of(one), pages, proofs=proofs or {}, **options).values[0]
+def judged(one, pages=PAGES, pixel_readings=None, **options):
+    return judge(INVOICE, extraction_of(one), pages, pixel_readings=pixel_readings or {}, **options).values[0]
 
 
 @pytest.mark.parametrize("signals", [{"ranker": 1}, {"xml": 1}, {"llm": 1, "llm_confidence": 1}, {"probability": 1}])
@@ -41,9 +41,9 @@ def test_a_value_that_is_not_on_the_page_is_never_accepted(signals):
 )
 def test_stored_text_is_accepted_only_when_its_pixels_agree(signals, seen, doubt):
     total = finding("gross_total", "120.00", "£120.00", **signals)
-    proofs = {} if seen is None else {total.place: SpotReading(text=seen, confidence=0.99)}
+    pixel_readings = {} if seen is None else {total.place: SpotReading(text=seen, confidence=0.99)}
     assert list(spots_to_proofread(INVOICE, extraction_of(total), STORED)) == [total.place]
-    value = judged(total, STORED, proofs)
+    value = judged(total, STORED, pixel_readings)
     assert (value.doubt, value.accepted) == (doubt, not doubt)
 
 
@@ -57,8 +57,8 @@ def test_a_text_layer_that_lies_about_the_total_is_caught_by_the_real_proofreade
     pages = [page.model_copy(update={"words": [w._replace(text=w.text.replace("720", "120")) for w in page.words]})]
     extraction = extract(pages)
     spots = spots_to_proofread(INVOICE, extraction, pages)
-    proofs = dict(zip(spots, direct.proofread(path, list(spots.values())), strict=True))
-    values = {value.field: value for value in judge(INVOICE, extraction, pages, proofs=proofs).values}
+    pixel_readings = dict(zip(spots, direct.proofread(path, list(spots.values())), strict=True))
+    values = {value.field: value for value in judge(INVOICE, extraction, pages, pixel_readings=pixel_readings).values}
     assert (values["gross_total"].value, values["gross_total"].doubt) == ("120.00", doubts.PIXELS_DIFFER)
     assert values["invoice_number"].doubt != doubts.PIXELS_DIFFER
     assert (values["currency"].value, values["currency"].doubt) == ("EUR", doubts.NOT_PROOFREAD)

@@ -32,7 +32,7 @@ def test_bare_xml_is_its_own_evidence_and_has_places_on_its_rendition(tmp_path, 
     schema, pages = load_schema(BUILT_IN / "invoice"), read_file(rendered(tmp_path, xml))
     extraction = extracted(tmp_path / "original", pages)
     assert not spots_to_proofread(schema, extraction, pages)
-    values = judge(schema, extraction, pages, proofs={}).values
+    values = judge(schema, extraction, pages, pixel_readings={}).values
     assert all(value.accepted for value in values)
     assert all(value.box[3] - value.box[1] < 0.04 for value in values if value.value)
     assert {"RE-2026-118", "B-7731", "DE02 1203 0000 0000 2020 51"} <= {value.quote for value in values}

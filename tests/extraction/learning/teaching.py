@@ -46,7 +46,7 @@ def judged(pages, lessons=(), parties=()):
     pages = pages_of(pages) if isinstance(pages, str) else pages
     findings = read_form_and_rows(INVOICE, pages, network.load(), lessons, parties)
     extraction = Extraction(model="", schema_name=INVOICE.name, findings=findings)
-    return judge(INVOICE, extraction, pages, proofs={}).values
+    return judge(INVOICE, extraction, pages, pixel_readings={}).values
 
 
 def read(pages, lessons=(), parties=()):

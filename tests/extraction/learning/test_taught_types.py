@@ -80,7 +80,7 @@ def extracted(schema, text, examples=(), **options):
 
 
 def judged(schema, text, examples=(), **options):
-    values = judge(schema, extracted(schema, text, examples, **options), pages_of(text), proofs={}).values
+    values = judge(schema, extracted(schema, text, examples, **options), pages_of(text), pixel_readings={}).values
     return {value.field: value for value in values}
 
 

@@ -26,7 +26,7 @@ HOSTING = CONTRACTS["hosting"]["text"]
 def read(text, lessons=()):
     pages = typeset(text)
     findings = read_prose(CONTRACT, pages, conventions_of(pages), lessons=lessons)
-    verdict = judge(CONTRACT, Extraction(model="", schema_name="contract", findings=findings), pages, proofs={})
+    verdict = judge(CONTRACT, Extraction(model="", schema_name="contract", findings=findings), pages, pixel_readings={})
     return {value.field: value for value in with_counted_dates(CONTRACT, verdict.values)}
 
 

@@ -33,7 +33,9 @@ class Rental(BaseModel):
 def judged(text, schema=CONTRACT):
     pages = typeset(text) if isinstance(text, str) else text
     findings = read_prose(schema, pages, conventions_of(pages))
-    return judge(schema, Extraction(model="", schema_name=schema.name, findings=findings), pages, proofs={}).values
+    return judge(
+        schema, Extraction(model="", schema_name=schema.name, findings=findings), pages, pixel_readings={}
+    ).values
 
 
 def one(text, field, schema=CONTRACT):

@@ -86,7 +86,7 @@ def test_leeway_moves_the_default_tolerances_and_no_other(leeway, accepted):
     sure = {"currency": 0.95, "seller_name": 0.85, "document_type": 0.98, "buyer_name": 0.85}
     findings = [Finding(field=name, signals={"probability": chance}) for name, chance in sure.items()]
     extraction = Extraction(model="test", schema_name="invoice", findings=findings)
-    verdict = judge(named("invoice"), extraction, [], proofs={}, tolerances={"buyer_name": 0.1}, leeway=leeway)
+    verdict = judge(named("invoice"), extraction, [], pixel_readings={}, tolerances={"buyer_name": 0.1}, leeway=leeway)
     assert [value.field for value in verdict.values if value.accepted] == accepted
 
 

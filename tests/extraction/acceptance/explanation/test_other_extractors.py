@@ -15,7 +15,7 @@ def doubts_about(paper, signals):
     """The answer is the one for the unchanged paper, as if the extractor had overlooked the change."""
     findings = [finding.model_copy(update={"signals": signals}) for finding in UNCHANGED.findings]
     answer = Extraction(model="", schema_name="invoice", findings=findings)
-    verdict = judge(INVOICE, answer, pages_of(str(paper)), proofs={}, second_opinion=UNCHANGED)
+    verdict = judge(INVOICE, answer, pages_of(str(paper)), pixel_readings={}, second_opinion=UNCHANGED)
     return {value.field: value.doubt for value in verdict.values if value.doubt in vars(reasons).values()}
 
 

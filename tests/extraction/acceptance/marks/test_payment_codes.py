@@ -29,7 +29,7 @@ def judged(paper, *codes):
     (page,) = pages_of(str(paper))
     pages = [page.model_copy(update={"marks": [Mark("code", (0.7, 0.7, 0.8, 0.8), code) for code in codes]})]
     extraction = extract(pages)
-    values = {one.field: one for one in judge(INVOICE, extraction, pages, proofs={}).values if one.row is None}
+    values = {one.field: one for one in judge(INVOICE, extraction, pages, pixel_readings={}).values if one.row is None}
     return values, mark_problems(extraction, pages, lambda spots: [])
 
 
