@@ -34,7 +34,7 @@ Result = TypeVar("Result")
 
 def waiting_in_inbox() -> list[Path]:
     """List the watch folder, without the scans that it keeps for a while after taking them."""
-    return [path for path in (settings.HOME / "inbox").iterdir() if path.name != taken.FOLDER]
+    return [path for path in (settings.HOME / "inbox").glob("*") if path.name != taken.FOLDER]
 
 
 class Site:

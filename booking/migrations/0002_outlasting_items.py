@@ -1,7 +1,6 @@
 import django.contrib.postgres.fields
 import django.contrib.postgres.indexes
 import django.db.models.deletion
-from django.contrib.postgres.operations import TrigramExtension
 from django.db import migrations, models
 
 import extraction.models
@@ -15,7 +14,8 @@ class Migration(migrations.Migration):
     dependencies = [("booking", "0001_initial"), ("documents", "0002_acts")]
 
     operations = [
-        TrigramExtension(),
+        # Going back leaves the extension, because other apps use it too.
+        migrations.RunSQL("CREATE EXTENSION IF NOT EXISTS pg_trgm", migrations.RunSQL.noop),
         migrations.AddField("entry", "kind", models.CharField(blank=True, choices=ENTRY_KINDS, max_length=10)),
         migrations.AddField("entry", "preceding", models.TextField(blank=True)),
         migrations.AddField("entry", "is_prepaid", models.BooleanField(default=False)),

@@ -38,7 +38,7 @@ def test_the_api_reference_works_under_the_content_policy_and_asks_no_other_host
     page.locator(".auth-container input").fill(tokens.issue("erp", "auditor")[1])
     page.locator(".auth-container button.authorize").click()
     page.locator(".btn-done").click()
-    page.get_by_text("/api/v1/collections").click()
+    page.get_by_role("link", name="/api/v1/collections", exact=True).first.click()
     page.get_by_role("button", name="Try it out").click()
     page.get_by_role("button", name="Execute").click()
     expect(page.locator(".live-responses-table")).to_contain_text('"inbox"')

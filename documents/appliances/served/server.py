@@ -26,7 +26,9 @@ class Settings(BaseModel):
     max_in_flight: PositiveInt = 32
     timeout: PositiveFloat = 600
     context: PositiveInt | None = None  # In tokens. By default what the server says.
-    cache: str = ""  # Every appliance is given a cache folder. Those that call a server do not use it.
+    # Every appliance is given these two folders. Those that call a server do not use them.
+    cache: str = ""
+    home: str = ""
 
 
 class Mishap(Failure):
