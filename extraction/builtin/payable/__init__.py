@@ -7,6 +7,7 @@ from extraction.builtin.joint import Choices
 from extraction.builtin.payable.absences import confirm_absences
 from extraction.builtin.payable.accounts import PAYABLE, AccountRole, printed_accounts, to_be_paid
 from extraction.builtin.payable.amount_due import choose_amount_due
+from extraction.builtin.payable.orders import choose_buyers_order
 from extraction.builtin.payable.parties import complete_parties
 from extraction.builtin.payable.postings import Posting, is_about, postings_of, size
 from extraction.builtin.payable.preferring import GUESSED, NAMED, STATED, best_value, prefer
@@ -44,6 +45,7 @@ def overrule(document: DocumentText, choices: Choices) -> None:
     _split_gross_total(postings, choices)
     complete_totals(postings, choices)
     choose_amount_due(postings, choices)
+    choose_buyers_order(choices)
     confirm_absences(document, choices)
     if reference := structured_reference(document):
         prefer(choices, "payment_reference", reference, STATED)

@@ -3,6 +3,7 @@
 from decimal import Decimal
 
 from extraction.builtin.joint import Choices
+from extraction.builtin.lexicon import LABEL
 from extraction.builtin.payable.postings import Posting, size
 from extraction.builtin.payable.preferring import STATED, best_amount, best_value, prefer
 from extraction.builtin.payable.reckoning import SETTLING
@@ -14,12 +15,24 @@ def choose_amount_due(postings: list[Posting], choices: Choices) -> None:
     gross = best_amount(choices, "gross_total")
     if not gross or "amount_due" not in choices:
         return
+    if _is_only_the_net_total(postings, choices, gross):
+        mistaken = choices["amount_due"].pop(0)
+        prefer(choices, "amount_due", choices["gross_total"][0].candidate, mistaken.probability)
     if not _choose_when_paid(postings, choices, gross) and _nothing_is_deducted(postings, choices, gross):
         total = choices["gross_total"][0]
         rivals = (one for one in choices["amount_due"] if one.value is not None and Decimal(one.value) != gross)
         doubt = sum(rival.probability for rival in rivals if rival.label)
         ranked = choices["amount_due"][0]
         prefer(choices, "amount_due", ranked.candidate or total.candidate, min(total.probability, STATED, 1 - doubt))
+
+
+def _is_only_the_net_total(postings: list[Posting], choices: Choices, gross: Decimal) -> bool:
+    """Say whether the ranker took a plain "Total" before tax for the amount due. A caption may still demand it."""
+    net = best_amount(choices, "net_total")
+    if not net or net == gross or best_amount(choices, "amount_due") != net:
+        return False
+    hits = (hit for posting in postings if posting.amount_of(net) for cell in posting.cells for hit in cell.hits)
+    return not any(hit.levels.get("amount_due") == LABEL for hit in hits)
 
 
 def _choose_when_paid(postings: list[Posting], choices: Choices, gross: Decimal) -> bool:

@@ -7,7 +7,7 @@ from typing import Literal
 
 from extraction.builtin.lexicon import LABEL, Hit, Lexicon
 
-Topic = Literal["type", "endings", "accounts", "totals"]
+Topic = Literal["type", "endings", "accounts", "totals", "orders"]
 Tokens = list[tuple[int, int, str]]
 
 

@@ -162,3 +162,31 @@ def test_the_next_instalment_is_not_taken_for_the_total():
     totals = "Strom = 1000 200 1200\nabzüglich Abschläge = -750 -150 -900\nNachzahlung = 250 50 300"
     instalment = "Ihr neuer Abschlag monatlich\nNetto, USt., Gesamtbetrag | 90,00 € | 18,00 € | 108,00 €"
     assert accepted(Paper("de", totals=totals, text=instalment), "gross_total") in (["1200.00"], ["?"])
+
+
+@pytest.mark.parametrize(
+    "facts",
+    [
+        "Bestellnummer: 171-5520931-0042117\n. | PO-Nummer: 4500771203",
+        "PO-Nummer: 4500771203\n. | Bestellnummer: 171-5520931-0042117",
+        "Auftragsnummer: 88120455\n. | Ihre Bestellung: 4500771203",
+    ],
+)
+def test_the_buyers_purchase_order_comes_before_the_sellers_order_number(facts):
+    fields, _ = read(with_fact(facts))
+    assert fields["order_number"].value == "4500771203"
+
+
+def test_a_plain_total_before_tax_is_not_the_amount_due():
+    head = HOTEL[: HOTEL.index("Leistung")]
+    lines = """Pos. | Beschreibung | Menge | Einzelpreis | Preis in CHF
+1 | Saalmiete | 1.00 | 2'400.00 | 2'400.00
+2 | Technik | 6.00 | 97.00 | 582.00
+. | . | . | Total | 2'982.00
+. | . | . | Zzgl. MWST 8.10% | 241.54
+. | . | . | Rundungsdifferenz | 0.01
+. | . | . | Betrag inkl. MWST | 3'223.55
+"""
+    fields, _ = read(head + lines)
+    assert fields["gross_total"].value == "3223.55"
+    assert fields["amount_due"].value in (None, "3223.55")
