@@ -58,6 +58,11 @@ class Desk:
     def release(self, filings: Iterable[int]) -> None:
         Job.objects.filter(filing__in=filings, status=Job.Status.RUNNING, lease=self.lease).update(**_FREE)
 
+    def release_all(self) -> None:
+        Job.objects.for_people().filter(status=Job.Status.RUNNING, lease=self.lease, worker=self.user.pk).update(
+            **_FREE
+        )
+
     def _claim(self, jobs: QuerySet[Job]) -> int:
         return jobs.update(status=Job.Status.RUNNING, lease=self.lease, locked_at=Now(), worker=self.user.pk)
 

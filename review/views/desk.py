@@ -38,6 +38,7 @@ class Take(BaseModel):
     """The desk's request for a document: the filing named, or else the next in the queue."""
 
     lease: UUID
+    earlier_lease: UUID | None = None  # Of the desk that this tab showed before.
     filing: Id | None = None
     filters: dict[str, str] = {}
     passed: list[Id] = []
@@ -97,6 +98,8 @@ def desk(request: HttpRequest, pk: int | None = None) -> HttpResponse:
 @posted_json
 def take(request: HttpRequest, body: Take) -> HttpResponse:
     seat = claims.Desk(user_of(request), body.lease)
+    if body.earlier_lease:
+        claims.Desk(seat.user, body.earlier_lease).release_all()
     reviews = listing.narrowed(claims.open_reviews(seat.user), listing.filters_in(body.filters))
     if not (pk := body.filing or seat.take_next(reviews.exclude(filing__in=body.passed))):
         return HttpResponse(status=204)

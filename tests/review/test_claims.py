@@ -38,3 +38,15 @@ def test_an_abandoned_document_returns_to_the_queue_and_spends_no_attempt(inbox,
     Job.objects.update(locked_at=F("locked_at") - claims.LEASE)
     assert (second.take_next(reviews), first.take(filing)) == (filing.pk, second.user)
     assert reviews.get().attempts == 0
+
+
+def test_a_tabs_next_desk_gets_the_document_that_the_last_one_was_taking_when_it_was_left(inbox, member, client):
+    filing, left = invoice(inbox, "iban"), desk_of(member("reviewer"))
+    assert left.take_next(claims.open_reviews(left.user)) == filing.pk
+
+    def take(user, **more):
+        client.force_login(user)
+        return client.post("/review/take/", {"lease": uuid.uuid4(), **more}, "application/json").status_code
+
+    assert take(left.user) == take(member("admin"), earlier_lease=left.lease) == 204
+    assert take(left.user, earlier_lease=left.lease) == 200

@@ -259,7 +259,11 @@ class Desk {
 
   async #take(which) {
     const passed = [...this.skipped, ...this.outbox.letters.map(({ filing }) => filing)];
-    const html = await insist(urls.take, { lease: setup.lease, filters: setup.filters, passed, ...which }).catch((error) => {
+    // A desk that is left while it takes a document never learns of that claim, so the tab's next desk gives it back.
+    const earlier = sessionStorage.getItem("lease");
+    sessionStorage.setItem("lease", setup.lease);
+    const leases = { lease: setup.lease, earlier_lease: earlier === setup.lease ? null : earlier };
+    const html = await insist(urls.take, { ...leases, filters: setup.filters, passed, ...which }).catch((error) => {
       this.#alert(null, error.message);
     });
     if (!html) return null;
