@@ -8,9 +8,10 @@ from extraction.builtin.choices import choice_options, implied
 from extraction.builtin.document_text import DocumentText
 from extraction.builtin.joint import Choices, reconcile
 from extraction.builtin.network import Networks
-from extraction.builtin.options import Option, options_of
+from extraction.builtin.options import Option
 from extraction.builtin.payable.tax_lines import with_amended_tax_lines
 from extraction.builtin.questions import Examiner
+from extraction.builtin.ranking import options_of
 from extraction.builtin.recall import Memory
 from extraction.builtin.tables import read_rows
 from extraction.builtin.taught_types.conventions import taught_conventions

@@ -29,3 +29,10 @@ def test_the_wheel_has_the_command_and_every_file_of_the_packages(tmp_path):
     paths = (path for package in packages for path in (ROOT / package).rglob("*"))
     assert {str(path.relative_to(ROOT)) for path in paths if path.is_file() and path.suffix != ".pyc"} <= packed
     assert "docpipe = docpipe.cli:main" in entry_points
+
+
+def test_a_command_starts_without_the_libraries_that_only_appliances_need():
+    loaded = "import django, sys; django.setup(); print(*sys.modules)"
+    modules = subprocess.run([sys.executable, "-c", loaded], capture_output=True, text=True, check=True).stdout.split()
+    assert "extraction.extract" in modules
+    assert not {"numpy", "cv2", "openvino", "pymupdf"}.intersection(modules)

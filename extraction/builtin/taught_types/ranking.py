@@ -19,7 +19,7 @@ from extraction.builtin.taught_types.naming import naming_of
 from extraction.builtin.taught_types.odds import Contest, contest_of, fitted_weights
 from extraction.builtin.taught_types.regression import Regression
 from extraction.builtin.taught_types.stretches import FREELY_CUT, candidates_of
-from extraction.builtin.taught_types.wording import closeness_of_all, hashes_of, wording_of
+from extraction.builtin.taught_types.wording import closeness, hashes_of, wording_of
 from extraction.labels import LOOSE_KINDS
 from prompts.catalog import FieldSpec
 from prompts.fields import Kind
@@ -89,7 +89,8 @@ class TaughtRanker:
 
     @cached_property
     def _layouts(self) -> np.ndarray:
-        return closeness_of_all([*(one.wording for one in self.examples), wording_of(self.document.pages)])
+        wordings = [*(one.wording for one in self.examples), wording_of(self.document.pages)]
+        return np.array([[closeness(one, other) for other in wordings] for one in map(set, wordings)], np.float32)
 
     def _regression(self, kind: Kind) -> tuple[list[Candidate], Regression]:
         if kind not in self._regressions:

@@ -5,8 +5,6 @@ import re
 import zlib
 from collections.abc import Collection, Iterable, Sequence
 
-import numpy as np
-
 from documents.appliances.results import PageReading
 from extraction.parsing import fold
 
@@ -28,7 +26,3 @@ def wording_of(pages: Sequence[PageReading]) -> set[int]:
 def closeness(wording: set[int], other: Collection[int]) -> float:
     """Return the cosine of two documents' words."""
     return len(wording.intersection(other)) / math.sqrt(len(wording) * len(other) or 1)
-
-
-def closeness_of_all(wordings: Sequence[Collection[int]]) -> np.ndarray:
-    return np.array([[closeness(one, other) for other in wordings] for one in map(set, wordings)], np.float32)
