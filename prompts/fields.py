@@ -25,6 +25,9 @@ class Kind(StrEnum):
     CHOICE = "choice"
 
 
+NUMERIC = (Kind.AMOUNT, Kind.NUMBER)
+
+
 Name = Annotated[str, Kind.NAME]
 Address = Annotated[str, Kind.ADDRESS]
 Identifier = Annotated[str, Kind.IDENTIFIER]

@@ -15,10 +15,9 @@ from django.utils.translation.trans_real import parse_accept_lang_header
 
 from extraction.parsing import Conventions, Span, find_all, parse
 from prompts.catalog import FieldSpec
-from prompts.fields import Kind
+from prompts.fields import NUMERIC, Kind
 from review.sentences import label
 
-NUMERIC = (Kind.AMOUNT, Kind.NUMBER)
 _EXAMPLES = {
     Kind.AMOUNT: "1234.56",
     Kind.NUMBER: "2.5",

@@ -14,12 +14,11 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field, create_model
 
 from documents.appliances.protocol import Json
 from prompts.catalog import FieldSpec, Schema
-from prompts.fields import Kind
+from prompts.fields import NUMERIC, Kind
 
 # In percent. A free number's digits can run on to the token limit, and vLLM spells 0.1 with seventeen places.
 LEVELS = [10, 30, 50, 70, 90, 99]
 FREE_TEXT = (Kind.TEXT, Kind.NAME, Kind.ADDRESS)
-NUMERIC = (Kind.AMOUNT, Kind.NUMBER)
 
 Confidence = Annotated[float, Field(ge=0, le=100), AfterValidator(lambda given: given / 100 if given > 1 else given)]
 

@@ -11,10 +11,10 @@ from extraction import doubts
 from extraction.evidence import Evidence, PageText, Span, search_key
 from extraction.findings import Reading
 from extraction.labels import same_value
-from extraction.llm.form import FREE_TEXT, NUMERIC, Answer, is_well_formed, longest
+from extraction.llm.form import FREE_TEXT, Answer, is_well_formed, longest
 from extraction.parsing import conventions_of, find_all, parse, squash
 from prompts.catalog import FieldSpec
-from prompts.fields import Kind
+from prompts.fields import NUMERIC, Kind
 
 WRAP_REACH = 400  # Characters of other columns that may lie between two lines of one cell.
 NEIGHBOURS = 3  # Words on each side of a quote that can change its meaning, such as a sign or a group of digits.

@@ -8,10 +8,9 @@ from typing import Any
 
 from prompts.declared import reasons
 from prompts.declared.definition import CheckKind, DeclaredCheck
-from prompts.fields import Check, Kind
+from prompts.fields import NUMERIC, Check, Kind
 
 CENT = Decimal("0.01")
-NUMERIC = {Kind.AMOUNT, Kind.NUMBER}
 Formula = Callable[[Decimal, Decimal], Decimal]
 
 # Each formula, and by how much its result may have been rounded.
@@ -38,8 +37,8 @@ def fits(declared: DeclaredCheck, kinds: Mapping[str, Kind]) -> bool:
     if not len(set(declared.operands)) == len(declared.operands) == (3 if declared.kind in _FORMULAS else 2):
         return False
     if declared.kind is CheckKind.SUM_OF_ROWS:
-        return given <= NUMERIC and bool(tables[0]) and not tables[1]
-    wanted = {Kind.DATE} if declared.kind is CheckKind.DATE_ORDER else NUMERIC
+        return given.issubset(NUMERIC) and bool(tables[0]) and not tables[1]
+    wanted = {Kind.DATE} if declared.kind is CheckKind.DATE_ORDER else set(NUMERIC)
     return given <= wanted and len(set(tables)) == 1
 
 

@@ -13,7 +13,7 @@ from pydantic import ValidationError
 from prompts.catalog import FieldSpec, declared_specs, first_fault, operand_kinds
 from prompts.declared import checks, definition
 from prompts.declared.definition import CheckKind, DeclaredCheck, DeclaredColumn, DeclaredField, Definition
-from prompts.fields import Kind
+from prompts.fields import NUMERIC, Kind
 from review.sentences import label
 from review.type_editor.names import name_from, wording_lost
 from review.type_editor.proposals import Proposal
@@ -157,7 +157,7 @@ class TypeForm(forms.Form):
         self.rows = row_set(data, prefix="fields", initial=None if data else [*rows, *proposed, blank])
         self.blank_row = FieldRow(prefix="fields-__prefix__", initial=blank)
         kinds = operand_kinds(installed_fields | declared_specs(stored.without_retired()))
-        operands = [name for name, kind in kinds.items() if kind in (*checks.NUMERIC, Kind.DATE)]
+        operands = [name for name, kind in kinds.items() if kind in (*NUMERIC, Kind.DATE)]
         check_set = forms.formset_factory(CheckRow, max_num=definition.MOST_CHECKS, validate_max=True)
         chosen = [dict(zip(CheckRow.base_fields, [c.kind, *c.operands], strict=False)) for c in stored.checks]
         self.checks = check_set(

@@ -9,11 +9,10 @@ from pydantic import BaseModel, ConfigDict
 
 from extraction.builtin.lexicon import HINT, LABEL, OTHER, Lexicon, Phrases, expand
 from prompts.catalog import BUILT_IN, FieldSpec, Schema, SchemaError, read_toml
-from prompts.fields import Kind
+from prompts.fields import NUMERIC, Kind
 
 END, CARRY = "~end", "~carry"
 DetailRole = Literal["code", "unit", "price_unit", "discount", "tax_rate"]
-NUMERIC = (Kind.AMOUNT, Kind.NUMBER)
 
 
 class _Strict(BaseModel):

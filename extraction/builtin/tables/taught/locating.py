@@ -10,11 +10,10 @@ from rapidfuzz import fuzz
 from documents.appliances.layout import union
 from documents.appliances.results import Box, Word
 from extraction.builtin.tables.figures import Figure, TextLine
-from extraction.builtin.tables.rules import NUMERIC
 from extraction.builtin.tables.short_dates import DateReader
 from extraction.builtin.tables.taught.reading import TableSource
 from extraction.parsing import parse, squash
-from prompts.fields import Kind
+from prompts.fields import NUMERIC, Kind
 
 SettledRow = Mapping[str, str]  # Its values by column.
 

@@ -8,14 +8,14 @@ from documents.appliances.results import PageReading
 from extraction.builtin.tables.endings import Endings
 from extraction.builtin.tables.figures import TextLine, text_lines
 from extraction.builtin.tables.knowledge import Strip, TableKnowledge
-from extraction.builtin.tables.rules import NUMERIC, TableRules
+from extraction.builtin.tables.rules import TableRules
 from extraction.builtin.tables.short_dates import DateReader
 from extraction.builtin.tables.taught import relations
 from extraction.builtin.tables.taught.captions import FoundHeader, is_rearranged, is_same_header, possible_headers
 from extraction.builtin.tables.taught.rows import SELECTIONS, KeyLine, RowFinder
 from extraction.builtin.tables.taught.values import RowValues, ValueReader
 from extraction.parsing import Conventions
-from prompts.fields import Kind
+from prompts.fields import NUMERIC, Kind
 
 MOST_GUESSES = 6
 LINES_TO_A_SUM = 3  # Under the last row, for a column of counts.

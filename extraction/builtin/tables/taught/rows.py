@@ -8,12 +8,12 @@ from extraction.builtin.tables.endings import Endings
 from extraction.builtin.tables.figures import CENT, Figure, TextLine
 from extraction.builtin.tables.headers import TOUCHING, WRAPPED
 from extraction.builtin.tables.knowledge import TableKnowledge
-from extraction.builtin.tables.rules import NUMERIC, TableRules
+from extraction.builtin.tables.rules import TableRules
 from extraction.builtin.tables.short_dates import DateReader
 from extraction.builtin.tables.taught.captions import FoundHeader, is_worded_like, moved
 from extraction.builtin.tables.taught.splitting import NEAR, SplitLine, Splitter
 from extraction.builtin.tables.texts import ATTACHED, MOST_LINES
-from prompts.fields import Kind
+from prompts.fields import NUMERIC, Kind
 
 MOSTLY = 0.6  # Of the strips that every row of the example filled.
 END_OF_TABLE = 5  # A gap, in text heights.

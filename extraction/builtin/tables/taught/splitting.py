@@ -6,11 +6,10 @@ from dataclasses import dataclass, field
 from documents.appliances.results import Box, Word
 from extraction.builtin.tables.figures import CURRENCY, Figure, TextLine, overlap
 from extraction.builtin.tables.knowledge import Strip
-from extraction.builtin.tables.rules import NUMERIC
 from extraction.labels import LOOSE_KINDS
 from extraction.parsing import squash
 from prompts.catalog import FieldSpec
-from prompts.fields import Kind
+from prompts.fields import NUMERIC, Kind
 
 # In page widths:
 ALIGNED = 0.012

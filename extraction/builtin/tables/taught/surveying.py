@@ -13,13 +13,12 @@ from extraction.builtin.lexicon import LABEL
 from extraction.builtin.tables.figures import CURRENCY, TextLine, overlap
 from extraction.builtin.tables.headers import Heading, headings_in
 from extraction.builtin.tables.knowledge import Strip
-from extraction.builtin.tables.rules import NUMERIC
 from extraction.builtin.tables.taught.captions import FoundHeader, header_at
 from extraction.builtin.tables.taught.locating import Locator, SettledRow, Sighting
 from extraction.builtin.tables.taught.splitting import ALIGNED, NEAR, mark_after
 from extraction.labels import LOOSE_KINDS
 from extraction.parsing import squash
-from prompts.fields import Kind
+from prompts.fields import NUMERIC, Kind
 
 LINES_TO_HEADER = 8
 MOST_STRIPS_OF_A_COLUMN = 4

@@ -8,12 +8,12 @@ from documents.appliances.results import Word
 from extraction.builtin.tables.cells import lost_count, prove
 from extraction.builtin.tables.figures import Figure, TextLine
 from extraction.builtin.tables.knowledge import Strip
-from extraction.builtin.tables.rules import NUMERIC, TableRules
+from extraction.builtin.tables.rules import TableRules
 from extraction.builtin.tables.short_dates import DateReader
 from extraction.builtin.tables.taught.rows import KeyLine
 from extraction.builtin.tables.texts import LONGEST
 from extraction.parsing import parse, squash
-from prompts.fields import Kind
+from prompts.fields import NUMERIC, Kind
 
 FULL_LINE = 0.8  # Of a strip's width. With the next word a line must be this long to have wrapped.
 
