@@ -18,6 +18,7 @@ def storable(text: str) -> str:
 
 Text = Annotated[str, BeforeValidator(lambda text: storable(text) if isinstance(text, str) else text)]
 Box = tuple[float, float, float, float]
+Point = tuple[float, float]
 
 
 class Word(NamedTuple):
@@ -39,6 +40,13 @@ class Mark(NamedTuple):
     kind: Literal["struck", "stamp", "picture", "misspelt", "code"]
     box: Box
     text: Text = ""
+
+
+class Outline(NamedTuple):
+    """The part of a photo that is pulled flat, to stand for the page."""
+
+    corners: tuple[Point, Point, Point, Point]  # Clockwise from the top left, as fractions of the photo.
+    size: tuple[int, int]  # The flat picture's width and height in pixels.
 
 
 class PageReading(BaseModel):

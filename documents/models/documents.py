@@ -7,7 +7,7 @@ from django.db import models
 from django.db.models.functions import Now
 from pydantic import TypeAdapter
 
-from documents.appliances.results import InspectedPage, Mark, PageReading, Word
+from documents.appliances.results import InspectedPage, Mark, Outline, PageReading, Word
 from documents.models.reason_fields import ReasonField
 
 if TYPE_CHECKING:
@@ -34,6 +34,13 @@ class WordsField(models.Field):
 
 class MarksField(WordsField):
     adapter = TypeAdapter(list[Mark])
+
+
+class OutlineField(models.JSONField):
+    adapter: TypeAdapter[Outline | None] = TypeAdapter(Outline | None)
+
+    def from_db_value(self, value: str | None, expression: Any, connection: Any) -> Outline | None:
+        return self.adapter.validate_json(value or "null")
 
 
 class Document(models.Model):
