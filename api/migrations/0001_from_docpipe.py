@@ -13,70 +13,14 @@ class Migration(migrations.Migration):
     initial = True
 
     dependencies = [
-        ("docpipe", "0002_token_roles"),
-        ("documents", "0005_from_privacy"),
-        migrations.swappable_dependency(settings.AUTH_USER_MODEL),
+        ("auth", "__first__"),
+        ("docpipe", "0002_tokens_to_api"),
+        ("documents", "0002_acts_notes_and_reasons"),
     ]
 
     operations = [
         migrations.SeparateDatabaseAndState(
             state_operations=[
-                migrations.CreateModel(
-                    name="Token",
-                    fields=[
-                        (
-                            "id",
-                            models.BigAutoField(
-                                auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                            ),
-                        ),
-                        (
-                            "role",
-                            models.CharField(
-                                choices=[
-                                    ("uploader", "uploader"),
-                                    ("reviewer", "reviewer"),
-                                    ("auditor", "auditor"),
-                                    ("privacy", "privacy"),
-                                    ("admin", "admin"),
-                                ],
-                                max_length=20,
-                                verbose_name="role",
-                            ),
-                        ),
-                        (
-                            "rests_on",
-                            django.contrib.postgres.fields.ArrayField(
-                                base_field=models.CharField(max_length=20), blank=True, default=list, size=None
-                            ),
-                        ),
-                        ("form_key", models.UUIDField(null=True, unique=True)),
-                        ("digest", models.CharField(max_length=64, unique=True)),
-                        ("beginning", models.CharField(max_length=20, verbose_name="begins with")),
-                        (
-                            "created_at",
-                            models.DateTimeField(
-                                db_default=django.db.models.functions.datetime.Now(), verbose_name="created"
-                            ),
-                        ),
-                        ("used_at", models.DateTimeField(blank=True, null=True, verbose_name="last used")),
-                        ("revoked_at", models.DateTimeField(blank=True, null=True, verbose_name="revoked")),
-                        (
-                            "user",
-                            models.ForeignKey(
-                                on_delete=django.db.models.deletion.CASCADE,
-                                related_name="tokens",
-                                to=settings.AUTH_USER_MODEL,
-                                verbose_name="account",
-                            ),
-                        ),
-                    ],
-                    options={
-                        "verbose_name": "API token",
-                        "verbose_name_plural": "API tokens",
-                        "db_table": "tokens",
-                    },
-                ),
                 migrations.CreateModel(
                     name="Webhook",
                     fields=[
@@ -177,6 +121,63 @@ class Migration(migrations.Migration):
                         "db_table": "webhook_attempts",
                     },
                 ),
-            ]
-        )
+                migrations.CreateModel(
+                    name="Token",
+                    fields=[
+                        (
+                            "id",
+                            models.BigAutoField(
+                                auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                            ),
+                        ),
+                        (
+                            "role",
+                            models.CharField(
+                                choices=[
+                                    ("uploader", "uploader"),
+                                    ("reviewer", "reviewer"),
+                                    ("approver", "approver"),
+                                    ("auditor", "auditor"),
+                                    ("privacy", "privacy"),
+                                    ("admin", "admin"),
+                                ],
+                                max_length=20,
+                                verbose_name="role",
+                            ),
+                        ),
+                        (
+                            "rests_on",
+                            django.contrib.postgres.fields.ArrayField(
+                                base_field=models.CharField(max_length=20), blank=True, default=list, size=None
+                            ),
+                        ),
+                        ("form_key", models.UUIDField(null=True, unique=True)),
+                        ("digest", models.CharField(max_length=64, unique=True)),
+                        ("beginning", models.CharField(max_length=20, verbose_name="begins with")),
+                        (
+                            "created_at",
+                            models.DateTimeField(
+                                db_default=django.db.models.functions.datetime.Now(), verbose_name="created"
+                            ),
+                        ),
+                        ("used_at", models.DateTimeField(blank=True, null=True, verbose_name="last used")),
+                        ("revoked_at", models.DateTimeField(blank=True, null=True, verbose_name="revoked")),
+                        (
+                            "user",
+                            models.ForeignKey(
+                                on_delete=django.db.models.deletion.CASCADE,
+                                related_name="tokens",
+                                to=settings.AUTH_USER_MODEL,
+                                verbose_name="account",
+                            ),
+                        ),
+                    ],
+                    options={
+                        "verbose_name": "API token",
+                        "verbose_name_plural": "API tokens",
+                        "db_table": "tokens",
+                    },
+                ),
+            ],
+        ),
     ]

@@ -16,7 +16,7 @@ ACT_OF_MEASURE = {"exported": "copied", "kept": "erasure_refused"}
 
 def tie_the_access_log_to_collections(apps: Any, _: Any) -> None:
     """Each row goes to the collection that had its name at the time."""
-    Access = apps.get_model("privacy", "Access")
+    Access = apps.get_model("documents", "Access")
     history = apps.get_model("documents", "HistoricalCollection").objects.order_by("history_date")
     for collection in apps.get_model("documents", "Collection").objects.all():
         names = list(history.filter(id=collection.pk).values_list("name", "history_date")) or [(collection.name, None)]
@@ -117,16 +117,15 @@ def count_sources_from_the_home(apps: Any, _: Any) -> None:
             arrival.save(update_fields=["source"])
 
 
+def carry_over(apps: Any, schema_editor: Any) -> None:
+    tie_the_access_log_to_collections(apps, schema_editor)
+    turn_log_entries_into_acts(apps, schema_editor)
+    tell_own_restrictions_from_inherited(apps, schema_editor)
+    carry_over_requests(apps, schema_editor)
+    count_sources_from_the_home(apps, schema_editor)
+
+
 class Migration(migrations.Migration):
     dependencies = [("privacy", "0002_matches_and_restrictions")]
 
-    operations = [
-        migrations.RunPython(step, migrations.RunPython.noop)
-        for step in (
-            tie_the_access_log_to_collections,
-            turn_log_entries_into_acts,
-            tell_own_restrictions_from_inherited,
-            carry_over_requests,
-            count_sources_from_the_home,
-        )
-    ]
+    operations = [migrations.RunPython(carry_over, migrations.RunPython.noop), migrations.DeleteModel("Measure")]

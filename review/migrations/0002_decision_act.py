@@ -3,7 +3,7 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-    dependencies = [("documents", "0002_acts"), ("review", "0001_initial")]
+    dependencies = [("documents", "0002_acts_notes_and_reasons"), ("review", "0001_initial")]
 
     operations = [
         migrations.AddField(

@@ -6,6 +6,8 @@ from typing import Any
 
 from django.db import migrations
 
+from documents.migrations._released_sentences import convert, reason_of
+
 Save = list[Any]  # The rows of the history that were written together.
 Cells = dict[tuple[int | None, str], str | None]  # A field's values by row and column.
 Changes = list[dict[str, Any]]
@@ -16,9 +18,10 @@ REASONS = {
     "rejected in review: it is a duplicate": "duplicate",
     "rejected in review: it is not meant for us": "not_ours",
 }
+NOW_IN_ACTS = ["kind", "user", "is_audit", "seconds", "fields_checked", "fields_changed", "undone", "created_at"]
 
 
-def convert(apps: Any, schema_editor: Any) -> None:
+def record_acts(apps: Any, schema_editor: Any) -> None:
     history = apps.get_model("extraction", "HistoricalCorrection").objects
     decided = apps.get_model("review", "Decision").objects.values("filing_id")
     filings = apps.get_model("documents", "Filing").objects
@@ -169,7 +172,22 @@ def _change(field: str, old: Cells, new: Cells) -> dict[str, Any]:
     return {"field": field, "old": stated(old), "new": stated(new)}
 
 
-class Migration(migrations.Migration):
-    dependencies = [("extraction", "0001_initial"), ("review", "0002_decision_act")]
+def give_codes(apps: Any, schema_editor: Any) -> None:
+    """Give codes to rulings, and to the acts that tell of waivers. `record_acts` must still find their sentences."""
+    with schema_editor.connection.cursor() as cursor:
+        convert(cursor, "rulings", "subject")
+    for act in apps.get_model("documents", "Act").objects.filter(facts__waived__0__isnull=False).iterator():
+        act.facts["waived"] = [reason_of(each) if isinstance(each, str) else each for each in act.facts["waived"]]
+        act.save(update_fields=["facts"])
 
-    operations = [migrations.RunPython(convert, migrations.RunPython.noop)]
+
+class Migration(migrations.Migration):
+    dependencies = [("extraction", "0003_carry_over"), ("review", "0002_decision_act")]
+
+    operations = [
+        migrations.RunPython(record_acts, migrations.RunPython.noop),
+        migrations.RunPython(give_codes, migrations.RunPython.noop),
+        # A table cannot be altered while checks of its foreign keys are pending.
+        migrations.RunSQL("SET CONSTRAINTS ALL IMMEDIATE", migrations.RunSQL.noop),
+        *(migrations.RemoveField("decision", name) for name in NOW_IN_ACTS),
+    ]

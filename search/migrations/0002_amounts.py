@@ -20,4 +20,7 @@ ADD_AMOUNTS = """
 class Migration(migrations.Migration):
     dependencies = [("search", "0001_initial"), ("extraction", "0001_initial")]
 
-    operations = [migrations.RunSQL([ADD_AMOUNTS], migrations.RunSQL.noop)]
+    operations = [
+        migrations.RunSQL([ADD_AMOUNTS], migrations.RunSQL.noop),
+        migrations.SeparateDatabaseAndState(state_operations=[migrations.RenameModel("Entry", "SearchEntry")]),
+    ]

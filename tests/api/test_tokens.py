@@ -41,7 +41,7 @@ def test_a_released_token_works_for_as_long_as_its_account_has_the_role(caller):
     api = caller("reviewer")
     Token.objects.update(rests_on=[])
     with connection.cursor() as cursor:
-        cursor.execute(import_module("docpipe.migrations.0002_token_roles").Migration.operations[-1].sql)
+        cursor.execute(import_module("docpipe.migrations.0002_tokens_to_api").REST_ON_OWN_ROLE)
     assert api.get("/documents").status_code == 200
     api.user.groups.clear()
     assert api.get("/documents").status_code == 401

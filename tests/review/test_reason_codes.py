@@ -18,9 +18,9 @@ from runtime.reasons import SENTENCES
 from tests.review.papers import invoice, query
 
 MIGRATIONS = [
-    "documents.migrations.0009_convert_reasons",
-    "extraction.migrations.0003_convert_reasons",
-    "review.migrations.0005_convert_rulings",
+    "documents.migrations.0003_convert_reasons",
+    "extraction.migrations.0003_carry_over",
+    "review.migrations.0003_acts_from_decisions",
 ]
 
 

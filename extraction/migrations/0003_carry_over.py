@@ -1,4 +1,4 @@
-"""Gives codes to the sentences in records and their values.
+"""Gives codes to the sentences in records and their values, and lists the keys of lessons.
 
 Of the values, only doubted ones are written, and not those of superseded records, which no decision reads again.
 """
@@ -11,6 +11,9 @@ from documents.migrations._released_sentences import convert, convert_array
 
 NOT_SUPERSEDED = """NOT EXISTS (SELECT FROM records own JOIN records newer USING (filing_id)
                                 WHERE own.id = record_id AND newer.is_current AND newer.id > own.id)"""
+LIST_KEYS = """INSERT INTO lesson_keys (lesson_id, collection_id, is_unseen, key)
+               SELECT lessons.id, filings.collection_id, false, unnest(lessons.keys)
+               FROM lessons JOIN filings ON filings.id = lessons.filing_id ORDER BY lessons.updated_at"""
 
 
 def give_codes(apps: Any, schema_editor: Any) -> None:
@@ -20,5 +23,9 @@ def give_codes(apps: Any, schema_editor: Any) -> None:
 
 
 class Migration(migrations.Migration):
-    dependencies = [("extraction", "0002_reason_codes")]
-    operations = [migrations.RunPython(give_codes, migrations.RunPython.noop)]
+    dependencies = [("extraction", "0002_types_tuning_and_headlines")]
+
+    operations = [
+        migrations.RunPython(give_codes, migrations.RunPython.noop),
+        migrations.RunSQL(LIST_KEYS, migrations.RunSQL.noop),
+    ]

@@ -16,5 +16,5 @@ def give_codes(apps: Any, schema_editor: Any) -> None:
 
 
 class Migration(migrations.Migration):
-    dependencies = [("documents", "0008_act_kinds")]
+    dependencies = [("documents", "0002_acts_notes_and_reasons")]
     operations = [migrations.RunPython(give_codes, migrations.RunPython.noop)]

@@ -1,4 +1,4 @@
-"""Fills the new columns of hand-over items and entries, and records earlier booking decisions as acts.
+"""Fills the new columns of hand-over items, omissions and voucher keys, and records earlier booking decisions as acts.
 
 It has its own copies of the few rules that it needs, so that later changes to the live ones cannot alter it.
 """
@@ -13,8 +13,11 @@ from itertools import pairwise
 from typing import Any
 
 from django.apps.registry import Apps
-from django.db import migrations
+from django.contrib.postgres.fields import ArrayField
+from django.db import migrations, models
 from django.db.backends.base.schema import BaseDatabaseSchemaEditor
+
+from documents.migrations._released_sentences import convert_joined, key_of
 
 OBJECTIONS = [
     "it seems to be a duplicate of another document",
@@ -104,10 +107,11 @@ def fill_items(apps: Apps, _editor: BaseDatabaseSchemaEditor) -> None:
 
 
 def fill_entries(apps: Apps, editor: BaseDatabaseSchemaEditor) -> None:
-    entries = apps.get_model("booking", "Entry").objects
+    entries = apps.get_model("booking", "VoucherKeys").objects
     entries.filter(filing__status="refused").update(dropped_as="unexplained")
     for pk, reason in entries.filter(filing__status="review").values_list("pk", "filing__reason"):
-        entries.filter(pk=pk).update(objections=[sentence for sentence in OBJECTIONS if sentence in reason])
+        keys = [key_of(sentence) for sentence in OBJECTIONS if sentence in reason]
+        entries.filter(pk=pk).update(objections=models.Value(keys, ArrayField(models.TextField())))
     with editor.connection.cursor() as cursor:
         cursor.execute(INVOICE_VALUES)
         for pk, choice, preceding, prepaid, due, total in cursor.fetchall():
@@ -175,9 +179,24 @@ def record_acts(apps: Apps, _editor: BaseDatabaseSchemaEditor) -> None:
             record(ruling, "kept_over_twin", other=rejected.document_id)
 
 
+def carry_over(apps: Apps, editor: BaseDatabaseSchemaEditor) -> None:
+    fill_items(apps, editor)
+    fill_entries(apps, editor)
+    record_acts(apps, editor)
+    with editor.connection.cursor() as cursor:
+        convert_joined(cursor, "handover_omissions")
+
+
 class Migration(migrations.Migration):
-    dependencies = [("booking", "0002_outlasting_items"), ("extraction", "0001_initial")]
+    dependencies = [("booking", "0002_coding_orders_and_approvals"), ("extraction", "0001_initial")]
 
     operations = [
-        migrations.RunPython(step, migrations.RunPython.noop) for step in (fill_items, fill_entries, record_acts)
+        migrations.RunPython(carry_over, migrations.RunPython.noop),
+        # A table cannot be altered while checks of its foreign keys are pending.
+        migrations.RunSQL("SET CONSTRAINTS ALL IMMEDIATE", migrations.RunSQL.noop),
+        migrations.AlterField("clearance", "act", models.ForeignKey("documents.act", models.CASCADE, related_name="+")),
+        migrations.RemoveField("clearance", "note"),
+        migrations.RemoveField("clearance", "user"),
+        migrations.RemoveField("clearance", "created_at"),
+        migrations.AlterField("item", "sha256", models.CharField(db_index=True, max_length=64)),
     ]
