@@ -13,7 +13,7 @@ NEEDS_NO_LOGINS = {"process", "show", "worker", "watch", "erase", "export", "tok
 NEEDS_NO_LOGINS |= {"verify"}
 READS_DOCUMENTS = {"serve", "worker", "process", "reprocess", "evaluate", "compare"}
 UNLISTED = {"web", "qcluster", "makemessages"}  # Parts of `serve`, and a tool for developers.
-FROM_DJANGO = ["createsuperuser", "changepassword", "migrate"]
+FROM_DJANGO = ["createsuperuser", "changepassword"]
 # The others need a plan for each filter, and lists of more than the 65,535 values that a prepared statement takes.
 REPEATS_ITS_STATEMENTS = {"process", "worker"}
 

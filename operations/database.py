@@ -3,17 +3,16 @@
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
-from pathlib import Path
 from typing import Any
 
 import psycopg
-from django.apps import apps
 from django.conf import settings
 from django.core.management import call_command
 from django.db import connection, transaction
 
 from extraction import schemas
 from extraction.sql import sql_views
+from operations import empty_database
 from runtime import locks
 from runtime.postgres.programs import PostgresError
 
@@ -73,13 +72,4 @@ def _bring_up_to_date(*, may_migrate: bool) -> None:
 
 
 def _is_migrated() -> bool:
-    """Return whether every migration is applied. It goes by file names, since Django's graph is slow to load."""
-    shipped = {
-        (app.label, path.stem) for app in apps.get_app_configs() for path in Path(app.path).glob("migrations/0*.py")
-    }
-    with connection.cursor() as cursor:
-        cursor.execute("SELECT to_regclass('django_migrations')")
-        if cursor.fetchone()[0] is None:
-            return False
-        cursor.execute("SELECT app, name FROM django_migrations")
-        return shipped <= set(cursor.fetchall())
+    return empty_database.shipped_migrations() <= empty_database.applied_migrations()

@@ -31,6 +31,22 @@ TABLES = ["invoice_rows", "invoice_line_items", "invoice_tax_lines", "ticket_row
 TABLES += ["correction_history", "erasure_receipts", "legal_holds"]
 
 
+# Every table and view with its settings, columns, constraints, indexes and triggers, but for the order of columns.
+STRUCTURE = """
+    SELECT relname, text FROM (
+        SELECT oid::regclass AS relation, concat_ws(' ', relkind, reloptions, obj_description(oid), pg_get_viewdef(oid))
+        FROM pg_class WHERE relkind IN ('r', 'v')
+        UNION ALL SELECT attrelid, concat_ws(' ', attname, format_type(atttypid, atttypmod), attnotnull, attidentity,
+                                             attcompression, attcollation, pg_get_expr(adbin, adrelid))
+        FROM pg_attribute JOIN pg_class ON pg_class.oid = attrelid AND relkind IN ('r', 'v')
+        LEFT JOIN pg_attrdef ON (adrelid, adnum) = (attrelid, attnum) WHERE attnum > 0 AND NOT attisdropped
+        UNION ALL SELECT conrelid, conname || pg_get_constraintdef(oid) FROM pg_constraint
+        UNION ALL SELECT indrelid, pg_get_indexdef(indexrelid) FROM pg_index
+        UNION ALL SELECT tgrelid, pg_get_triggerdef(oid) FROM pg_trigger WHERE NOT tgisinternal
+    ) described (relation, text) JOIN pg_class ON pg_class.oid = relation
+    WHERE relnamespace = 'public'::regnamespace AND relname <> 'login_attempts'"""
+
+
 def git(*arguments):
     done = subprocess.run(["git", *arguments], cwd=ROOT, capture_output=True)
     if done.returncode:
@@ -128,6 +144,17 @@ def test_released_migrations_are_unchanged():
 def test_documents_rows_corrections_lessons_and_the_hand_over_are_as_they_were(today, released):
     assert as_far_as(today.contents, released.contents) == released.contents
     today.docpipe.run("verify")
+
+
+@pytest.mark.parametrize("today", ["opened"], indirect=True)
+def test_a_new_home_has_the_tables_that_the_migrations_make(today, tmp_path):
+    shutil.copytree(today.docpipe.home / "schemas", tmp_path / "home/schemas")
+    with private_home(tmp_path / "home") as new:
+        assert "was empty" in new.run("migrate").stdout
+        new.run("migrate", "--check")
+        made, migrated = (each.run("dbshell", "--", "-Atc", STRUCTURE).stdout for each in (new, today.docpipe))
+    assert "transcripts|words json t  l" in made
+    assert sorted(made.splitlines()) == sorted(migrated.splitlines())
 
 
 def test_history_still_tells_what_people_did(today, released):
