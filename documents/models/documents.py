@@ -116,6 +116,7 @@ class Transcript(models.Model):
     marks = MarksField(default=list)
     aspect = models.FloatField()
     rotation = models.FloatField()
+    outline = OutlineField(null=True, blank=True)  # Set when the page is a photo that was read flattened.
     created_at = models.DateTimeField(db_default=Now())
 
     objects = TranscriptQuerySet.as_manager()
@@ -136,5 +137,8 @@ class Transcript(models.Model):
 
 
 def quality_of(reading: PageReading) -> float | None:
+    """Return the mean confidence of a page that OCR has read. A few words added to a text layer do not give it one."""
     confidences = [word.confidence for word in reading.words if word.confidence is not None]
-    return 0.0 if reading.status == "unreadable" else fmean(confidences) if confidences else None
+    if reading.status == "unreadable":
+        return 0.0
+    return fmean(confidences) if confidences and reading.source == "ocr" else None
