@@ -3,7 +3,7 @@
 import re
 from typing import Annotated, Any, Literal, NamedTuple
 
-from pydantic import BaseModel, BeforeValidator, SerializationInfo, field_serializer, field_validator
+from pydantic import BaseModel, BeforeValidator, Field, SerializationInfo, field_serializer, field_validator
 
 from runtime.reasons import ReasonOrEmpty, as_reason
 
@@ -35,9 +35,10 @@ class Mark(NamedTuple):
     - `picture`: a drawing that may be a stamp, with its lines of text once it has been read
     - `misspelt`: a word with letters or accents that the reader may have got wrong, however sure it was
     - `code`: a QR code that asks for a payment, with its content
+    - `overruled`: a word of the text layer that the pixels do not bear out, and that OCR has read in its stead
     """
 
-    kind: Literal["struck", "stamp", "picture", "misspelt", "code"]
+    kind: Literal["struck", "stamp", "picture", "misspelt", "code", "overruled"]
     box: Box
     text: Text = ""
 
@@ -81,9 +82,29 @@ class Transcription(BaseModel):
     pages: list[PageReading]
 
 
+class Region(NamedTuple):
+    """A place that a page's text layer does not cover."""
+
+    box: Box
+    place: Box  # In the collage.
+
+
+class Collage(BaseModel):
+    """One picture of the regions of a page that OCR must read, and what the text layer says of the rest."""
+
+    layer: PageReading  # With no markdown yet, and its words in the order in which they are drawn.
+    regions: list[Region]
+    garbled: list[Word] = []  # Words that have U+FFFD for each glyph without a name, and their neighbours.
+    letters: int = 0  # About how many the layer lacks. It is 0 where that is no more than a logo.
+    picture: bytes = Field(b"", exclude=True)  # As PGM.
+    path: str = ""  # Of the picture.
+
+
 class InspectedPage(BaseModel):
     number: int
     reading: PageReading | None = None  # From the text layer. None when the page needs OCR.
+    collage: Collage | None = None  # Given when OCR of some regions is enough.
+    ocr_model: str = ""  # The model that has added words to the text layer.
     dpi: int | None = None  # A scan's own resolution, where it is known.
     starts_section: bool = False  # An outline entry or a heading opens this page.
     continues_table: bool = False  # A table runs on from the page before.

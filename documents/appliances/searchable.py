@@ -27,7 +27,9 @@ class Searchable:
             is_pdf = bool(pdf.page_count)
             for number, line in enumerate(lines, 1):
                 reading = PageReading.model_validate_json(line)
-                if is_pdf and reading.source == "text_layer":
+                if is_pdf and reading.source == "text_layer" and all(m.kind != "overruled" for m in reading.marks):
+                    if pictured := [word for word in reading.words if word.confidence is not None]:
+                        _lay_on(pdf[number - 1], reading.model_copy(update={"words": pictured}), reading.rotation)
                     continue
                 if is_pdf and not pdf[number - 1].get_text().strip():
                     _lay_on(pdf[number - 1], reading, reading.rotation)
