@@ -7,6 +7,7 @@ import numpy as np
 from documents.appliances.results import Box
 
 Size = tuple[float, float]
+WHOLE: Box = (0.0, 0.0, 1.0, 1.0)
 
 
 def turn(size: Size, rotation: float) -> tuple[np.ndarray, Size]:

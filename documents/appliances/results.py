@@ -1,7 +1,7 @@
 """What pass 1's appliances answer. A box is left, top, right, bottom as fractions of the upright page."""
 
 import re
-from typing import Annotated, Any, Literal, NamedTuple
+from typing import Annotated, Any, Literal, NamedTuple, Self
 
 from pydantic import BaseModel, BeforeValidator, Field, SerializationInfo, field_serializer, field_validator
 
@@ -61,6 +61,7 @@ class PageReading(BaseModel):
     marks: list[Mark] = []
     aspect: float = 0.707  # Width over height of the upright page.
     rotation: float = 0  # Degrees counter-clockwise that turn the rendered page upright, on a canvas grown to fit.
+    outline: Outline | None = None  # In a photo, what was flattened and rendered as the page.
 
     @field_serializer("reason")
     def _code_or_sentence(self, reason: str, info: SerializationInfo) -> Any:
@@ -125,13 +126,25 @@ class Written(BaseModel):
     paths: list[str]
 
 
+class Rendered(Written):
+    """The parser's answer to `render`."""
+
+    outlines: dict[int, Outline] = {}  # Of the photos that were flattened, by page number.
+
+
 class Spot(BaseModel, frozen=True):
     """A place on a page to read again."""
 
     page: int
     box: Box
     rotation: float = 0  # That of the reading the box comes from.
+    outline: Outline | None = None  # Likewise.
     is_picture: bool = False  # Read what is drawn there, at any angle and without the page's own text.
+
+    @classmethod
+    def on(cls, number: int, reading: PageReading, box: Box, *, is_picture: bool = False) -> Self:
+        """Return the spot of a box in this reading of page `number`."""
+        return cls(page=number, box=box, rotation=reading.rotation, outline=reading.outline, is_picture=is_picture)
 
 
 class SpotReading(BaseModel):

@@ -8,6 +8,7 @@ from PIL import Image
 
 from documents.appliances import geometry, limits, media
 from documents.appliances.originals import OriginalPage, opened
+from documents.appliances.photos import flat
 from documents.appliances.protocol import Hello, Request, serve
 from documents.appliances.results import PageReading, Written
 
@@ -31,12 +32,13 @@ class Searchable:
                     if pictured := [word for word in reading.words if word.confidence is not None]:
                         _lay_on(pdf[number - 1], reading.model_copy(update={"words": pictured}), reading.rotation)
                     continue
-                if is_pdf and not pdf[number - 1].get_text().strip():
+                if is_pdf and not reading.outline and not pdf[number - 1].get_text().strip():
                     _lay_on(pdf[number - 1], reading, reading.rotation)
                     continue
-                if is_pdf:  # Its own text was not trusted, and must not be found either.
+                if is_pdf:  # It is a photo, or its own text was not trusted and must not be found either.
                     pdf.delete_page(number - 1)
-                _lay_on(_redraw(original.page(number), reading.rotation, pdf, number, in_points=is_pdf), reading, 0)
+                page, in_points = flat.within(original.page(number), reading.outline), is_pdf and not reading.outline
+                _lay_on(_redraw(page, reading.rotation, pdf, number, in_points=in_points), reading, 0)
             pdf.subset_fonts()
             pdf.save(target, garbage=1, deflate=True, use_objstms=True)
         return Written(paths=[str(target)])
@@ -58,7 +60,7 @@ def _redraw(
     canvas = geometry.turn(page.size, rotation)[1]
     scale = limits.fitting_scale(*canvas, min(page.ocr_scale(), MOST_PIXELS / max(canvas)))
     picture = io.BytesIO()
-    pixels = page.draw(*geometry.window(page.size, rotation, (0, 0, 1, 1), scale), colour=True)
+    pixels = page.draw(*geometry.window(page.size, rotation, geometry.WHOLE, scale), colour=True)
     Image.fromarray(pixels).save(picture, "JPEG", quality=80)
     width, height = (side * (1 if in_points else LONG_SIDE / max(canvas)) for side in canvas)
     drawn = pdf.new_page(number - 1, width=width, height=height)

@@ -64,7 +64,7 @@ def _lacks_a_sign(total: Finding, pages: Sequence[PageReading], read_spots: Read
     line = _line_at(total.box, page)
     if _is_among_words(total, line):
         return True
-    spot = Spot(page=total.page, box=_with_margins(total.box, line, page.aspect), rotation=page.rotation)
+    spot = Spot.on(total.page, page, _with_margins(total.box, line, page.aspect))
     readings = read_spots([spot]) if is_unwitnessed(total, pages) else []
     return any(_is_negative(seen.text) or _opens_with_a_minus(seen.text) for seen in readings)
 

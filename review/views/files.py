@@ -27,9 +27,10 @@ def image_of_page(filing: Filing, number: int, size: str) -> HttpResponseBase:
     width = WIDTHS.get(size)
     if not width or not 1 <= number <= (filing.document.page_count or 0):
         raise Http404
-    rotation = Transcript.objects.current(filing).filter(page__number=number).values_list("rotation", flat=True).first()
+    transcripts = Transcript.objects.current(filing).filter(page__number=number)
+    rotation, outline = transcripts.values_list("rotation", "outline").first() or (0, None)
     try:
-        image = page_images.open_image(filing.document, number, rotation=rotation or 0, width=width)
+        image = page_images.open_image(filing.document, number, rotation=rotation, outline=outline, width=width)
     except files.Unavailable:
         raise
     except (Failure, FileNotFoundError):

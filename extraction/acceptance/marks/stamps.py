@@ -41,7 +41,7 @@ def _unread_pictures(pages: Sequence[PageReading]) -> list[Spot]:
     for number, page in sorted(enumerate(pages, 1), key=lambda each: min(each[0], len(pages) + 1 - each[0])):
         for mark in page.marks:
             if mark.kind == "picture" and not mark.text and mark.box[3] > _HEAD and mark.box[1] < _FOOT:
-                spots.setdefault(mark.box, Spot(page=number, box=mark.box, rotation=page.rotation, is_picture=True))
+                spots.setdefault(mark.box, Spot.on(number, page, mark.box, is_picture=True))
     return list(spots.values())[:_MOST_PICTURES]
 
 

@@ -1,0 +1,140 @@
+"""Decides whether a picture is a photo of paper, and finds the outline to flatten. Start with `find`."""
+
+import math
+
+import cv2
+import numpy as np
+
+from documents.appliances import limits
+from documents.appliances.photos import edges, planes, writing
+from documents.appliances.photos.edges import Extent, Surroundings
+from documents.appliances.photos.writing import Runs
+from documents.appliances.results import Outline
+
+_LEAST_SIDE = 200
+_WORKING_SIDES = (1280, 2000)
+_FINE = 5.5  # Pixels. Lower words run into each other.
+_LEAST_RUNS = 5
+_MOST_ASTRAY = 0.25  # Writing in other directions beside the paper, over the paper's own.
+_MARGIN = 4  # Letter heights of paper around the print, where no edge shows.
+_ENOUGH_HEIGHT = 36  # Pixels of a usual word. OCR gains nothing from more.
+
+# What tells a photo from a scan.
+_SCANNER_WHITE = 245
+_BLOTCHY = 0.85  # The dull parts of a scan's paper, over its bright parts.
+_FORESHORTENED = 0.06  # The share by which the nearest print is larger than the furthest.
+_SHEARED, _TURNED = 3, 8  # Degrees.
+_SHADED = 0.65  # The light on the darkest print, over that on the brightest.
+_SMALL = 0.7  # The paper's share of the picture.
+
+
+def find(picture: np.ndarray) -> Outline | None:
+    """Return the outline of the paper in a grey picture, or None for a scan and for a photo that is best left whole."""
+    if min(picture.shape) < _LEAST_SIDE or is_plain_scan(picture):
+        return None
+    photo, (ink, runs) = _looked_at(picture)
+    if len(runs.angles) < _LEAST_RUNS:
+        return None
+    plane, is_level = planes.along_lines(runs, photo.shape[::-1])
+    if is_level.sum() < _LEAST_RUNS:
+        return None
+    own, levels = runs.where(is_level), edges.surfaces(photo)
+    dull, bright = _shades(picture)
+    plane = _squared(plane, own, levels, ink, may_be_scan=bright >= _SCANNER_WHITE or dull > _BLOTCHY * bright)
+    height = float(np.median(own.heights))
+    around = Surroundings(levels, ink, plane)
+    paper, edge_count = around.paper(_points(own, plane), _MARGIN * height)
+    if not _is_photographed(photo, own, plane, paper, edge_count):
+        return None
+    astray = _outside(runs.where(~is_level), plane, paper)
+    if astray.lengths.sum() > _MOST_ASTRAY * own.lengths.sum():
+        return None
+    light = _outside(writing.find_light(photo), plane, paper)
+    if len(astray.angles) or len(light.angles):
+        points = np.vstack([planes.corners_of(*paper), _points(astray, plane), _points(light, plane)])
+        is_passed = np.r_[points.min(axis=0), points.max(axis=0)] != paper
+        paper = np.where(is_passed, around.paper(points, _MARGIN * height)[0], paper)
+    scale = min(1.1 * len(picture) / len(photo), _ENOUGH_HEIGHT / height)
+    return _outline(paper + np.array([-1, -1, 1, 1]) * height / 3, plane, photo.shape[::-1], scale)
+
+
+def is_plain_scan(picture: np.ndarray) -> bool:
+    """Return whether nearly all of the picture is paper of one shade. This takes a fraction of a millisecond."""
+    dull, bright = _shades(picture)
+    return bright - dull <= (12 if bright >= _SCANNER_WHITE else 4)
+
+
+def _shades(picture: np.ndarray) -> tuple[int, int]:
+    """Return the two shades between which most of the picture's ground lies, judging by a sample of its pixels."""
+    samples = cv2.resize(picture, (160, 160), interpolation=cv2.INTER_NEAREST)
+    paper = np.sort(cv2.dilate(samples, np.ones((5, 5), np.uint8))[2::5, 2::5], axis=None)
+    return int(paper[len(paper) // 8]), int(paper[-len(paper) // 10])
+
+
+def _looked_at(picture: np.ndarray) -> tuple[np.ndarray, writing.Print]:
+    """Return a small copy of the picture and the print in it. Fine print gets a larger copy."""
+    for side in _WORKING_SIDES:
+        photo = _reduced(picture, side)
+        found = writing.find(photo)
+        heights = found.runs.heights
+        if photo is picture or (len(heights) >= 4 * _LEAST_RUNS and np.median(heights) > _FINE):
+            break
+    return photo, found._replace(runs=found.runs.without_strays())
+
+
+def _reduced(picture: np.ndarray, side: int) -> np.ndarray:
+    while max(picture.shape) >= 1.7 * side:
+        picture = writing.halved(picture)
+    scale = side / max(picture.shape)
+    return cv2.resize(picture, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA) if scale < 0.85 else picture
+
+
+def _squared(plane: np.ndarray, runs: Runs, levels: np.ndarray, ink: np.ndarray, *, may_be_scan: bool) -> np.ndarray:
+    """Correct a first guess at the plane by the rows of ink, the columns of words and the paper's edges."""
+    size, height = ink.shape[::-1], float(np.median(runs.heights))
+    ends = Surroundings(levels, ink, plane).edges(_points(runs, plane), exchanged=True)
+    plane = planes.along_rows(plane, planes.onto(plane, _ink_among(runs, ink)), ends, height, size)
+    around, words = Surroundings(levels, ink, plane), _points(runs, plane)
+    return planes.along_columns(plane, around.columns(words), around.edges(words), size, may_be_scan=may_be_scan)
+
+
+def _ink_among(runs: Runs, ink: np.ndarray) -> np.ndarray:
+    """Return a few thousand pixels of the ink that lies among the runs."""
+    hull = cv2.convexHull(runs.corners().reshape(-1, 2).astype(np.int32))
+    at = np.flatnonzero(cv2.bitwise_and(ink, cv2.fillConvexPoly(np.zeros_like(ink), hull, [255])).ravel() > 0)
+    y, x = np.divmod(at[:: len(at) // 5000 + 1], ink.shape[1])
+    return np.column_stack([x, y])
+
+
+def _points(runs: Runs, plane: np.ndarray) -> np.ndarray:
+    return planes.onto(plane, runs.corners()).reshape(-1, 2)
+
+
+def _outside(runs: Runs, plane: np.ndarray, paper: Extent) -> Runs:
+    centres = planes.onto(plane, runs.centres)
+    return runs.where(((centres < paper[:2]) | (centres > paper[2:])).any(axis=1))
+
+
+def _is_photographed(photo: np.ndarray, runs: Runs, plane: np.ndarray, paper: Extent, edge_count: int) -> bool:
+    """Return whether perspective, light or a table shows. Skew or a scanner's dark lid is not enough."""
+    x, y = runs.centres.astype(int).T
+    dark, bright = np.percentile(cv2.dilate(photo, np.ones((15, 15), np.uint8))[y, x], [10, 90])
+    distances = planes.onto(plane, runs.centres) @ plane[2, :2] + 1
+    across, down = (complex(*(plane[:2, axis] - plane[:2, 2] * plane[2, axis])) for axis in (0, 1))
+    is_foreshortened = distances.max() > (1 + _FORESHORTENED) * distances.min()
+    is_slanted = is_foreshortened or abs(np.angle(down / across, deg=True) - 90) > _SHEARED
+    is_turned = _TURNED < np.angle(across, deg=True) % 90 < 90 - _TURNED
+    is_on_table = edge_count >= 3 and math.prod(paper[2:] - paper[:2]) < _SMALL * photo.size
+    if bright >= _SCANNER_WHITE and dark > 0.97 * bright:
+        return edge_count > 0 and (is_slanted or is_turned)
+    return bool(is_slanted or is_turned or is_on_table or dark < _SHADED * bright)
+
+
+def _outline(paper: Extent, plane: np.ndarray, size: planes.Pixels, scale: float) -> Outline | None:
+    corners = planes.corners_of(*paper)
+    if (corners @ plane[2, :2] + 1).min() < 0.1:  # It reaches round to beside the camera.
+        return None
+    first, second, third, fourth = map(tuple, (planes.moved(corners, plane) / size).round(5).tolist())
+    width, height = (paper[2:] - paper[:2]).tolist()
+    scale = limits.fitting_scale(width, height, scale)
+    return Outline((first, second, third, fourth), (math.ceil(width * scale), math.ceil(height * scale)))
