@@ -1,9 +1,12 @@
 """Turns the ranker's scores for one field into its possible values."""
 
+import math
+
 import numpy as np
 
 from extraction.builtin.options import Option
 from extraction.builtin.questions import Question
+from extraction.builtin.softmax import softmax
 
 KEPT = 6
 CODE_AT_A_TOTAL = 0.05  # What is left of the odds of "no currency" when a total's label points at a currency's code.
@@ -11,10 +14,10 @@ CODE_AT_A_TOTAL = 0.05  # What is left of the odds of "no currency" when a total
 
 def options_of(question: Question, scores: np.ndarray) -> list[Option]:
     """The likeliest values and then "absent". What is missing to 1 is mostly the chance that the value was missed."""
-    weights = np.exp(scores - scores.max())
+    log_odds = scores.copy()
     if question.family == "currency" and any(row.get("is_code") and row["is_labelled"] for row in question.rows):
-        weights[-2] *= CODE_AT_A_TOTAL
-    *of_entries, absent, _ = (weights / weights.sum()).tolist()
+        log_odds[-2] += math.log(CODE_AT_A_TOTAL)
+    *of_entries, absent, _ = softmax(log_odds).tolist()
     by_value: dict[str, Option] = {}
     for probability, entry in sorted(zip(of_entries, question.entries, strict=True), key=lambda pair: -pair[0]):
         if option := by_value.get(entry.key):

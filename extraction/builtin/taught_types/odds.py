@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from extraction.builtin.softmax import softmax
 from extraction.builtin.taught_types.examples import Look
 from extraction.builtin.taught_types.regression import Scores
 
@@ -33,9 +34,7 @@ class Contest:
     terms: np.ndarray
 
     def probabilities(self, weights: np.ndarray) -> np.ndarray:
-        log_odds = self.terms @ weights
-        odds = np.exp(log_odds - log_odds.max())
-        return odds / odds.sum()
+        return softmax(self.terms @ weights)
 
 
 def contest_of(
