@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache, cached_property
 from itertools import accumulate
+from typing import Protocol
 
 from documents.appliances.layout import union
 from documents.appliances.results import Box, PageReading, Word
@@ -32,10 +33,17 @@ class Span:
     box: Box
 
 
+class PrintedWords(Protocol):
+    """A page, or a part of one."""
+
+    words: list[Word]
+    aspect: float
+
+
 class PageText:
     """A page's words, joined by single spaces into its running text."""
 
-    def __init__(self, number: int, reading: PageReading) -> None:
+    def __init__(self, number: int, reading: PrintedWords) -> None:
         self.number = number
         self.words = reading.words
         self.aspect = reading.aspect

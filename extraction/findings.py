@@ -39,6 +39,7 @@ class Dossier(BaseModel):
     wordings: list[Lesson] = []  # What settled contracts of any parties teach about their clauses, newest first.
     parties: list[KnownParty] = []
     examples: list[Lesson] = []  # Of the types that it may have, whoever issued them.
+    only_figures: bool = False  # Names, addresses and rows are not needed.
 
     @classmethod
     def read(cls, path: Path) -> Self:

@@ -2,6 +2,7 @@
 
 from documents.appliances.protocol import Failure, Hello, Json, Request, serve
 from documents.appliances.results import PageReading, Word
+from extraction import memo
 from extraction.builtin import network
 from extraction.builtin.forms import read_form_and_rows
 from extraction.builtin.prose import is_prose, read_prose
@@ -24,6 +25,7 @@ class BuiltIn:
     def __call__(self, request: Request) -> Extraction:
         return self.extract(Dossier.read(request.paths[0]))
 
+    @memo.one_document()
     def extract(self, dossier: Dossier) -> Extraction:
         try:
             name, confidence = (
@@ -39,7 +41,15 @@ class BuiltIn:
             weights = weights_for(schema, self.folder)
             return read_prose(schema, dossier.pages, conventions_of(dossier.pages), weights, dossier.wordings)
         examples = examples_in(dossier.examples, schema.name)
-        return read_form_and_rows(schema, dossier.pages, self.networks, dossier.lessons, dossier.parties, examples)
+        return read_form_and_rows(
+            schema,
+            dossier.pages,
+            self.networks,
+            dossier.lessons,
+            dossier.parties,
+            examples,
+            only_figures=dossier.only_figures,
+        )
 
 
 def rehearsed(settings: Json) -> BuiltIn:

@@ -10,6 +10,7 @@ from extraction.builtin.document_text import DocumentText, TextCell
 from extraction.builtin.equivalents import restating_cells
 from extraction.builtin.lexicon import LABEL
 from extraction.findings import Reading
+from extraction.memo import once_per_document
 from extraction.parsing import Span, check_digits_hold, find_all, squash
 from prompts.fields import Kind
 
@@ -18,6 +19,7 @@ _TAX_CODE = re.compile(r"[ .:#-]*((?=(?:[A-Z ./-]*\d){5})[A-Z0-9]+(?:[ ./-][A-Z]
 _IBAN_START = re.compile(r"\b[A-Z]{2} ?\d\d[ A-Z0-9]*$")
 # A cell that holds one amount, where OCR saw a space, a dash or a colon at the point.
 _MISREAD_AMOUNT = re.compile(r"(?:^|(?<=RM)|(?<=RM )|(?<=[$€£]))(\d{1,4})(?: [.,] ?|[.,] |-|(?<=\D\d):)(\d\d)$")
+_END_OF_A_DATE = re.compile(r"(?:\w+\.?,? )?(?:19|20)\d\d\b")
 _CODE_AROUND = re.compile(r"[^\W\d_][-/#]?$")
 
 
@@ -47,13 +49,14 @@ class Candidate:
 
     @property
     def confidence(self) -> float:
-        return min(cell.confidence_between(start, end) for cell, start, end in self.parts)
+        return min([cell.confidence_between(start, end) for cell, start, end in self.parts])
 
     def reading(self) -> Reading:
         box = union(cell.box_between(start, end) for cell, start, end in self.parts)
         return Reading(value=self.value, quote=self.quote, page=self.cell.page, box=box)
 
 
+@once_per_document
 def typed_candidates(document: DocumentText, kind: Kind) -> list[Candidate]:
     finder = _FINDERS.get(kind, _as_parsed)
     restating = restating_cells(document) if kind in (Kind.AMOUNT, Kind.CURRENCY) else set()
@@ -70,8 +73,8 @@ def _as_parsed(document: DocumentText, cell: TextCell, kind: Kind) -> Iterator[C
 
 def _dates(document: DocumentText, cell: TextCell, kind: Kind) -> Iterator[Candidate]:
     yield from _as_parsed(document, cell, kind)
-    for other in filter(None, (cell.after, cell.below)):
-        if not document.find(kind, other) and re.match(r"(?:\w+\.?,? )?(?:19|20)\d\d\b", other.text):
+    for other in (cell.after, cell.below):
+        if other and other.has_digit and _END_OF_A_DATE.match(other.text) and not document.find(kind, other):
             yield from _running_on(document, cell, other, kind)
 
 
@@ -84,22 +87,30 @@ def _running_on(document: DocumentText, cell: TextCell, other: TextCell, kind: K
             yield Candidate(values[0], [TextSlice(cell, start, seam), TextSlice(other, 0, end - seam - 1)])
 
 
-def _outside(spans: list[Span], others: list[Span]) -> Iterator[Span]:
-    return (span for span in spans if not any(o.start < span.end and span.start < o.end for o in others))
+def _outside(spans: list[Span], others: list[Span]) -> list[Span]:
+    if not others:
+        return spans
+    return [span for span in spans if not any(o.start < span.end and span.start < o.end for o in others)]
 
 
 def _numbers(document: DocumentText, cell: TextCell, kind: Kind) -> Iterator[Candidate]:
+    if not cell.has_digit:
+        return
     if misread := _MISREAD_AMOUNT.search(cell.text) if cell.confidence_between(0, len(cell.text)) < 1 else None:
         yield Candidate(f"{int(misread[1])}.{misread[2]}", [TextSlice(cell, *misread.span())])
         return
     for span in _outside(document.find(kind, cell), document.find(Kind.DATE, cell)):
-        value, before = span.values[0], cell.text[max(span.start - 2, 0) : span.start]
-        in_a_code = _CODE_AROUND.search(before) or cell.text[span.end : span.end + 1] in ("-", "/")
-        signed = any(sign.end == span.start for sign in document.find(Kind.CURRENCY, cell))
-        beside_a_label = any(other and other.hits for other in (cell, cell.before, cell.after, cell.above))
-        stands_alone = span.end - span.start > len(cell.text) - 5 and not cell.after
-        if "." in value or (len(value) < 10 and (signed or ((beside_a_label or stands_alone) and not in_a_code))):
+        if "." in span.values[0] or _may_be_a_whole_amount(document, cell, span):
             yield _at(cell, span)
+
+
+def _may_be_a_whole_amount(document: DocumentText, cell: TextCell, span: Span) -> bool:
+    before = cell.text[max(span.start - 2, 0) : span.start]
+    in_a_code = _CODE_AROUND.search(before) or cell.text[span.end : span.end + 1] in ("-", "/")
+    signed = any(sign.end == span.start for sign in document.find(Kind.CURRENCY, cell))
+    beside_a_label = any(other and other.hits for other in (cell, cell.before, cell.after, cell.above))
+    stands_alone = span.end - span.start > len(cell.text) - 5 and not cell.after
+    return len(span.values[0]) < 10 and (signed or ((beside_a_label or stands_alone) and not in_a_code))
 
 
 def _identifiers(document: DocumentText, cell: TextCell, kind: Kind) -> Iterator[Candidate]:
@@ -130,6 +141,8 @@ def _identifiers(document: DocumentText, cell: TextCell, kind: Kind) -> Iterator
 
 
 def _ibans(document: DocumentText, cell: TextCell, kind: Kind) -> Iterator[Candidate]:
+    if not cell.has_digit:
+        return
     found = list(_as_parsed(document, cell, kind))
     if _IBAN_START.search(cell.text) and not any(check_digits_hold(kind, one.value) for one in found):
         longer = (c for other in (cell.after, cell.below) if other for c in _running_on(document, cell, other, kind))

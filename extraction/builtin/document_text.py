@@ -11,6 +11,7 @@ from documents.appliances.layout import Segment, union
 from documents.appliances.results import Box, PageReading, Word
 from extraction.builtin.lexicon import HINT, LABEL, NUMBER_WORDS, Hit, common_words, field_lexicon, labels_of, tokens_of
 from extraction.evidence import PageText
+from extraction.memo import once_per_document
 from extraction.parsing import Conventions, Span, find_all, fold, squash
 from extraction.parsing.signs import lines_with_signs
 from prompts.catalog import Schema
@@ -25,18 +26,19 @@ WRAP_GAP = 0.8  # In text heights, between its lines.
 WIDE_TYPE_SPACE = 1.85  # In character widths.
 MAY_BE_MISREAD, UNSURE = 0.98, 0.9  # Confidences of a word's weakest character.
 MANY_UNSURE = 0.12
+_WITHOUT_DIGITS = (Kind.CURRENCY, Kind.DURATION)
 _BULLETS = frozenset("•·●▪♦■")
 _DIGIT = re.compile(r"\d")
 _MILLS = re.compile(r"\d[.,]\d{3}(?![\d.,/])")
 _LETTERS = re.compile(r"[^\W\d_]")
-_SHAPES = {
+_WEB = re.compile(r"@|www\.|https?:|\w\.(?:com|net|org|de|fr|nl|es|it|io|eu|co)\b", re.IGNORECASE)
+_SHAPES = {  # Each has a digit.
     "postcode": re.compile(
         r"(?<![\w/.-])(?:[A-Z]{1,2}-)?(?:\d{4,6}|\d{3} \d\d|\d\d-\d{3}|\d{4}-\d{3}),? ?[^\W\d_]{2}"
         r"|[^\W\d_]{2}[,.]? ?-? ?\d{5,6}(?:-\d{4})?(?:[,.]|$)|\b[A-Z]{1,2}\d[A-Z\d]? \d[A-Z][A-Z\d]\b"
         r"|[A-Z]{2,3},? \d{4}$|,\d{5}\b"
     ),
     "house": re.compile(r"^(?i:no|lot)?[.: ]{0,3}\d{1,5}[A-Za-z]?[, -]+[^\W\d_]|[^\W\d_][.,]? \d{1,3} ?[A-Za-z]?$"),
-    "web": re.compile(r"@|www\.|https?:|\w\.(?:com|net|org|de|fr|nl|es|it|io|eu|co)\b", re.IGNORECASE),
     "phone": re.compile(
         r"\+ ?\d\d[\d ()/.-]{7}|\(\d{2,5}\) ?\d{3}|(?<![\d.-])0\d{1,4}[ /-]+\d{3}[\d -]{3}|\d{3}-\d{3}-\d{4}"
     ),
@@ -54,7 +56,6 @@ class TextCell:
     aspect: float
     text: str
     hits: list[Hit]  # The schema's labels.
-    classes: list[Hit]  # The classes of words.toml.
     tokens: list[tuple[int, int, str]]
     before: "TextCell | None" = None
     after: "TextCell | None" = None
@@ -62,10 +63,16 @@ class TextCell:
     below: "TextCell | None" = None
     spans: dict[Kind, list[Span]] = field(default_factory=dict)
     decimals: int = 2  # Of the document's amounts.
+    _traits: dict[tuple[int, int], frozenset[str]] = field(default_factory=dict)
+
+    @cached_property
+    def classes(self) -> list[Hit]:
+        """The classes of words.toml."""
+        return [hit for hit in common_words()[0].find(self.tokens) if not _is_no_legal_form(self.text, hit)]
 
     @cached_property
     def height(self) -> float:
-        return max(statistics.median(word.box[3] - word.box[1] for word in self.words), 1e-4)
+        return max(statistics.median([word.box[3] - word.box[1] for word in self.words]), 1e-4)
 
     @cached_property
     def letters(self) -> int:
@@ -81,15 +88,22 @@ class TextCell:
 
     def traits_between(self, start: int, end: int) -> frozenset[str]:
         """The classes of the words in a stretch of the text, and the shapes in it."""
+        if (start, end) not in self._traits:
+            self._traits[start, end] = self._find_traits(start, end)
+        return self._traits[start, end]
+
+    def _find_traits(self, start: int, end: int) -> frozenset[str]:
         text, endings = self.text[start:end], common_words()[1]
-        found = {name for hit in self.classes if start <= hit.start and hit.end <= end for name in hit.levels}
-        found.update(
-            name for name, shape in _SHAPES.items() if (self.has_digit or name == "web") and shape.search(text)
-        )
-        if self.decimals == 3 and _MILLS.search(text):
-            found.add("cents")
-        if any(start <= at < end and len(word) > 6 and word.endswith(endings) for at, _, word in self.tokens):
-            found.add("street")
+        found = [name for hit in self.classes if start <= hit.start and hit.end <= end for name in hit.levels]
+        if _DIGIT.search(text):
+            found += [name for name, shape in _SHAPES.items() if shape.search(text)]
+            if self.decimals == 3 and _MILLS.search(text):
+                found.append("cents")
+        if ("." in text or "@" in text or ":" in text) and _WEB.search(text):
+            found.append("web")
+        found += [
+            "street" for at, _, word in self.tokens if len(word) > 6 and start <= at < end and word.endswith(endings)
+        ]
         return frozenset(found)
 
     def x_at(self, offset: int) -> float:
@@ -99,29 +113,48 @@ class TextCell:
         """Return the space between this cell and one above it, in text heights."""
         return (self.box[1] - upper.box[3]) * 2 / (self.height + upper.height)
 
+    @cached_property
+    def gap_over(self) -> float:
+        """The space up to the cell above, in text heights."""
+        return self.gap_below(self.above) if self.above else 0
+
+    @cached_property
+    def gap_under(self) -> float:
+        return self.below.gap_below(self) if self.below else 0
+
     def gap_after(self, left: "TextCell") -> float:
         return (self.box[0] - left.box[2]) * self.aspect / self.height
 
     def box_between(self, start: int, end: int) -> Box:
-        reading = PageReading.model_construct(status="ok", words=self.words, aspect=self.aspect)
-        return PageText(self.page, reading).span(start, end).box
+        return PageText(self.page, self).span(start, end).box
 
     def confidence_between(self, start: int, end: int) -> float:
-        lowest, at = 1.0, 0
-        for word in self.words:
-            if word.confidence is not None and at < end and at + len(word.text) > start:
-                lowest = min(lowest, word.confidence)
-            at += len(word.text) + 1
+        lowest = 1.0
+        for at, word_end, confidence in self._confidences:
+            if confidence < lowest and at < end and word_end > start:
+                lowest = confidence
         return lowest
+
+    @cached_property
+    def _confidences(self) -> list[tuple[int, int, float]]:
+        """The start, end and confidence of each word that has one."""
+        found, at = [], 0
+        for word in self.words:
+            if word.confidence is not None:
+                found.append((at, at + len(word.text), word.confidence))
+            at += len(word.text) + 1
+        return found
 
 
 class DocumentText:
     def __init__(self, schema: Schema, pages: Sequence[PageReading], conventions: Conventions) -> None:
         self.schema = schema
         self.labels = labels_of(schema)
+        self.party_fields = {name for name, spec in schema.fields.items() if spec.kind in (Kind.NAME, Kind.ADDRESS)}
         self.pages = pages
         self.conventions = conventions
         self.rows: list[list[TextCell]] = []
+        self.parties_over: dict[TextCell, tuple[dict[str, float], int]] = {}  # Filled by `surroundings_of`.
         self.extents: dict[int, Box] = {}  # Of the print on each page: a till slip may lie anywhere on the glass.
         for number, page in enumerate(pages, 1):
             self._add_page(number, page)
@@ -130,7 +163,7 @@ class DocumentText:
 
     def find(self, kind: Kind, cell: TextCell) -> list[Span]:
         if kind not in cell.spans:
-            possible = cell.has_digit or kind in (Kind.CURRENCY, Kind.DURATION)
+            possible = cell.has_digit or kind in _WITHOUT_DIGITS
             cell.spans[kind] = find_all(kind, cell.text, self.conventions) if possible else []
         return cell.spans[kind]
 
@@ -158,7 +191,7 @@ class DocumentText:
     @cached_property
     def last_page_of_figures(self) -> int:
         """Pages of general conditions often follow the totals."""
-        return max((cell.page for cell in self.cells if "cents" in cell.traits), default=1)
+        return next((cell.page for cell in reversed(self.cells) if "cents" in cell.traits), 1)
 
     @cached_property
     def faintness(self) -> float:
@@ -217,15 +250,22 @@ class DocumentText:
         if len(text) > MAX_CELL:
             text = text[:MAX_CELL].rpartition(" ")[0] or "…"  # Never a part of a number.
         tokens = tokens_of(text)
-        classes = [hit for hit in common_words()[0].find(tokens) if not _is_no_legal_form(text, hit)]
         misread = any(word.confidence is not None and word.confidence < MAY_BE_MISREAD for word in segment.words)
         spelled = [(start, end, lexicon.respell(word)) for start, end, word in tokens] if misread else tokens
         hits, decimals = lexicon.find(spelled), self.conventions.decimals
-        if all(fold(text[hit.start : hit.end]) in NUMBER_WORDS for hit in hits):
+        if (
+            tokens
+            and not tokens[0][2][0].isdecimal()
+            and all(fold(text[hit.start : hit.end]) in NUMBER_WORDS for hit in hits)
+        ):
             hits = lexicon.find_inflected(spelled) or hits
-        return TextCell(
-            number, 0, segment.words, segment.box, page.aspect, text, hits, classes, tokens, decimals=decimals
-        )
+        return TextCell(number, 0, segment.words, segment.box, page.aspect, text, hits, tokens, decimals=decimals)
+
+
+@once_per_document
+def text_of(schema: Schema, pages: Sequence[PageReading], conventions: Conventions) -> DocumentText:
+    """Return the pages as cells, shared with the other steps that read this document."""
+    return DocumentText(schema, pages, conventions)
 
 
 def _is_no_legal_form(text: str, hit: Hit) -> bool:
@@ -242,10 +282,10 @@ def _rejoined(segments: list[Segment], aspect: float) -> list[Segment]:
     joined = segments[:1]
     for before, segment in pairwise(segments):
         gap, ends = segment.box[0] - before.box[2], (before.words[-1], segment.words[0])
-        pitch = max((word.box[2] - word.box[0]) / len(word.text) for word in ends)
-        is_a_figure = any(_SHAPES["cents"].search(word.text) for word in ends)
-        bullet = any(word.text in _BULLETS for word in ends) and gap * aspect < 2.5 * (before.box[3] - before.box[1])
-        if bullet or (not is_a_figure and gap < WIDE_TYPE_SPACE * pitch):
+        pitch = max([(word.box[2] - word.box[0]) / len(word.text) for word in ends])
+        is_one_space = gap < WIDE_TYPE_SPACE * pitch and not any(_SHAPES["cents"].search(word.text) for word in ends)
+        has_bullet = ends[0].text in _BULLETS or ends[1].text in _BULLETS
+        if is_one_space or (has_bullet and gap * aspect < 2.5 * (before.box[3] - before.box[1])):
             joined[-1] = Segment(joined[-1].words + segment.words, union((joined[-1].box, segment.box)))
         else:
             joined.append(segment)
@@ -258,7 +298,8 @@ def _facing(cell: TextCell, rows: Iterator[list[TextCell]]) -> TextCell | None:
     for row in rows:
         best, widest = None, 0.0
         for other in row:
-            shared = min(right, other.box[2]) - max(left, other.box[0])
+            start, _, end, _ = other.box
+            shared = min(right, end) - max(left, start) if start < right and left < end else 0
             if shared > widest and len(other.text) > 1:  # A lone character is mostly a speck.
                 best, widest = other, shared
         if best:

@@ -7,12 +7,14 @@ from pathlib import Path
 
 from extraction.builtin.document_text import DocumentText, TextCell
 from extraction.builtin.lexicon import LABEL, Lexicon
+from extraction.memo import once_per_document
 from prompts.fields import Kind
 
 RESTATES, ASKS = "restates", "asks"
 _RATE = re.compile(r"(?<![\d.,])1(?:[.,]0+)? ?\D{0,4}= ?\D{0,4}\d+[.,]\d")
 
 
+@once_per_document
 def restating_cells(document: DocumentText) -> set[TextCell]:
     """The cells in a second currency that first appears by a word for conversion, and in which nothing is asked for."""
     rows: dict[str, list[int]] = {}
@@ -22,8 +24,10 @@ def restating_cells(document: DocumentText) -> set[TextCell]:
     cells: set[TextCell] = set()
     first_row = min((places[0] for places in rows.values()), default=0)
     for code, places in rows.items():
-        is_introduced = any(_says(document, row, RESTATES) for row in (places[0], places[0] - 1))
-        if places[0] > first_row and is_introduced and not any(_says(document, row, ASKS) for row in set(places)):
+        is_introduced = places[0] > first_row and any(
+            _says(document, row, RESTATES) for row in (places[0], places[0] - 1)
+        )
+        if is_introduced and not any(_says(document, row, ASKS) for row in set(places)):
             cells.update(cell for row in set(places) for cell in _in_currency(document, row, code))
     return cells
 

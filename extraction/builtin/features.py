@@ -5,10 +5,11 @@ import math
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable
+from functools import cache, partial
 
 from extraction.builtin.arithmetic import Features, arithmetic_features
 from extraction.builtin.candidates import Candidate
-from extraction.builtin.document_text import DocumentText
+from extraction.builtin.document_text import DocumentText, TextCell
 from extraction.builtin.phrase_features import address_features, block_traits, flags, name_features
 from extraction.parsing import check_digits_hold, squash
 from prompts.fields import Kind
@@ -20,15 +21,16 @@ _RANGE = re.compile(r" ?(?:[-–—]|to|bis|au|al|t/m|tot|through) ?$", re.IGNOR
 
 def describe(document: DocumentText, kind: Kind, candidates: list[Candidate]) -> list[Features]:
     particular = _BY_KIND.get(kind, _codes)(document, kind, candidates)
-    return [_place(document, candidate) | own for candidate, own in zip(candidates, particular, strict=True)]
+    of_cell = cache(partial(_place_of_cell, document))
+    for candidate, features in zip(candidates, particular, strict=True):
+        features |= of_cell(candidate.cell)
+        features |= _place_in_cell(document, candidate)
+    return particular
 
 
-def _place(document: DocumentText, candidate: Candidate) -> Features:
-    cell, start, end = candidate.parts[0]
-    left, top, right, bottom = document.extents[cell.page]
+def _place_of_cell(document: DocumentText, cell: TextCell) -> Features:
+    _, top, _, bottom = document.extents[cell.page]
     return {
-        "x": (cell.x_at(start) - left) / max(right - left, 0.01),
-        "x_end": (cell.x_at(end) - left) / max(right - left, 0.01),
         "y": (cell.box[1] - top) / max(bottom - top, 0.01),
         "row": math.log1p(min(cell.row, 60)),
         "on_first_row": cell.row == 0,
@@ -36,9 +38,19 @@ def _place(document: DocumentText, candidate: Candidate) -> Features:
         "later_page": cell.page > 1,
         "last_page": cell.page == document.last_page_of_figures,
         "height": 3 * math.log(min(max(cell.height / document.text_height, 0.5), 3)),
-        "cell_share": (end - start) / len(cell.text),
         "cell_words": min(len(cell.words), 15),
         "row_cells": min(len(document.rows[cell.row]), 8),
+    }
+
+
+def _place_in_cell(document: DocumentText, candidate: Candidate) -> Features:
+    cell, start, end = candidate.parts[0]
+    left, _, right, _ = document.extents[cell.page]
+    width = max(right - left, 0.01)
+    return {
+        "x": (cell.x_at(start) - left) / width,
+        "x_end": (cell.x_at(end) - left) / width,
+        "cell_share": (end - start) / len(cell.text),
         "ocr": max(math.log(1.005 - candidate.confidence), -5),
     }
 

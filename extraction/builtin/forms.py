@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from documents.appliances.results import PageReading
 from extraction.builtin import derivations, payable
 from extraction.builtin.choices import choice_options, implied
-from extraction.builtin.document_text import DocumentText
+from extraction.builtin.document_text import DocumentText, text_of
 from extraction.builtin.joint import Choices, reconcile
 from extraction.builtin.network import Networks
 from extraction.builtin.options import Option
@@ -36,10 +36,15 @@ def read_form_and_rows(
     lessons: Sequence[Lesson] = (),
     parties: Sequence[KnownParty] = (),
     examples: Sequence[Example] = (),
+    *,
+    only_figures: bool = False,
 ) -> list[Finding]:
-    """Return the findings for all of the schema's fields."""
-    memory = Memory(DocumentText(schema, pages, taught_conventions(pages, examples)), lessons, parties)
+    """Return the findings for all of the schema's fields. With `only_figures`, names, addresses and rows go unread."""
+    memory = Memory(text_of(schema, pages, taught_conventions(pages, examples)), lessons, parties)
+    memory.landmarks.examiner.unread_kinds = (Kind.NAME, Kind.ADDRESS) if only_figures else ()
     document, findings = memory.document, _read(memory, networks, examples)
+    if only_figures:
+        return findings
     totals = {finding.field: finding.value for finding in findings if finding.value and finding.row is None}
     for spec in (spec for spec in schema.fields.values() if spec.columns):
         rows = read_rows(spec, schema, pages, document.conventions, totals, memory.tables(spec.name))

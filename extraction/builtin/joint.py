@@ -107,7 +107,7 @@ def _apply(constraint: Constraint, fields: list[list[Option]]) -> None:
     shares = {option: 0.0 for options in shortlists for option in options}
     total = 0.0
     for combination in product(*shortlists):
-        weight = prod(option.probability for option in combination) * constraint.weigh(combination)
+        weight = prod([option.probability for option in combination]) * constraint.weigh(combination)
         total += weight
         for option in combination:
             shares[option] += weight

@@ -3,9 +3,9 @@
 import itertools
 import re
 import tomllib
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
-from functools import cache, lru_cache
+from collections import defaultdict
+from collections.abc import Iterable
+from functools import cache, cached_property, lru_cache
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -64,42 +64,49 @@ class Hit(NamedTuple):
     levels: dict[str, int]  # What the phrase stands for, and how surely.
 
 
-@dataclass
 class Lexicon:
-    """Phrases without their spaces and punctuation, so that "Rechnungs-Nr." and "RECHNUNGSNR" are one."""
+    """Phrases without their spaces and punctuation, so that "Rechnungs-Nr." and "RECHNUNGSNR" are one.
 
-    phrases: dict[str, dict[str, int]] = field(default_factory=dict)
-    beginnings: set[str] = field(default_factory=set)
-    words: set[str] = field(default_factory=set)
-    by_end: dict[str, dict[str, None]] = field(default_factory=dict)  # One wrong letter leaves one end intact.
-    by_stems: dict[frozenset[str], dict[str, int]] = field(default_factory=dict)
+    Add all phrases before the first search. Each index is made when it is first needed, since most processes use few.
+    """
+
+    def __init__(self) -> None:
+        self._added: list[tuple[Phrases, str, int]] = []
 
     def add(self, phrases: Phrases, meaning: str, level: int) -> None:
-        for words in expand(phrases):
-            key = "".join(words)
-            self.phrases.setdefault(key, {}).setdefault(meaning, level)
-            self.words.update(words)
-            if level == LABEL:
-                self.by_stems.setdefault(_stems(words), {})[meaning] = HINT
-            self.beginnings.update(key[:length] for length in range(1, len(key) + 1))
-            for word in [word for word in words if len(word) > 4] + [key] * (len(key) > 8):
-                self.by_end.setdefault(word[:3], {})[word] = self.by_end.setdefault(word[-2:], {})[word] = None
+        self._added.append((phrases, meaning, level))
+
+    @cached_property
+    def phrases(self) -> dict[str, dict[str, int]]:
+        phrases: dict[str, dict[str, int]] = {}
+        for words, meaning, level in self._expanded:
+            phrases.setdefault("".join(words), {}).setdefault(meaning, level)
+        return phrases
+
+    @cached_property
+    def beginnings(self) -> set[str]:
+        return beginnings_of(self.phrases)
+
+    @cached_property
+    def words(self) -> set[str]:
+        return {word for words, _, _ in self._expanded for word in words}
 
     def find(self, tokens: list[tuple[int, int, str]]) -> list[Hit]:
         """The longest phrases, left to right, so that "due date" hides "date"."""
         hits: list[Hit] = []
-        first = 0
-        while first < len(tokens):
-            key, found = "", None
+        taken, beginnings = -1, self.beginnings
+        for first, (start, _, word) in enumerate(tokens):
+            if first <= taken or word not in beginnings:
+                continue
+            key, levels = "", None
             for last in range(first, len(tokens)):
                 key += tokens[last][2]
-                if key not in self.beginnings:
+                if key not in beginnings:
                     break
                 if key in self.phrases:
-                    found = last, self.phrases[key]
-            if found and not (hits and tokens[first][2] == "#" and tokens[first][0] - hits[-1].end < 3):
-                hits.append(Hit(tokens[first][0], tokens[found[0]][1], found[1]))
-            first = found[0] + 1 if found else first + 1
+                    taken, levels = last, self.phrases[key]
+            if levels and not (hits and word == "#" and start - hits[-1].end < 3):
+                hits.append(Hit(start, tokens[taken][1], levels))
         return hits
 
     def find_inflected(self, tokens: list[tuple[int, int, str]]) -> list[Hit]:
@@ -108,23 +115,57 @@ class Lexicon:
         if not 0 < len(caption) <= LONGEST_CAPTION:
             return []
         stems = _stems(word for _, _, word in caption)
-        is_telling = any(len(stem) >= SHORTEST_STEM for stem in stems)
-        return (
-            [Hit(caption[0][0], caption[-1][1], self.by_stems[stems])] if is_telling and stems in self.by_stems else []
-        )
+        levels = self._by_stems.get(stems)
+        is_telling = levels and any(len(stem) >= SHORTEST_STEM for stem in stems)
+        return [Hit(caption[0][0], caption[-1][1], levels)] if levels and is_telling else []
 
     def respell(self, word: str) -> str:
         """The label's word that OCR missed by one letter."""
         if len(word) < 5 or word in self.beginnings:
             return word
-        similar = [*self.by_end.get(word[:3], ()), *self.by_end.get(word[-2:], ())]
-        match = process.extractOne(word, similar, scorer=Levenshtein.distance, score_cutoff=1)
+        similar = self._by_end.get((word[:3], len(word)), []) + self._by_end.get((word[-2:], len(word)), [])
+        match = process.extractOne(word, similar, scorer=Levenshtein.distance, score_cutoff=1) if similar else None
         return match[0] if match and (len(word) > 5 or len(match[0]) == 5) else word
+
+    @cached_property
+    def _expanded(self) -> list[tuple[tuple[str, ...], str, int]]:
+        return [(words, meaning, level) for phrases, meaning, level in self._added for words in expand(phrases)]
+
+    @cached_property
+    def _by_stems(self) -> dict[frozenset[str], dict[str, int]]:
+        by_stems: dict[frozenset[str], dict[str, int]] = {}
+        for words, meaning, level in self._expanded:
+            if level == LABEL:
+                by_stems.setdefault(_stems(words), {})[meaning] = HINT
+        return by_stems
+
+    @cached_property
+    def _by_end(self) -> dict[tuple[str, int], list[str]]:
+        """The longer words, by an end and by each length that a misspelling can have. It leaves one end intact."""
+        spellings: dict[str, None] = {}
+        for words, _, _ in self._expanded:
+            key = "".join(words)
+            spellings |= dict.fromkeys([word for word in words if len(word) > 4] + [key] * (len(key) > 8))
+        by_end = defaultdict(list)
+        for word in spellings:
+            for place in itertools.product((word[:3], word[-2:]), range(len(word) - 1, len(word) + 2)):
+                by_end[place].append(word)
+        return by_end
+
+
+def beginnings_of(phrases: Iterable[str]) -> set[str]:
+    """Return each phrase, and all that it begins with."""
+    beginnings: set[str] = set()
+    for phrase in phrases:
+        while phrase and phrase not in beginnings:
+            beginnings.add(phrase)
+            phrase = phrase[:-1]
+    return beginnings
 
 
 def _stems(words: Iterable[str]) -> frozenset[str]:
     """Return the words without their endings. Short words, such as articles, are left out."""
-    return frozenset(_stem(word) for word in words if len(word) > 2 or word in NUMBER_WORDS)
+    return frozenset([_stem(word) for word in words if len(word) > 2 or word in NUMBER_WORDS])
 
 
 @lru_cache(maxsize=4096)
@@ -137,19 +178,26 @@ def has_legal_form(name: str) -> bool:
 
 
 def tokens_of(text: str) -> list[tuple[int, int, str]]:
+    if text.isascii():
+        return [(match.start(), match.end(), match[0]) for match in TOKEN.finditer(text.lower())]
     return [(match.start(), match.end(), fold(match[0]).lower()) for match in TOKEN.finditer(text)]
 
 
-def expand(phrases: Phrases) -> Iterator[tuple[str, ...]]:
+def expand(phrases: Phrases) -> list[tuple[str, ...]]:
     """Every phrase as words: `a|b` is either, `a|` is optional, and `#` is any word for "number"."""
-    for phrase in fold(phrases if isinstance(phrases, str) else ",".join(phrases.values())).split(","):
+    return _expand(_joined(phrases))
+
+
+@lru_cache(maxsize=256)  # Several lexicons are made from the same lists.
+def _expand(phrases: str) -> list[tuple[str, ...]]:
+    expanded = []
+    for phrase in fold(phrases).split(","):
         options = [
             [word for option in part.split("|") for word in (NUMBER_WORDS if option == "#" else [option])]
             for part in phrase.split()
         ]
-        for words in itertools.product(*options):
-            if tokens := tuple(TOKEN.findall(" ".join(words))):
-                yield tokens
+        expanded += [tuple(TOKEN.findall(" ".join(words))) for words in itertools.product(*options)]
+    return [words for words in expanded if words]
 
 
 @cache

@@ -4,6 +4,7 @@ import hashlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
+from itertools import chain, repeat
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -46,12 +47,14 @@ class Network:
         return {name: column for column, name in enumerate(self.names.tolist())}
 
     def standardise(self, features: np.ndarray) -> np.ndarray:
-        return np.clip((features - self.mean) / self.scale, -LIMIT, LIMIT)
+        standard = features - self.mean
+        standard /= self.scale
+        return standard.clip(-LIMIT, LIMIT, out=standard)
 
     def score(self, rows: Sequence[Mapping[str, float]]) -> np.ndarray:
         """Return the log-odds of the rows of one question."""
         inputs = self.standardise(matrix(rows, self.columns))
-        return np.mean([member.forward(inputs)[0] for member in self.members], axis=0, dtype=float)
+        return np.array([member.forward(inputs)[0] for member in self.members], float).sum(axis=0) / len(self.members)
 
 
 Networks = Mapping[str, Network]  # By family of fields.
@@ -60,10 +63,9 @@ Networks = Mapping[str, Network]  # By family of fields.
 def matrix(rows: Sequence[Mapping[str, float]], columns: Mapping[str, int]) -> np.ndarray:
     """A feature that is not given is 0, and one that has no column is left out."""
     table = np.zeros((len(rows), len(columns) + 1), np.float32)
-    table[
-        np.repeat(np.arange(len(rows)), [len(row) for row in rows]),
-        [columns.get(name, -1) for row in rows for name in row],
-    ] = [value for row in rows for value in row.values()]
+    places = np.fromiter(map(columns.get, chain.from_iterable(rows), repeat(-1)), np.intp)
+    values = np.fromiter(chain.from_iterable(row.values() for row in rows), float, len(places))
+    table[np.repeat(np.arange(len(rows)), [len(row) for row in rows]), places] = values
     return table[:, :-1]
 
 

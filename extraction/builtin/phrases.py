@@ -1,6 +1,7 @@
 """Candidates that have no shape of their own: names, addresses and free text."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from itertools import pairwise
 
@@ -19,9 +20,10 @@ _EDGES = " :;,|•·*-–—_=#©"
 
 def name_candidates(document: DocumentText) -> list[Candidate]:
     found = []
+    prices = Counter(cell.row for cell in document.cells if "cents" in cell.traits)
     for cell in document.cells:
-        in_a_table = sum("cents" in other.traits for other in document.rows[cell.row]) > 1 and not _is_labelled(cell)
-        if cell.letters < 2 or in_a_table or not document.is_near_an_end(cell.page):
+        in_a_table = prices[cell.row] > 1 and not _is_labelled(cell)
+        if in_a_table or cell.letters < 2 or not document.is_near_an_end(cell.page):
             continue
         parts = [part for part in dict.fromkeys(_stretches(cell)) if _could_be_a_name(part.text) and not _is_bare(part)]
         found += _whole_row(document.rows[cell.row]) if not cell.before else []
@@ -97,9 +99,9 @@ def _trimmed(cell: TextCell, start: int, end: int) -> TextSlice:
 
 
 def _could_be_a_name(text: str) -> bool:
-    letters = sum(map(str.isalpha, text))
-    is_short = len(text) <= MAX_NAME and text.count(" ") < 9
-    return is_short and letters >= max(2, sum(map(str.isdecimal, text))) and not _MAILBOX.search(text)
+    if len(text) > MAX_NAME or text.count(" ") >= 9 or ("@" in text and _MAILBOX.search(text)):
+        return False
+    return sum(map(str.isalpha, text)) >= max(2, sum(map(str.isdecimal, text)))
 
 
 def _stretches(cell: TextCell) -> Iterator[TextSlice]:
@@ -110,7 +112,8 @@ def _stretches(cell: TextCell) -> Iterator[TextSlice]:
     starts += [cut.end() for cut in cuts[:2] if ":" in cut[0] or cut.start() < 12 or len(cuts) == 1]
     for start in starts:
         yield _trimmed(cell, start, len(text))
-        yield _trimmed(cell, start, next((cut.start() for cut in cuts if cut.start() > start), len(text)))
+        if end := next((cut.start() for cut in cuts if cut.start() > start), None):
+            yield _trimmed(cell, start, end)
     yield from (_trimmed(cell, 0, cut.start()) for cut in cuts[1:2] if "," in cuts[0][0])
     forms = [hit for hit in cell.classes if "legal_form" in hit.levels]
     for hit in (hit for hit in forms if not any(0 < later.start - hit.end < 7 for later in forms)):

@@ -2,9 +2,10 @@
 
 import math
 import re
-from collections import Counter, defaultdict
-from dataclasses import dataclass
-from functools import cached_property
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from itertools import islice
 
 from extraction.builtin.arithmetic import Features
 from extraction.builtin.candidates import Candidate, typed_candidates
@@ -36,7 +37,10 @@ _SHARED = (
         "head.against",
     ),
 )
-_TWINS = [(name, f"twin.{name}") for name in _SHARED]
+_TWINS = {name: f"twin.{name}" for name in _SHARED}
+_BY_SIDE = [
+    (f"{side}.own", f"{side}.against", f"{side}.rival") for side in ("left", "above", "head", "right", "beside")
+]
 # What any one candidate has of these speaks against "there is none".
 _SIGNS = ("is_surcharge", "is_tax", "largest_sums_rows", "term_after_another", "later_dates", "known_form", "blocks")
 _NOT_A_NAME = (
@@ -58,12 +62,12 @@ class ExaminedCandidate:
     candidate: Candidate
     surroundings: Surroundings
     features: Features
+    promise: float
+    key: str = field(init=False)  # Equal for candidates with the same value.
 
-    @cached_property
-    def key(self) -> str:
-        """Equal for candidates with the same value."""
+    def __post_init__(self) -> None:
         value = self.candidate.value
-        return str(float(value)) if "decimals" in self.features else squash(value)
+        self.key = str(float(value)) if "decimals" in self.features else squash(value)
 
 
 @dataclass
@@ -80,27 +84,35 @@ class Examiner:
     def __init__(self, document: DocumentText) -> None:
         self.document = document
         self.parties: dict[str, str] = {}  # The names that have been read so far, by field.
+        self.unread_kinds: tuple[Kind, ...] = ()
+        self._candidates: dict[Kind, list[Candidate]] = {}
         self._entries: dict[Kind, list[ExaminedCandidate]] = {}
         self._currencies = {name for name, spec in document.schema.fields.items() if spec.kind is Kind.CURRENCY}
 
-    def entries(self, kind: Kind) -> list[ExaminedCandidate]:
-        if kind not in self._entries:
+    def candidates(self, kind: Kind) -> list[Candidate]:
+        if kind not in self._candidates:
             found = _PHRASES[kind](self.document) if kind in _PHRASES else typed_candidates(self.document, kind)
             if len(found) > MAX_CANDIDATES:
                 found = found[: MAX_CANDIDATES // 2] + found[-MAX_CANDIDATES // 2 :]
-            self._entries[kind] = self.examine(kind, found)
+            self._candidates[kind] = found
+        return self._candidates[kind]
+
+    def entries(self, kind: Kind) -> list[ExaminedCandidate]:
+        if kind not in self._entries:
+            self._entries[kind] = self.examine(kind, self.candidates(kind))
         return self._entries[kind]
 
     def examine(self, kind: Kind, candidates: list[Candidate]) -> list[ExaminedCandidate]:
         described = zip(candidates, describe(self.document, kind, candidates), strict=True)
         return [
-            ExaminedCandidate(one, surroundings_of(self.document, one, kind), features) for one, features in described
+            ExaminedCandidate(one, surroundings_of(self.document, one, kind), features, _promise(kind, features))
+            for one, features in described
         ]
 
     def is_worth_asking(self, spec: FieldSpec) -> bool:
         """A field that holds nothing up is not looked for on a document without any of its labels."""
         needs_no_label = spec.blocking or spec.kind in (Kind.VAT_ID, Kind.CURRENCY, Kind.ADDRESS)
-        return needs_no_label or self.document.labelled.get(spec.name, 0) > 0
+        return spec.kind not in self.unread_kinds and (needs_no_label or self.document.labelled.get(spec.name, 0) > 0)
 
     def question(self, spec: FieldSpec) -> Question:
         """Shortlist the field's candidates and describe them, with its absence, to the ranker."""
@@ -108,8 +120,8 @@ class Examiner:
         family = "name" if spec.kind is Kind.TEXT else FAMILIES[spec.kind]
         entries = self.entries(spec.kind)
         strengths = {entry: entry.surroundings.strength(name) for entry in entries}
-        by_promise = sorted(entries, key=lambda e: -(3 * strengths[e] + _promise(spec.kind, e.features)))
-        chosen = set(_varied(by_promise)[: SHORTLIST[FAMILIES[spec.kind]]])
+        by_promise = sorted(entries, key=lambda e: -(3 * strengths[e] + e.promise))
+        chosen = set(islice(_varied(by_promise), SHORTLIST[FAMILIES[spec.kind]]))
         entries = [entry for entry in entries if entry in chosen]
         shared = {
             f"field.{document.schema.name}.{name}": 1.0,
@@ -124,7 +136,7 @@ class Examiner:
             "answered": any(strength > 0.5 for strength in strengths.values()) - (document.labelled.get(name, 0) > 1),
         }
         compared = _compared(entries, strengths)
-        rows = [e.features | shared | self._labels(name, e.surroundings) | compared[e] for e in entries]
+        rows = [{**e.features, **shared, **self._labels(name, e.surroundings), **compared[e]} for e in entries]
         if spec.kind in (Kind.VAT_ID, Kind.IBAN):
             rows = [row | self._owner(entry.candidate.cell) for entry, row in zip(entries, rows, strict=True)]
         if spec.kind is Kind.IDENTIFIER:
@@ -136,7 +148,7 @@ class Examiner:
 
     def _owner(self, cell: TextCell) -> Features:
         """Whose name stands nearest over a number, or on its line."""
-        names = {squash(name): field == self.document.labels.issuer for field, name in self.parties.items()}
+        names = {squash(name): party == self.document.labels.issuer for party, name in self.parties.items()}
         for depth, upper in enumerate([cell, *block_over(cell)]):
             text = squash(upper.text)
             if owners := [is_issuer for name, is_issuer in names.items() if len(name) > 2 and name in text]:
@@ -147,13 +159,12 @@ class Examiner:
         features: Features = {"left_gap": math.log1p(max(around.left_gap, 0)), "head_depth": around.head_depth}
         features["unknown_label"] = len(around.left_text) > 3 and not around.left
         features["unknown_caption"] = around.is_captioned and not around.left
-        sides = {"left": around.left, "above": around.above, "head": around.head, "right": around.right}
-        for side, pull in (sides | {"beside": around.beside}).items():
+        pulls = around.left, around.above, around.head, around.right, around.beside
+        for pull, (for_it, against_it, for_a_rival) in zip(pulls, _BY_SIDE, strict=True):
             if pull:
                 own = pull.get(name, 0)
-                features[f"{side}.own"] = max(own, 0)
-                features[f"{side}.against"] = max(-own, 0)
-                features[f"{side}.rival"] = max(self._rival(pull) - max(own, 0), 0)
+                features[for_it], features[against_it] = (own, 0) if own > 0 else (0, -own)
+                features[for_a_rival] = max(self._rival(pull) - features[for_it], 0)
         issuer, fields = self.document.labels.issuer, self.document.schema.fields
         for other, strength in around.head.items():
             if other in fields and fields[other].kind is Kind.NAME and strength > 0:
@@ -192,15 +203,20 @@ def _add_twins(entries: list[ExaminedCandidate], rows: list[Features]) -> None:
     strongest: dict[str, Features] = defaultdict(dict)
     for entry, row in zip(entries, rows, strict=True):
         known = strongest[entry.key]
-        known.update([(twin, max(row[name], known.get(twin, 0))) for name, twin in _TWINS if name in row])
+        for name, twin in _TWINS.items():
+            if name in row and row[name] >= known.setdefault(twin, 0):
+                known[twin] = row[name]
     for entry, row in zip(entries, rows, strict=True):
         row.update(strongest[entry.key])
 
 
-def _varied(entries: list[ExaminedCandidate]) -> list[ExaminedCandidate]:
+def _varied(entries: list[ExaminedCandidate]) -> Iterator[ExaminedCandidate]:
     """Keep at most four places for one value."""
-    seen: Counter[str] = Counter()
-    return [entry for entry in entries if seen.update([entry.key]) or seen[entry.key] <= 4]
+    seen: dict[str, int] = defaultdict(int)
+    for entry in entries:
+        seen[entry.key] += 1
+        if seen[entry.key] <= 4:
+            yield entry
 
 
 def _compared(
@@ -208,26 +224,30 @@ def _compared(
 ) -> dict[ExaminedCandidate, Features]:
     """How each entry's label compares with those of its twins and of its rivals."""
     best: dict[str, float] = defaultdict(float)
-    keys = {entry: entry.key for entry in entries}
-    for entry, key in keys.items():
-        best[key] = max(best[key], strengths[entry])
+    for entry in entries:
+        best[entry.key] = max(best[entry.key], strengths[entry])
+    strongest, runner_up, *_ = sorted([*best.values(), 0, 0], reverse=True)
     labelled = [
-        (entry.candidate.cell.row, key, strengths[entry], entry)
-        for entry, key in keys.items()
+        (entry.key, strengths[entry], entry.candidate.cell.row, entry.features.get("of_largest", 0))
+        for entry in entries
         if strengths[entry] > 0.3
     ]
     compared = {}
-    for entry, key in keys.items():
+    for entry in entries:
         strength, row, size = strengths[entry], entry.candidate.cell.row, entry.features.get("of_largest", 0)
-        rivals = [(at, other) for at, its_key, its, other in labelled if its_key != key and its > strength - 0.15]
+        before = after = larger = 0
+        for its_key, its_strength, its_row, its_size in labelled:
+            if its_key != entry.key and its_strength > strength - 0.15:
+                before, after, larger = before + (its_row < row), after + (its_row > row), larger + (its_size > size)
+        twin_strength = best[entry.key]
         compared[entry] = {
             "strength": strength,
             "is_labelled": strength > 0.25,
             "is_clearly_labelled": strength > 0.7,
-            "twin_strength": best[key],
-            "lead": best[key] - max((value for other, value in best.items() if other != key), default=0),
-            "rivals_before": sum(at < row for at, _ in rivals),
-            "rivals_after": sum(at > row for at, _ in rivals),
-            "rivals_larger": sum(other.features.get("of_largest", 0) > size for _, other in rivals),
+            "twin_strength": twin_strength,
+            "lead": twin_strength - (runner_up if twin_strength == strongest else strongest),
+            "rivals_before": before,
+            "rivals_after": after,
+            "rivals_larger": larger,
         }
     return compared

@@ -11,6 +11,7 @@ from extraction.parsing import squash
 from prompts.fields import Kind
 
 WEIGHTS = {LABEL: 1.0, HINT: 0.55, AGAINST: -1.0}
+_WITH_RIVALS = (Kind.DATE, Kind.AMOUNT)  # Another value of its kind can stand between a value and its label.
 Pull = dict[str, float]  # By field, or OTHER: up to 1 for a label that is surely the candidate's, below 0 against.
 
 
@@ -22,16 +23,22 @@ class Surroundings:
     right: Pull
     beside: Pull  # At the left, a line higher or lower: on a crooked slip, labels and values part.
     left_text: str  # The letters of the labels, for lessons.
-    above_text: str
+    near: TextCell | None  # Right over it.
     left_gap: float
     head_depth: int
     is_captioned: bool  # Words that end in a colon stand at its left, be they a known label or not.
+
+    @property
+    def above_text(self) -> str:
+        return letters_of(self.near.text)[:30] if self.near else ""
 
     def strength(self, name: str) -> float:
         """Return how strongly a label of the field points here.
 
         A label at the left outranks one above, which may belong to the line before.
         """
+        if not (name in self.left or name in self.above or name in self.head or name in self.right or self.beside):
+            return 0
         from_above = self.above.get(name, 0) * (0.5 if self.left or self.is_captioned else 0.9)
         weak = 0.4 * max(self.head.get(name, 0), self.right.get(name, 0), self.beside.get(name, 0))
         return max(self.left.get(name, 0), from_above, weak)
@@ -42,13 +49,13 @@ def surroundings_of(document: DocumentText, candidate: Candidate, kind: Kind) ->
     last, _, end = candidate.parts[-1]
     left, left_text, left_gap = _left(document, cell, start, kind)
     middle = cell.x_at((start + candidate.parts[0].end) // 2)
-    near = cell.above if cell.above and cell.gap_below(cell.above) < (3 if cell.above.has_digit else 4.5) else None
+    near = cell.above if cell.above and cell.gap_over < (3 if cell.above.has_digit else 4.5) else None
     head, depth = _head(document, cell, middle, kind)
     if kind is Kind.NAME and cell.before and len(cell.before.words) < 4:  # As in "Guest | Ms Keller".
         left |= {name: strength for name, strength in _whole(cell.before).items() if strength < 0}
     if kind is Kind.NAME and start and _names_a_party(document, cell):  # It has its own label, and opens a new block.
         head, depth, near = {}, 0, None
-    right = _pull(last, [hit for hit in last.hits if end <= hit.start < end + 25][::-1], end, len(last.text))
+    right = _pull(last, [hit for hit in reversed(last.hits) if end <= hit.start < end + 25], end, len(last.text))
     if not right and last.after and end >= len(last.text) - 2 and last.after.gap_after(last) < 4:
         right = _pull(last.after, last.after.hits[:1], 0, len(last.after.text), 0.7)
     # A sentence may wrap between a label and its value.
@@ -56,17 +63,18 @@ def surroundings_of(document: DocumentText, candidate: Candidate, kind: Kind) ->
         left = _pull(near, near.hits[-1:], 0, len(near.text), 0.8)
     if not right and end > len(last.text) - 3 and _is_prose(last) and last.below:
         right = _pull(last.below, [hit for hit in last.below.hits if not hit.start], 0, len(last.below.text))
+    left_letters = letters_of(left_text) if left_text else ""
     return Surroundings(
         left=left,
         above=_over(near, middle) if near else {},
         head=head,
         right=right,
         beside={} if left else _beside(document, cell),
-        left_text=letters_of(left_text)[-30:],
-        above_text=letters_of(near.text)[:30] if near else "",
+        left_text=left_letters[-30:],
+        near=near,
         left_gap=left_gap,
         head_depth=depth,
-        is_captioned=left_text.rstrip().endswith(":") and len(letters_of(left_text)) > 3,
+        is_captioned=left_text.rstrip().endswith(":") and len(left_letters) > 3,
     )
 
 
@@ -75,14 +83,15 @@ def _is_prose(cell: TextCell) -> bool:
 
 
 def letters_of(text: str) -> str:
-    return "".join(filter(str.isalpha, squash(text)))
+    letters = squash(text)
+    return letters if letters.isalpha() else "".join(filter(str.isalpha, letters))
 
 
 def _pull(cell: TextCell, hits: list[Hit], start: int, end: int, factor: float = 1.0) -> Pull:
     """The last hit is the nearest. A label among many other words is prose more than it is a label."""
     if not hits:
         return {}
-    letters = sum(len(word) for at, _, word in cell.tokens if start <= at < end and word.isalpha())
+    letters = sum([len(word) for at, _, word in cell.tokens if start <= at < end and word.isalpha()])
     pull: Pull = {}
     for distance, hit in enumerate(reversed(hits)):
         cover = min((hit.end - hit.start) / max(letters, 1), 1)
@@ -95,14 +104,12 @@ def _pull(cell: TextCell, hits: list[Hit], start: int, end: int, factor: float =
 
 def _left(document: DocumentText, cell: TextCell, start: int, kind: Kind) -> tuple[Pull, str, float]:
     """The nearest words to the left, past currency signs, percentages and other figures."""
+    if not start and not cell.before:
+        return {}, "", 0
     factor, end, source = 1.0, start, cell
     for _ in range(6):
-        rivals = (
-            [span for span in document.find(kind, source) if span.end <= end]
-            if kind in (Kind.DATE, Kind.AMOUNT)
-            else []
-        )
-        rivals = [span for span in rivals if kind is Kind.DATE or "." in span.values[0]]
+        rivals = document.find(kind, source) if kind in _WITH_RIVALS and end else []
+        rivals = [span for span in rivals if span.end <= end and (kind is Kind.DATE or "." in span.values[0])]
         hits = [hit for hit in source.hits if hit.end <= end]
         since = rivals[-1].end if rivals else 0
         if recent := [hit for hit in hits if hit.start >= since]:
@@ -155,6 +162,12 @@ def _head(document: DocumentText, cell: TextCell, x: float, kind: Kind) -> tuple
             (upper, depth) for depth, upper in enumerate(upwards(cell, 2.5), 1) if upper.letters > 3 or upper.hits
         )
         return next(((_over(upper, x), depth) for upper, depth in headings), ({}, 0))
+    if cell not in document.parties_over:
+        document.parties_over[cell] = _party_over(document, cell)
+    return document.parties_over[cell]
+
+
+def _party_over(document: DocumentText, cell: TextCell) -> tuple[Pull, int]:
     for depth, upper in enumerate(block_over(cell), 1):
         if _names_a_party(document, upper):
             return _pull(upper, upper.hits[:1], 0, upper.text.find(":") % (len(upper.text) + 1)), depth
@@ -169,9 +182,7 @@ def _head(document: DocumentText, cell: TextCell, x: float, kind: Kind) -> tuple
 
 
 def _names_a_party(document: DocumentText, cell: TextCell) -> bool:
-    fields = document.schema.fields
-    opening = cell.hits[0].levels if cell.hits and cell.hits[0].start < 12 else ()
-    return any(name in fields and fields[name].kind in (Kind.NAME, Kind.ADDRESS) for name in opening)
+    return bool(cell.hits) and cell.hits[0].start < 12 and not document.party_fields.isdisjoint(cell.hits[0].levels)
 
 
 def block_over(cell: TextCell) -> Iterator[TextCell]:
@@ -185,7 +196,7 @@ def _is_a_title(cell: TextCell) -> bool:
 
 def upwards(cell: TextCell, gap: float) -> Iterator[TextCell]:
     for _ in range(8):
-        if not cell.above or cell.gap_below(cell.above) > gap:
+        if not cell.above or cell.gap_over > gap:
             return
         cell = cell.above
         yield cell
@@ -193,7 +204,7 @@ def upwards(cell: TextCell, gap: float) -> Iterator[TextCell]:
 
 def downwards(cell: TextCell, gap: float) -> Iterator[TextCell]:
     for _ in range(8):
-        if not cell.below or cell.below.gap_below(cell) > gap:
+        if not cell.below or cell.gap_under > gap:
             return
         cell = cell.below
         yield cell

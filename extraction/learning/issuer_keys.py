@@ -6,10 +6,10 @@ from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from documents.appliances.layout import lines
 from documents.appliances.results import PageReading
 from extraction.builtin.lexicon import common_words
 from extraction.parsing import Conventions, find_all, squash
+from extraction.parsing.signs import lines_of
 from prompts.fields import Kind
 
 TOP_LINES, FOOT_LINES = 5, 2
@@ -28,7 +28,7 @@ class Stationery:
     @cached_property
     def lines(self) -> list[str]:
         page = next((page for page in self.pages if page.words), None)
-        return [segment.text for line in lines(page.words, page.aspect) for segment in line.segments] if page else []
+        return [segment.text for line in lines_of(page.words, page.aspect) for segment in line.segments] if page else []
 
     @cached_property
     def vat_ids(self) -> list[str]:

@@ -5,7 +5,7 @@ from dataclasses import replace
 from decimal import Decimal
 
 from documents.appliances.results import Box, PageReading
-from extraction.builtin.document_text import DocumentText
+from extraction.builtin.document_text import DocumentText, text_of
 from extraction.builtin.prose import is_prose
 from extraction.builtin.prose.learning import learn_wordings
 from extraction.builtin.questions import ExaminedCandidate
@@ -74,7 +74,7 @@ def learn(
 
 def learn_unseen(schema: Schema, pages: Sequence[PageReading], values: Sequence[JudgedValue]) -> Lesson:
     """Return where an accepted document's dates, amounts and numbers stood. Nobody saw it, so it teaches no value."""
-    landmarks, fields = Landmarks(DocumentText(schema, pages, conventions_of(pages))), {}
+    landmarks, fields = Landmarks(text_of(schema, pages, conventions_of(pages))), {}
     for value in values:
         spec = schema.fields[value.field]
         if spec.kind in PLACED_KINDS and spec.blocking and not spec.many and value.value and not value.derived:
@@ -160,14 +160,17 @@ def _of_field(landmarks: Landmarks, spec: FieldSpec, settled: Finding) -> FieldK
 
 def _places(landmarks: Landmarks, spec: FieldSpec, value: str) -> list[ExaminedCandidate]:
     """Return the candidates that say this value."""
-    document, entries = landmarks.document, landmarks.examiner.entries(spec.kind)
+    document, examiner = landmarks.document, landmarks.examiner
     if spec.kind is Kind.CURRENCY:
+        entries = examiner.entries(spec.kind)
         return [one for one in entries if value in parse(spec.kind, one.candidate.quote, document.conventions)]
     sign = "-" * document.labels.fields[spec.name].unsigned
-    places = [one for one in entries if same_value(spec.kind, one.candidate.value.removeprefix(sign), value)]
+    places = [
+        one for one in examiner.candidates(spec.kind) if same_value(spec.kind, one.value.removeprefix(sign), value)
+    ]
     if not places and spec.kind in LOOSE_KINDS and (found := find_text(document, value)):
-        return landmarks.examiner.examine(spec.kind, [found])
-    return places
+        places = [found]
+    return examiner.examine(spec.kind, places)
 
 
 def _add_formulas(landmarks: Landmarks, fields: dict[str, FieldKnowledge], values: dict[str, str]) -> None:

@@ -11,9 +11,10 @@ from pathlib import Path
 from typing import Any
 
 from documents.appliances.results import PageReading
+from extraction.memo import once_per_document
 from extraction.parsing.currencies import OUTWEIGHS, named_currencies
 from extraction.parsing.dates import IN_FIGURES, find_dates
-from extraction.parsing.spans import Conventions, fold
+from extraction.parsing.spans import Conventions, fold, stretches_with_figures
 
 WITH_MILLS = frozenset({"BHD", "KWD", "OMR", "JOD", "TND", "LYD"})
 NOT_DAY_FIRST = ("US", "CA", "PH", "JP", "CN", "KR", "TW")
@@ -21,18 +22,21 @@ ISSUER_HINT = 3  # What a tax number or bank code that only an issuer prints is 
 SAMPLE = 12_000  # Characters from each end of a long document.
 _CENTS = re.compile(r"(?<![\d.,])\d{1,3}(?:[.,' ]?\d{3}){0,4}([.,])(?:\d\d|-)(?![.,/-]?\d)")
 _MILLS = re.compile(r"(?<![\d.,])\d{1,3}(?:[.,' ]?\d{3}){0,4}([.,])\d{3}(?![.,/-]?\d)")
+_WORD = re.compile(r"[^\W\d_]+")
 _YEAR = re.compile(r"(?<![\d.,])20([0-4]\d)(?![.,]?\d)")
 _TERMS = re.compile(r"(?i)\bnet ([1-9]\d?)\b|\b([1-9]\d?) days\b")
 
 
+@once_per_document
 def conventions_of(pages: Sequence[PageReading]) -> Conventions:
     ends = pages if len(pages) <= 8 else [*pages[:5], *pages[-3:]]
     text = "\n".join(" ".join(word.text for word in page.words) or page.markdown for page in ends)
     if len(text) > 2 * SAMPLE:
         text = f"{text[:SAMPLE]}\n{text[-SAMPLE:]}"
-    words = set(re.findall(r"[^\W\d_]+", fold(text)))
+    words = set(_WORD.findall(fold(" ".join(set(text.split())))))
+    figures = "\n".join(text[start:end] for start, end in stretches_with_figures(text))
     language = _language(words)
-    countries = _countries(text, words)
+    countries = _countries(text, figures, words)
     country = max(countries, key=countries.__getitem__, default=None)
     spoken_in = _cues()["languages"][language]["countries"]
     if language != "en" and country not in spoken_in:
@@ -40,12 +44,12 @@ def conventions_of(pages: Sequence[PageReading]) -> Conventions:
     hints = _homes(text, language, countries)
     settled = Conventions(language, country=country, countries=tuple(hints.items()))
     currencies = named_currencies(text, settled)
-    mark_of_mills = _mark_of_mills(text, language, currencies)
+    mark_of_mills = _mark_of_mills(figures, language, currencies)
     return replace(
         settled,
-        decimal_mark=mark_of_mills or _decimal_mark(text, language, country),
-        day_first=_day_first(text, language, countries),
-        year_first=_year_first(text, hints),
+        decimal_mark=mark_of_mills or _decimal_mark(figures, language, country),
+        day_first=_day_first(figures, language, countries, has_dollars="$" in text),
+        year_first=_year_first(figures, hints),
         named_currencies=currencies,
         decimals=3 if mark_of_mills else 2,
     )
@@ -56,19 +60,30 @@ def _cues() -> dict[str, Any]:
     return tomllib.loads(Path(__file__).with_name("cues.toml").read_text("utf-8"))
 
 
+@cache
+def _words_of(table: str) -> dict[str, frozenset[str]]:
+    """Return the words of each language or country."""
+    return {name: frozenset(fold(cues["words"]).split()) for name, cues in _cues()[table].items()}
+
+
+@cache
+def _country_patterns(key: str) -> list[tuple[str, re.Pattern[str]]]:
+    return [(name, _compiled(pattern)) for name, cues in _cues()["countries"].items() for pattern in cues.get(key, ())]
+
+
 def _language(words: set[str]) -> str:
-    votes = {name: len(words.intersection(fold(cues["words"]).split())) for name, cues in _cues()["languages"].items()}
+    votes = {name: len(words & own) for name, own in _words_of("languages").items()}
     best = max(votes, key=votes.__getitem__)
     return best if votes[best] >= 2 else "en"
 
 
-def _countries(text: str, words: set[str]) -> dict[str, int]:
-    """How many different things point to each country."""
-    votes = {
-        country: len(words.intersection(cues["words"].split()))
-        + sum(bool(_compiled(pattern).search(text)) for pattern in cues["patterns"])
-        for country, cues in _cues()["countries"].items()
-    }
+def _countries(text: str, figures: str, words: set[str]) -> dict[str, int]:
+    """How many different things point to each country. `figures` are the stretches of the text around digits."""
+    votes = {country: len(words & own) for country, own in _words_of("countries").items()}
+    for key, searched in (("patterns", text), ("in_lower_case", text.lower()), ("with_figures", figures)):
+        for country, pattern in _country_patterns(key):
+            if pattern.search(searched):
+                votes[country] += 1
     return {country: count for country, count in votes.items() if count}
 
 
@@ -77,24 +92,30 @@ def _homes(text: str, language: str, countries: dict[str, int]) -> dict[str, int
     homes, spoken_in = Counter(countries), _cues()["languages"][language]["countries"]
     if language != "en" and len(spoken_in) == 1:
         homes.update(spoken_in)
+    lowered = text.lower()
     for country, cues in _cues()["countries"].items():
-        if "issuer" in cues and re.search(cues["issuer"], text):
+        if "issuer" in cues and _shows_an_issuer(cues, text, lowered):
             homes[country] += ISSUER_HINT
-        if "shared" in cues and len(countries) > 1 and re.search(cues["shared"], text):
+        if "shared" in cues and len(countries) > 1 and _compiled(cues["shared"]).search(text):
             homes[country] -= 1
     return dict(+homes)
+
+
+def _shows_an_issuer(cues: dict[str, Any], text: str, lowered: str) -> bool:
+    has_bank_code = "bank_code" in cues and re.search(cues["bank_code"], lowered)
+    return bool(has_bank_code) or any(_compiled(pattern).search(text) for pattern in cues["issuer"])
 
 
 @cache
 def _compiled(pattern: str) -> re.Pattern[str]:
     """Compile a pattern with its opening letters before the word boundary, which makes searching quick."""
-    return re.compile(re.sub(r"^\\b([A-Z]+)(?![?*{A-Z])", r"\1(?<!\\w\1)", pattern))
+    return re.compile(re.sub(r"^\\b([A-Za-z0-9]+)(?![?*+{])", r"\1(?<!\\w\1)", pattern))
 
 
 def _mark_of_mills(text: str, language: str, currencies: frozenset[str]) -> str | None:
     """The decimal mark of a document in a currency with three decimals, such as the Kuwaiti dinar."""
-    marks = Counter(_MILLS.findall(text))
-    if not (marks and currencies & WITH_MILLS) or marks.total() < len(_CENTS.findall(text)):
+    marks = Counter(_MILLS.findall(text) if currencies & WITH_MILLS else ())
+    if not marks or marks.total() < len(_CENTS.findall(text)):
         return None
     mark = marks.most_common(1)[0][0]
     return mark if mark == "." or language != "en" or "TND" in currencies else None  # "KWD 1,250" is whole dinars.
@@ -135,7 +156,7 @@ def _are_near(years: set[int], figures: Iterable[int]) -> bool:
     return all(years & {figure - 1, figure, figure + 1} for figure in figures)
 
 
-def _day_first(text: str, language: str, countries: dict[str, int]) -> bool | None:
+def _day_first(text: str, language: str, countries: dict[str, int], *, has_dollars: bool) -> bool | None:
     dates = [match for match in IN_FIGURES.finditer(text) if " " not in match[0] and len(match["c"]) > 1]
     # Points say day first by themselves, and nothing about the dates that are written otherwise.
     dates = [match for match in dates if match["mark"] != "."] or dates
@@ -149,9 +170,9 @@ def _day_first(text: str, language: str, countries: dict[str, int]) -> bool | No
         return None if american else True
     # An English document crosses borders, so one hint at a country is too little, and so are hints both ways.
     elsewhere = max((count for country, count in countries.items() if country not in NOT_DAY_FIRST), default=0)
-    if american > 2 * max(elsewhere, countries.get("CA", 0)) and (american > 1 or "$" in text):
+    if american > 2 * max(elsewhere, countries.get("CA", 0)) and (american > 1 or has_dollars):
         return False
-    return True if elsewhere > max(1, 2 * american) and (not american or "$" not in text) else None
+    return True if elsewhere > max(1, 2 * american) and (not american or not has_dollars) else None
 
 
 def _orders_by_other_dates(text: str, dates: list[re.Match[str]]) -> set[bool]:

@@ -1,8 +1,8 @@
 """Currency codes, signs and names, as ISO 4217 codes."""
 
 import re
-from collections import Counter
-from collections.abc import Iterator
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
 from functools import cache
 from itertools import product
 
@@ -36,16 +36,21 @@ _WORDS_TOO = {"ALL", "TOP", "CUP", "PEN", "MAD", "SOS", "BOB", "GEL", "MOP", "AM
 _WORDS_TOO |= {"KGS", "STN"}  # Kilograms, and a station.
 _LEGAL_FORMS = {"BHD": "MY"}  # In this country, the code ends the names of companies.
 _LETTER = r"[^\W\d_]"
-_ALTERNATIVES = "|".join(
-    (f"(?<!{_LETTER})" if sign[0].isalpha() else "")
-    + re.escape(sign)
-    + (f"(?!{_LETTER})" if sign[-1].isalpha() else "")
-    for sign in sorted({*_SIGNS, *_NOUNS}, key=len, reverse=True)
-)
-_LOCAL = "|".join(_LOCAL_SIGNS)
+_SYMBOL = r"[^\w .,]"
+
+
+def _any_of(signs: Iterable[str]) -> str:
+    """Return a pattern for these signs in any case. Each first character is tried once, which makes searching quick."""
+    endings = defaultdict(list)
+    for sign in sorted(signs, key=lambda sign: (-len(sign), sign)):
+        endings[sign[0]].append(re.escape(sign[1:]) + (f"(?!{_LETTER})" if sign[-1].isalpha() else ""))
+    return "(?i:" + "|".join(f"{re.escape(first)}(?:{'|'.join(rest)})" for first, rest in endings.items()) + ")"
+
+
+_WORDS = {sign for sign in (*_SIGNS, *_NOUNS) if sign[0].isalpha()}
 _CURRENCY = re.compile(
-    # The lookahead spares trying every sign at every digit, space and letter inside a word.
-    rf"(?![\d .,]|(?<={_LETTER})[a-z])(?:(?i:{_ALTERNATIVES})|(?<!{_LETTER})(?:[A-Z]{{3}}|{_LOCAL})(?!{_LETTER}))"
+    rf"(?<!{_LETTER})(?={_LETTER})(?:{_any_of(_WORDS)}|(?:[A-Z]{{3}}|{'|'.join(_LOCAL_SIGNS)})(?!{_LETTER}))"
+    rf"|(?={_SYMBOL}){_any_of(_SIGNS.keys() - _WORDS)}"
 )
 
 
@@ -125,5 +130,5 @@ def _stands_as_code(match: re.Match[str], conventions: Conventions) -> bool:
     )
     if any(country == _LEGAL_FORMS.get(match[0]) for country, _ in conventions.countries):
         return bool(beside_amount)
-    in_use = any(match[0] in get_territory_currencies(land) for land in get_global("all_currencies")[match[0]])
+    in_use = any(match[0] in _currencies_of(land) for land in get_global("all_currencies")[match[0]])
     return bool(beside_amount or match[0] == match.string or (in_use and match[0] not in _WORDS_TOO))

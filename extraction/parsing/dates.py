@@ -8,7 +8,7 @@ from typing import Final
 
 from babel.dates import get_month_names
 
-from extraction.parsing.spans import Conventions, Span, fold
+from extraction.parsing.spans import Conventions, Span, fold, stretches_with_figures
 
 LANGUAGES = ("en", "de", "fr", "nl", "es", "it")
 _WIDTHS: Final = ("abbreviated", "wide")
@@ -20,7 +20,7 @@ _MONTH = r"(?P<month>(?:[^\W\d_]|0(?=ct))[^\W\d_]{2,12})"
 _YEAR = r"(?P<year>(?:19|20)\d\d(?!\d)|\d\d(?![.,:]?\d))"
 _TIME_FOLLOWS = r"(?=\d\d?:\d\d)"  # OCR often drops the space between a date and its time.
 IN_FIGURES = re.compile(
-    rf"""(?<!\d)(?<!\d\.)(?:(?<!\d[/-])|(?=\d\d?\.)|(?<=-)(?=\d\d?/))
+    rf"""(?=\d)(?<!\d)(?<!\d\.)(?:(?<!\d[/-])|(?=\d\d?\.)|(?<=-)(?=\d\d?/))
     (?P<a>(?:19|20)\d\d|\d\d?)\ ?(?P<mark>[./-])\ ?(?P<b>\d\d?)\ ?(?P=mark)\ ?
     (?P<c>(?:19|20)\d\d|\d\d?)(?:(?!\d|(?P=mark)\d{{3}}|\.\d\d?(?![\d.]))|{_TIME_FOLLOWS})""",
     re.VERBOSE,
@@ -31,14 +31,20 @@ _WITH_NAME = [
         rf"(?<![\d.,])(?P<day>\d\d?) ?{_ORDINAL}[ ./-]{{0,2}}(?:day of |of |de )?"
         rf"{_MONTH}[ .,/'’-]{{0,3}}(?:del? )?{_YEAR}",
         rf"(?<![^\W\d_]){_MONTH}[ ./-]{{0,2}}(?P<day>\d\d?) ?{_ORDINAL}(?: ?[,.] ?|[ /'’-]{{1,2}}){_YEAR}",
+    )
+]
+_DAY_THEN_YEAR = re.compile(r"\d\D{1,40}+\d\d")  # Only a text with this and a word can match one of those.
+_WORD = re.compile(r"[^\W\d_]{2}")
+_FROM_THE_YEAR = [
+    re.compile(pattern, re.IGNORECASE)
+    for pattern in (
         rf"(?<!\d)(?P<year>20\d\d)(?:[ ./-]|\. | m\. ){_MONTH}(?:[ ./-]|\. )(?P<day>\d\d?)(?!\d)",
         rf"(?<!\d)(?P<year>20\d\d)\. ?gada (?P<day>\d\d?)\. ?{_MONTH}",
         r"(?P<year>20\d\d) ?[年년] ?(?P<month>\d\d?) ?[月월] ?(?P<day>\d\d?) ?[日일]",
         r"(?<![\w/-])(?P<year>20[0-4]\d)(?P<month>[01]\d)(?P<day>[0-3]\d)(?:(?![\w/-])|(?=/\d{6}\b))",
     )
 ]
-
-
+_SHORT_TEXT = 200  # Characters.
 _OF_REIWA = re.compile(
     r"(?:令和 ?|\bR)(?P<year>\d\d?)(?: ?年 ?|\.)(?P<month>\d\d?)(?: ?月 ?|\.)(?P<day>\d\d?)(?!\d)(?: ?日)?"
 )
@@ -46,10 +52,20 @@ _BEFORE_REIWA = 2018  # Japan counts the years of that era from 2019.
 
 
 def find_dates(text: str, conventions: Conventions) -> Iterator[Span]:
+    if len(text) <= _SHORT_TEXT:
+        yield from _find_dates(text, conventions)
+        return
+    for start, end in stretches_with_figures(text):
+        for span in _find_dates(text[start:end], conventions):
+            yield Span(start + span.start, start + span.end, span.values)
+
+
+def _find_dates(text: str, conventions: Conventions) -> Iterator[Span]:
     spans = [Span(*match.span(), _in_figures(match, conventions)) for match in IN_FIGURES.finditer(text)]
     for era in _OF_REIWA.finditer(text) if conventions.country == "JP" else ():
         spans.append(Span(*era.span(), _dates((str(_BEFORE_REIWA + int(era["year"])), era["month"], era["day"]))))
-    for pattern in _WITH_NAME:
+    patterns = _WITH_NAME if _DAY_THEN_YEAR.search(text) and _WORD.search(text) else []
+    for pattern in patterns + _FROM_THE_YEAR if "20" in text else patterns:
         position = 0
         while match := pattern.search(text, position):
             values = _dates((match["year"], _month(match["month"], conventions.language), match["day"]))

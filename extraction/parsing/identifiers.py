@@ -10,6 +10,7 @@ from stdnum.util import get_cc_module
 from extraction.parsing.spans import Conventions, Span, squash
 from prompts.fields import Kind
 
+_DIGIT = re.compile(r"\d")
 _IBAN = re.compile(r"(?:(?<![A-Za-z0-9])|(?<=IBAN))[A-Z]{2} ?\d\d(?:[ .-]{0,2}[A-Z0-9]){10,32}")
 _VAT_BODIES = {
     "AT": r"U\d{8}", "BE": r"[01]?\d{9}", "BG": r"\d{9,10}",
@@ -26,6 +27,7 @@ _VAT_RUN = re.compile(rf"(?<![A-Z0-9])(?:(?:{'|'.join(_VAT_BODIES)})(?:[ .-]{{0,
 # OCR reads a separating bar beside a VAT id as a letter.
 _WITH_A_BAR = re.compile(rf"(?<![^\W_])[Il]?(?P<code>{_VAT_ID.pattern})(?:[Il](?![^\W_])|(?![^\W_]))")
 _LIKE_A_VAT_ID = re.compile(rf"[IL1]?(?:{'|'.join(_VAT_BODIES)})[UO]?\d(?:[A-Z]?\d){{6}}")
+_MAY_BE_A_VAT_ID = re.compile(r"[A-Z]{2}(?:[ .-]{0,2}[A-Z0-9]){6}")  # Quick to search for.
 _IDENTIFIER = re.compile(r"[^\W_]+(?:[-_/.]+[^\W_]+)*")
 
 
@@ -48,6 +50,8 @@ def find_ibans(text: str, conventions: Conventions) -> Iterator[Span]:
 
 
 def find_vat_ids(text: str, conventions: Conventions) -> Iterator[Span]:
+    if not _MAY_BE_A_VAT_ID.search(text):
+        return
     text, position = _WITH_A_BAR.sub(_without_bars, text), 0
     while match := _VAT_RUN.search(text, position):
         position = match.start() + 1
@@ -65,7 +69,7 @@ def _without_bars(match: re.Match[str]) -> str:
 
 
 def find_identifiers(text: str, conventions: Conventions) -> Iterator[Span]:
-    return (Span(*m.span(), [m[0]]) for m in _IDENTIFIER.finditer(text) if any(map(str.isdecimal, m[0])))
+    return (Span(*m.span(), [m[0]]) for m in _IDENTIFIER.finditer(text) if _DIGIT.search(m[0]))
 
 
 def check_digits_hold(kind: Kind, value: str) -> bool | None:

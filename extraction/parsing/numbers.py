@@ -12,6 +12,7 @@ CURRENCY_SIGN = rf"(?:(?:[A-Z]{{1,2}})?\$|[€£¥₹₩₺₪₽]|RM|Rs\.?|kr\.
 CREDIT = r"(?:\((?i:cr)\)|(?i:cr)\b\.?(?!\ ?(?i:no|card|:|\#))|(?:(?:in\ )?credit|Haben|Guthaben)$)"
 _NUMBER = re.compile(
     rf"""
+    (?=[{MINUS}▲△(.\d])  # Spares trying all that follows at every letter.
     (?P<minus>
         (?<![\w.,)%-])[{MINUS}](?:\ ?{CURRENCY_SIGN}\ ?)?
       | (?:(?<=[$€£¥₹M])|(?<=kr)|(?<={_CODES}))[{MINUS}]
@@ -38,6 +39,7 @@ _NUMBER = re.compile(
 )
 _ONLY_A_SIGN = re.compile(rf" ?{CURRENCY_SIGN}? ?")
 _ENDS_IN_A_SIGN = re.compile(rf"{CURRENCY_SIGN} ?$")
+_SPACING = re.compile(r"[^\d.,]")
 _PERCENT = re.compile(r" ?%")
 
 
@@ -45,6 +47,9 @@ def find_numbers(text: str, conventions: Conventions) -> Iterator[Span]:
     for match in _NUMBER.finditer(text):
         digits = match["digits"]
         values = _meanings(digits, conventions.decimal_mark)
+        if match[0] == digits:
+            yield Span(*match.span(), values)
+            continue
         if match["whole"]:
             values = [re.sub(r"\D", "", digits) + ".00"]
         start, end = match.start("digits"), max(match.end("digits"), match.end("whole"))
@@ -73,7 +78,9 @@ def find_amounts(text: str, conventions: Conventions) -> Iterator[Span]:
 
 
 def _meanings(digits: str, decimal_mark: str | None) -> list[str]:
-    *groups, last = re.split(r"[.,]", re.sub(r"[^\d.,]", "", digits))
+    if digits.isdecimal():
+        return [str(int(digits))]
+    *groups, last = _SPACING.sub("", digits).replace(",", ".").split(".")
     if not groups:
         return [str(int(last))]
     mark = digits[-len(last) - 1]

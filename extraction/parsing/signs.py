@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from documents.appliances import layout
 from documents.appliances.layout import Line, Segment
 from documents.appliances.results import Word
+from extraction.memo import once_per_document
 from extraction.parsing.numbers import CREDIT, CURRENCY_SIGN, MINUS
 
 FARTHEST = 0.25  # Of the page's width, between a sign and its amount.
@@ -18,9 +19,13 @@ _CREDIT = re.compile(_CURRENCY + CREDIT)
 _CENTS = re.compile(r"\d[.,]\d\d")
 
 
+lines_of = once_per_document(layout.lines)
+
+
+@once_per_document
 def lines_with_signs(words: Sequence[Word], aspect: float) -> list[Line]:
     """The page's lines, with each amount and its sign in one segment."""
-    lines = layout.lines(words, aspect)
+    lines = lines_of(words, aspect)
     separators = [line.segments[index] for line in lines for index in _separators(line)]
     joined: list[Line] = []
     header: list[Segment] = []

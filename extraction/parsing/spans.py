@@ -2,10 +2,14 @@
 
 import re
 import unicodedata
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
 _NOT_ALPHANUMERIC = re.compile(r"[\W_]+")
+_REACH = 40  # Characters that belong to a figure, on either side of it.
+_FIGURES = re.compile(rf"\d(?:\D{{0,{2 * _REACH}}}+\d)*+")
+_OTHER_BYTES = bytes(byte for byte in range(128) if not chr(byte).isalnum())
 _ACCENTS = re.compile("[\u0300-\u036f]")
 
 
@@ -29,6 +33,11 @@ class Span(NamedTuple):
     values: list[str]  # Likeliest first.
 
 
+def stretches_with_figures(text: str) -> Iterator[tuple[int, int]]:
+    """Yield the start and end of each stretch around digits. In prose, searching only these saves most of the time."""
+    return ((max(match.start() - _REACH, 0), match.end() + _REACH) for match in _FIGURES.finditer(text))
+
+
 def fold(text: str) -> str:
     """Lower case without accents, which OCR drops and invents."""
     return text.lower() if text.isascii() else _ACCENTS.sub("", unicodedata.normalize("NFKD", text.casefold()))
@@ -36,4 +45,6 @@ def fold(text: str) -> str:
 
 def squash(text: str) -> str:
     """Letters and digits alone, for comparing two spellings."""
+    if text.isascii():
+        return text.lower().encode().translate(None, _OTHER_BYTES).decode()  # Three times as quick as the pattern.
     return _NOT_ALPHANUMERIC.sub("", fold(text))

@@ -11,7 +11,7 @@ from extraction.acceptance.explanation.direction import doubt_about_sign, doubt_
 from extraction.acceptance.explanation.found_values import FoundValues
 from extraction.acceptance.explanation.payee import doubt_about_account
 from extraction.acceptance.explanation.totals import doubt_about_tax, doubt_about_total
-from extraction.builtin.document_text import DocumentText
+from extraction.builtin.document_text import text_of
 from extraction.builtin.payable import is_payable
 from extraction.builtin.payable.postings import postings_of
 from extraction.findings import Finding
@@ -28,7 +28,7 @@ def unexplained(
     """The doubt about each field that the page does not explain. Empty for a schema that is no invoice's."""
     if not is_payable(schema) or any(finding.signals.get("bare_xml") for finding in findings):
         return {}
-    document, answer = DocumentText(schema, pages, conventions), FoundValues(findings)
+    document, answer = text_of(schema, pages, conventions), FoundValues(findings)
     account = doubt_about_account(document, answer)
     if any(finding.signals.get("xml") for finding in findings):
         return {"iban": account} if account in AGAINST_XML and answer.value("iban") else {}

@@ -4,15 +4,18 @@ import math
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cache, lru_cache
+from pathlib import Path
 from statistics import median
 
-from documents.appliances import layout
 from documents.appliances.layout import Segment
 from documents.appliances.results import PageReading, Word
 from extraction.builtin.detection.headings import HEADLINE, LABEL, TITLE, Titles, ramp
-from extraction.builtin.detection.profiles import Profile, Shape, load_profile, tokens
+from extraction.builtin.detection.profiles import Shape, load_profile, tokens
+from extraction.builtin.lexicon import beginnings_of
 from extraction.findings import Dossier
 from extraction.parsing import Conventions, find_all
+from extraction.parsing.signs import lines_of
 from prompts.catalog import find_schemas
 from prompts.fields import Kind
 
@@ -42,10 +45,23 @@ class _Kind:
     suggests: str | None = None  # The schema that the page may have all the same.
 
 
+class _Offer:
+    """The profiles of the schemas to choose from, prepared for searching."""
+
+    def __init__(self, schemas: tuple[tuple[str, Path], ...]) -> None:
+        self.profiles = {name: load_profile(folder) for name, folder in schemas}
+        self.titles = Titles(list(self.profiles.values()))
+        self.beginnings = beginnings_of(phrase for profile in self.profiles.values() for phrase in profile.phrases())
+
+
+_offer_of = lru_cache(maxsize=16)(_Offer)
+_shipped = cache(find_schemas)
+
+
 def detect(dossier: Dossier) -> tuple[str | None, float]:
     """The likeliest of the dossier's schemas, or None, and the probability that this is right."""
     found = _likeliest(dossier)
-    shipped = find_schemas()
+    shipped = _shipped()
     if found[0] in shipped or dossier.schemas.keys() <= shipped.keys():
         return found
     # An own type takes a paper from a shipped one only by a title that no shipped type has.
@@ -58,7 +74,7 @@ def detect(dossier: Dossier) -> tuple[str | None, float]:
 
 def shipped_titles(pages: Sequence[PageReading]) -> list[str]:
     """Return the shipped types whose title the first page has. "look_alike" stands for a reminder or the like."""
-    kinds = _weighed(Dossier.model_construct(pages=pages, schemas=find_schemas()))
+    kinds = _weighed(Dossier.model_construct(pages=pages, schemas=_shipped()))
     titled = (kind for kind, _ in kinds if kind.heading >= TITLE and (kind.schema_name or kind.look_alike))
     return sorted({kind.schema_name or "look_alike" for kind in titled})
 
@@ -83,8 +99,8 @@ def look_alike_probability(dossier: Dossier) -> float:
 
 def _weighed(dossier: Dossier) -> list[tuple[_Kind, float]]:
     pages = [page for page in dossier.pages if page.words]
-    profiles = {name: load_profile(folder) for name, folder in dossier.schemas.items()}
-    kinds = list(_kinds(profiles, pages)) if pages else []
+    offer = _offer_of(tuple(dossier.schemas.items()))
+    kinds = list(_kinds(offer, pages)) if pages else []
     shine = [ramp(kind.heading, LABEL - 0.05, 1) for kind in kinds]  # A mere label outshines next to nothing.
     scores = [
         kind.score + OWN_TITLE * kind.heading + OUTSHONE * (max(shine) - own)
@@ -94,17 +110,17 @@ def _weighed(dossier: Dossier) -> list[tuple[_Kind, float]]:
     return [(kind, odd / sum(odds)) for kind, odd in zip([_Kind(None, 0, 0), *kinds], odds, strict=True)]
 
 
-def _kinds(profiles: dict[str, Profile], pages: list[PageReading]) -> Iterator[_Kind]:
-    phrases = {phrase for page in pages[:2] + pages[2:][-1:] for phrase in _phrases(page.words[:_WORDS_PER_PAGE])}
-    lines = layout.lines(pages[0].words[:_WORDS_PER_PAGE], pages[0].aspect)
+def _kinds(offer: _Offer, pages: list[PageReading]) -> Iterator[_Kind]:
+    profiles, known, ends = offer.profiles, offer.titles, pages[:2] + pages[2:][-1:]
+    phrases = {phrase for page in ends for phrase in _phrases(page.words[:_WORDS_PER_PAGE], offer.beginnings)}
+    lines = lines_of(pages[0].words[:_WORDS_PER_PAGE], pages[0].aspect)
     segments = [segment for line in lines for segment in line.segments]
     shapes = _shapes(pages, segments)
-    known = Titles(list(profiles.values()))
     strengths = known.strengths(segments)
     uncited = set(known.uncited(segments, sum(len(line.segments) for line in lines[:_OPENING_LINES])))
 
     def heading(titles: frozenset[str]) -> float:
-        return max((strength for title, strength in strengths.items() if title in titles), default=0)
+        return max([0, *map(strengths.__getitem__, titles.intersection(strengths))])
 
     for name, profile in profiles.items():
         wording = {key: cue.weight for key, cue in profile.cues.items() if cue.phrases & phrases}
@@ -133,12 +149,16 @@ def _kinds(profiles: dict[str, Profile], pages: list[PageReading]) -> Iterator[_
                 yield _Kind(owner, own, heading(alike.titles), look_alike=True, suggests=suggests)
 
 
-def _phrases(words: list[Word]) -> Iterator[str]:
-    parts = tokens(" ".join(word.text for word in words))
-    grams = parts
-    for length in range(_LONGEST_PHRASE):
-        yield from grams
-        grams = [gram + part for gram, part in zip(grams, parts[length + 1 :], strict=False)]
+def _phrases(words: list[Word], beginnings: set[str]) -> Iterator[str]:
+    """Yield the runs of words, without their spaces, that begin a known phrase."""
+    parts = tokens(" ".join([word.text for word in words]))
+    for first, part in enumerate(parts):
+        phrase = ""
+        for following in parts[first : first + _LONGEST_PHRASE] if part in beginnings else ():
+            phrase += following
+            if phrase not in beginnings:
+                break
+            yield phrase
 
 
 def _shapes(pages: list[PageReading], segments: list[Segment]) -> dict[Shape, float]:
@@ -162,6 +182,8 @@ def _shapes(pages: list[PageReading], segments: list[Segment]) -> dict[Shape, fl
 
 def _adds_tax(text: str) -> bool:
     """Whether an amount, a printed percentage of it and their sum all stand in the text, in whatever language."""
+    if "%" not in text:
+        return False
     rates = {float((after or before).replace(",", ".")) for after, before in _RATE.findall(text)} - {0}
     spans = find_all(Kind.AMOUNT, text, Conventions())[-_MOST_FIGURES:] if rates else []
     figures = [span.values[0] for span in spans if not text[span.start : span.end].isdecimal()]

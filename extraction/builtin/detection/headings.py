@@ -10,6 +10,7 @@ from rapidfuzz.distance import Levenshtein
 
 from documents.appliances.layout import Segment
 from extraction.builtin.detection.profiles import Profile, tokens
+from extraction.builtin.lexicon import beginnings_of
 
 LABEL = 0.45  # The strength of a title in small print that labels a number.
 TITLE = 0.6  # Of one in small print that stands alone.
@@ -31,8 +32,12 @@ class Titles:
         alikes = [alike for profile in profiles for alike in profile.look_alikes.values()]
         self._look_alikes = {title: alike for alike in alikes for title in alike.titles}
         self._known = {title for profile in profiles for title in profile.titles} | set(self._look_alikes)
-        self._endings = [title for title in self._known if title.startswith("*")]
-        self._long = sorted(title for title in self._known if len(title) >= _MISREADABLE)
+        self._beginnings = beginnings_of(self._known)
+        self._endings = tuple(title[1:] for title in self._known if title.startswith("*"))
+        self._long: dict[int, list[str]] = {}  # By each length that they can have when misread.
+        for title in sorted(title for title in self._known if len(title) >= _MISREADABLE):
+            for length in range(len(title) - 1, len(title) + 2):
+                self._long.setdefault(length, []).append(title)
         self._labels = {phrase for p in profiles for cue in p.cues.values() for phrase in cue.phrases} - self._known
 
     def strengths(self, segments: list[Segment]) -> dict[str, float]:
@@ -40,7 +45,8 @@ class Titles:
         usual_height = max(median(word.box[3] - word.box[1] for part in segments for word in part.words), 1e-6)
         strengths: dict[str, float] = {}
         for segment in segments:
-            if len(segment.text) <= _LONGEST_TITLE and (found := self._read(segment.text)):
+            text = segment.text
+            if len(text) <= _LONGEST_TITLE and (found := self._read(text)):
                 title, in_small_print, in_large_print = found
                 size = ramp(median(word.box[3] - word.box[1] for word in segment.words) / usual_height, 1.05, 1.4)
                 strength = in_small_print + (in_large_print - in_small_print) * size
@@ -61,7 +67,8 @@ class Titles:
         """The title that a line gives, and its strength in small and in large print."""
         words = tokens(line)
         lettering = "".join(takewhile(str.isalpha, words))
-        misread = process.extractOne(lettering, self._long, scorer=Levenshtein.distance, score_cutoff=1)
+        as_long = self._long.get(len(lettering))
+        misread = as_long and process.extractOne(lettering, as_long, scorer=Levenshtein.distance, score_cutoff=1)
         parts = [misread[0], *dropwhile(str.isalpha, words)] if misread else list(self._split(words))
         titles = [part for part in parts if part in self._known]
         if not titles:
@@ -87,12 +94,24 @@ class Titles:
         """A line's words, with each title, as long as it can be, as one."""
         start = 0
         while start < len(words):
-            end = next((end for end in range(len(words), start, -1) if "".join(words[start:end]) in self._known), None)
+            end = self._end_of_title(words, start)
             yield from ["".join(words[start:end])] if end else self._compound(words[start])
             start = end or start + 1
 
+    def _end_of_title(self, words: list[str], start: int) -> int | None:
+        joined, found = "", None
+        for end, word in enumerate(words[start:], start + 1):
+            joined += word
+            if joined not in self._beginnings:
+                break
+            if joined in self._known:
+                found = end
+        return found
+
     def _compound(self, word: str) -> list[str]:
-        if endings := [ending for ending in self._endings if word.endswith(ending[1:])]:
-            return [max(endings, key=len)]
+        if word.endswith(self._endings):
+            return ["*" + max(filter(word.endswith, self._endings), key=len)]
+        if word[:5] not in self._beginnings:
+            return [word]
         cuts = (cut for cut in range(max(len(word) - 7, 5), len(word) - 1) if word[:cut] in self._known)
         return next(([word[:cut], word[cut:]] for cut in cuts if _LABEL_WORD.fullmatch(word[cut:])), [word])

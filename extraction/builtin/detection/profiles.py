@@ -61,6 +61,11 @@ class Profile(BaseModel, extra="forbid"):
     cues: dict[str, Cue] = {}
     look_alikes: dict[str, LookAlike] = {}
 
+    def phrases(self) -> set[str]:
+        """Return all that is looked for in a page's wording."""
+        of_look_alikes = (alike.phrases | alike.denials for alike in self.look_alikes.values())
+        return set(self.suggested_by.phrases).union(*(cue.phrases for cue in self.cues.values()), *of_look_alikes)
+
 
 @cache
 def load_profile(folder: Path) -> Profile:

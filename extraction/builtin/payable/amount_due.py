@@ -3,7 +3,6 @@
 from decimal import Decimal
 
 from extraction.builtin.joint import Choices
-from extraction.builtin.lexicon import LABEL
 from extraction.builtin.payable.postings import Posting, size
 from extraction.builtin.payable.preferring import STATED, best_amount, best_value, prefer
 from extraction.builtin.payable.reckoning import SETTLING
@@ -31,8 +30,7 @@ def _is_only_the_net_total(postings: list[Posting], choices: Choices, gross: Dec
     net = best_amount(choices, "net_total")
     if not net or net == gross or best_amount(choices, "amount_due") != net:
         return False
-    hits = (hit for posting in postings if posting.amount_of(net) for cell in posting.cells for hit in cell.hits)
-    return not any(hit.levels.get("amount_due") == LABEL for hit in hits)
+    return not any(posting.amount_of(net) and posting.is_captioned_as_due for posting in postings)
 
 
 def _choose_when_paid(postings: list[Posting], choices: Choices, gross: Decimal) -> bool:

@@ -10,6 +10,7 @@ from extraction.builtin.candidates import Candidate, typed_candidates
 from extraction.builtin.document_text import DocumentText, TextCell
 from extraction.builtin.lexicon import LABEL
 from extraction.builtin.payable.wording import meanings_in
+from extraction.memo import once_per_document
 from prompts.fields import Kind
 
 ROUNDING = Decimal("0.02")
@@ -53,7 +54,7 @@ class Posting:
     def meanings(self) -> set[str]:
         """The word lists of `[totals]` that the line has a phrase of."""
         found = _meanings(self.cells)
-        if any(hit.levels.get("amount_due") == LABEL for cell in self.cells for hit in cell.hits):
+        if self.is_captioned_as_due:
             found -= {"payment", "advance", "withheld"}  # As in "payment due" and "due after retention".
         if any(_MASKED_CARD.search(cell.text) for cell in self.cells):
             found.add("payment")
@@ -84,6 +85,11 @@ class Posting:
         is_a_total = self.has_label_of("gross_total") or self.has_label_of("amount_due")
         return self.is_tax and len(self.amounts) == 1 and not is_a_total
 
+    @property
+    def is_captioned_as_due(self) -> bool:
+        """Whether it has a full label of the amount due, and no mere hint."""
+        return any(hit.levels.get("amount_due") == LABEL for cell in self.cells for hit in cell.hits)
+
     def has_label_of(self, name: str) -> bool:
         return any(hit.levels.get(name, 0) > 0 for cell in self.cells for hit in cell.hits)
 
@@ -100,6 +106,7 @@ def _meanings(cells: list[TextCell]) -> set[str]:
     return found - {"earlier", "outlay"} if "old_balance" in found else found
 
 
+@once_per_document
 def postings_of(document: DocumentText) -> list[Posting]:
     candidates = typed_candidates(document, Kind.AMOUNT)
     amounts = [candidate for candidate in candidates if "." in candidate.value]

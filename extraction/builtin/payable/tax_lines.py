@@ -18,7 +18,7 @@ def with_amended_tax_lines(document: DocumentText, findings: list[Finding]) -> l
     by_place = {finding.place: finding for finding in findings}
     cells = [finding for finding in findings if finding.field == "tax_lines" and finding.value]
     amended = _of_remainder(cells, by_place["net_total", None, ""], by_place["tax_total", None, ""])
-    if OTHER_TAX in spec.columns["category"].choices:
+    if cells and OTHER_TAX in spec.columns["category"].choices:
         amended += _categories(cells, other_taxes(postings_of(document)))
     return list((by_place | {finding.place: finding for finding in amended}).values())
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cache
 
 from extraction.builtin.candidates import Candidate, TextSlice
 from extraction.builtin.document_text import DocumentText, TextCell
@@ -122,14 +123,21 @@ def _type_words(document: DocumentText, cell: TextCell, is_large: bool) -> list[
     hits = lexicon.find(tokens)
     endings = lexicon_of("endings").phrases
     for start, end, word in tokens:
-        ending = max((ending for ending in endings if word.endswith(ending)), key=len, default=None)
-        if ending and "none" not in endings[ending] and not any(hit.start <= start < hit.end for hit in hits):
+        if not word.endswith(_endings()):
+            continue
+        ending = max(filter(word.endswith, endings), key=len)
+        if "none" not in endings[ending] and not any(hit.start <= start < hit.end for hit in hits):
             hits.append(Hit(start, end, endings[ending]))
     for hit in phrases_in("type", tokens) if is_large else ():
         is_alone = all(_is_a_number(word) for at, _, word in tokens if not _is_within(at, [hit, *hits]))
         if "large_credit" in hit.levels and is_alone and not _is_within(hit.start, hits):
             hits.append(Hit(hit.start, hit.end, {CREDIT_NOTE: LABEL}))
     return sorted(hits, key=lambda hit: hit.start)
+
+
+@cache
+def _endings() -> tuple[str, ...]:
+    return tuple(lexicon_of("endings").phrases)
 
 
 def _is_within(offset: int, hits: list[Hit]) -> bool:

@@ -20,10 +20,11 @@ _IDIOMS = {
 _IDIOM = re.compile(rf"\b(?:{'|'.join(f'({pattern})' for pattern in _IDIOMS.values())})\b")
 # A word between the number and its unit, as in "one (1) additional year" and "ein weiteres Jahr".
 _PARTED = re.compile(
-    r"\b(?P<number>\w+(?: \(\d+\))?) (?:(?:additional|further|successive|more|clear|weitere[sn]?|volle[n]?) |kalender)"
+    r"\b(?P<number>\w++(?: \(\d+\))?) (?:(?:additional|further|successive|more|clear|weitere[sn]?|volle[n]?) |kalender)"
     r"(?P<unit>years?|months?|days|jahr(?:en?)?|monat(?:en?)?|wochen?|tagen?)\b"
 )
 _ADJECTIVE = re.compile(r"\b(?P<number>\w+?)-?(?P<unit>jahr|monat|woch|tag)ige?[nrms]?\b")
+_ADJECTIVE_ENDINGS = ("jahrig", "monatig", "wochig", "tagig")
 _NOUNS = {"woch": "wochen"}
 _WITH_UMLAUTS = {"funf": "fünf", "zwolf": "zwölf"}
 
@@ -42,7 +43,8 @@ def _worded(plain: str, conventions: Conventions) -> Iterator[Span]:
     values = list(_IDIOMS)
     for match in _IDIOM.finditer(plain):
         yield Span(*match.span(), [values[(match.lastindex or 1) - 1]])
-    for match in (*_PARTED.finditer(plain), *_ADJECTIVE.finditer(plain)):
+    adjectives = _ADJECTIVE.finditer(plain) if any(ending in plain for ending in _ADJECTIVE_ENDINGS) else ()
+    for match in (*_PARTED.finditer(plain), *adjectives):
         number, unit = _WITH_UMLAUTS.get(match["number"], match["number"]), _NOUNS.get(match["unit"], match["unit"])
         for span in find_all(Kind.DURATION, f"{number} {unit}", conventions):
             yield Span(*match.span(), span.values)

@@ -7,7 +7,6 @@ from extraction.builtin.prose.rules import Cue, Fact
 from extraction.builtin.prose.text import RunningText
 
 _REACH = 500
-_CONTEXTS = [name for name in Cue.model_fields if name not in ("weight", "facts", "lacks")]
 
 
 @dataclass
@@ -30,8 +29,7 @@ class Mention:
     def _fits(self, cue: Cue) -> bool:
         if not cue.facts <= self.facts or cue.lacks & self.facts:
             return False
-        patterns = ((getattr(cue, context), context) for context in _CONTEXTS)
-        return all(pattern.search(getattr(self, context)) for pattern, context in patterns if pattern)
+        return all(pattern.search(getattr(self, context)) for context, pattern in cue.patterns)
 
     def _slice(self, start: int, end: int) -> str:
         return self.document.plain[max(start, 0) : end]

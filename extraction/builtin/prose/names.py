@@ -82,7 +82,7 @@ class _Context:
     def __init__(self, document: RunningText, names: list[_Name]) -> None:
         self.document = document
         sample = document.text[:40_000]
-        self.ordinary = {plain(word) for word in re.findall(r"(?<![@.\w])[a-z]\w+(?![@.]\w)", sample)}
+        self.ordinary = {plain(word) for word in set(re.findall(r"(?<![@.\w])[a-z]\w+(?![@.]\w)", sample))}
         self.defined = {term.strip(" ,.") for term in re.findall(r'"([^"]{2,40})"', document.plain[:40_000])}
         self.companies = [name.start for name in names if name.end > name.stem_end]
         self.salutation = _SALUTATION.search(document.text, 0, document.openings[0].stop)

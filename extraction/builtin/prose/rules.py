@@ -1,7 +1,7 @@
 """Reads a schema's prose.toml: the wording around a value, and what each piece of it weighs."""
 
 import re
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -62,6 +62,11 @@ class Cue(BaseModel, extra="forbid"):
     before: AtEnd | None = None
     above: Anywhere | None = None
     below: Anywhere | None = None
+
+    @cached_property
+    def patterns(self) -> list[tuple[str, re.Pattern[str]]]:
+        """The patterns that it has, each with the name of its context."""
+        return [(context, pattern) for context, pattern in self if isinstance(pattern, re.Pattern)]
 
 
 class AbsenceCue(BaseModel, extra="forbid"):

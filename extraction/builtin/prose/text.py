@@ -4,6 +4,7 @@ import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from functools import cache, cached_property
+from itertools import accumulate
 
 from documents.appliances.layout import union
 from documents.appliances.results import PageReading, Word
@@ -17,6 +18,7 @@ PREAMBLE = 1400
 BEFORE_SIGNATURE = 200
 AFTER_SIGNATURE = 700
 
+WORD = re.compile(r"\w+")
 _WRAPPED_LINE = 7  # A line of fewer words is not part of a paragraph that runs on.
 _PAGE_NUMBER = re.compile(
     r"(?i)(?:page |seite |pagina |página )?-? ?\d{1,3} ?(?:(?:of|von|de|di|van|sur|/) ?\d{1,3})? ?-?"
@@ -24,7 +26,7 @@ _PAGE_NUMBER = re.compile(
 _UNDERLINE = re.compile(r"-{4,}")  # Plain-text filings underline so, between the lines of a sentence.
 _MARKS = str.maketrans("“”„«»‘’´‐‑–—\n", '"""""\'\'\'---- ')
 _SENTENCE_END = re.compile(
-    r"""(?<!\b\w)(?<!\b\d\d)(?<!\b(?:Co|No|Nr|Mr|Ms|Dr|Jr|Sr|St|CO))(?<!\b(?:Inc|INC|Ltd|LTD|Mrs|Art|Sig|str))
+    r"""(?=[.!?])(?<!\b\w)(?<!\b\d\d)(?<!\b(?:Co|No|Nr|Mr|Ms|Dr|Jr|Sr|St|CO))(?<!\b(?:Inc|INC|Ltd|LTD|Mrs|Art|Sig|str))
     (?<!\b(?:Corp|CORP))[.!?]["”)]?\s(?=[A-Z\d(“"§])""",
     re.VERBOSE,
 )
@@ -37,14 +39,10 @@ class RunningText:
         self.pages = pages
         self.spans: dict[Kind, list[Span]] = {}  # What was found already, since several fields share a kind.
         self._zones = zones
-        self._starts: list[int] = []
-        self._words: list[tuple[int, Word]] = []
-        pieces, length = [], 0
-        for number, word, piece in _pieces(pages):
-            self._starts.append(length)
-            self._words.append((number, word))
-            pieces.append(piece)
-            length += len(piece)
+        found = list(_pieces(pages))
+        pieces = [piece for _, _, piece in found]
+        self._starts = list(accumulate(map(len, pieces), initial=0))[:-1]
+        self._words = [(number, word) for number, word, _ in found]
         self.text = "".join(pieces)
         self.plain = plain(self.text)  # Of the same length, for patterns.
         self._sentence_ends = [match.end() for match in _SENTENCE_END.finditer(self.text)]
@@ -127,6 +125,15 @@ class RunningText:
         return zones
 
     @cached_property
+    def plain_words(self) -> list[tuple[int, str]]:
+        """Each word of the plain text, with its offset."""
+        return [(word.start(), word[0]) for word in WORD.finditer(self.plain)]
+
+    @cached_property
+    def vocabulary(self) -> set[str]:
+        return {word for _, word in self.plain_words}
+
+    @cached_property
     def lines(self) -> str:
         return "\n".join(map(plain, self.text.split("\n")))
 
@@ -186,7 +193,7 @@ def _lines(page: PageReading) -> list[list[Word]]:
     """Runs of words with no column's gap between them, without the page's number."""
     lines: list[list[Word]] = []
     for word in page.words:
-        if _UNDERLINE.fullmatch(word.text):
+        if word.text.startswith("-") and _UNDERLINE.fullmatch(word.text):
             continue
         if not lines or not _follows(lines[-1][-1], word, page.aspect):
             lines.append([])
@@ -200,7 +207,8 @@ def _lines(page: PageReading) -> list[list[Word]]:
 def _follows(word: Word, following: Word, aspect: float) -> bool:
     """Justified text stretches its spaces, so only a gap of more than the line's height parts two columns."""
     _, top, right, bottom = word.box
-    return top <= _middle(following) <= bottom and abs(following.box[0] - right) * aspect < 1.3 * (bottom - top)
+    start, upper, _, lower = following.box
+    return top <= (upper + lower) / 2 <= bottom and abs(start - right) * aspect < 1.3 * (bottom - top)
 
 
 def _wraps(line: list[Word], following: Word | None, around: list[list[Word]]) -> bool:

@@ -1,6 +1,5 @@
 """Finds the mentions of a text field whose values come from a list, such as the places whose law can govern."""
 
-import re
 from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
@@ -8,11 +7,10 @@ from pathlib import Path
 from babel import Locale
 from pydantic import BaseModel
 
-from extraction.builtin.prose.text import RunningText, plain
+from extraction.builtin.prose.text import WORD, RunningText, plain
 from extraction.parsing import Span
 from prompts.catalog import read_toml
 
-_WORD = re.compile(r"\w+")
 _LONGEST_VALUE = 5
 _LONGEST_ENDING = 2
 
@@ -25,20 +23,21 @@ class ValueList(BaseModel, extra="forbid"):
 
 def find_listed(document: RunningText, path: Path, language: str) -> Iterator[Span]:
     known = _spellings(path, language)
-    first_words = {spelling.partition(" ")[0] for spelling in known}
+    first_words = document.vocabulary.intersection(spelling.partition(" ")[0] for spelling in known)
+    inflected = {word: value for word in document.vocabulary if (value := _inflected(word, known))}
     end = 0
-    for word in _WORD.finditer(document.plain):
-        if word.start() < end:
+    for start, word in document.plain_words:
+        if start < end:
             continue
-        if word[0] in first_words and (span := _longest_at(document.plain, word.start(), known)):
+        if word in first_words and (span := _longest_at(document.plain, start, known)):
             end = span.end
             yield span
-        elif value := _inflected(word[0], known):
-            yield Span(*word.span(), [value])
+        elif word in inflected:
+            yield Span(start, start + len(word), [inflected[word]])
 
 
 def _longest_at(text: str, start: int, known: dict[str, str]) -> Span | None:
-    words = list(_WORD.finditer(text, start, start + 80))[:_LONGEST_VALUE]
+    words = list(WORD.finditer(text, start, start + 80))[:_LONGEST_VALUE]
     for count in range(len(words), 0, -1):
         if value := known.get(" ".join(word[0] for word in words[:count])):
             return Span(start, words[count - 1].end(), [value])
@@ -55,7 +54,7 @@ def _spellings(path: Path, language: str) -> dict[str, str]:
     pairs = list(_countries(language)) if listed.countries else []
     pairs += [(name, name) for name in [*listed.names, *listed.spellings]]
     pairs += [(spelling, name) for name, spellings in listed.spellings.items() for spelling in spellings]
-    return {" ".join(_WORD.findall(plain(text))) + "*" * text.endswith("*"): name for text, name in pairs}
+    return {" ".join(WORD.findall(plain(text))) + "*" * text.endswith("*"): name for text, name in pairs}
 
 
 def _countries(language: str) -> Iterator[tuple[str, str]]:

@@ -1,7 +1,7 @@
 """Settles a document's type by what people said of earlier documents in the same layout."""
 
 from extraction.builtin.detection import SUGGESTED, detect, look_alike_probability
-from extraction.builtin.document_text import DocumentText
+from extraction.builtin.document_text import text_of
 from extraction.builtin.recall.landmarks import Landmarks
 from extraction.builtin.recall.recognition import LAYOUT_WORDING, precedents
 from extraction.findings import Dossier
@@ -34,7 +34,7 @@ def remembered_type(dossier: Dossier) -> tuple[str | None, float]:
 def _count_precedents(dossier: Dossier, schema_name: str) -> int:
     """Count the settled documents of this type with the document's layout, headings and much of its wording."""
     schema = load_schema(dossier.schemas[schema_name])
-    landmarks = Landmarks(DocumentText(schema, dossier.pages, conventions_of(dossier.pages)))
+    landmarks = Landmarks(text_of(schema, dossier.pages, conventions_of(dossier.pages)))
     alike = (one.knowledge for one in precedents(landmarks, dossier.lessons) if one.is_same_layout)
     worded_alike = [known for known in alike if landmarks.shared_wording(known.wording) >= LAYOUT_WORDING]
     lines = [line for known in worded_alike for line in known.lines]

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cache
 from itertools import product
 
 from extraction.builtin.candidates import Candidate
@@ -112,4 +113,9 @@ def _is_alike(one: Candidate, other: Candidate) -> bool:
 
 
 def _is_a_legal_form(text: str) -> bool:
-    return not text or squash(text) in map(squash, legal_forms("on_letterheads"))
+    return not text or squash(text) in _squashed_legal_forms()
+
+
+@cache
+def _squashed_legal_forms() -> frozenset[str]:
+    return frozenset(map(squash, legal_forms("on_letterheads")))

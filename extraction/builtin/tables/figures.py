@@ -1,16 +1,18 @@
 """A document as a list of lines, each with the numbers that could be cells of a table."""
 
 import re
+from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import pairwise
+from itertools import accumulate, pairwise
 from statistics import median
 
 from documents.appliances.layout import Line, Segment, line_of, union
 from documents.appliances.results import Box, PageReading, Word
 from extraction.builtin.lexicon import tokens_of
 from extraction.findings import Finding, Reading
+from extraction.memo import once_per_document
 from extraction.parsing import Conventions, find_all
 from extraction.parsing.signs import lines_with_signs
 from prompts.fields import Kind
@@ -29,6 +31,7 @@ _BEFORE = re.compile(r"[-+(@x×*|=:]{0,2}(?:[A-Z]{0,2}[$€£¥₹]|[A-Z]{3}|RM|
 _AFTER = re.compile(r"[^\d/-]{0,8}|/[^\d]{1,12}")
 _WORDY = re.compile(r"[^\W\d_]{4}|[a-z]{3}")
 _MISREAD_O = re.compile(r"(?<=[^\W\d])0(?=[^\W\d])")
+_THOUSANDS_OR_MILLS = re.compile(r"-?\d{1,3}[.,]\d{3}")
 _GLUED = re.compile(r"[\d,.]+?[.,]\d\d(?=[\d,.]+[.,]\d\d$)")
 
 
@@ -110,15 +113,22 @@ class TextLine:
 
 def word_tokens(words: Sequence[Word]) -> list[tuple[int, int, str]]:
     """Tokens for a lexicon, placed by the index of their word."""
-    texts = (_MISREAD_O.sub("o", word.text) for word in words)
-    return [(index, index + 1, token) for index, text in enumerate(texts) for _, _, token in tokens_of(text)]
+    return [(index, index + 1, token) for index, word in enumerate(words) for token in _tokens(word.text)]
+
+
+def _tokens(word: str) -> list[str]:
+    if word.isascii() and word.isalpha():
+        return [word.lower()]
+    return [token for _, _, token in tokens_of(_MISREAD_O.sub("o", word))]
 
 
 def overlap(first: Box, second: Box) -> float:
     """The width that two boxes share; negative for the gap between them."""
-    return min(first[2], second[2]) - max(first[0], second[0])
+    (left, _, right, _), (start, _, end, _) = first, second
+    return (right if right < end else end) - (left if left > start else start)
 
 
+@once_per_document
 def text_lines(pages: Sequence[PageReading], conventions: Conventions) -> list[TextLine]:
     found: list[TextLine] = []
     for number, page in enumerate(pages, 1):
@@ -166,14 +176,14 @@ def _unglued(word: Word) -> list[Word]:
 
 
 def _figures(words: list[Word], page: int, conventions: Conventions, is_fragment: bool = False) -> Iterator[Figure]:
-    text = " ".join(word.text for word in words)
+    text = " ".join([word.text for word in words])
     if not _DIGIT.search(text):
         return
-    owners = [index for index, word in enumerate(words) for _ in range(len(word.text) + 1)]
+    ends = list(accumulate([len(word.text) + 1 for word in words]))
     dates = find_all(Kind.DATE, text, conventions) if _YEAR.search(text) else []
     dated = {position for date in dates for position in range(date.start, date.end)}
     for start, end, values in find_all(Kind.NUMBER, text, conventions):
-        first, last = owners[start], owners[end - 1]
+        first, last = bisect_right(ends, start), bisect_right(ends, end - 1)
         before, after = (
             text[max(0, start - LONGEST_WORD) : start].rpartition(" ")[2],
             text[end : end + LONGEST_WORD].partition(" ")[0],
@@ -185,7 +195,7 @@ def _figures(words: list[Word], page: int, conventions: Conventions, is_fragment
             not has_cents and (glued or len(values[0]) > LONGEST_COUNT or start in dated)
         ):
             continue
-        if re.fullmatch(r"-?\d{1,3}[.,]\d{3}", quote):
+        if _THOUSANDS_OR_MILLS.fullmatch(quote):
             values = list(dict.fromkeys(values + find_all(Kind.NUMBER, quote, Conventions())[0].values))
         if first == 0 and own[0].text == f"({quote})":  # Opening a cell, brackets negate a whole number too.
             quote, values = own[0].text, [f"-{value.lstrip('-')}" for value in values]

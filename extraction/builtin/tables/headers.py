@@ -1,7 +1,8 @@
 """Finds the rows of column headings."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import cached_property
 from typing import NamedTuple
 
 from documents.appliances.layout import union
@@ -30,13 +31,16 @@ class Header:
     first: int  # Its lines.
     last: int
     words: list[Word]
+    _over: dict[Box, Heading] = field(default_factory=dict, init=False, compare=False)
 
-    @property
+    @cached_property
     def names(self) -> frozenset[str]:
         return frozenset(name for heading in self.headings for name in heading.levels) - {OTHER}
 
     def over(self, box: Box) -> Heading:
-        return max(self.headings, key=lambda heading: overlap(heading.box, box))
+        if box not in self._over:
+            self._over[box] = max(self.headings, key=lambda heading: overlap(heading.box, box))
+        return self._over[box]
 
     def of(self, column: str) -> Heading | None:
         named = [heading for heading in self.headings if column in heading.levels]
