@@ -36,9 +36,10 @@ class Mark(NamedTuple):
     - `misspelt`: a word with letters or accents that the reader may have got wrong, however sure it was
     - `code`: a QR code that asks for a payment, with its content
     - `overruled`: a word of the text layer that the pixels do not bear out, and that OCR has read in its stead
+    - `logo`: a small picture beside a text layer, whose words OCR has added to the page's
     """
 
-    kind: Literal["struck", "stamp", "picture", "misspelt", "code", "overruled"]
+    kind: Literal["struck", "stamp", "picture", "misspelt", "code", "overruled", "logo"]
     box: Box
     text: Text = ""
 
@@ -97,7 +98,7 @@ class Collage(BaseModel):
     regions: list[Region]
     garbled: list[Word] = []  # Words that have U+FFFD for each glyph without a name, and their neighbours.
     letters: int = 0  # About how many the layer lacks. It is 0 where that is no more than a logo.
-    picture: bytes = Field(b"", exclude=True)  # As PGM.
+    picture: Any = Field(None, exclude=True)  # Its grey pixels, until they are written to a file.
     path: str = ""  # Of the picture.
 
 
