@@ -17,7 +17,7 @@ _FINE = 5.5  # Pixels. Lower words run into each other.
 _LEAST_RUNS = 5
 _MOST_ASTRAY = 0.25  # Writing in other directions beside the paper, over the paper's own.
 _MARGIN = 4  # Letter heights of paper around the print, where no edge shows.
-_ENOUGH_HEIGHT = 36  # Pixels of a usual word. OCR gains nothing from more.
+_ENOUGH_HEIGHT = 32  # Pixels of a usual word. OCR gains nothing from more.
 
 # What tells a photo from a scan.
 _SCANNER_WHITE = 245
