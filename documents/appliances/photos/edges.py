@@ -28,6 +28,13 @@ def surfaces(photo: np.ndarray) -> np.ndarray:
     return cv2.LUT(cv2.medianBlur(plain, 3), _LOGARITHM)
 
 
+def on_plain_ground(pixels: np.ndarray, levels: np.ndarray) -> np.ndarray:
+    """Return those of a photo's pixels that have no edge or pattern near them in its `surfaces`."""
+    is_plain = cv2.morphologyEx(levels, cv2.MORPH_GRADIENT, np.ones((11, 11), np.uint8)) <= 2 * _STEP
+    x, y = np.minimum(pixels // 2, np.array(levels.shape[::-1]) - 1).astype(int).T
+    return pixels[is_plain[y, x]]
+
+
 class Surroundings:
     """A map of a photo's `surfaces` and its ink on a plane. Its pixels are `_CELL` units wide."""
 
@@ -59,7 +66,8 @@ class Surroundings:
         if exchanged:
             levels, hull, left, top = levels.T, hull.T, top, left
         for way in (-1, 1):
-            if line := _line_through(*_cast(_steps(levels[:, ::way]), hull[:, ::way])):
+            line = _line_through(*_cast(_steps(levels[:, ::way]), hull[:, ::way]))
+            if line and not _crosses(line, hull[:, ::way]):  # The edge of a hard shadow may.
                 x, slope = line if way == 1 else (hull.shape[1] - 1 - line.x, -line.slope)
                 edges.append(Line(x * _CELL + left - slope * top, slope))
         return edges
@@ -110,10 +118,20 @@ def _steps(levels: np.ndarray) -> np.ndarray:
 
 def _cast(steps: np.ndarray, start: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Send a ray to the right from each row of the mask `start`. Return the rows, and each ray's end or NaN."""
-    rows, columns = np.flatnonzero(start.any(axis=1)), np.arange(start.shape[1])
-    begins = columns[-1] - np.argmax(start[rows, ::-1], axis=1) + _CLEAR
-    met = (steps[rows] != 0) & (columns >= begins[:, None])
+    rows, begins = _right_border(start)
+    met = (steps[rows] != 0) & (np.arange(start.shape[1]) >= begins[:, None] + _CLEAR)
     return rows, np.where(met.any(axis=1), np.argmax(met, axis=1) + 2, np.nan)
+
+
+def _right_border(mask: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Return the rows of a mask that have a pixel set, and the last such pixel of each."""
+    rows = np.flatnonzero(mask.any(axis=1))
+    return rows, mask.shape[1] - 1 - np.argmax(mask[rows, ::-1], axis=1)
+
+
+def _crosses(line: Line, mask: np.ndarray) -> bool:
+    rows, border = _right_border(mask)
+    return bool(np.mean(border > line.x + line.slope * rows + _CLEAR) > 0.1)
 
 
 def _line_through(rows: np.ndarray, ends: np.ndarray) -> Line | None:

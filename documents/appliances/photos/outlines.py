@@ -12,6 +12,7 @@ from documents.appliances.photos.writing import Runs
 from documents.appliances.results import Outline
 
 _LEAST_SIDE = 200
+_MOST_ELONGATION = 12
 _WORKING_SIDES = (1280, 2000)
 _FINE = 5.5  # Pixels. Lower words run into each other.
 _LEAST_RUNS = 5
@@ -30,9 +31,10 @@ _SMALL = 0.7  # The paper's share of the picture.
 
 def find(picture: np.ndarray) -> Outline | None:
     """Return the outline of the paper in a grey picture, or None for a scan and for a photo that is best left whole."""
-    if min(picture.shape) < _LEAST_SIDE or is_plain_scan(picture):
+    if min(picture.shape) < max(_LEAST_SIDE, max(picture.shape) / _MOST_ELONGATION) or is_plain_scan(picture):
         return None
-    photo, (ink, runs) = _looked_at(picture)
+    photo, found = _looked_at(picture)
+    ink, runs = found.ink, found.runs.without_strays()
     if len(runs.angles) < _LEAST_RUNS:
         return None
     plane, is_level = planes.along_lines(runs, photo.shape[::-1])
@@ -46,14 +48,12 @@ def find(picture: np.ndarray) -> Outline | None:
     paper, edge_count = around.paper(_points(own, plane), _MARGIN * height)
     if not _is_photographed(photo, own, plane, paper, edge_count):
         return None
-    astray = _outside(runs.where(~is_level), plane, paper)
+    astray = runs.where(~is_level & _is_outside(planes.onto(plane, runs.centres), paper))
     if astray.lengths.sum() > _MOST_ASTRAY * own.lengths.sum():
         return None
-    light = _outside(writing.find_light(photo), plane, paper)
-    if len(astray.angles) or len(light.angles):
-        points = np.vstack([planes.corners_of(*paper), _points(astray, plane), _points(light, plane)])
-        is_passed = np.r_[points.min(axis=0), points.max(axis=0)] != paper
-        paper = np.where(is_passed, around.paper(points, _MARGIN * height)[0], paper)
+    lone_marks = edges.on_plain_ground(np.vstack([found.runs.centres, writing.dense_marks(ink)]), levels)
+    others = np.vstack([*runs.ends(), *writing.find_light(photo).ends(), lone_marks])
+    paper = _widened(paper, planes.onto(plane, others), around, _MARGIN * height)
     scale = min(1.1 * len(picture) / len(photo), _ENOUGH_HEIGHT / height)
     return _outline(paper + np.array([-1, -1, 1, 1]) * height / 3, plane, photo.shape[::-1], scale)
 
@@ -79,7 +79,7 @@ def _looked_at(picture: np.ndarray) -> tuple[np.ndarray, writing.Print]:
         heights = found.runs.heights
         if photo is picture or (len(heights) >= 4 * _LEAST_RUNS and np.median(heights) > _FINE):
             break
-    return photo, found._replace(runs=found.runs.without_strays())
+    return photo, found
 
 
 def _reduced(picture: np.ndarray, side: int) -> np.ndarray:
@@ -110,9 +110,17 @@ def _points(runs: Runs, plane: np.ndarray) -> np.ndarray:
     return planes.onto(plane, runs.corners()).reshape(-1, 2)
 
 
-def _outside(runs: Runs, plane: np.ndarray, paper: Extent) -> Runs:
-    centres = planes.onto(plane, runs.centres)
-    return runs.where(((centres < paper[:2]) | (centres > paper[2:])).any(axis=1))
+def _is_outside(points: np.ndarray, paper: Extent) -> np.ndarray:
+    return ((points < paper[:2]) | (points > paper[2:])).any(axis=1)
+
+
+def _widened(paper: Extent, marks: np.ndarray, around: Surroundings, margin: float) -> Extent:
+    """Move out each side of the paper that has marks beyond it, to where the ground of those ends."""
+    if not _is_outside(marks, paper).any():
+        return paper
+    points = np.vstack([planes.corners_of(*paper), marks])
+    is_passed = np.r_[points.min(axis=0), points.max(axis=0)] != paper
+    return np.where(is_passed, around.paper(points, margin)[0], paper)
 
 
 def _is_photographed(photo: np.ndarray, runs: Runs, plane: np.ndarray, paper: Extent, edge_count: int) -> bool:

@@ -8,6 +8,7 @@ import numpy as np
 _WIDEST_STROKE = np.ones((13, 13), np.uint8)
 _NEARBY = np.ones((11, 11), np.uint8)
 _PATTERN = np.ones((21, 21), np.uint8)  # At half size. A busy area that this fits into is no print.
+_PATCH = 5  # At half size.
 _FAINTEST = 15  # Of 255, below the paper.
 _ABOVE_PATTERN = 4  # How many times busier than its ground print is.
 _THINNEST, _THICKEST = 3, 16  # A word's height in pixels.
@@ -71,6 +72,13 @@ def find(photo: np.ndarray, sizes: int = 3, faintest: int = _FAINTEST) -> Print:
 def find_light(photo: np.ndarray) -> Runs:
     """Find clear, light writing on a darker ground, as in a letterhead's band."""
     return find(cv2.LUT(photo, _RECIPROCAL), faintest=2 * _FAINTEST).runs.without_strays()
+
+
+def dense_marks(ink: np.ndarray) -> np.ndarray:
+    """Return points where ink fills a patch and not just a line, as in a code, a figure or handwriting."""
+    patches = cv2.morphologyEx(halved(ink), cv2.MORPH_CLOSE, np.ones((3, 3), np.uint8))
+    y, x = np.nonzero(cv2.erode(patches, np.ones((_PATCH, _PATCH), np.uint8), borderValue=[0]) > 100)
+    return 2 * np.column_stack([x, y])
 
 
 def halved(picture: np.ndarray) -> np.ndarray:
