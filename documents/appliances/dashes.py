@@ -17,6 +17,8 @@ _AMOUNT = re.compile(r"[$€£¥]?\d[\d.,'’]*[$€£¥]?")
 
 def shown_by(glyphs: Glyphs, difference: np.ndarray) -> np.ndarray:
     """Mark the glyphs that look like a dash in `difference`, which is the ink of the page's text."""
+    if not len(glyphs.codes):
+        return np.zeros(0, bool)
     widths = glyphs.ends[:, 0] - glyphs.starts[:, 0]
     is_dash = glyphs.level & (widths > 0.2 * glyphs.sizes)
     for shift in (-0.2, 0, 0.2):
@@ -27,6 +29,9 @@ def shown_by(glyphs: Glyphs, difference: np.ndarray) -> np.ndarray:
 def add_drawn(texts: list[str], boxes: np.ndarray, initials: Glyphs, background: np.ndarray) -> None:
     """Puts a minus before or after each amount that has a short line drawn there, in its text and in its box."""
     amounts = np.flatnonzero(np.array([bool(_AMOUNT.fullmatch(text)) for text in texts], bool) & initials.level)
+    amounts = np.array([i for i in amounts.tolist() if _has_ink_beside(boxes[i].tolist(), background)], int)
+    if not len(amounts):
+        return
     probes = initials.where(np.repeat(amounts, len(_BESIDE)))
     for edge, outwards in ((0, -1), (2, 1)):
         columns = boxes[amounts, edge, None] + outwards * _BESIDE * initials.sizes[amounts, None]
@@ -38,6 +43,15 @@ def add_drawn(texts: list[str], boxes: np.ndarray, initials: Glyphs, background:
             if len(lines) == 1 and 0 < start < 9 and 2 <= end - start <= 11 and end < len(_BESIDE) - 2:
                 texts[index] = f"-{texts[index]}" if outwards < 0 else f"{texts[index]}-"
                 boxes[index, edge] = columns[row, end]
+
+
+def _has_ink_beside(box: list[float], background: np.ndarray) -> bool:
+    """Return whether the background changes from row to row at the height of the amount's minus, on either side."""
+    left, top, right, bottom = box
+    reach, size = 2 * (bottom - top), bottom - top
+    rows = background[max(0, int(top + 0.2 * size)) : max(0, int(bottom - 0.1 * size) + 1)]
+    around = rows[:, max(0, int(left - reach)) : max(0, int(right + reach))]
+    return around[1:].tobytes() != around[:-1].tobytes()
 
 
 def _is_bar(inks: np.ndarray, glyphs: Glyphs) -> np.ndarray:

@@ -14,6 +14,7 @@ Span = dict[str, Any]  # An entry of PyMuPDF's `get_texttrace`.
 ICON = ord("•")  # Stands for a symbol that has no meaning in Unicode.
 _ASCENT, _DESCENT = 0.8, 0.2  # A word's box is one font size high, whatever the font claims.
 _OVERPRINT = 0.15  # In font sizes: how far apart two prints of one glyph stand at most.
+_USUAL_WIDTH, _WIDEST = 0.53, 2  # Of a glyph, in font sizes.
 _SYMBOL_FONT = re.compile("symbol|dings|dingbat|awesome|icon", re.I)
 
 
@@ -25,6 +26,7 @@ class Glyphs(NamedTuple):
     ends: np.ndarray  # to here,
     directions: np.ndarray  # along this unit vector.
     sizes: np.ndarray
+    fonts: np.ndarray  # Numbered from 0.
 
     def where(self, keep: np.ndarray) -> "Glyphs":
         return Glyphs(*(column[keep] for column in self))
@@ -70,17 +72,21 @@ def placed(spans: list[Span], matrix: np.ndarray) -> Glyphs:
     starts = np.fromiter(chain.from_iterable(origins), float).reshape(-1, 2)
     boxes = np.fromiter(chain.from_iterable(outlines), float).reshape(-1, 4)
     counts = [len(span["chars"]) for span in spans]
-    facts = np.repeat([(*s["dir"], s["size"], bool(_SYMBOL_FONT.search(s["font"]))) for s in spans], counts, axis=0)
-    directions, sizes, extents = facts[:, :2], facts[:, 2], boxes[:, 2:] - boxes[:, :2]
+    names: dict[str, int] = {}
+    facts = np.repeat([(*s["dir"], s["size"], names.setdefault(s["font"], len(names))) for s in spans], counts, axis=0)
+    directions, sizes, fonts = facts[:, :2], facts[:, 2], facts[:, 3].astype(int)
+    is_symbol = np.array([bool(_SYMBOL_FONT.search(name)) for name in names])[fonts]
+    extents = boxes[:, 2:] - boxes[:, :2]
     level = np.abs(directions).max(axis=1) > 0.99
     advances = np.where(level, np.abs(extents * directions).sum(axis=1), 0.6 * sizes)
+    sizes = _true_sizes(sizes, advances, fonts)
     codes[(codes < 0) | (codes > 0x10FFFF)] = 0xFFFD
     codes[(codes >= 0x3400) & (codes < 0xA000) & (advances > 0) & (advances < 0.6 * sizes) & level] = (
         0xFFFD  # No Chinese character is so slim.
     )
     unnamed = ((codes >= 0xD800) & (codes < 0xF900)) | (codes == 0xFFFD)
     is_half_an_emoji = (codes >= 0xD83C) & (codes <= 0xD83E)
-    codes[(unnamed & (facts[:, 3] > 0)) | is_half_an_emoji] = ICON
+    codes[(unnamed & is_symbol) | is_half_an_emoji] = ICON
     scale = math.sqrt(abs(np.linalg.det(matrix[:, :2])))
     ends = starts + directions * advances[:, None]
     # A ligature's further letters have no glyph and stand at its start, which would leave a gap before the next one.
@@ -93,4 +99,14 @@ def placed(spans: list[Span], matrix: np.ndarray) -> Glyphs:
         geometry.moved(ends, matrix),
         directions @ matrix[:, :2].T / scale,
         sizes * scale,
+        fonts,
     )
+
+
+def _true_sizes(sizes: np.ndarray, advances: np.ndarray, fonts: np.ndarray) -> np.ndarray:
+    """Take a font's size from its glyphs' widths where these are far wider. A Type 3 font may use any units."""
+    for font in set(fonts[advances > _WIDEST * sizes].tolist()):
+        its = (fonts == font) & (sizes > 0)
+        if its.any() and (width := np.median(advances[its] / sizes[its])) > _WIDEST:
+            sizes = np.where(its, sizes * width / _USUAL_WIDTH, sizes)
+    return sizes

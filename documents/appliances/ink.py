@@ -1,14 +1,14 @@
 """Quick judgements about a grey picture of a page, with no model."""
 
-from collections.abc import Iterator
-
 import cv2
 import numpy as np
 
 cv2.setNumThreads(0)
 
-# By the lower edge of each band of the page. Logos stand at its head and foot, and the values between them.
-_LETTERS_ALLOWED = {0.15: 40, 0.85: 6, 1.0: 24}
+_STEP = 4  # Of 255. A shading changes by less from one row to the next.
+_LONGEST_STROKE = 25  # In pixels at about 100 dpi, as the lengths below.
+_BAND_MARGIN = 64  # Enough to tell an upright rule from a letter.
+_BAND_UNIT = 12
 
 
 def amounts(mask: np.ndarray, boxes: np.ndarray) -> np.ndarray:
@@ -32,12 +32,30 @@ def is_marked(page: np.ndarray) -> bool:
     return bool((cv2.absdiff(small, cv2.medianBlur(small, 31)) > 20).mean() > 0.005)
 
 
-def holds_writing(page: np.ndarray) -> bool:
-    """Return whether a page of about 100 dpi shows more writing than a logo has."""
-    letters = dict.fromkeys(_LETTERS_ALLOWED, 0.0)
-    for middle, count in _rows_of_letters(page):
-        letters[min(edge for edge in letters if middle <= edge)] += count
-    return any(letters[edge] > allowed for edge, allowed in _LETTERS_ALLOWED.items())
+def detailed_bands(page: np.ndarray) -> list[tuple[int, int]]:
+    """Return the top and bottom of each band across a page that shows more than rules and plain fills."""
+    if len(page) < 2 * _BAND_UNIT:
+        return [(0, len(page))]
+    steps = cv2.absdiff(page[1:], page[:-1])
+    changes = steps.max(axis=1) > _STEP
+    changed = (steps[changes] > _STEP).view(np.uint8)
+    ends = (changed[:, 1:] > changed[:, :-1]).sum(axis=1, dtype=np.int32)
+    in_strokes = np.zeros(len(changes), bool)
+    in_strokes[changes] = changed.sum(axis=1, dtype=np.int32) < _LONGEST_STROKE * ends
+    # A rule changes up to four rows, along all of its length.
+    detailed = (_among(changes, 7) > 4) | (_among(in_strokes, 16) > 2)
+    bands: list[tuple[int, int]] = []
+    for first, last in runs(detailed).tolist():
+        top = max(0, first - _BAND_MARGIN) // _BAND_UNIT * _BAND_UNIT
+        if bands and top <= bands[-1][1]:
+            top = bands.pop()[0]
+        bands.append((top, min(len(page), last + _BAND_MARGIN)))
+    return bands
+
+
+def _among(marked: np.ndarray, count: int) -> np.ndarray:
+    """Count the marked ones among so many neighbours."""
+    return np.convolve(marked, np.ones(count), "same")
 
 
 def strokes(page: np.ndarray) -> np.ndarray:
@@ -46,20 +64,6 @@ def strokes(page: np.ndarray) -> np.ndarray:
         return np.zeros(page.shape, bool)
     edges = (cv2.absdiff(page[:, 1:], page[:, :-1]) > 30).view(np.uint8)
     return (edges - cv2.morphologyEx(edges, cv2.MORPH_OPEN, np.ones((37, 1), np.uint8))).view(bool)
-
-
-def _rows_of_letters(page: np.ndarray) -> Iterator[tuple[float, float]]:
-    """Yield, for each row of letters, how far down the page it stands and about how many letters it has."""
-    if is_blank(page):
-        return
-    edges = strokes(page).view(np.uint8)
-    rows = cv2.morphologyEx(edges, cv2.MORPH_CLOSE, np.ones((1, 9), np.uint8))
-    for contour in cv2.findContours(rows, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)[0]:
-        x, y, width, height = cv2.boundingRect(contour)
-        if 5 <= height <= 32 and width >= 2 * height:
-            patch = edges[y : y + height, x : x + width]
-            if patch.mean() > 0.15 and (patch[1:] != patch[:-1]).mean() > 0.08:  # Bars do not change from row to row.
-                yield (y + height / 2) / len(page), width / (0.62 * height)
 
 
 def runs(mask: np.ndarray) -> np.ndarray:

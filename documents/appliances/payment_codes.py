@@ -29,10 +29,10 @@ def in_picture(picture: np.ndarray, matrix: np.ndarray, canvas: geometry.Size) -
     return marks
 
 
-def on_drawn_page(page: OriginalPage, rotation: float, preview: np.ndarray) -> list[Mark]:
-    """Return the codes of a page, drawing it sharply only where the coarse `preview` has a speckled patch."""
+def on_drawn_page(page: OriginalPage, rotation: float, preview: np.ndarray, bands: list[tuple[int, int]]) -> list[Mark]:
+    """Return the codes of a page, drawing it sharply only where a band of the coarse `preview` has a speckled patch."""
     canvas, marks = geometry.turn(page.size, rotation)[1], []
-    for box in _speckled_patches(preview):
+    for box in _speckled_patches(preview, bands):
         longest = max((box[2] - box[0]) * canvas[0], (box[3] - box[1]) * canvas[1])
         scale = limits.fitting_scale(*canvas, max(_SIDE / longest, limits.OCR_DPI / 72))
         matrix, pixels = geometry.window(page.size, rotation, box, scale)
@@ -55,17 +55,22 @@ def _payment_codes(picture: np.ndarray) -> list[zxingcpp.Barcode]:
     return [code for code in codes if code.text.startswith(_HEADERS) and "\x00" not in code.text]
 
 
-def _speckled_patches(preview: np.ndarray) -> list[Box]:
+def _speckled_patches(preview: np.ndarray, bands: list[tuple[int, int]]) -> list[Box]:
     """Return the largest places that are about half dark throughout, with a margin."""
-    height, width = preview.shape
-    if min(height, width) < _BLOCK * _LEAST_BLOCKS:
+    down, across = (side // _BLOCK for side in preview.shape)
+    if min(down, across) < _LEAST_BLOCKS or not bands:
         return []
-    dark = cv2.threshold(preview, _DARK, 255, cv2.THRESH_BINARY_INV)[1]
-    blocks = cv2.resize(dark, (width // _BLOCK, height // _BLOCK), interpolation=cv2.INTER_AREA)
+    blocks = np.zeros((down, across), np.uint8)
+    for first, last in (np.array(bands) // _BLOCK).tolist():
+        band = preview[first * _BLOCK : last * _BLOCK, : across * _BLOCK]  # Whole blocks are much faster to shrink.
+        dark = cv2.threshold(band, _DARK, 255, cv2.THRESH_BINARY_INV)[1]
+        blocks[first:last] = cv2.resize(dark, (across, last - first), interpolation=cv2.INTER_AREA)
     shares = cv2.blur(blocks, (2, 2)) / 255
     mixed = ((shares > 0.25) & (shares < 0.85)).view(np.uint8)
     solid = cv2.morphologyEx(mixed, cv2.MORPH_OPEN, np.ones((_LEAST_BLOCKS, _LEAST_BLOCKS), np.uint8))
+    if not solid.any():
+        return []
     patches = sorted(cv2.connectedComponentsWithStats(solid)[2][1:].tolist(), key=lambda patch: -patch[4])
-    boxes = np.array([(x, y, x + across, y + down) for x, y, across, down, _ in patches[:_MOST_PLACES]], float)
+    boxes = np.array([(x, y, x + width, y + height) for x, y, width, height, _ in patches[:_MOST_PLACES]], float)
     widened = boxes.reshape(-1, 4) + np.array([-1, -1, 1, 1]) * _LEAST_BLOCKS
-    return geometry.fractions(widened, blocks.shape[::-1])
+    return geometry.fractions(_BLOCK * widened, preview.shape[::-1])

@@ -6,25 +6,31 @@ from contextlib import contextmanager
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pymupdf
 from pymupdf import mupdf
 
 from documents.appliances import (
+    cents,
+    collages,
     geometry,
     ink,
     layout,
     limits,
     mupdf_messages,
     payment_codes,
+    pictured_writing,
     reasons,
+    regions,
     stamps,
+    strokes,
     text_layer,
 )
 from documents.appliances.containers import embedded
 from documents.appliances.protocol import Failure
-from documents.appliances.results import InspectedPage, Mark, PageReading, Word, storable
+from documents.appliances.results import Collage, InspectedPage, Mark, PageReading, Word, storable
 
 mupdf_messages.silence()
 pymupdf.TOOLS.set_icc(False)  # Colour management takes longer than drawing a page.
@@ -32,6 +38,7 @@ pymupdf.TOOLS.set_icc(False)  # Colour management takes longer than drawing a pa
 _CHECK_PIXELS = 970_000  # A4 at 100 dpi.
 _NOTES = (mupdf.PDF_ANNOT_STAMP, mupdf.PDF_ANNOT_FREE_TEXT, mupdf.PDF_ANNOT_TEXT)
 _MOST_NOTES = 100  # On one page.
+_MOST_PICTURED = 1.5  # Letters outside the text layer for each one in it. A page with more is a scan or outlined.
 
 
 @contextmanager
@@ -124,11 +131,17 @@ class PdfPage:
     def inspect(self) -> InspectedPage:
         with parsing():
             scale = self._scan_scale
-            reading, in_outline = self._reading(), self._in_outline()
-        dpi = round(72 * scale) if scale and reading is None else None
-        return InspectedPage(number=self._page.number + 1, reading=reading, dpi=dpi, starts_section=in_outline)
+            found, in_outline = self._read_layer(), self._in_outline()
+        return InspectedPage(
+            number=self._page.number + 1,
+            reading=found if isinstance(found, PageReading) else None,
+            collage=found if isinstance(found, Collage) else None,
+            dpi=round(72 * scale) if scale and found is None else None,
+            starts_section=in_outline,
+        )
 
-    def _reading(self) -> PageReading | None:
+    def _read_layer(self) -> PageReading | Collage | None:
+        """Return the page's reading, or what OCR needs to complete it, or None if OCR must read all of the page."""
         spans = text_layer.painted(self._page.get_texttrace())
         if not spans and self._large_images:
             return None
@@ -138,18 +151,42 @@ class PdfPage:
         rotation = text_layer.direction(spans, self._page.rotation, unrotated)
         matrix, pixels = geometry.window(self.size, rotation, (0, 0, 1, 1), scale)
         placed = matrix @ np.vstack([geometry.turn(unrotated, -self._page.rotation)[0], (0, 0, 1)])
+        width, height = geometry.turn(self.size, rotation)[1]
+        upright: dict[str, Any] = {"source": "text_layer", "rotation": rotation, "aspect": round(width / height, 5)}
+
         shown, background = self.draw(matrix, pixels), self.draw(matrix, pixels, text=False)
-        codes = payment_codes.on_drawn_page(self, rotation, background)
+        bands = ink.detailed_bands(background)
+        codes = payment_codes.on_drawn_page(self, rotation, background, bands)
         shown, background = (payment_codes.erased(picture, codes) for picture in (shown, background))
-        reading = text_layer.read(spans, placed, shown, background)
-        if reading and self._large_images and ink.holds_writing(np.ascontiguousarray(background.T)):
-            return None  # A sideways scan, with a line of real text stamped on it.
-        if reading:
-            width, height = geometry.turn(self.size, rotation)[1]
-            reading.rotation, reading.aspect = rotation, round(width / height, 5)
-            reading.marks += codes
-            reading.marks = [*reading.marks, *self._notes(reading.words, placed, pixels)]
-        return reading
+        layer = text_layer.read(spans, placed, shown, background)
+        if layer is None:
+            return None
+        words = [*layer.words, *layer.garbled]
+        notes = list(self._notes(words, placed, pixels))
+        if not words:
+            return PageReading(status="blank", marks=codes + notes, **upright) if ink.is_blank(shown) else None
+        pictured = pictured_writing.find(
+            strokes.erased(background, layer.marks),
+            bands,
+            with_logos=self._page.number == 0,
+            sideways=bool(self._large_images),
+        )
+        lacking = pictured.letters + sum(len(word.text) for word in layer.overruled)
+        if lacking > _MOST_PICTURED * sum(len(word.text) for word in words):
+            return None
+        pictures = [Mark("picture", box) for box in geometry.fractions(stamps.in_bands(background, bands), pixels)]
+        overruled = [Mark("overruled", word.box) for word in layer.overruled]
+        # Validating every word would take as long as drawing the page, and the layer holds no unstorable text.
+        reading = PageReading.model_construct(
+            status="ok",
+            words=cents.joined(layer.words, width / height),
+            marks=[*layer.marks, *pictures, *codes, *notes, *overruled],
+            **upright,
+        )
+        if not (pictured.boxes or layer.overruled or layer.garbled):
+            return regions.composed(reading)
+        view = collages.View(self, matrix, pixels, has_large_images=bool(self._large_images))
+        return collages.make(view, reading, layer, pictured)
 
     def _notes(self, words: list[Word], placed: np.ndarray, pixels: tuple[int, int]) -> Iterator[Mark]:
         """Yield a mark with the text of each stamp, typed note and sticky note."""
@@ -173,14 +210,15 @@ class PdfPage:
     ) -> np.ndarray:
         # With no separations. PyMuPDF's constructor gives it some, and then a yellow highlight comes out black in grey.
         space, area = (pymupdf.csRGB if colour else pymupdf.csGRAY).this, mupdf.FzIrect(0, 0, *pixels)
-        pixmap = pymupdf.Pixmap("raw", mupdf.fz_new_pixmap_with_bbox(space, area, mupdf.FzSeparations(), 0))
-        pixmap.clear_with(255)
+        picture = np.full(pixels[::-1] + ((3,) if colour else ()), 255, np.uint8)
+        samples = mupdf.python_mutable_buffer_data(picture.data)
+        pixmap = mupdf.fz_new_pixmap_with_bbox_and_data(space, area, mupdf.FzSeparations(), 0, samples)
         with parsing():
-            device = mupdf.fz_new_draw_device(mupdf.FzMatrix(), pixmap.this)
+            device = mupdf.fz_new_draw_device(mupdf.FzMatrix(), pixmap)
             if not text:
                 device.m_internal.fill_text = device.m_internal.stroke_text = None
             self._play(device, mupdf.FzMatrix(*matrix.T.ravel().tolist()), pixels)
-        return np.frombuffer(pixmap.samples, np.uint8).reshape(pixels[::-1] + ((3,) if colour else ()))
+        return picture
 
     def _play(self, device: mupdf.FzDevice, transform: mupdf.FzMatrix, size: geometry.Size) -> None:
         area = mupdf.FzRect(0, 0, *size)

@@ -2,48 +2,77 @@
 
 import re
 import unicodedata
+from typing import NamedTuple
 
 import cv2
 import numpy as np
 
 from documents.appliances import ink
+from documents.appliances.glyphs import Glyphs
 
-_UNMAPPED = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\uf8ff\ufffd-\uffff\U000f0000-\U0010ffff]")
 _ODD_WORD = re.compile(r'\w[!"#$%*<>^`{|}~\\\[\]]+\w|[!#$%&*+<=>^]{2}\w|\w[!#$%&*+<=>^]{2}|[a-z][A-Z]+[a-z]+[A-Z]')
 _LONG_WORD = re.compile(r"\b[^\W\d_]{4,}\b")
 _SAMPLE = 300
 _MAX_OVERPRINTED = 2000
+_MOST_UNNAMED = 0.15  # The share of a font's glyphs. A good font lacks names for a few variants of its punctuation.
+_MOST_CONTROLS = 2  # More kinds of control characters mean that a font's codes are the numbers of its glyphs.
+
+
+class Overlaps(NamedTuple):
+    """Indexes of words that share a place."""
+
+    repeated: set[int]  # Drawn a second time, for boldness or a shadow.
+    contested: set[int]  # They differ, as where a correction is painted over the page. Either may be the hidden one.
+
+
+def is_unnamed(codes: np.ndarray) -> np.ndarray:
+    """Mark the codes that stand for no character which could be shown."""
+    is_private = ((codes >= 0xD800) & (codes < 0xF900)) | (codes >= 0xF0000)
+    return _is_control(codes) | is_private | ((codes >= 0xFFFD) & (codes <= 0xFFFF))
+
+
+def _is_control(codes: np.ndarray) -> np.ndarray:
+    return (codes < 0x20) | ((codes >= 0x7F) & (codes < 0xA0))
+
+
+def in_false_fonts(glyphs: Glyphs, unnamed: np.ndarray, words: list[str], firsts: np.ndarray) -> np.ndarray:
+    """Mark the glyphs of each font that leaves so many `unnamed` that its other names cannot be believed."""
+    false = np.zeros(len(unnamed), bool)
+    for font in set(glyphs.fonts[unnamed].tolist()):
+        its = glyphs.fonts == font
+        controls = set(glyphs.codes[its & _is_control(glyphs.codes)].tolist())
+        its_words = [words[index] for index in np.flatnonzero(its[firsts]).tolist()]
+        if unnamed[its].mean() > _MOST_UNNAMED or len(controls) > _MOST_CONTROLS or is_garbage(its_words):
+            false |= its
+    return false
 
 
 def is_garbage(words: list[str]) -> bool:
     """Return whether a font's codes lead to other characters than its glyphs show."""
-    if _UNMAPPED.search("".join(words)):
-        return True
     sample = [word for word in words[:: 1 + len(words) // _SAMPLE] if any(map(str.isalnum, word))]
     long = "".join(_LONG_WORD.findall(" ".join(sample))).lower()
     letters = unicodedata.normalize("NFD", long).encode("ascii", "ignore")
     if len(letters) > 60 and sum(map(letters.count, b"aeiouy")) < 0.2 * len(letters):
         return True
-    return sum(bool(_ODD_WORD.search(word)) for word in sample) > 0.3 * len(sample)
+    odd = [word for word in sample if not (word.isalnum() and word[1:].islower()) and _ODD_WORD.search(word)]
+    return len(odd) > 0.3 * len(sample)
 
 
-def repeats(words: list[str], boxes: np.ndarray, level: np.ndarray) -> set[int] | None:
-    """Return the indexes of the words that are drawn a second time, for boldness or a shadow.
+def overlaps(words: list[str], boxes: np.ndarray, level: np.ndarray) -> Overlaps | None:
+    """Find the words that share a place, or return None when comparing them would take longer than OCR.
 
-    Return None when two different words share a place. That is the trace of a correction painted over the page, and
-    either may be the hidden one. Boxes are in pixels, and `level` says which words are horizontal.
+    Boxes are in pixels, and `level` says which words are horizontal.
     """
     suspects = np.flatnonzero(level)[_crowded(boxes[level])] if level.any() else np.array([], int)
-    found: set[int] = set()
     if len(suspects) > _MAX_OVERPRINTED:
-        return None  # Comparing them would take longer than OCR.
-    places = boxes[suspects]
+        return None
+    found, places = Overlaps(set(), set()), boxes[suspects]
     for index in suspects.tolist():
         for other in suspects[_collide(boxes[index], places) & (suspects > index)].tolist():
             if words[other] == words[index]:
-                found.add(other)
+                found.repeated.add(other)
             elif any(map(str.isalnum, words[index])) and any(map(str.isalnum, words[other])):
-                return None
+                found.contested.update((index, other))
     return found
 
 

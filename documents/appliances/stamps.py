@@ -17,14 +17,26 @@ _MOST = 4  # The largest ones on a page.
 
 def find(picture: np.ndarray) -> np.ndarray:
     """Return the pixel boxes of possible stamps, in a picture of about 100 dpi without the page's common text."""
-    if min(picture.shape) < _SHRINK * _SHORTER_SIDE:
-        return np.zeros((0, 4))
-    small = cv2.resize(picture, None, fx=1 / _SHRINK, fy=1 / _SHRINK, interpolation=cv2.INTER_AREA)
+    return in_bands(picture, [(0, len(picture))])
+
+
+def in_bands(picture: np.ndarray, bands: list[tuple[int, int]]) -> np.ndarray:
+    """Do as `find` does, but look only between each of these tops and its bottom."""
+    found = [blot for top, bottom in bands for blot in _blots(picture[top:bottom], top // _SHRINK)]
+    return _SHRINK * np.array([box for _, box in sorted(found, reverse=True)[:_MOST]], float).reshape(-1, 4)
+
+
+def _blots(band: np.ndarray, top: int) -> list[tuple[int, tuple[int, int, int, int]]]:
+    """Return the amount of ink and the box of each possible stamp, in pixels of the smaller picture."""
+    height, width = (side // _SHRINK for side in band.shape)
+    if min(height, width) < _SHORTER_SIDE:
+        return []
+    small = cv2.resize(band[: _SHRINK * height, : _SHRINK * width], (width, height), interpolation=cv2.INTER_AREA)
     edges = (cv2.morphologyEx(small, cv2.MORPH_GRADIENT, np.ones((2, 2), np.uint8)) > _CONTRAST).view(np.uint8)
     rules = [cv2.morphologyEx(edges, cv2.MORPH_OPEN, np.ones(shape, np.uint8)) for shape in ((1, _RULE), (_RULE, 1))]
-    edges[np.logical_or(*rules)] = 0
+    edges = cv2.subtract(edges, rules[0] | rules[1])
     if cv2.countNonZero(edges) < _LONGER_SIDE:
-        return np.zeros((0, 4))
+        return []
     found = []
     blots = cv2.dilate(edges, np.ones((_GAP, _GAP), np.uint8))
     for outline in cv2.findContours(blots, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]:
@@ -32,8 +44,8 @@ def find(picture: np.ndarray) -> np.ndarray:
         inked = cv2.countNonZero(edges[y : y + height, x : x + width])
         is_large = max(width, height) >= _LONGER_SIDE + _GAP and min(width, height) >= _SHORTER_SIDE + _GAP
         if is_large and inked > max(_DENSITY * width * height, 5 * _LONGER_SIDE):
-            found.append((inked, (x, y, x + width, y + height)))
-    return _SHRINK * np.array([box for _, box in sorted(found, reverse=True)[:_MOST]], float).reshape(-1, 4)
+            found.append((inked, (x, top + y, x + width, top + y + height)))
+    return found
 
 
 def mark(words: list[Word]) -> Mark:

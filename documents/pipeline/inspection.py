@@ -5,10 +5,10 @@ from pathlib import Path
 
 from django.conf import settings
 
-from documents.appliances import media
+from documents.appliances import media, regions
 from documents.appliances.containers.pieces import Separators, Unpacked
 from documents.appliances.protocol import Failure
-from documents.appliances.results import InspectedPage, Inspection, Written
+from documents.appliances.results import Collage, InspectedPage, Inspection, Transcription, Written
 from documents.jobs import appliance_pool, queue
 from documents.models import Document, Job, Page, Transcript
 from documents.pipeline import routing, steps
@@ -29,7 +29,7 @@ def inspect_document(job: Job) -> None:
         if first == 1 and document.media_type in settings.CONVERTERS:
             _make_rendition(document)
         with files.local(document.pk, files.pages_file(document)) as path:
-            inspection = inspect(path, first)
+            inspection = inspect(path, first, document.pk)
             # Format 1 stored some wrappers as the PDF within them. Reading one again opens it.
             may_have_parts = inspection.has_attachments or media.of_file(path) in media.PACKED
             if first == 1 and may_have_parts and _has_parts(document, path):
@@ -54,11 +54,34 @@ def inspect_document(job: Job) -> None:
         steps.after_inspecting(job, document, route, pages)
 
 
-def inspect(path: Path, first: int) -> Inspection:
-    """Ask the parser about a run of pages that starts at `first`."""
-    return appliance_pool.ask(
-        "parser", Inspection, [path], action="inspect", first=first, last=first + steps.PAGES_PER_INSPECTION - 1
-    )
+def inspect(path: Path, first: int, sha256: str = "") -> Inspection:
+    """Ask the parser about a run of pages that starts at `first`, and have OCR complete their text layers.
+
+    That takes scratch files, which belong to the document's hash. Without it, such pages are left to OCR whole.
+    """
+    options = {"action": "inspect", "first": first, "last": first + steps.PAGES_PER_INSPECTION - 1}
+    if not sha256 or not any(route.text_layer for route in settings.ROUTES.values()):
+        return appliance_pool.ask("parser", Inspection, [path], **options)
+    with files.scratch(sha256) as folder:
+        inspection = appliance_pool.ask("parser", Inspection, [path], folder=str(folder), **options)
+        for page in inspection.pages:
+            if page.collage:
+                _complete(page, page.collage)
+    return inspection
+
+
+def _complete(page: InspectedPage, collage: Collage) -> None:
+    """Give the page its reading. A few cuts are no page, so the local OCR reads them, whichever the route names."""
+    try:
+        seen = appliance_pool.ask("rapid", Transcription, [Path(collage.path)], collage=True)
+    except Failure as failure:
+        if failure.kind == "unavailable":
+            raise
+        page.reading = regions.without_ocr(collage)
+        return
+    page.reading = regions.merged(collage, seen.pages[0])
+    if page.reading and any(word.confidence is not None for word in page.reading.words):
+        page.ocr_model = seen.model
 
 
 def convert(original: Path, media_type: str, folder: Path) -> Path:
@@ -141,8 +164,12 @@ def _store_pages(document: Document, inspection: Inspection, route: Route, separ
         update_fields=["needs_ocr", "is_separator", *traits],
     )
     Transcript.objects.bulk_create(
-        Transcript.of(inspected.reading, page=page, appliance="parser", model=inspection.model)
+        Transcript.of(inspected.reading, page=page, appliance="parser", model=_model_of(inspected, inspection))
         for page, inspected in zip(pages, inspection.pages, strict=True)
         if inspected.reading and not page.needs_ocr
     )
     return pages
+
+
+def _model_of(page: InspectedPage, inspection: Inspection) -> str:
+    return f"{inspection.model}+{page.ocr_model}" if page.ocr_model else inspection.model

@@ -37,7 +37,7 @@ def dry_run(original: Path, route: Route, collection: Collection, schema_name: s
         try:
             is_converted = media_type in settings.CONVERTERS
             pages_file = inspection.convert(original, media_type, folder) if is_converted else original
-            inspected = _inspect(pages_file)
+            inspected = _inspect(pages_file, sha256)
         except Failure as failure:
             if failure.kind != "input":
                 raise
@@ -53,10 +53,10 @@ def dry_run(original: Path, route: Route, collection: Collection, schema_name: s
     return RouteResult(schema, conclusion.values, hands_off, pages=len(pages), seconds=time.monotonic() - started)
 
 
-def _inspect(pages_file: Path) -> Inspection:
-    inspected = inspection.inspect(pages_file, 1)
+def _inspect(pages_file: Path, sha256: str) -> Inspection:
+    inspected = inspection.inspect(pages_file, 1, sha256)
     for first in steps.later_inspections(inspected.page_count):
-        inspected.pages += inspection.inspect(pages_file, first).pages
+        inspected.pages += inspection.inspect(pages_file, first, sha256).pages
     return inspected
 
 

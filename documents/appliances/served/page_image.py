@@ -8,7 +8,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from documents.appliances.ink import holds_writing
+from documents.appliances.pictured_writing import holds_writing
 from documents.appliances.pictures import Picture
 from documents.appliances.protocol import Json
 from documents.appliances.results import Box
