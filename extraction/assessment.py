@@ -192,7 +192,8 @@ class Assessment:
         return [MAY_NEED_ACTION] if is_unknown and shows_money_or_deadline(self.dossier.pages) else []
 
     def _read_alone(self, page: PageReading, schema_name: str | None) -> Extraction:
-        return self._ask(BUILT_IN, Dossier(pages=[page], schemas=self.dossier.schemas, schema_name=schema_name))
+        alone = Dossier(pages=[page], schemas=self.dossier.schemas, schema_name=schema_name, only_figures=True)
+        return self._ask(BUILT_IN, alone)
 
     def _proofread(self, schema: Schema, extraction: Extraction) -> dict[Place, SpotReading]:
         spots = spots_to_proofread(schema, extraction, self.dossier.pages)

@@ -1,6 +1,6 @@
 """The appliance that reads single places of an original again, from their pixels. See docs/architecture/readers.md."""
 
-from functools import cached_property
+from functools import cache, cached_property, partial
 from itertools import groupby, islice, pairwise
 from operator import attrgetter
 from pathlib import Path
@@ -17,6 +17,7 @@ from documents.appliances.ocr.recognition import Recogniser, Style
 from documents.appliances.ocr.spelling import Spelling
 from documents.appliances.ocr.strips import Strip
 from documents.appliances.originals import OriginalPage, opened, page_of
+from documents.appliances.photos import flat
 from documents.appliances.protocol import Hello, Json, Request, serve
 from documents.appliances.results import Proofreading, Spot, SpotReading
 
@@ -48,8 +49,9 @@ class Proofreader:
         readings: dict[Spot, SpotReading] = {}
         with opened(path) as original:
             for number, on_page in groupby(sorted(dict.fromkeys(spots), key=_PAGE), _PAGE):
-                page = page_of(original, number)
+                flattened = cache(partial(flat.within, page_of(original, number)))
                 for spot in on_page:
+                    page = flattened(spot.outline)
                     if spot.is_picture:
                         readings[spot] = self._read_picture(page, spot)
                     else:

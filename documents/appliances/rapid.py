@@ -4,6 +4,7 @@ from contextlib import closing
 from pathlib import Path
 from typing import NamedTuple
 
+import cv2
 import numpy as np
 
 from documents.appliances import (
@@ -30,6 +31,7 @@ from documents.appliances.results import Mark, PageReading, Transcription, Word
 _FONT_SIZE = 0.72  # Of a strip's height.
 _LEGIBLE = 0.6  # A line read with less confidence is left out.
 _READABLE = 0.6  # The share of a page's writing that must be read with confidence.
+_COLLAGE_SCALE = 0.5  # At which lines are looked for in a collage.
 _SLANTED = 7  # Degrees between a stamp and the lines of the page, at least.
 
 
@@ -46,14 +48,19 @@ class Rapid:
         self.hello = Hello(model=networks.name)
 
     def __call__(self, request: Request) -> Transcription:
-        return Transcription(model=self.hello.model, pages=[self.read(_pixels(path)) for path in request.paths])
+        is_collage = bool(request.options.get("collage"))
+        pages = [self.read(_pixels(path, is_collage), is_collage=is_collage) for path in request.paths]
+        return Transcription(model=self.hello.model, pages=pages)
 
-    def read(self, page: np.ndarray) -> PageReading:
-        """Read a grey picture of a page."""
+    def read(self, page: np.ndarray, *, is_collage: bool = False) -> PageReading:
+        """Read a grey picture of a page, or a collage of upright cuts from one at 200 to 300 dpi."""
         blank = PageReading(status="blank", aspect=round(page.shape[1] / page.shape[0], 5))
         if ink.is_blank(page):
             return blank
-        found = upright.settle(self._detector, self._recogniser, page)
+        if is_collage:
+            found = upright.Upright(page, 0, 0, self._detector.find_at(page, _COLLAGE_SCALE), [])
+        else:
+            found = upright.settle(self._detector, self._recogniser, page)
         read = lines.read_all(self._recogniser, found.page, found.strips, lines.fitted_style(found.sample))
         split = [_split(found.page, line) for line in read]
         matrix, canvas = geometry.turn(found.page.shape[::-1], found.skew)
@@ -67,11 +74,12 @@ class Rapid:
         aspect = round(canvas[0] / canvas[1], 5)
         placed = cents.joined(raised.where_usual(words.without_specks(placed)), aspect)
         ordered, text = markdown.compose(placed, aspect)
-        for text_lines, strip in overlays.on_scan(self._detector, self._recogniser, found.page, read):
+        stamped = () if is_collage else overlays.on_scan(self._detector, self._recogniser, found.page, read)
+        for text_lines, strip in stamped:
             corners = geometry.moved(strip.corners(), matrix)
             (box,) = geometry.fractions(np.r_[corners.min(axis=0), corners.max(axis=0)][None], canvas)
             marks.append(Mark("picture", box, "\n".join(text_lines)))
-        marks += payment_codes.in_picture(found.page, matrix, canvas)
+        marks += [] if is_collage else payment_codes.in_picture(found.page, matrix, canvas)
         readable = words.share_read([(each.line, each.pieces) for each in split]) >= _READABLE
         return PageReading(
             status="ok" if readable else "unreadable",
@@ -84,7 +92,9 @@ class Rapid:
         )
 
 
-def _pixels(path: Path) -> np.ndarray:
+def _pixels(path: Path, is_collage: bool) -> np.ndarray:
+    if is_collage:
+        return np.asarray(cv2.imread(path, cv2.IMREAD_GRAYSCALE))
     with closing(Picture(path, media.of_file(path) or "")) as picture:
         return rendering.for_ocr(picture.page(1))
 

@@ -100,7 +100,7 @@ def is_generated(page: PageReading) -> bool:
 def _spot(number: int, page: PageReading, box: Box) -> Spot:
     margin = (box[3] - box[1]) / page.aspect if is_generated(page) else 0
     widened = max(box[0] - margin, 0), box[1], min(box[2] + margin, 1), box[3]
-    return Spot(page=number, box=widened, rotation=page.rotation)
+    return Spot.on(number, page, widened)
 
 
 def pixels_agree(kind: Kind, quote: str, seen: str, conventions: Conventions) -> bool:
