@@ -2,150 +2,186 @@
 
     DOCPIPE_HOME=FOLDER python -m benchmarks.corpus [COUNT]
 
-One in ten waits for review with one doubtful value, and one in ten was settled by a clerk. They arrived over 90 days,
-each with its own hash, number and file name, from one of 2,000 sellers. Their files are hard links.
+They arrived over 90 days, each with its own hash, number and file name, from one of 2,000 listed sellers. One in ten
+waits for review, and one in twenty each is a contract or a reminder. Coding, order matching and approval are on, and
+each day has its hand-over, but for the newest 2 in 100 documents. Their files are hard links.
 """
 
 # ruff: noqa: E402 (models can be imported only once Django is set up)
 
 import hashlib
-import io
 import os
 import sys
-import uuid
 
 import django
-
-from documents.extension_points import handler_of
 
 os.environ["DJANGO_SETTINGS_MODULE"] = "docpipe.settings"
 django.setup()
 
 from django.conf import settings
-from django.contrib.auth.models import User
 from django.db import connection, transaction
 from django.db.backends.utils import CursorWrapper
 from faker import Faker
 
-from booking.keys import of_name
-from documents.jobs import appliance_pool, queue
-from documents.models import Collection, Document, Filing
-from documents.pipeline.ingest import Delivery, ingest
+from benchmarks import seeds
+from booking.handovers import ledger
+from booking.keys import VOUCHER_ID_IN_SQL, of_name
+from documents.models import Document
 from documents.storage import files
-from extraction import doubts
-from extraction.checks import failed_checks
-from extraction.findings import Finding
-from extraction.models import Record, Value
-from extraction.records import settlement
 from extraction.sql import headline_values
-from extraction.training.generator import generate
 from operations import database
-from prompts.catalog import load_schema
-from review import decisions
 from search.words import words_of
 
-SEEDS = ["invoice"] * 9 + ["receipt"]
-SELLERS = 2000
-IDS = {"id", "history_id", "filing_id", "record_id", "page_id", "transcript_id"}
-TIMES = {"created_at", "updated_at", "started_at", "finished_at", "run_after", "history_date"}
+SEEDS, SELLERS, DAYS = 20, 2000, 90
+NOT_HANDED_OVER = 0.02
+FIRST_CREDITOR = seeds.FIRST_CREDITOR + SEEDS
+IDS = {"id", "history_id", *(f"{name}_id" for name in ("filing", "record", "page", "transcript", "act", "lesson"))}
+IDS |= {"version_id", "item_id"}
+TIMES = {"created_at", "updated_at", "started_at", "finished_at", "run_after", "history_date", "coded_at"}
 HASH = "encode(sha256((t.sha256 || n)::bytea), 'hex')"
-NUMBER = "'RE-2026-' || lpad((n * 100 + mod({}, 100))::text, 7, '0')"
-# A seller keeps to one of the seeds, and so to one IBAN.
-SELLER = f"(SELECT {{}} FROM sellers WHERE place = mod(n * {len(SEEDS)} + {{}}, {SELLERS}))"
 ITS_FILING = "(SELECT filing_id FROM seeds WHERE id = t.record_id)"
+ITS_LESSONS_FILING = "(SELECT filing_id FROM seed_lessons WHERE id = t.lesson_id)"
+ORDER_SUFFIX = "lpad(n::text, 6, '0')"
+
+
+def number(filing: str = "t.filing_id") -> str:
+    return f"'RE-2026-' || lpad((n * 100 + mod({filing}, 100))::text, 7, '0')"
+
+
+def seller(column: str, filing: str = "t.filing_id") -> str:
+    """A seller keeps to one of the seeds, and so to one IBAN."""
+    return f"(SELECT {column} FROM sellers WHERE place = mod(n * {SEEDS} + {filing}, {SELLERS}))"
+
+
+def issuer_key(key: str, filing: str = "t.filing_id") -> str:
+    return f"left(md5({key} || {seller('place', filing)}), 16)"
+
+
+def version_content() -> str:
+    cells = {"invoice_number": number(), "seller_name": seller("name"), "creditor_number": seller("creditor")}
+    cells["voucher_id"] = f"(SELECT {VOUCHER_ID_IN_SQL} FROM filings f WHERE f.id = t.filing_id + n * 10000)"
+    content = "t.content"
+    for name, value in cells.items():
+        content = f"""regexp_replace({content}, '"{name}":"[^"]*"', '"{name}":"' || {value} || '"')"""
+    return f"""regexp_replace({content}, '("order_number":"[^"]*)', '\\1-' || {ORDER_SUFFIX})"""
+
+
 TABLES = {  # Each table that is copied, with the columns that differ by more than ids, hashes and times.
     "documents": {},
     "pages": {},
     "transcripts": {},
     "filings": {},
     "arrivals": {"file_name": "'scan-' || n || '-' || t.file_name"},
-    "events": {"position": "NULL"},
+    "events": {"position": "n * 10000 + t.id"},
     "jobs": {"key": "CASE WHEN t.key = '' THEN '' ELSE t.key || ' ' || n END"},
     "records": {},
     "record_transcripts": {},
     "record_values": {
-        "value": f"""CASE field WHEN 'invoice_number' THEN {NUMBER.format(ITS_FILING)}
-            WHEN 'seller_name' THEN {SELLER.format("name", ITS_FILING)} ELSE t.value END"""
+        "value": f"""CASE field WHEN 'invoice_number' THEN {number(ITS_FILING)}
+            WHEN 'order_number' THEN t.value || '-' || {ORDER_SUFFIX}
+            WHEN 'seller_name' THEN {seller("name", ITS_FILING)} ELSE t.value END"""
     },
     "corrections": {},
     "correction_history": {},
+    "acts": {},
+    "act_contents": {},
     "booking_entries": {
-        "number": f"replace({NUMBER.format('t.filing_id')}, '-', '')",
-        "name": SELLER.format("key", "t.filing_id"),
+        "number": f"replace({number()}, '-', '')",
+        "name": seller("key"),
         "vat_id": "''",
         "date": "t.date + n",
+        "creditor_number": seller("creditor"),
     },
-    "lessons": {"keys": "ARRAY[md5(n::text)]"},
+    "order_lines": {"order_key": f"t.order_key || {ORDER_SUFFIX}", "creditor_number": "''"},
+    "order_matches": {
+        "order_keys": f"ARRAY(SELECT key || {ORDER_SUFFIX} FROM unnest(t.order_keys) key)",
+        "turn": f"t.turn + n * {SEEDS}",
+    },
+    "order_releases": {},
+    "lessons": {"keys": f"ARRAY(SELECT {issuer_key('key')} FROM unnest(t.keys) key)"},
+    "lesson_keys": {
+        "key": f"CASE WHEN length(t.key) = 16 THEN {issuer_key('t.key', ITS_LESSONS_FILING)} ELSE t.key END",
+    },
+    "waiting_filings": {"keys": f"ARRAY(SELECT {issuer_key('key')} FROM unnest(t.keys) key)"},
+    "observations": {"issuer": seller("name")},
     "decisions": {"token": "gen_random_uuid()"},
     "outcomes": {"day": "at::date", "source": "(ARRAY['folder', 'upload', 'api', 'mail'])[1 + mod(n, 4)]"},
-    "search_entries": {
-        "words": f"t.words || ' ' || lower(replace({NUMBER.format('t.filing_id')}, '-', ''))"
-        f" || {SELLER.format('words', 't.filing_id')}"
-    },
+    "search_entries": {"words": f"t.words || ' ' || lower(replace({number()}, '-', '')) || {seller('words')}"},
 }
+OF_HANDOVERS = {  # These are copied only for the documents that have left.
+    "codings": {"seller": seller("key")},
+    "approvals": {},
+    "voucher_versions": {"content": version_content()},
+    "handover_items": {"handover_id": "2 + at::date - (SELECT min(day) FROM outcomes)"},
+    "journal_lines": {"voucher_number": number(), "seller_name": seller("name"), "creditor_number": seller("creditor")},
+}
+SUPPLIERS = f"""
+    INSERT INTO suppliers (collection_id, creditor_number, names, vat_ids, ibans, printed_names, account, cost_centre,
+                           is_added)
+    SELECT collection_id, creditor, ARRAY[key], '{{}}', array_remove(ARRAY[iban], ''), ARRAY[sellers.name],
+           '{seeds.ACCOUNT}', '', false
+    FROM sellers JOIN booking_entries ON filing_id = mod(place, {SEEDS});
+    UPDATE booking_policies SET supplier_count = (SELECT count(*) FROM suppliers)"""
+HANDOVERS = f"""
+    UPDATE handovers SET created_at = now() - interval '{DAYS} days';
+    INSERT INTO handovers (id, collection_id, destination, number, size, created_at)
+    SELECT handover_id, h.collection_id, h.destination, handover_id, count(*),
+           h.created_at + (handover_id - 1) * interval '1 day'
+    FROM handover_items, handovers h WHERE handover_id > 1 GROUP BY handover_id, h.id;
+    SELECT setval(pg_get_serial_sequence('handovers', 'id'), max(id)) FROM handovers"""
+HOLDS = "INSERT INTO legal_holds SELECT id, 'Audit', 'clerk' FROM filings ORDER BY sha256 LIMIT %s"
+# Building an index at the end is much quicker than keeping it up. Those of constraints stay.
+INDEXES = """SELECT indexrelid::regclass::text, pg_get_indexdef(indexrelid) FROM pg_index
+             WHERE indrelid = ANY(%s::regclass[]) AND NOT indisunique"""
 
 
 def main(count: int) -> None:
     with database.opened("benchmark"):
         if Document.objects.exists():
             sys.exit(f"{settings.HOME} has documents already. Set DOCPIPE_HOME to a new folder.")
-        seeds, copies = process_seeds(), count // len(SEEDS) - 1
+        hashes, copies = [filing.document_id for filing in seeds.make_seeds()], count // SEEDS - 1
         copy_rows(copies)
-        link_files(seeds, copies)
+        link_files(hashes, copies)
+        ledger.file().path.unlink()
+        ledger.complete()
         print(f"{Document.objects.count()} documents in {settings.HOME}")
 
 
-def process_seeds() -> list[str]:
-    inbox, clerk = Collection.objects.get(name="inbox"), User.objects.create_user("clerk")
-    for seed, schema in enumerate(SEEDS):
-        content = generate(schema, seed, scanned=False).pdf()
-        ingest(io.BytesIO(content), Delivery(inbox, "folder", f"{schema}-{seed}.pdf", schema=schema))
-    with appliance_pool.running():
-        while job := queue.claim(list(settings.JOB_TYPES), worker=0):
-            handler_of(job)(job)
-    Value.objects.update(accepted=True, doubt="")
-    for record in Record.objects.all():  # Whatever the extractor made of them, only the doubt below is left.
-        values = [value.judged() for value in record.values.all()]
-        for check in failed_checks(load_schema(settings.SCHEMAS[record.schema]), values):
-            record.values.filter(field=check.fields[-1]).delete()
-    Record.objects.update(problems=[])
-    filings = list(Filing.objects.order_by("pk"))
-    doubtful = Value.objects.filter(record__filing__in=filings[:2], field="issue_date")
-    doubtful.update(accepted=False, doubt=doubts.UNSURE)
-    for filing in filings:
-        settlement.settle(filing)
-        filing.outcome.doubted = filing.status == Filing.Status.REVIEW
-        filing.outcome.save()
-    sitting = decisions.Sitting(filings[1], clerk, decisions.version_of(filings[1]), uuid.uuid4(), seconds=6)
-    decisions.save(sitting, [Finding(**dict(doubtful.get(record__filing=filings[1]).judged()))])
-    return [filing.document_id for filing in filings]
-
-
 def copy_rows(copies: int) -> None:
-    fake = Faker("de_DE")
-    fake.seed_instance(1)
-    names = list({of_name(name): name for name in (fake.company() for _ in range(5 * SELLERS))}.values())
     with transaction.atomic(), connection.cursor() as cursor:
         cursor.execute("SET LOCAL session_replication_role = replica")  # No foreign key is checked.
         cursor.execute("SET LOCAL maintenance_work_mem = '512MB'")
         cursor.execute("CREATE TEMP TABLE seeds AS SELECT id, filing_id FROM records")
-        cursor.execute("CREATE TEMP TABLE sellers (place int PRIMARY KEY, name text, words text, key text)")
-        cursor.executemany(
-            "INSERT INTO sellers VALUES (%s, %s, %s, %s)",
-            [(n, s, words_of(s), of_name(s)) for n, s in enumerate(names)],
-        )
-        cursor.execute("SELECT pg_get_indexdef('search_words'::regclass)")
-        (search_index,) = cursor.fetchone()
-        cursor.execute("DROP INDEX search_words")
+        list_sellers(cursor)
+        cursor.execute(INDEXES, [[*TABLES, *OF_HANDOVERS]])
+        indexes = dict(cursor.fetchall())
+        cursor.execute(f"DROP INDEX {', '.join(indexes)}")
         for table, changes in TABLES.items():
-            copy_table(cursor, table, changes, copies)
-        cursor.execute(search_index)
+            copy_table(cursor, table, changes, copies, copies)
+        for table, changes in OF_HANDOVERS.items():
+            copy_table(cursor, table, changes, round(copies * (1 - NOT_HANDED_OVER)), copies)
+        cursor.execute(HANDOVERS)
+        cursor.execute(HOLDS, [copies // 10])
+        for definition in indexes.values():
+            cursor.execute(definition)
         headline_values.complete()
     with connection.cursor() as cursor:
         cursor.execute("VACUUM ANALYZE")
 
 
-def copy_table(cursor: CursorWrapper, table: str, changes: dict[str, str], copies: int) -> None:
+def list_sellers(cursor: CursorWrapper) -> None:
+    fake = Faker("de_DE")
+    fake.seed_instance(1)
+    names = list({of_name(name): name for name in (fake.company() for _ in range(5 * SELLERS))}.values())
+    cursor.execute("CREATE TEMP TABLE sellers (place int PRIMARY KEY, name text, words text, key text, creditor text)")
+    cursor.executemany(
+        "INSERT INTO sellers VALUES (%s, %s, %s, %s, %s)",
+        [(n, name, words_of(name), of_name(name), FIRST_CREDITOR + n) for n, name in enumerate(names[:SELLERS])],
+    )
+    cursor.execute(SUPPLIERS)
+
+
+def copy_table(cursor: CursorWrapper, table: str, changes: dict[str, str], copies: int, of_all: int) -> None:
     columns = [column.name for column in connection.introspection.get_table_description(cursor, table)]
     usual = {name: f"t.{name} + n * 10000" for name in IDS} | {"sha256": HASH}
     usual |= {name: f"CASE WHEN t.{name} IS NOT NULL THEN at END" for name in TIMES}
@@ -153,7 +189,7 @@ def copy_table(cursor: CursorWrapper, table: str, changes: dict[str, str], copie
     cursor.execute(f"CREATE TEMP TABLE seed_{table} AS TABLE {table}")
     cursor.execute(
         f"""INSERT INTO {table} SELECT {values} FROM generate_series(1, {copies}) n,
-            LATERAL (SELECT now() - interval '89 days' * (1 - n::float / {copies}) AS at) arrival,
+            LATERAL (SELECT now() - interval '{DAYS - 1} days' * (1 - n::float / {of_all}) AS at) arrival,
             LATERAL (SELECT * FROM seed_{table} WHERE n > 0 OFFSET 0) t"""
     )
     for sequence in connection.introspection.get_sequences(cursor, table):
@@ -161,9 +197,9 @@ def copy_table(cursor: CursorWrapper, table: str, changes: dict[str, str], copie
     print(f"{table} copied", file=sys.stderr)
 
 
-def link_files(seeds: list[str], copies: int) -> None:
+def link_files(hashes: list[str], copies: int) -> None:
     root = settings.HOME / "files"
-    for seed in seeds:
+    for seed in hashes:
         for n in range(1, copies + 1):
             original = root / files.name_of(hashlib.sha256(f"{seed}{n}".encode()).hexdigest(), files.ORIGINAL)
             original.parent.mkdir(parents=True)
