@@ -1,8 +1,8 @@
-"""Measures the API over HTTP, and the export, in a home that `benchmarks.corpus` has filled.
+"""Measures the API over HTTP, the SQL views and the export, in a home that `benchmarks.corpus` has filled.
 
-    DOCPIPE_HOME=FOLDER python -m benchmarks.api [--formats csv xlsx jsonl]
+    DOCPIPE_HOME=FOLDER python -m benchmarks.api [--requests N] [--formats csv xlsx jsonl]
 
-It starts the web server without a worker, calls it as a reviewer, and afterwards erases what it uploaded.
+It starts the web server without a worker, calls it as an administrator, and afterwards erases what it uploaded.
 """
 
 # ruff: noqa: E402 (models can be imported only once Django is set up)
@@ -30,14 +30,23 @@ from django.conf import settings
 from django.db import connection
 
 from api import tokens
+from benchmarks import seeds
 from benchmarks.harness import DOCPIPE, cpu_seconds
+from benchmarks.specimens import Specimens
 from documents.models import Filing, Job
 from documents.roles import Role
 from extraction.models import Value
 from operations import database
 from privacy import erasure
 
-REQUESTS, UPLOADS, UPLOADERS = 100, 300, 4
+UPLOADS, UPLOADERS = 300, 4
+LONG_REQUESTS = 2  # Of each kind that works through hundreds of documents.
+QUERIES = {
+    "SQL: a seller": "SELECT * FROM invoice_rows WHERE seller_name = %(seller_name)s",
+    "SQL: a creditor": "SELECT * FROM invoice_rows WHERE creditor_number = %(creditor_number)s",
+    "SQL: a signed total": "SELECT * FROM invoice_rows WHERE signed_gross_total = -123.45",
+    "SQL: a creditor's journal": "SELECT * FROM journal WHERE creditor_number = %(creditor_number)s",
+}
 
 
 class Meter:
@@ -59,20 +68,24 @@ class Meter:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--formats", nargs="*", default=["csv"], choices=["csv", "xlsx", "jsonl"])
-    formats = parser.parse_args().formats
+    parser.add_argument("--requests", type=int, default=100, metavar="N", help="of each kind")
+    arguments = parser.parse_args()
     with database.opened("benchmark"):
         print(f"{Filing.objects.count():,} documents, {settings.CORES} cores, load {os.getloadavg()[0]:.1f}")
         with web_server() as (client, meter):
-            for name, paths in requests().items():
+            specimens = Specimens()
+            for name, paths in (requests(arguments.requests) | booking_requests(specimens, arguments.requests)).items():
                 time_requests(client, meter, name, paths)
+            time_coding(client, meter, specimens, arguments.requests)
+            time_queries(specimens)
             time_uploads(client, meter)
-            for export_format in formats:
+            for export_format in arguments.formats:
                 time_export(meter, export_format)
 
 
 @contextmanager
 def web_server() -> Iterator[tuple[httpx.Client, Meter]]:
-    token, secret = tokens.issue("benchmark", Role.REVIEWER)
+    token, secret = tokens.issue("benchmark", Role.ADMIN)
     with socket.create_server(("127.0.0.1", 0)) as listener:
         listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # For connections made before the server does.
         server = subprocess.Popen([*DOCPIPE, "web", str(listener.fileno())], pass_fds=[listener.fileno()])
@@ -88,9 +101,9 @@ def web_server() -> Iterator[tuple[httpx.Client, Meter]]:
             token.delete()
 
 
-def requests() -> dict[str, list[str]]:
+def requests(count: int) -> dict[str, list[str]]:
     choose = random.Random(1)
-    filings = choose.sample(list(Filing.objects.values_list("pk", "document")), REQUESTS)
+    filings = choose.sample(list(Filing.objects.values_list("pk", "document")), count)
     values = Value.objects.filter(record__filing__in=[pk for pk, _ in filings]).exclude(value=None)
 
     def searches(field: str, part: slice) -> list[str]:
@@ -105,12 +118,43 @@ def requests() -> dict[str, list[str]]:
         "search: a seller": searches("seller_name", slice(None)),
         "search: part of a number": searches("invoice_number", slice(-6, None)),
         "search: common or absent": [f"/search?q={choose.choice(words)}" for _ in filings],
+        "review queue": ["/review"] * count,
+        "change feed": [f"/events?cursor={pk}" for pk, _ in filings],
     }
 
 
-def time_requests(client: httpx.Client, meter: Meter, name: str, paths: list[str]) -> None:
+def booking_requests(specimens: Specimens, count: int) -> dict[str, list[str]]:
+    handover = f"/handovers/{specimens.handover.pk}"
+    return {
+        "open rulings": [f"/documents/{specimens.in_review.document_id}/rulings"] * count,
+        "order match": [f"/documents/{specimens.ordered.document_id}/order"] * count,
+        "approvals": ["/approvals"] * count,
+        "hand-overs": ["/handovers"] * count,
+        "a day's hand-over": [handover] * LONG_REQUESTS,
+        "its journal": [f"{handover}/journal"] * LONG_REQUESTS,
+        "its EXTF package": [f"{handover}/package?format=extf"] * LONG_REQUESTS,
+    }
+
+
+def time_coding(client: httpx.Client, meter: Meter, specimens: Specimens, count: int) -> None:
+    path, body = f"/documents/{specimens.unapproved.document_id}/coding", {"splits": [{"account": seeds.ACCOUNT}]}
+    time_requests(client, meter, "code a voucher", [path] * count, body)
+
+
+def time_queries(specimens: Specimens) -> None:
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT * FROM invoice_rows WHERE filing_id = %s", [specimens.handed_over.pk])
+        row = dict(zip((column.name for column in cursor.description), cursor.fetchone(), strict=True))
+        for name, query in QUERIES.items():
+            started = time.perf_counter()
+            cursor.execute(query, row)
+            print(f"{name:26} {cursor.rowcount} rows in {1000 * (time.perf_counter() - started):.0f} ms", flush=True)
+
+
+def time_requests(client: httpx.Client, meter: Meter, name: str, paths: list[str], body: object = None) -> None:
     before = meter.read()
-    times = sorted(client.get(path).raise_for_status().elapsed.total_seconds() * 1000 for path in paths)
+    answers = (client.request("PUT" if body else "GET", path, json=body).raise_for_status() for path in paths)
+    times = sorted(answer.elapsed.total_seconds() * 1000 for answer in answers)
     median, p95 = times[len(times) // 2], times[len(times) * 95 // 100]
     print(f"{name:26} median {median:5.0f} ms, p95 {p95:5.0f} ms; {meter.since(before, len(paths))}", flush=True)
 

@@ -1,7 +1,7 @@
 """Times what a person waits for: `python -m benchmarks.commands [FILLED_HOME…]`. See docs/measurements/speed.md.
 
 One invoice through `process`, `show` and an upload, and a long PDF. Given homes that `benchmarks.corpus` has filled, it
-times the other commands in each of those instead. Exit 1 if a goal is missed.
+times the other commands in each of those instead, and hands over what waits there. Exit 1 if a goal is missed.
 """
 
 import argparse
@@ -22,7 +22,7 @@ from faker import Faker
 from benchmarks.harness import DOCPIPE, environment_for, new_home, serving, temporary_folder, timed
 from extraction.training.generator import generate
 
-RUNS, UPLOADS = 5, 30
+RUNS, UPLOADS, ORDER_LINES = 5, 30, 2000
 SHORT, LONG = 200, 2000
 MOST_GROWTH, MOST_MEMORY = 1.2, 1.5e9
 
@@ -108,32 +108,64 @@ def by_length(name: str, sources: list[Path]) -> list[bool]:
     return [costs[1] <= MOST_GROWTH * costs[0], peak <= MOST_MEMORY]
 
 
-def in_filled_home(home: Path) -> None:
+def in_filled_home(home: Path, skipped: list[str]) -> None:
     with temporary_folder() as folder:
         (invoice,) = draw_invoices(folder, 1, scanned=False)
         invoice.write_bytes(invoice.read_bytes() + f"%{time.time()}\n".encode())  # An erased one would be refused.
         run = timed([*DOCPIPE, "process", invoice, "--json"], home)
         print(f"\n{home}\n{'process':16}{run.seconds:6.1f} s")
         sha256 = json.loads(run.output)["sha256"]
-        commands = {
+        timed([*DOCPIPE, "types", "export", folder / "types"], home)
+        commands: dict[str, list[str | Path]] = {
             "show": [sha256[:12]],
             "reprocess": [sha256],
             "erase": [sha256, "--reason", "benchmark", "--yes"],
+            "suppliers": [supplier_list(home, folder)],
+            "orders": [order_list(folder)],
+            "types": ["import", with_another_field(folder / "types")],
+            "handover": [folder, "--format", "extf"],
             "doctor": [],
             "verify": ["--quick"],
             "export": [folder / "all.csv"],
             "backup": [folder / "backup"],
         }
         for name, arguments in commands.items():
-            print(f"{name:16}{timed([*DOCPIPE, name, *arguments], home).seconds:6.1f} s", flush=True)
+            if name not in skipped:
+                print(f"{name:16}{timed([*DOCPIPE, name, *arguments], home).seconds:6.1f} s", flush=True)
+
+
+def supplier_list(home: Path, folder: Path) -> Path:
+    """The list that is loaded already, as an operator loads it again each night."""
+    columns = "creditor_number, coalesce(printed_names[1], names[1]) AS name, ibans[1] AS iban, account"
+    query = f"COPY (SELECT {columns} FROM suppliers) TO STDOUT WITH CSV HEADER"
+    (path := folder / "suppliers.csv").write_text(timed([*DOCPIPE, "dbshell", "--", "-c", query], home).output, "utf-8")
+    return path
+
+
+def order_list(folder: Path) -> Path:
+    """A day's new orders, of ten lines each."""
+    rows = (f"{4_500_000_000 + line // 10},70001,Article {line},10,2.50\n" for line in range(ORDER_LINES))
+    headings = "Order number,Creditor number,Description,Quantity,Unit price\n"
+    (path := folder / "orders.csv").write_text(headings + "".join(rows), "utf-8")
+    return path
+
+
+def with_another_field(types: Path) -> Path:
+    for path in types.glob("*/type.json"):
+        definition = json.loads(path.read_bytes())
+        definition["fields"].append({"name": f"field_{len(definition['fields'])}"})
+        path.write_text(json.dumps(definition), "utf-8")
+    return types
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("homes", nargs="*", type=Path, metavar="FILLED_HOME")
-    if homes := parser.parse_args().homes:
-        for home in homes:
-            in_filled_home(home)
+    parser.add_argument("--skip", nargs="+", default=[], metavar="COMMAND", help="in a filled home")
+    arguments = parser.parse_args()
+    if arguments.homes:
+        for home in arguments.homes:
+            in_filled_home(home, arguments.skip)
         return
     with temporary_folder() as folder:
         invoices, scans = (draw_invoices(folder, UPLOADS, scanned=scanned) for scanned in (False, True))

@@ -14,7 +14,7 @@ import django
 os.environ["DJANGO_SETTINGS_MODULE"] = "docpipe.settings"
 django.setup()
 
-from documents.models import Document, Filing
+from documents.models import Collection, Document
 from operations import database
 from privacy import erasure
 from privacy.requests import people
@@ -24,11 +24,13 @@ ERASED = 20
 if __name__ == "__main__":
     with database.opened("benchmark"):
         count, seconds = Document.objects.count(), []
-        for sha256 in list(Document.objects.order_by("pk").values_list("pk", flat=True)[:ERASED]):
+        for sha256 in list(
+            Document.objects.filter(filings__legal_hold=None).order_by("pk").values_list("pk", flat=True)[:ERASED]
+        ):
             start = time.perf_counter()
             assert erasure.erase(sha256, "benchmark")
             seconds.append(time.perf_counter() - start)
         print(f"erasing one among {count}: median {statistics.median(seconds):.3f} s, slowest {max(seconds):.3f} s")
         start = time.perf_counter()
-        people.naming(Filing.objects.all(), "Erika Wiesengrund\nLindenallee 12\nDE89 3704 0044 0532 0130 99").count()
+        people.search(Collection.objects.all(), "Gertrud Rosenthaler\nLindenallee 12\nDE89 3704 0044 0532 0130 99")
         print(f"searching for a person by name, address and IBAN: {time.perf_counter() - start:.3f} s")
