@@ -10,6 +10,7 @@ from itertools import pairwise
 from documents.appliances.layout import Segment, union
 from documents.appliances.results import Box, PageReading, Word
 from extraction.builtin.lexicon import HINT, LABEL, NUMBER_WORDS, Hit, common_words, field_lexicon, labels_of, tokens_of
+from extraction.builtin.logos import without_logos
 from extraction.evidence import PageText
 from extraction.memo import once_per_document
 from extraction.parsing import Conventions, Span, find_all, fold, squash
@@ -151,7 +152,7 @@ class DocumentText:
         self.schema = schema
         self.labels = labels_of(schema)
         self.party_fields = {name for name, spec in schema.fields.items() if spec.kind in (Kind.NAME, Kind.ADDRESS)}
-        self.pages = pages
+        self.pages = pages = without_logos(pages)
         self.conventions = conventions
         self.rows: list[list[TextCell]] = []
         self.parties_over: dict[TextCell, tuple[dict[str, float], int]] = {}  # Filled by `surroundings_of`.

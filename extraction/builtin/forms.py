@@ -7,6 +7,7 @@ from extraction.builtin import derivations, payable
 from extraction.builtin.choices import choice_options, implied
 from extraction.builtin.document_text import DocumentText, text_of
 from extraction.builtin.joint import Choices, reconcile
+from extraction.builtin.logos import with_issuer_from_logo
 from extraction.builtin.network import Networks
 from extraction.builtin.options import Option
 from extraction.builtin.payable.tax_lines import with_amended_tax_lines
@@ -45,9 +46,10 @@ def read_form_and_rows(
     document, findings = memory.document, _read(memory, networks, examples)
     if only_figures:
         return findings
+    findings = with_issuer_from_logo(document.labels.issuer, findings, pages, lambda p: read_form(schema, p, networks))
     totals = {finding.field: finding.value for finding in findings if finding.value and finding.row is None}
     for spec in (spec for spec in schema.fields.values() if spec.columns):
-        rows = read_rows(spec, schema, pages, document.conventions, totals, memory.tables(spec.name))
+        rows = read_rows(spec, schema, document.pages, document.conventions, totals, memory.tables(spec.name))
         findings += rows or [Finding(field=spec.name, signals={"probability": NO_ROWS})]
     return with_amended_tax_lines(document, findings) if payable.is_payable(schema) else findings
 
@@ -153,8 +155,8 @@ def _finding(document: DocumentText, spec: FieldSpec, best: Option, options: lis
     if document.labels.fields[spec.name].unsigned:
         reading.value = candidate.value.removeprefix("-")
     finding.signals["repeated"] = float(best.places > 1)
-    if document.pages[candidate.cell.page - 1].source == "ocr":
-        finding.signals["ocr"] = candidate.confidence
+    if document.pages[candidate.cell.page - 1].source == "ocr" or candidate.confidence < 1:
+        finding.signals |= {"ocr": candidate.confidence, "text_layer": 0}
     if spec.kind in (Kind.DATE, Kind.AMOUNT, Kind.NUMBER, Kind.CURRENCY) and not candidate.derived:
         meanings = parse(spec.kind, candidate.quote, document.conventions)
         finding.signals["settled"] = float(len(meanings) == 1)
