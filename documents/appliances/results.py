@@ -63,6 +63,7 @@ class PageReading(BaseModel):
     aspect: float = 0.707  # Width over height of the upright page.
     rotation: float = 0  # Degrees counter-clockwise that turn the rendered page upright, on a canvas grown to fit.
     outline: Outline | None = None  # In a photo, what was flattened and rendered as the page.
+    needs_proofreading: bool = False  # No value is accepted until the proofreader's network has read it too.
 
     @field_serializer("reason")
     def _code_or_sentence(self, reason: str, info: SerializationInfo) -> Any:
@@ -141,6 +142,8 @@ class Spot(BaseModel, frozen=True):
     rotation: float = 0  # That of the reading the box comes from.
     outline: Outline | None = None  # Likewise.
     is_picture: bool = False  # Read what is drawn there, at any angle and without the page's own text.
+    stated: str = ""  # What the reading has there. The proofreader takes more care before it answers anything else.
+    lines: tuple[Box, ...] = ()  # The box of each of its lines, if OCR found them.
 
     @classmethod
     def on(cls, number: int, reading: PageReading, box: Box, *, is_picture: bool = False) -> Self:

@@ -127,6 +127,11 @@ class Migration(migrations.Migration):
             field=documents.models.documents.OutlineField(blank=True, null=True),
         ),
         migrations.AddField(
+            model_name="transcript",
+            name="needs_proofreading",
+            field=models.BooleanField(db_default=False, default=False),
+        ),
+        migrations.AddField(
             model_name="mailbox",
             name="withheld",
             field=models.JSONField(blank=True, default=dict),

@@ -117,6 +117,7 @@ class Transcript(models.Model):
     aspect = models.FloatField()
     rotation = models.FloatField()
     outline = OutlineField(null=True, blank=True)  # Set when the page is a photo that was read flattened.
+    needs_proofreading = models.BooleanField(default=False, db_default=False)
     created_at = models.DateTimeField(db_default=Now())
 
     objects = TranscriptQuerySet.as_manager()
