@@ -1,6 +1,7 @@
 """Starts appliances on first use, keeps them loaded, and shares them among this process's threads."""
 
 import threading
+import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -12,6 +13,7 @@ from pydantic import BaseModel, ValidationError
 
 from documents.appliances.protocol import Failure, Hello
 from documents.jobs.appliance_process import ApplianceProcess, Ended
+from documents.jobs.spare_time import LOOK_SECONDS, SpareTime
 from documents.specs import ApplianceSpec
 
 LEAST_STARTUP_SECONDS = 30
@@ -20,13 +22,14 @@ Answer = TypeVar("Answer", bound=BaseModel)
 
 
 class Pool:
-    """The processes of one appliance: one per core, or one in all for a model server's client."""
+    """The processes of one appliance: up to one per core as they are needed, or one for a model server's client."""
 
     def __init__(self, name: str, spec: ApplianceSpec) -> None:
         self.name, self.spec = name, spec
         self._most = 1 if spec.remote else settings.CORES
         self._load: dict[ApplianceProcess, int] = {}
-        self._waiting_to_be_alone = 0
+        self._waiting = self._waiting_to_be_alone = 0
+        self._spare_time, self._last_progress = SpareTime(settings.CORES), time.monotonic()
         self._closed = False
         self._changed = threading.Condition()
 
@@ -52,6 +55,11 @@ class Pool:
         with self._changed:
             if not self._load:
                 self._start()
+
+    def busy_processes(self) -> int:
+        """Count the processes that keep a core busy, by loading or answering."""
+        loads = {} if self.spec.remote else self._load.copy()
+        return sum(bool(load) or not process.hello.done() for process, load in loads.items())
 
     def close(self) -> None:
         with self._changed:
@@ -79,13 +87,20 @@ class Pool:
     def _slot(self, *, alone: bool) -> Iterator[ApplianceProcess]:
         weight = 2**30 if alone else 1
         with self._changed:
+            if not self._waiting:
+                self._spare_time.resume(_busy_processes())
+            self._waiting += 1
             self._waiting_to_be_alone += alone
             try:
                 while not (process := self._with_room(alone)):
-                    self._changed.wait()
+                    may_grow = len(self._load) < self._most
+                    self._changed.wait(LOOK_SECONDS if may_grow else None)
             finally:
+                self._waiting -= 1
                 self._waiting_to_be_alone -= alone
             self._load[process] += weight
+            self._last_progress = time.monotonic()
+            self._spare_time.count(_busy_processes())
         try:
             yield process
         finally:
@@ -102,7 +117,13 @@ class Pool:
             greeted = process.hello.done() and not process.hello.exception()
             if load < (process.hello.result().max_in_flight if greeted and not alone else 1):
                 return process
-        return self._start() if len(self._load) < self._most else None
+        return self._start() if not self._load or self._needs_another() else None
+
+    def _needs_another(self) -> bool:
+        if len(self._load) >= self._most:
+            return False
+        self._spare_time.count(_busy_processes())
+        return self._spare_time.pays_for_a_process(time.monotonic() - self._last_progress)
 
 
 _pools: dict[str, Pool] = {}
@@ -114,6 +135,10 @@ def pool(name: str) -> Pool:
         if name not in _pools:
             _pools[name] = Pool(name, settings.APPLIANCES[name])
         return _pools[name]
+
+
+def _busy_processes() -> int:
+    return sum(each.busy_processes() for each in list(_pools.values()))
 
 
 def warm_up(*names: str) -> None:

@@ -20,6 +20,7 @@ from documents.jobs import appliance_pool, queue
 from documents.models import Job
 
 TICK = 1  # Seconds between sweeps, and between looks for jobs whose back-off has ended.
+SPARE_SLOTS = 3  # Jobs beyond one per core, so that no core rests while some commit or wait for a busy appliance.
 SERVER_PAUSE = 3  # Seconds for which a type rests after its model server did not answer.
 DATABASE_LOST = (OperationalError, InterfaceError, psycopg.OperationalError, psycopg.InterfaceError)
 # A claim that a crash undoes is simply made again, so it need not wait for the disk. Plans are made once, perhaps
@@ -35,7 +36,7 @@ class Worker:
     def __init__(self, types: list[str] | None = None, *, revive_database: Callable[[], None] = lambda: None) -> None:
         self._revive_database = revive_database
         self.types = {name: spec for name, spec in settings.JOB_TYPES.items() if types is None or name in types}
-        self.local_slots = settings.CORES + 1  # One more, so that no core rests while a job commits.
+        self.local_slots = settings.CORES + SPARE_SLOTS
         self.job_ended = threading.Event()
         self._running: dict[Future[None], Job] = {}
         self._paused_until: dict[str, float] = {}
