@@ -1,3 +1,5 @@
+import os
+
 from django.apps import AppConfig
 
 
@@ -8,5 +10,7 @@ class DocpipeConfig(AppConfig):
         from docpipe import wiring
         from documents.storage import scratch
 
-        wiring.connect()
+        wiring.connect_output()
+        if os.environ.get("DOCPIPE_WIRING") != "output":
+            wiring.connect_work()
         scratch.keep_sweeping()  # In every process, since a machine may run nothing but a worker.

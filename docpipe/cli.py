@@ -1,17 +1,19 @@
 """The `docpipe` command: Django's own, with the private database started around it."""
 
 import gc
-import mimetypes
 import os
 import signal
 import sys
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
+from itertools import islice
 
 NEEDS_NO_DATABASE = {"help", "version", "check", "makemessages", "compilemessages", "models", "train", "sample"}
 NEEDS_NO_DATABASE |= {"doctor", "upgradedb"}  # They start it themselves.
 NEEDS_NO_LOGINS = {"process", "show", "worker", "watch", "erase", "export", "token", "reprocess", "dbshell"}
 NEEDS_NO_LOGINS |= {"verify"}
+CHANGES_NO_DOCUMENT = {"show", "export", "token", "dbshell"}  # So they need only the wiring for output.
 READS_DOCUMENTS = {"serve", "worker", "process", "reprocess", "evaluate", "compare"}
+PICTURES = (".jpg", ".jpeg", ".png", ".tif", ".tiff", ".webp", ".heic", ".bmp")
 UNLISTED = {"web", "qcluster", "makemessages"}  # Parts of `serve`, and a tool for developers.
 FROM_DJANGO = ["createsuperuser", "changepassword"]
 # The others need a plan for each filter, and lists of more than the 65,535 values that a prepared statement takes.
@@ -23,23 +25,25 @@ def main() -> None:
     arguments = sys.argv[1:] or ["help"]
     os.environ["DOCPIPE_LOGINS"] = "no" if arguments[0] in NEEDS_NO_LOGINS else "yes"
     os.environ["DOCPIPE_PREPARES"] = "yes" if arguments[0] in REPEATS_ITS_STATEMENTS else "no"
+    os.environ["DOCPIPE_WIRING"] = "output" if arguments[0] in CHANGES_NO_DOCUMENT else "all"
+    os.environ["PYDANTIC_DISABLE_PLUGINS"] = "1"  # Looking for them reads the metadata of every installed package.
     if arguments[0] == "qcluster":
         os.environ["DOCPIPE_FORKS"] = "1"
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(128 + signal.SIGTERM))  # Unwind, so that the database stops.
 
-    from documents.appliances.protocol import Failure, collect_seldom
-
-    collect_seldom()
+    gc.disable()  # Until all is loaded, since importing makes next to no garbage.
 
     from django.db import OperationalError
 
+    from documents.appliances.protocol import Failure
     from prompts.catalog import SchemaError
     from runtime.errors import ConfigError
     from runtime.extras import MissingExtra
     from runtime.postgres.programs import PostgresError
 
     try:
-        _run(arguments)
+        with ExitStack() as stack:
+            _run(arguments, stack)
     except (ConfigError, MissingExtra, PostgresError, SchemaError, Failure, OperationalError, PermissionError) as error:
         sys.exit(f"docpipe: {error}")
     except KeyboardInterrupt:
@@ -49,21 +53,29 @@ def main() -> None:
         sys.exit(128 + signal.SIGPIPE)
 
 
-def _run(arguments: list[str]) -> None:
+def _run(arguments: list[str], stack: ExitStack) -> None:
     import django
     from django.conf import settings
     from django.core.management import execute_from_command_line, get_commands
 
+    from documents.appliances.protocol import collect_seldom
     from runtime import extras, supervisor
 
     supervisor.end_with_supervisor()
     extras.provide(extras.needed_by(arguments, has_bucket=bool(settings.CONFIG.store.url)))
+    command, wants_help = arguments[0], bool({"-h", "--help"} & set(arguments[1:2]))
+    # The database and the appliances are processes of their own, so they can start while Django loads.
+    starts_early = settings.CLUSTER and command in NEEDS_NO_LOGINS and not wants_help
+    started = stack.enter_context(settings.CLUSTER.starting()) if starts_early else None
+    if command == "process" and not wants_help:
+        _load_models_for(arguments[1:], stack)
     django.setup()
     from extraction import schema_check
     from operations import database
 
     gc.freeze()  # What is loaded by now stays, so no collection need look at it, not even the one at exit.
-    command = arguments[0]
+    collect_seldom()
+    gc.enable()
     if arguments in (["help"], ["--help"], ["-h"]):
         print(_overview(), flush=True)
         return
@@ -72,17 +84,16 @@ def _run(arguments: list[str]) -> None:
 
         print(f"docpipe {version('docpipe')}", flush=True)
         return
-    with ExitStack() as stack:
-        if command in get_commands().keys() - NEEDS_NO_DATABASE and not {"-h", "--help"} & set(arguments[1:2]):
-            if command in READS_DOCUMENTS:
-                schema_check.require_sound_folders()
-            if command == "process":
-                _load_models_for(arguments[1:], stack)
-            stack.enter_context(database.opened(command))
-            if command in READS_DOCUMENTS:
-                schema_check.require_known_names()
-        execute_from_command_line(["docpipe", *arguments])
-        sys.stdout.flush()  # Here, where a closed pipe is handled.
+    if command in get_commands().keys() - NEEDS_NO_DATABASE and not wants_help:
+        if command in READS_DOCUMENTS:
+            schema_check.require_sound_folders()
+        if started:
+            started.result()
+        stack.enter_context(database.opened(command))
+        if command in READS_DOCUMENTS:
+            schema_check.require_known_names()
+    execute_from_command_line(["docpipe", *arguments])
+    sys.stdout.flush()  # Here, where a closed pipe is handled.
 
 
 def _overview() -> str:
@@ -97,12 +108,19 @@ def _overview() -> str:
 
 
 def _load_models_for(arguments: list[str], stack: ExitStack) -> None:
-    """While the database starts. File names are only a hint: whatever else is needed loads on first use."""
+    """Start the appliances that the files will need. Their names are only a hint: any other loads on first use."""
     from django.conf import settings
 
     from documents.jobs import appliance_pool
 
     stack.enter_context(appliance_pool.running())
-    kinds = {(mimetypes.guess_type(argument)[0] or "").partition("/")[0] for argument in arguments}
-    readers = {"application": "proofreader", "image": settings.ROUTES["default"].ocr}
-    appliance_pool.warm_up("parser", "builtin", *(reader for kind, reader in readers.items() if kind in kinds))
+    ocr = [settings.ROUTES["default"].ocr] if any(map(_has_pictures, arguments)) else []
+    appliance_pool.warm_up("parser", *ocr, "builtin", "proofreader")
+
+
+def _has_pictures(path: str) -> bool:
+    """Say whether a path is named like a picture, or one of the first files in that folder is."""
+    names = [path]
+    with suppress(OSError), os.scandir(path) as folder:
+        names = [file.name for file in islice(folder, 20)]
+    return any(name.lower().endswith(PICTURES) for name in names)

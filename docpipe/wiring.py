@@ -5,29 +5,38 @@ from collections.abc import Callable
 from django.conf import settings
 from django.utils.translation import gettext_noop
 
-import api.recipients
 import documents.extension_points
 import documents.schema_names
 import extraction.extension_points
 import operations.extension_points
 import privacy.extension_points
 import review.extension_points
-from api import webhooks
-from documents import access_log, housekeeping
-from documents.pipeline import inspection, shredding, transcribe, unpack
+from docpipe.config import ROOT
 from documents.roles import Action
-from extraction import compare, extract, schemas
-from extraction.sql import headline_values
-from extraction.stored_types import samples
-from privacy import erasure, obstacles, restrictions, retention
-from review import outcomes
 from review.extension_points import MenuLink
-from search import index
+from runtime import reasons
 
 HOUR, DAY = 60, 24 * 60
 
 
-def connect() -> None:
+def connect_output() -> None:
+    """Connect what the views and a document's JSON need. That is enough for a command that changes no document."""
+    from booking.coding import details
+    from booking.handovers import journal_view
+    from booking.rules import columns
+    from extraction import doubts, schemas  # noqa: F401 (`doubts` defines reasons too)
+
+    for package in (*settings.OWN_APPS, "prompts"):
+        reasons.find_definitions(ROOT / package)
+    documents.schema_names.sources.add(schemas.names)
+    extraction.extension_points.view_columns.add(columns)
+    extraction.extension_points.further_views.add(journal_view.VIEW)
+    extraction.extension_points.result_details.add(details.of_filings)
+
+
+def connect_work() -> None:
+    """Connect all else. Each part imports its own modules, since that takes a third of a command's start."""
+    reasons.import_definitions()
     _connect_pipeline()
     _connect_review()
     _connect_booking()
@@ -36,6 +45,12 @@ def connect() -> None:
 
 
 def _connect_pipeline() -> None:
+    from documents.pipeline import inspection, shredding, transcribe, unpack
+    from extraction import compare, extract
+    from extraction.sql import headline_values
+    from extraction.stored_types import samples
+    from search import index
+
     points = documents.extension_points
     points.job_handlers.update(
         unpack=unpack.unpack,
@@ -47,10 +62,11 @@ def _connect_pipeline() -> None:
     )
     points.event_listeners.add(samples.on_event, headline_values.on_event, index.on_event)
     points.new_text_listeners.add(index.on_new_text)
-    documents.schema_names.sources.add(schemas.names)
 
 
 def _connect_review() -> None:
+    from review import outcomes
+
     documents.extension_points.event_listeners.add(outcomes.note)
     review.extension_points.filing_panels.add("type_editor/panel.html")
     review.extension_points.menu_links.add(
@@ -62,12 +78,11 @@ def _connect_review() -> None:
 def _connect_booking() -> None:
     from booking import extension_points as own_points
     from booking.approvals import menu, notices, progress
-    from booking.coding import details
-    from booking.handovers import journal, ledger
+    from booking.handovers import ledger
     from booking.master_data import evidence, personal_data
     from booking.orders import evidence as order_evidence
     from booking.orders import matching, upkeep
-    from booking.rules import amendments, columns, vouchers
+    from booking.rules import amendments, vouchers
 
     documents.extension_points.event_listeners.add(vouchers.on_event, upkeep.on_event)
     documents.extension_points.handover_checks.add(vouchers.was_handed_over)
@@ -77,9 +92,6 @@ def _connect_booking() -> None:
     extraction.extension_points.frozen_records.add(vouchers.keeps_its_record)
     extraction.extension_points.master_data.add(evidence.known_parties)
     extraction.extension_points.value_witnesses.add(order_evidence.with_order_evidence)
-    extraction.extension_points.view_columns.add(columns)
-    extraction.extension_points.further_views.add(journal.VIEW)
-    extraction.extension_points.result_details.add(details.of_filings)
 
     panels = ("panel", "reminder_panel", "orders/panel", "approvals/panel")
     review.extension_points.filing_panels.add(*(f"booking/{name}.html" for name in panels))
@@ -99,6 +111,8 @@ def _connect_booking() -> None:
 
 
 def _connect_privacy() -> None:
+    from privacy import erasure, obstacles, restrictions
+
     points = documents.extension_points
     points.unpacked_listeners.add(restrictions.restrict_if_it_holds_restricted, erasure.drop_if_it_holds_erased)
     points.erasure_obstacles.add(obstacles.obstacle_to)
@@ -107,9 +121,11 @@ def _connect_privacy() -> None:
 
 
 def _connect_api() -> None:
+    from api import recipients, webhooks
+
     documents.extension_points.job_handlers["webhook"] = webhooks.deliver
     documents.extension_points.event_listeners.add(webhooks.on_event)
-    privacy.extension_points.recipients.add(api.recipients.recipients)
+    privacy.extension_points.recipients.add(recipients.recipients)
 
 
 def _mail_to(address: str, subject: str, text: str) -> bool:
@@ -120,11 +136,13 @@ def _mail_to(address: str, subject: str, text: str) -> bool:
 
 def schedules() -> dict[Callable[[], object], int]:
     """Return each scheduled function with the minutes between its runs."""
-    # Imported here, since only `serve` needs them.
+    from api import webhooks
     from booking.approvals import notices
+    from documents import access_log, housekeeping
     from documents.intake import mailboxes
     from extraction.tuning import fitting
     from operations.monitoring import alerts
+    from privacy import erasure, retention
     from review.deadlines import announcing
 
     minutes: dict[Callable[[], object], int] = {

@@ -1,22 +1,20 @@
-from pathlib import Path
+from importlib import import_module
 from typing import Any
 
-from django.apps import AppConfig, apps
+from django.apps import AppConfig
 from django.db import connection
 from django.db.models.signals import post_migrate, pre_migrate
-
-import prompts
-from runtime.reasons import import_definitions
 
 
 class ExtractionConfig(AppConfig):
     name = "extraction"
 
+    def import_models(self) -> None:
+        super().import_models()
+        for module in ("schemas.versions", "sql.models", "tuning.models"):
+            import_module(f"extraction.{module}")
+
     def ready(self) -> None:
-        root = Path(self.path).parent
-        for folder in (*(Path(app.path) for app in apps.get_app_configs()), Path(prompts.__file__).parent):
-            if folder.parent == root:
-                import_definitions(folder)
         pre_migrate.connect(_close_views, sender=self)
         post_migrate.connect(_rebuild_views, sender=self)
 

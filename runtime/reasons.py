@@ -20,6 +20,7 @@ from pydantic import BaseModel, PlainSerializer, PlainValidator
 Parameter = str | int | float  # The one named `cause` is always a `Reason` itself.
 
 SENTENCES: dict[str, str] = {}  # The English sentence of each code, with its placeholders.
+_unimported: list[str] = []  # Modules that define further ones.
 
 
 class Reason(str):
@@ -31,7 +32,7 @@ class Reason(str):
 
     def __new__(cls, code: str, params: Mapping[str, Parameter] | None = None, field: str = "") -> Self:
         params = {name: _parameter(name, value) for name, value in (params or {}).items()}
-        sentence = _filled(SENTENCES.get(code, code), params)
+        sentence = _filled(_sentence_of(code), params)
         reason = super().__new__(cls, f"{field}: {sentence}" if field else sentence)
         reason.code, reason.params, reason.field = code, params, field
         return reason
@@ -63,6 +64,12 @@ def define(code: str, sentence: str) -> Reason:
     if SENTENCES.setdefault(code, sentence) != sentence:
         raise ValueError(f"two reasons have the code {code!r}")
     return Reason(code)
+
+
+def _sentence_of(code: str) -> str:
+    while code not in SENTENCES and _unimported:
+        importlib.import_module(_unimported.pop())
+    return SENTENCES.get(code, code)
 
 
 def _parameter(name: str, value: Parameter) -> Parameter:
@@ -114,7 +121,14 @@ ReasonOrEmpty = Annotated[
 ]
 
 
-def import_definitions(package: Path) -> None:
-    """Import every `reasons.py` below a top-level package, so that each stored code has its sentence."""
-    for path in package.rglob("reasons.py"):
-        importlib.import_module(".".join(path.relative_to(package.parent).with_suffix("").parts))
+def find_definitions(package: Path) -> None:
+    """Note every `reasons.py` below a top-level package. It is imported at the latest when a code has no sentence."""
+    found = package.rglob("reasons.py")
+    _unimported.extend(".".join(path.relative_to(package.parent).with_suffix("").parts) for path in found)
+    _unimported.sort(key=lambda module: -module.count("."))  # The deep ones are slow to import, so they come last.
+
+
+def import_definitions() -> None:
+    """Import all that `find_definitions` has noted. A process with threads must do that before it starts them."""
+    while _unimported:
+        importlib.import_module(_unimported.pop())

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from typing import Any
 
 from booking import keys
-from booking.coding import current
 from booking.models import VoucherKeys
 
 
@@ -19,6 +18,8 @@ def of_filings(filings: Sequence[int]) -> dict[int, dict[str, Any]]:
         if chart:
             to_code[collection].append(pk)
     for collection, its_filings in to_code.items():
+        from booking.coding import current  # Here, since it is slow to import and coding is often off.
+
         for pk, coding in current.codings_of(collection, its_filings).items():
             details[pk] |= {"creditor_number": coding.creditor_number or None, "coding": coding.as_json()}
     return details

@@ -9,24 +9,13 @@ from booking import keys
 from booking.coding.charts import in_cents, input_vat
 from booking.coding.current import VoucherCoding
 from booking.coding.splits import apportion
+from booking.handovers.journal_view import STATED
 from booking.models import Coding, Handover, Item, JournalLine, Policy
 from booking.snapshots import Row
 
-_STATED = """is_reversal booking_date voucher_date due_date voucher_number seller_name seller_vat_id creditor_number
-    account cost_centre tax tax_key amount input_vat currency exchange_rate amount_in_euros""".split()  # noqa: SIM905
-COLUMNS = ["voucher_id", *_STATED, "debit_account", "credit_account", "sha256"]
+COLUMNS = ["voucher_id", *STATED, "debit_account", "credit_account", "sha256"]
 # An amendment that changes none of these makes no booking.
-_BOOKED = [name for name in _STATED if name not in ("is_reversal", "booking_date")]
-VIEW = (
-    "journal",
-    f"""SELECT j.id, c.name AS collection, h.destination, h.number AS handover_number, f.id AS filing_id,
-               {keys.VOUCHER_ID_IN_SQL} AS voucher_id, {", ".join(f"j.{name}" for name in _STATED)},
-               CASE WHEN j.amount > 0 THEN j.account ELSE j.creditor_number END AS debit_account,
-               CASE WHEN j.amount > 0 THEN j.creditor_number ELSE j.account END AS credit_account, f.sha256
-        FROM journal_lines j JOIN filings f ON f.id = j.filing_id JOIN collections c ON c.id = f.collection_id
-        JOIN handover_items i ON i.id = j.item_id JOIN handovers h ON h.id = i.handover_id
-        WHERE NOT f.is_restricted""",
-)
+_BOOKED = [name for name in STATED if name not in ("is_reversal", "booking_date")]
 
 
 def booked_at(collection: int, destination: str, filings: Iterable[int]) -> dict[int, list[JournalLine]]:
@@ -74,7 +63,7 @@ def book(
 
 def as_row(line: JournalLine, sha256: str) -> Row:
     sides = (line.account, line.creditor_number) if line.amount > 0 else (line.creditor_number, line.account)
-    values = [keys.voucher_id(sha256), *(getattr(line, name) for name in _STATED), *sides, sha256]
+    values = [keys.voucher_id(sha256), *(getattr(line, name) for name in STATED), *sides, sha256]
     return dict(zip(COLUMNS, values, strict=True))
 
 

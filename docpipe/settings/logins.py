@@ -6,7 +6,8 @@ from urllib.parse import urlsplit
 from docpipe.settings.base import CONFIG
 
 # Importing them would slow the commands that nobody logs in to.
-LOGIN_APPS = [] if os.environ.get("DOCPIPE_LOGINS") == "no" else ["allauth", "allauth.account", "allauth.mfa"]
+HAS_PAGES = os.environ.get("DOCPIPE_LOGINS") != "no"
+LOGIN_APPS = ["allauth", "allauth.account", "allauth.mfa"] if HAS_PAGES else []
 # In the database, so that all web servers count failed logins together.
 CACHES = {
     "default": {

@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 from docpipe import config
 from docpipe.settings.apps import OWN_APPS
 from docpipe.settings.base import CONFIG, HOME
-from docpipe.settings.logins import LOGIN_APPS
+from docpipe.settings.logins import HAS_PAGES, LOGIN_APPS
 from runtime import home
 
 DEBUG = False
@@ -21,7 +21,7 @@ if CONFIG.public_url:
 
 INSTALLED_APPS = [
     *OWN_APPS,
-    "django.contrib.admin",
+    "django.contrib.admin" if HAS_PAGES else "django.contrib.admin.apps.SimpleAdminConfig",
     "django.contrib.auth",
     "django.contrib.contenttypes",
     "django.contrib.sessions",

@@ -12,6 +12,7 @@ import sys
 import threading
 import time
 from collections.abc import Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
@@ -111,12 +112,23 @@ class Cluster:
 
     @contextmanager
     def in_use(self) -> Iterator[None]:
+        with self._as_a_user():
+            self.ensure_running()
+            yield
+
+    @contextmanager
+    def starting(self) -> Iterator[Future[None]]:
+        """Work like `in_use`, but without waiting. The future is done when the server answers."""
+        with self._as_a_user(), ThreadPoolExecutor(1) as thread:
+            yield thread.submit(self.ensure_running)
+
+    @contextmanager
+    def _as_a_user(self) -> Iterator[None]:
         user = os.getpid()
         with (self.folder / "users").open("w") as users:
             with self.alone():
                 fcntl.flock(users, fcntl.LOCK_SH)
             try:
-                self.ensure_running()
                 yield
             finally:
                 if os.getpid() == user:  # A forked child unwinds through here too.

@@ -36,9 +36,10 @@ class PostgresError(Exception):
 
 def installed() -> dict[int, Path]:
     """The folder of programs for each usable major version."""
-    on_path = [Path(found).resolve().parent for found in [shutil.which("initdb")] if found]
+    on_path = [Path(initdb).resolve().parent for initdb in [shutil.which("initdb")] if initdb]
     from_conda = CONDA_PREFIX.parent.glob(f"{CONDA_PREFIX.name}*/bin")
-    folders = [*(folder for place in PLACES for folder in Path("/").glob(place)), *from_conda, *on_path]
+    found = [*(folder for place in PLACES for folder in Path("/").glob(place)), *from_conda]
+    folders = [*(folder for folder in found if folder not in on_path), *on_path]
     versions = {_major(folder): folder for folder in folders if os.access(folder / "postgres", os.X_OK)}
     return {major: folder for major, folder in versions.items() if major >= OLDEST}
 

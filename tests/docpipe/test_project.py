@@ -1,10 +1,14 @@
+import json
+import os
 import subprocess
 import sys
 import zipfile
 
 import pytest
+from django.apps import apps
 from django.core.management import call_command
 
+from runtime.reasons import SENTENCES, Reason
 from tests.support import ROOT
 
 
@@ -36,3 +40,20 @@ def test_a_command_starts_without_the_libraries_that_only_appliances_need():
     modules = subprocess.run([sys.executable, "-c", loaded], capture_output=True, text=True, check=True).stdout.split()
     assert "extraction.extract" in modules
     assert not {"numpy", "cv2", "openvino", "pymupdf"}.intersection(modules)
+
+
+def test_a_command_that_only_shows_loads_no_extractor_and_has_every_sentence_and_model():
+    script = """
+import django, json, sys
+django.setup()
+from django.apps import apps
+from runtime.reasons import Reason
+loaded = list(sys.modules)
+json.dump([loaded, [Reason(code) for code in sys.argv[1:]], [m._meta.label for m in apps.get_models()]], sys.stdout)
+"""
+    environment = os.environ | {"DOCPIPE_WIRING": "output", "DJANGO_SETTINGS_MODULE": "docpipe.settings"}
+    printed = subprocess.check_output([sys.executable, "-c", script, *SENTENCES], env=environment)
+    modules, sentences, models = json.loads(printed)
+    assert not {"extraction.extract", "extraction.builtin", "extraction.parsing"}.intersection(modules)
+    assert sentences == [Reason(code) for code in SENTENCES]
+    assert set(models) == {model._meta.label for model in apps.get_models()}

@@ -6,7 +6,6 @@ from documents import access_log
 from documents.management.arguments import document_by_hash
 from documents.models import Filing
 from documents.pipeline import parts
-from extraction.management import terminal
 from extraction.records import results
 from runtime import commands
 
@@ -25,6 +24,8 @@ class Command(commands.Command):
             if options["json"]:
                 print(json.dumps(result))
             else:
+                from extraction.management import terminal  # Here, since it is slow to import.
+
                 terminal.print_document(terminal.output(), result)
 
 
@@ -32,4 +33,4 @@ def _results(filing: Filing, markdown: bool) -> list[results.Json]:
     """Return a document's results. A container has one for each part, as in `process`."""
     if filing.status != Filing.Status.SPLIT or not (arrival := filing.arrivals.order_by("pk").first()):
         return [results.of_filing(filing, markdown=markdown)]
-    return [results.of_outcome(part, arrival, markdown=markdown) for part in parts.outcomes(arrival)]
+    return list(results.of_outcomes([(part, arrival) for part in parts.outcomes(arrival)], markdown=markdown))
