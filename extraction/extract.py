@@ -1,5 +1,6 @@
 """The `extract` job, pass 2: a filing's transcripts to a record of typed values."""
 
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from documents.jobs import queue
@@ -7,7 +8,7 @@ from documents.models import Filing, Job, Transcript
 from documents.pipeline import routing, steps, tasks
 from documents.specs import Route
 from documents.storage import files
-from extraction import compare, schemas, witnesses
+from extraction import compare, memo, schemas, witnesses
 from extraction.assessment import Assessment, Conclusion, may_be_einvoice
 from extraction.findings import Dossier
 from extraction.learning import rereading, store, upkeep
@@ -15,17 +16,19 @@ from extraction.learning.issuer_keys import Stationery
 from extraction.records import settlement
 from extraction.tuning import observing
 from extraction.tuning.models import Tuning
+from runtime.compiled_queries import compiled, compiled_first
 
 
 @schemas.pinned()
+@memo.one_document()
 def extract(job: Job) -> None:
     """Find the values in a filing's transcripts, judge them, and store them as a record."""
     started_at = timezone.now()
-    filing = Filing.objects.select_related("document", "collection").get(jobs=job)
+    filing = _filing_of(job)
     is_rereading = rereading.FLAG in job.payload
     if is_rereading and not rereading.is_left_alone(filing):
         return _drop(job)
-    document, transcripts = filing.document, list(Transcript.objects.current(filing, job.trial))
+    document, transcripts = filing.document, _current_transcripts(filing, job.trial)
     stationery = Stationery([transcript.reading() for transcript in transcripts])
     dossier = _dossier(filing, stationery)
     with files.local(document.pk) as original, files.local(document.pk, files.pages_file(document)) as pages_file:
@@ -44,7 +47,7 @@ def extract(job: Job) -> None:
     if second := steps.second_extraction(task, lambda: is_doubtful):
         return _hand_on(job, filing, second)
     with queue.completing(job):
-        filing.refresh_from_db(from_queryset=Filing.objects.select_related("collection"))
+        filing = _filing_of(job)  # As it is under the lock.
         if is_rereading and not (rereading.is_left_alone(filing, lock=True) and _is_news(filing, conclusion)):
             return None
         is_trial = bool(job.trial)
@@ -57,6 +60,22 @@ def extract(job: Job) -> None:
         if not is_rereading:
             steps.start_trial_if_drawn(job, filing, route)
     return None
+
+
+def _filing_of(job: Job) -> Filing:
+    if not (filing := _find_filing(job)):
+        raise queue.LeaseLost
+    return filing
+
+
+@compiled_first
+def _find_filing(job: Job) -> QuerySet[Filing]:
+    return Filing.objects.select_related("document", "collection").filter(jobs=job)
+
+
+@compiled
+def _current_transcripts(filing: Filing, trial: str) -> QuerySet[Transcript]:
+    return Transcript.objects.current(filing, trial)
 
 
 def _dossier(filing: Filing, stationery: Stationery) -> Dossier:

@@ -21,7 +21,7 @@ _TEXTS = """
             JOIN cover_notes n ON n.id = c.note_id JOIN filings mail ON mail.id = n.container_id
             WHERE c.filing_id = f.id AND NOT mail.is_restricted
         ORDER BY 1) t
-    WHERE f.id = ANY(%s) AND t.markdown <> '' """
+    WHERE f.id = {} AND t.markdown <> '' """
 _STORE = """INSERT INTO search_entries AS entry (filing_id, words) VALUES (%s, %s) ON CONFLICT (filing_id)
             DO UPDATE SET words = excluded.words WHERE entry.words <> excluded.words"""
 _INDEXED = set(Filing.Status.values) - {Filing.Status.PROCESSING}
@@ -41,8 +41,9 @@ def on_new_text(filing: Filing) -> None:
 
 
 def refresh(filing: Filing) -> None:
-    words = words_of(*(text for _, text in texts_of([filing])[filing.pk]))
     with connection.cursor() as cursor:
+        cursor.execute(_TEXTS.format("%s"), [filing.pk])  # With a list, PostgreSQL would plan it anew each time.
+        words = words_of(*(text for _filing, _page, text in cursor.fetchall()))
         cursor.execute(_STORE, [filing.pk, words])
 
 
@@ -53,7 +54,7 @@ def texts_of(filings: Iterable[Filing]) -> dict[int, list[tuple[int | None, str]
     """
     texts = defaultdict(list)
     with connection.cursor() as cursor:
-        cursor.execute(_TEXTS, [[filing.pk for filing in filings]])
+        cursor.execute(_TEXTS.format("ANY(%s)"), [[filing.pk for filing in filings]])
         for filing, page, text in cursor:
             texts[filing].append((page, text))
     return texts

@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator
 
 from booking import keys
-from booking.models import Policy, Supplier
+from booking.models import Supplier
+from booking.models.master_data import stored_policy
 from documents.models import Collection
 from extraction.findings import KnownParty
 
@@ -15,7 +16,7 @@ _SEPARATORS = re.compile(r"[·•|,;:]| [-–] ")
 
 def known_parties(collection: Collection, vat_ids: set[str], ibans: set[str], lines: list[str]) -> list[KnownParty]:
     """Return our own company, and each supplier that has one of the VAT ids or is alone in having one of the IBANs."""
-    if not (policy := Policy.objects.filter(collection=collection).first()):
+    if not (policy := stored_policy(collection.pk)):
         return []
     ours = KnownParty(is_issuer=False, names=policy.own_names, vat_ids=policy.own_vat_ids, ibans=policy.own_ibans)
     vat_ids, ibans = set(map(keys.of_code, vat_ids)) - set(ours.vat_ids), ibans - set(ours.ibans)

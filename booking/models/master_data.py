@@ -8,6 +8,7 @@ from simple_history.models import HistoricalRecords
 
 from documents.models import Collection, Filing
 from extraction.models import NumericField
+from runtime.compiled_queries import compiled_first
 
 
 def _between(lowest: int, highest: int) -> list[BaseValidator]:
@@ -110,3 +111,8 @@ class ExchangeRate(models.Model):
 
     def __str__(self) -> str:
         return f"exchange rate {self.pk}"
+
+
+@compiled_first
+def stored_policy(collection: int) -> models.QuerySet[Policy]:
+    return Policy.objects.filter(collection=collection)

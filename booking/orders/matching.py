@@ -17,6 +17,7 @@ from booking.orders.bills import Bill
 from booking.orders.comparison import Comparison, OrderDifference
 from booking.rules import payees
 from booking.rules.vouchers import Voucher
+from runtime.compiled_queries import compiled_first
 from runtime.reasons import Reason
 
 LONG_ORDER = 500  # Lines. Of longer orders, only those are read whose description or article number is billed.
@@ -28,8 +29,9 @@ _WORD = re.compile(r"(?<![\w.,/-])\w[\w/-]*(?![\w/-]|[.,]\d)|(?<=[^\W\d][.,])\w[
 _matches: "WeakKeyDictionary[Voucher, Match | None]" = WeakKeyDictionary()  # One decision asks several times.
 
 
-def settings_if_on(collection: int) -> MatchingSettings | None:
-    return MatchingSettings.objects.filter(collection=collection).first()
+@compiled_first
+def settings_if_on(collection: int) -> QuerySet[MatchingSettings]:
+    return MatchingSettings.objects.filter(collection=collection)
 
 
 def match_of(voucher: Voucher) -> "Match | None":

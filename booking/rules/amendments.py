@@ -8,7 +8,8 @@ from typing import Any
 from django.contrib.auth.models import User
 
 from booking import keys
-from booking.models import Item, Version
+from booking.models import Version
+from booking.rules import lookups
 from booking.snapshots import Change, Snapshot, plain
 from documents.models import Event, Filing
 from documents.status import append_event
@@ -29,8 +30,7 @@ def amend(latest: Version, filing: Filing, content: Snapshot, reason: str, user:
 
 def adopt_items(filing: Filing) -> None:
     """Give the filing a version, without values, for each time that its bytes left before a restore or erasure."""
-    loose = Item.objects.filter(version=None, sha256=filing.document_id, handover__collection=filing.collection_id)
-    for item in loose.order_by("version_number", "pk"):
+    for item in lookups.items_without_version(filing):
         # A version of that number may be from a course of events that the restore has ended.
         for unsent in filing.versions.filter(number=item.version_number, items=None):
             if Snapshot.loads(unsent.content).digest() != item.digest:

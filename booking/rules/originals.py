@@ -13,6 +13,7 @@ from booking.models import Clearance, Deduction, VoucherKeys
 from booking.snapshots import Snapshot
 from documents.models import Filing
 from prompts.booking import BookingRules
+from runtime.compiled_queries import compiled_first
 
 MOST_OFFERED = 5  # Of a seller's latest invoices, to a corrected invoice that names no original.
 
@@ -45,6 +46,8 @@ def earlier_than(voucher: VoucherKeys) -> list[VoucherKeys]:
 
 def later_than(voucher: VoucherKeys) -> list[VoucherKeys]:
     """Return the vouchers that refer to this one."""
+    if voucher.kind != VoucherKeys.Kind.PREPAYMENT and not (voucher.number and _any_naming(voucher, voucher.number)):
+        return []  # As nearly always, and then the query below need not be built.
     near = Q(preceding=voucher.number) | Q(number=voucher.number) if voucher.number else Q(pk=None)
     if voucher.kind == VoucherKeys.Kind.PREPAYMENT:
         near |= Q(is_prepaid=True)
@@ -52,6 +55,12 @@ def later_than(voucher: VoucherKeys) -> list[VoucherKeys]:
     if found and Deduction.objects.filter(prepayment=voucher.pk, filing__voucher_keys__dropped_as="").exists():
         return [later for later in found if later.kind == VoucherKeys.Kind.CORRECTIVE]
     return found
+
+
+@compiled_first
+def _any_naming(voucher: VoucherKeys, number: str) -> QuerySet[VoucherKeys]:
+    naming = VoucherKeys.objects.filter(Q(preceding=number) | Q(number=number), collection=voucher.collection_id)
+    return naming.exclude(pk=voucher)
 
 
 def open_pairing(

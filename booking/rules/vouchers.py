@@ -9,7 +9,8 @@ from django.db import transaction
 
 from booking import extension_points, reasons, snapshots
 from booking.models import Clearance, Item, Policy, Supplier, Version, VoucherKeys
-from booking.rules import amendments, dropping, duplicates, originals, payees, rechecks, voucher_keys
+from booking.models.master_data import stored_policy
+from booking.rules import amendments, dropping, duplicates, lookups, originals, payees, rechecks, voucher_keys
 from booking.rules.rechecks import Recheck
 from booking.snapshots import Change, Snapshot
 from documents import acts
@@ -175,7 +176,7 @@ class Voucher:
 
     @cached_property
     def policy(self) -> Policy:
-        return Policy.objects.filter(collection=self.filing.collection_id).first() or Policy()
+        return stored_policy(self.filing.collection_id) or Policy()
 
     @cached_property
     def keys(self) -> VoucherKeys:
@@ -305,7 +306,7 @@ class Voucher:
 
     @cached_property
     def _versions(self) -> list[Version]:
-        return list(self.filing.versions.all())
+        return lookups.versions_of(self.filing)
 
     @cached_property
     def _found_again(self) -> dict[Version, Snapshot]:
@@ -345,7 +346,7 @@ class Voucher:
 
     @cached_property
     def _stored(self) -> VoucherKeys | None:
-        return VoucherKeys.objects.filter(filing=self.filing).first()
+        return lookups.keys_of(self.filing)
 
     @property
     def _reason_given(self) -> Clearance | None:
@@ -354,7 +355,7 @@ class Voucher:
 
     @cached_property
     def _clearances(self) -> list[Clearance]:
-        return list(self.filing.clearances.order_by("-pk"))
+        return lookups.clearances_of(self.filing)
 
     def _cleared(self, kind: Clearance.Kind) -> list[Clearance]:
         return [clearance for clearance in self._clearances if clearance.kind == kind]

@@ -11,8 +11,8 @@ from typing import TypeVar
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
 
+from documents.jobs import queue
 from documents.jobs.worker import Worker
-from documents.models import Job
 
 WINDOW = 200  # Documents whose jobs are looked at in one query.
 
@@ -40,8 +40,7 @@ class Batch:
                 raise RuntimeError("the worker has stopped")
             self._worker.job_ended.clear()
             window = [sha256_of(item) for item in islice(pending, WINDOW)]
-            jobs = Job.objects.for_machines().open().filter(document__in=window)
-            busy = set(jobs.values_list("document", flat=True))
+            busy = queue.with_work_left(window)
             self._progress.update(task, completed=total - len(pending) + sum(sha not in busy for sha in window))
             if window[0] in busy:
                 time.sleep(min(len(busy) - 1, 50) / 200)  # Polling after every job would slow the work.

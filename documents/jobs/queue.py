@@ -51,6 +51,8 @@ _LIVE_WORKERS = f"""SELECT objid::int FROM pg_locks WHERE locktype = 'advisory' 
 _ABANDONED = f"""SELECT {_COLUMNS} FROM jobs WHERE status = 'running' AND type <> '{HUMAN_REVIEW}'
                  AND (locked_at < now() - make_interval(secs => %s) OR worker NOT IN ({_LIVE_WORKERS}))
                  FOR UPDATE SKIP LOCKED"""
+_WITH_WORK_LEFT = f"""SELECT sha256 FROM jobs WHERE sha256 = ANY(%s) AND status IN ('queued', 'running')
+                      AND type <> '{HUMAN_REVIEW}'"""
 # The timeout takes the locks from a worker that freezes inside the transaction.
 _FENCED = """SET LOCAL idle_in_transaction_session_timeout = %(lease_ms)s;
              SELECT FROM documents WHERE sha256 = %(sha256)s FOR NO KEY UPDATE;
@@ -145,6 +147,11 @@ def sweep() -> None:
         with suppress(LeaseLost, OperationalError), transaction.atomic():
             _send("SET LOCAL lock_timeout = '50ms'")
             interrupt(_job(row), "its worker died or stopped answering")
+
+
+def with_work_left(hashes: list[str]) -> set[str]:
+    """Return those of these documents that have an open job for a machine."""
+    return {sha256 for (sha256,) in _ask(_WITH_WORK_LEFT, [hashes])}
 
 
 def has_live_workers() -> bool:

@@ -7,6 +7,16 @@ from django.db.models import QuerySet
 from documents.models import Filing
 from documents.models.parts import CoveredFiling, CoverNote
 from documents.status import Status
+from runtime.compiled_queries import compiled_first
+
+
+def came_with_a_note(filing: Filing) -> bool:
+    return _first_cover(filing) is not None
+
+
+@compiled_first
+def _first_cover(filing: Filing) -> QuerySet[CoveredFiling]:
+    return CoveredFiling.objects.filter(filing=filing)
 
 
 def notes_of(filing: Filing) -> QuerySet[CoverNote]:

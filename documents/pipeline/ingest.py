@@ -10,6 +10,7 @@ from typing import IO
 from django.conf import settings
 from django.contrib.auth.models import User
 from django.db import connection, transaction
+from django.db.models import QuerySet
 
 from documents import acts, extension_points, status
 from documents.appliances import media
@@ -22,6 +23,7 @@ from documents.pipeline.reasons import CANNOT_BE_OPENED, EMPTY, ERASED, NOT_A_RE
 from documents.roles import Action, may
 from documents.storage import files
 from runtime import locks
+from runtime.compiled_queries import compiled_first
 
 CHUNK_BYTES = 2**20
 MAIL_CHANNEL, COMMAND_CHANNEL = "mail", "command"
@@ -82,7 +84,7 @@ def ingest(source: IO[bytes], delivery: Delivery, *, refusal: str = "") -> Arriv
         kind = media.media_type(copy.read(media.HEAD_BYTES))
         with transaction.atomic():
             locks.hold_until_commit(sha256)
-            if ErasureReceipt.barring(delivery.collection.pk).filter(sha256=sha256).exists():
+            if _barring_receipt(delivery.collection.pk, sha256):
                 return _refuse_as_erased(sha256, delivery)
             if refusal or not kind:
                 return delivery.arrival(sha256=sha256, refusal=refusal or (UNSUPPORTED if size else EMPTY))
@@ -115,6 +117,11 @@ def ingest_path(path: Path, delivery: Delivery, *, refusal: str = "", follow: bo
 
 def too_large(limit: int) -> str:
     return TOO_LARGE.format(megabytes=limit // 2**20)
+
+
+@compiled_first
+def _barring_receipt(collection: int, sha256: str) -> QuerySet[ErasureReceipt]:
+    return ErasureReceipt.barring(collection).filter(sha256=sha256)
 
 
 def _refuse_as_erased(sha256: str, delivery: Delivery) -> Arrival:

@@ -22,6 +22,7 @@ from documents.pipeline import shredding, steps
 from documents.pipeline.deletion import Cascade
 from documents.status import Status
 from documents.storage import files
+from runtime.compiled_queries import compiled_first
 from runtime.reasons import has_code
 
 CANNOT_BE_SPLIT = gettext_noop("This document cannot be split now.")
@@ -39,8 +40,13 @@ class NotPossible(Exception):
 
 def outcomes(arrival: Arrival) -> list[Arrival]:
     """Return what an arrival has led to so far, in order: the arrival itself, or its parts at any depth."""
-    fresh = Arrival.objects.select_related("filing").filter(pk=arrival.pk).first()
+    fresh = _with_filing(arrival)
     return _leaves(fresh) if fresh else [arrival]
+
+
+@compiled_first
+def _with_filing(arrival: Arrival) -> QuerySet[Arrival]:
+    return Arrival.objects.select_related("filing").filter(pk=arrival)
 
 
 def _leaves(arrival: Arrival) -> list[Arrival]:

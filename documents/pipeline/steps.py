@@ -15,6 +15,7 @@ from itertools import groupby
 from django.conf import settings
 from django.contrib.auth.models import User
 from django.db import transaction
+from django.db.models import QuerySet
 
 from documents import extension_points
 from documents.appliances.protocol import Failure
@@ -26,6 +27,7 @@ from documents.pipeline import chunking, cover_notes, routing, tasks
 from documents.pipeline.tasks import ExtractionTask, TranscriptionTask
 from documents.specs import Route
 from documents.status import Status, set_status
+from runtime.compiled_queries import compiled
 
 PAGES_PER_INSPECTION = 50
 LONG_DOCUMENT = 20  # Pages. A longer one yields to shorter ones.
@@ -33,7 +35,7 @@ LONG_DOCUMENT = 20  # Pages. A longer one yields to shorter ones.
 
 def advance(document: Document, *, priority: int) -> None:
     """Enqueue the next step for the filings that await a record, unless it is under way."""
-    waiting = list(document.filings.filter(awaits_record=True))
+    waiting = _awaiting_a_record(document)
     if to_unpack := [filing for filing in waiting if document.is_container or filing.cuts or filing.is_unlocked]:
         queue.enqueue(*(tasks.unpack_job(filing, priority=priority) for filing in to_unpack))
         waiting = [filing for filing in waiting if filing not in to_unpack]
@@ -44,13 +46,23 @@ def advance(document: Document, *, priority: int) -> None:
                 set_status(filing, Status.REFUSED, document.refusal)
     elif not waiting:
         return
-    elif unfinished := list(document.jobs.reading().unfinished()):
+    elif unfinished := _unfinished_reading(document):
         if all(job.status == Job.Status.DEAD for job in unfinished):
             _recover_from_dead_reading(unfinished, document, waiting, priority)
     elif document.page_count is None:
         queue.enqueue(tasks.inspection_job(document, first=1, priority=priority))
     else:
         queue.enqueue(*(tasks.extract_job(filing, priority=priority) for filing in waiting))
+
+
+@compiled
+def _awaiting_a_record(document: Document) -> QuerySet[Filing]:
+    return Filing.objects.filter(document=document, awaits_record=True)
+
+
+@compiled
+def _unfinished_reading(document: Document) -> QuerySet[Job]:
+    return Job.objects.filter(document=document).reading().unfinished()
 
 
 def _recover_from_dead_reading(dead: list[Job], document: Document, waiting: list[Filing], priority: int) -> None:
@@ -159,7 +171,7 @@ def after_extracting(
     """
     if job.trial:
         return
-    if filing.status != Status.PROCESSING or not filing.cover_notes.exists():
+    if filing.status != Status.PROCESSING or not cover_notes.came_with_a_note(filing):
         settle(filing)
     elif cover_notes.count_unread_beside(filing):
         queue.enqueue(tasks.compare_job(filing, priority=job.priority))

@@ -25,6 +25,8 @@ class CoveredInvoice:
 
 def reasons_of(filing: Filing, record: Record, only: Sequence[int] | None = None) -> list[str]:
     """Return the reasons for review that a filing's mails and their sheets give. `only` limits this to some notes."""
+    if not cover_notes.came_with_a_note(filing):
+        return []
     own = cover_notes.notes_of(filing).exclude(covered__in=filing.covered_by.filter(is_secondary=True))
     notes = list(own if only is None else own.filter(pk__in=only))
     if not notes or not is_voucher(record):

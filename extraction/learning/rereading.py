@@ -17,22 +17,23 @@ from extraction.findings import Lesson
 from extraction.learning import store
 from extraction.models import WaitingFiling
 from extraction.parsing import squash
+from runtime.compiled_queries import execute
 
 PROMPT_REREADINGS = 3
 SAME_ISSUER = 0.4  # The least share of a lesson's own keys that a document of the same issuer has.
 FLAG = "rereading"  # In the payload of such an `extract` job.
 _EDITS = (Act.Kind.SAVED, Act.Kind.REOPENED, Act.Kind.RETYPED, Act.Kind.RECLASSIFIED)
+_NOTE_WAITING = """INSERT INTO waiting_filings (filing_id, collection_id, keys, rereadings, lessons_missed)
+                   VALUES (%s, %s, %s, 0, 0) ON CONFLICT (filing_id) DO UPDATE SET keys = excluded.keys"""
 
 
 def note_waiting(filing: Filing, keys: list[str]) -> None:
     """Note that the filing is in doubt about something that a lesson could settle."""
-    WaitingFiling.objects.update_or_create(
-        filing=filing, defaults={"collection_id": filing.collection_id, "keys": keys}
-    )
+    execute(_NOTE_WAITING, filing.pk, filing.collection_id, keys)
 
 
 def stop_waiting(filing: Filing) -> None:
-    WaitingFiling.objects.filter(filing=filing).delete()
+    execute("DELETE FROM waiting_filings WHERE filing_id = %s", filing.pk)
 
 
 def after_lesson(filing: Filing, lesson: Lesson) -> None:

@@ -24,6 +24,7 @@ from extraction.learning.lessons import learn, learn_unseen
 from extraction.models import LessonKey, Record, StoredLesson, Value
 from prompts.catalog import Schema
 from prompts.fields import Kind
+from runtime.compiled_queries import compiled_first
 
 NAMES_A_RECIPIENT = "recipient"  # A key of each lesson that says who we are.
 EXAMPLE_OF = "of "  # With its name, a key of each lesson that teaches a type. Lessons' other keys are hashes.
@@ -41,20 +42,20 @@ def lessons_for(filing: Filing, keys: list[str]) -> list[Lesson]:
     """Return the lessons of other filings that may be about the same issuer, newest first."""
     chosen: list[int] = []
     for is_unseen, count in ((False, selection.MOST_SETTLED), (True, selection.MOST_UNSEEN)):
-        related = list(_newest(filing, keys, count, is_unseen=is_unseen).values_list("pk", "keys"))
+        related = _columns(filing, _newest(filing, keys, count, is_unseen=is_unseen), "pk", "keys")
         chosen += [related[at][0] for at in selection.closest(keys, [theirs for _, theirs in related], count)]
-    lessons = StoredLesson.objects.filter(pk__in=chosen).order_by("-updated_at")
+    lessons = StoredLesson.objects.filter(pk__in=chosen).order_by("-updated_at") if chosen else []
     return [Lesson.model_validate(lesson, from_attributes=True) for lesson in lessons]
 
 
 def examples_for(filing: Filing, stationery: Stationery, schema_names: Iterable[str]) -> list[Lesson]:
     """Return the examples of the filing's type, or of those of `schema_names` that it may have, newest first."""
     names = [filing.schema] if filing.schema else list(schema_names)
-    lessons = _newest(filing, [EXAMPLE_OF + name for name in names], NEWEST, is_unseen=False)
-    if not lessons.exists():
+    ids = _newest(filing, [EXAMPLE_OF + name for name in names], NEWEST, is_unseen=False)
+    if not _columns(filing, ids, "pk"):
         return []
-    lessons |= _newest(filing, stationery.keys(), selection.MOST_SETTLED, is_unseen=False)
-    lessons = lessons.filter(schema_name__in=names, knowledge__has_key=EXAMPLE)
+    ids += _newest(filing, stationery.keys(), selection.MOST_SETTLED, is_unseen=False)
+    lessons = _in_use(filing, ids).filter(schema_name__in=names, knowledge__has_key=EXAMPLE)
     known = lessons.values_list("pk", "schema_name", f"knowledge__{EXAMPLE}__wording")
     chosen = lessons.filter(pk__in=choose_examples(known, stationery.pages, filing.schema or None))
     examples = chosen.values_list("schema_name", f"knowledge__{EXAMPLE}")
@@ -64,20 +65,20 @@ def examples_for(filing: Filing, stationery: Stationery, schema_names: Iterable[
 def wordings_for(filing: Filing) -> list[Lesson]:
     """Return the wordings of the newest settled documents of running text. Contracts share clauses, not issuers."""
     newest = _newest(filing, [wordings.KEY], wordings.MOST_LESSONS, is_unseen=False)
-    stored = newest.values_list("schema_name", f"knowledge__{wordings.KEY}")
+    stored = _columns(filing, newest, "schema_name", f"knowledge__{wordings.KEY}")
     return [Lesson(schema_name=name, keys=[], knowledge={wordings.KEY: taught}) for name, taught in stored]
 
 
 def parties_for(filing: Filing, stationery: Stationery) -> list[KnownParty]:
     """Return what master data knows of the document's parties, and who we are by what people have settled."""
     recent = _newest(filing, [NAMES_A_RECIPIENT], selection.RECENT_LESSONS, is_unseen=False)
-    parties = selection.own_company(recent.values_list("knowledge__parties", flat=True))
+    parties = selection.own_company(named for (named,) in _columns(filing, recent, "knowledge__parties"))
     for known in extension_points.master_data:
         parties += known(filing.collection, set(stationery.vat_ids), set(stationery.ibans), stationery.lines)
     return parties
 
 
-def _newest(filing: Filing, keys: list[str], count: int, *, is_unseen: bool) -> QuerySet[StoredLesson]:
+def _newest(filing: Filing, keys: list[str], count: int, *, is_unseen: bool) -> list[int]:
     with connection.cursor() as cursor:
         wanted: dict[str, Any] = {
             "keys": keys,
@@ -86,7 +87,15 @@ def _newest(filing: Filing, keys: list[str], count: int, *, is_unseen: bool) -> 
             "count": count,
         }
         cursor.execute(_NEWEST, wanted)
-        ids = [pk for (pk,) in cursor.fetchall()]
+        return [pk for (pk,) in cursor.fetchall()]
+
+
+def _columns(filing: Filing, ids: list[int], *names: str) -> list[tuple[Any, ...]]:
+    return list(_in_use(filing, ids).values_list(*names)) if ids else []
+
+
+def _in_use(filing: Filing, ids: list[int]) -> QuerySet[StoredLesson]:
+    """Select those of the lessons that may teach the filing, newest first."""
     return StoredLesson.objects.filter(_IN_USE, pk__in=ids).exclude(filing=filing).order_by("-updated_at")
 
 
@@ -105,12 +114,22 @@ def learn_from_unseen(
     filing: Filing, schema: Schema, pages: Sequence[PageReading], values: Sequence[JudgedValue]
 ) -> None:
     """Store where the values of a filing stood that needs no person, unless a person has settled it."""
-    if not StoredLesson.objects.filter(~_UNSEEN, filing=filing).exists():
+    if not (stored := _lesson_of(filing)) or _is_unseen(stored):
         _keep(filing, learn_unseen(schema, pages, values))
 
 
 def forget(filing: Filing, *, only_what_was_settled: bool = False) -> None:
-    StoredLesson.objects.filter(~_UNSEEN if only_what_was_settled else Q(), filing=filing).delete()
+    if (stored := _lesson_of(filing)) and not (only_what_was_settled and _is_unseen(stored)):
+        stored.delete()
+
+
+@compiled_first
+def _lesson_of(filing: Filing) -> QuerySet[StoredLesson]:
+    return StoredLesson.objects.filter(filing=filing)
+
+
+def _is_unseen(lesson: StoredLesson) -> bool:
+    return "is_unseen" in lesson.knowledge
 
 
 def pages_of(filing: Filing) -> list[PageReading]:
@@ -137,14 +156,15 @@ def _settled_values(filing: Filing, record: Record, schema: Schema) -> list[Judg
 def _keep(filing: Filing, lesson: Lesson) -> bool:
     """Store the lesson in place of the filing's last, and return whether it differs from that."""
     columns = lesson.model_dump(mode="json")
-    if StoredLesson.objects.filter(filing=filing, **columns).exists():
-        return False
-    forget(filing)
+    if former := _lesson_of(filing):
+        if all(getattr(former, name) == value for name, value in columns.items()):
+            return False
+        former.delete()
     stored = StoredLesson.objects.create(filing=filing, **columns)
     names_a_recipient = lesson.knowledge.get("parties", {}).keys() - {"issuer"}
     keys = [*lesson.keys, NAMES_A_RECIPIENT] if names_a_recipient else lesson.keys
     keys = [*keys, EXAMPLE_OF + lesson.schema_name] if EXAMPLE in lesson.knowledge else keys
     keys = [*keys, wordings.KEY] if wordings.KEY in lesson.knowledge else keys
-    shared = {"lesson": stored, "collection_id": filing.collection_id, "is_unseen": "is_unseen" in lesson.knowledge}
+    shared = {"lesson": stored, "collection_id": filing.collection_id, "is_unseen": _is_unseen(stored)}
     LessonKey.objects.bulk_create(LessonKey(key=key, **shared) for key in keys)
     return True

@@ -1,10 +1,11 @@
 """A document as `--json` prints it and the API returns it."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from django.db import connection
+from django.db.models import QuerySet
 
 from documents.models import Arrival, Filing, Transcript
 from extraction import extension_points, schemas
@@ -13,12 +14,14 @@ from extraction.models import StoredJudgedValue
 from extraction.records.reasons import DELETED, RESTRICTED
 from extraction.sql.tables import FILE_NAME, FILINGS
 from prompts.catalog import Schema
+from runtime.compiled_queries import compiled
 from runtime.reasons import as_reason
 
 Json = dict[str, Any]
 Cell = tuple[str, int | None, str, Json]  # Field, row, column and leaf.
 LEAF = ("value", "confidence", "accepted", "quote", "page", "box")
 HEADING = ("file", "sha256", "collection", "status", "schema")
+READ_TOGETHER = 50
 
 # As SQL, since lists and exports read thousands of values at a time. One statement sees one state of a filing.
 _FILINGS = f"""
@@ -33,32 +36,51 @@ _HEADINGS = (
 
 
 def of_arrival(arrival: Arrival, *, markdown: bool = False) -> Json:
-    if arrival.filing_id:
-        filing = Filing(pk=arrival.filing_id, document_id=arrival.sha256, collection_id=arrival.collection_id)
-        return of_filing(filing, arrival.file_name, markdown=markdown)
-    result = _refused(arrival.file_name, arrival.sha256 or None, arrival.collection.name, arrival.refusal)
-    return result | {"markdown": ""} if markdown else result
+    return of_outcome(arrival, arrival, markdown=markdown)
 
 
 def of_outcome(outcome: Arrival, arrival: Arrival, *, markdown: bool = False) -> Json:
     """Return the result of one thing that an arrival led to. A part has its container's name as its `file`."""
-    result = of_arrival(outcome, markdown=markdown) | {"file": arrival.file_name}
-    return result if outcome == arrival else result | {"part": outcome.file_name}
+    return next(of_outcomes([(outcome, arrival)], markdown=markdown))
+
+
+def of_outcomes(pairs: Sequence[tuple[Arrival, Arrival]], *, markdown: bool = False) -> Iterator[Json]:
+    """Yield what `of_outcome` returns for each pair of an outcome and its arrival, with few queries."""
+    for start in range(0, len(pairs), READ_TOGETHER):
+        some = pairs[start : start + READ_TOGETHER]
+        found = _by_id([outcome.filing_id for outcome, _ in some if outcome.filing_id])
+        for outcome, arrival in some:
+            result = _of_outcome(outcome, found, markdown=markdown) | {"file": arrival.file_name}
+            yield result if outcome == arrival else result | {"part": outcome.file_name}
 
 
 def of_filing(filing: Filing, file_name: str | None = None, *, markdown: bool = False) -> Json:
-    found = of_filings([filing.pk])
-    reason = RESTRICTED if not found and Filing.objects.restricted().filter(pk=filing.pk).exists() else ""
-    result = found[0] if found else _refused("", filing.document_id, filing.collection.name, reason)
-    if file_name is not None:
-        result["file"] = file_name
-    if markdown:
-        result["markdown"] = markdown_of(filing) if result["pages"] else ""
-    return result
+    result = _of_filing(filing, _by_id([filing.pk]), markdown=markdown)
+    return result if file_name is None else result | {"file": file_name}
 
 
 def of_filings(ids: Sequence[int], *, restricted_too: bool = False) -> list[Json]:
     """Return the filings' results in the order given, without those that have been deleted."""
+    results = _by_id(ids, restricted_too=restricted_too)
+    return [results[pk] for pk in ids if pk in results]
+
+
+def _of_outcome(outcome: Arrival, found: dict[int, Json], *, markdown: bool) -> Json:
+    if outcome.filing_id:
+        filing = Filing(pk=outcome.filing_id, document_id=outcome.sha256, collection_id=outcome.collection_id)
+        return _of_filing(filing, found, markdown=markdown)
+    result = _refused(outcome.file_name, outcome.sha256 or None, outcome.collection.name, outcome.refusal)
+    return result | {"markdown": ""} if markdown else result
+
+
+def _of_filing(filing: Filing, found: dict[int, Json], *, markdown: bool) -> Json:
+    if not (result := found.get(filing.pk)):
+        reason = RESTRICTED if Filing.objects.restricted().filter(pk=filing.pk).exists() else ""
+        result = _refused("", filing.document_id, filing.collection.name, reason)
+    return result | {"markdown": markdown_of(filing) if result["pages"] else ""} if markdown else result
+
+
+def _by_id(ids: Sequence[int], *, restricted_too: bool = False) -> dict[int, Json]:
     with connection.cursor() as cursor:
         cursor.execute(_FILINGS, [list(ids), restricted_too])
         rows = {pk: row for pk, *row in cursor.fetchall()}
@@ -66,7 +88,7 @@ def of_filings(ids: Sequence[int], *, restricted_too: bool = False) -> list[Json
     for details_of in extension_points.result_details:
         for pk, details in details_of(list(results)).items():
             results[pk] |= details
-    return [results[pk] for pk in ids if pk in results]
+    return results
 
 
 def headings(ids: Sequence[int]) -> dict[int, Json]:
@@ -78,7 +100,12 @@ def headings(ids: Sequence[int]) -> dict[int, Json]:
 
 
 def markdown_of(filing: Filing) -> str:
-    return "\n\n".join(filter(None, Transcript.objects.current(filing).values_list("markdown", flat=True)))
+    return "\n\n".join(filter(None, _page_texts(filing)))
+
+
+@compiled
+def _page_texts(filing: Filing) -> QuerySet[Transcript, str]:
+    return Transcript.objects.current(filing).values_list("markdown", flat=True)
 
 
 def fields_of(schema: Schema | None, values: Iterable[StoredJudgedValue | JudgedValue]) -> Json:

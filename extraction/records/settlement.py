@@ -6,6 +6,7 @@ from datetime import datetime
 
 from django.conf import settings
 from django.contrib.auth.models import User
+from django.db.models import QuerySet
 from django.db.models.functions import Now
 
 from documents.jobs import queue
@@ -21,10 +22,13 @@ from extraction.covering import contradictions
 from extraction.extension_points import Judgement
 from extraction.findings import JudgedValue
 from extraction.learning import upkeep
-from extraction.models import Record, Ruling, Value
+from extraction.models import CurrentValue, Record, Ruling, Value
 from extraction.reasons import LETTER_NEEDS_ACTION
 from prompts.catalog import FieldSpec, Schema
+from runtime.compiled_queries import compiled, execute
 from runtime.reasons import Reason, as_reason
+
+_LINK_TRANSCRIPTS = "INSERT INTO record_transcripts (record_id, transcript_id) SELECT %s, unnest(%s::bigint[])"
 
 
 def store(
@@ -41,10 +45,10 @@ def store(
     if not filing.schema and ruling_on(filing, Ruling.Kind.NO_SCHEMA):
         schema, problems = None, [problem for problem in problems if problem not in (*TYPE_DOUBTS, LETTER_NEEDS_ACTION)]
     if is_current := not is_trial and not any(is_frozen(filing) for is_frozen in extension_points.frozen_records):
-        filing.records.filter(is_current=True).update(is_current=False)
+        execute("UPDATE records SET is_current = false WHERE filing_id = %s AND is_current", filing.pk)
     if not is_trial:
         filing.awaits_record = False
-        filing.save(update_fields=["awaits_record"])
+        execute("UPDATE filings SET awaits_record = false WHERE id = %s", filing.pk)
     blocking = [v for v in conclusion.values if schema and blocks(schema.fields[v.field], filing.collection)]
     record = filing.records.create(
         is_current=is_current,
@@ -60,7 +64,7 @@ def store(
         problems=problems,
         started_at=started_at,
     )
-    record.transcripts.add(*transcripts)
+    execute(_LINK_TRANSCRIPTS, record.pk, [transcript.pk for transcript in transcripts])
     if schema:
         Value.insert(record, schema, conclusion.values)
     return record
@@ -68,15 +72,16 @@ def store(
 
 def settle(filing: Filing, *, user: User | None = None) -> None:
     """Accepts the filing, or opens its review, by its current record with the corrections laid over it."""
-    reviews, rulings = filing.jobs.for_people(), _rulings(filing)
+    rulings = _rulings(filing)
     if rejection := next((ruling for ruling in rulings if ruling.kind == Ruling.Kind.REJECTED), None):
         set_status(filing, Status.REFUSED, rejection.subject, user=user)
-        _close(reviews)
+        _close(_reviews(filing))
         upkeep.after_rejecting(filing)
         return
 
-    record = filing.records.get(is_current=True)
-    schema, current = schemas.named(record.schema), list(record.current_values.all())
+    [record] = _current_record(filing)
+    record.filing = filing
+    schema, current = schemas.named(record.schema), _current_values(record)
     vouched_for = {value.field for value in current if value.corrected}
     values = [value.judged() for value in current]
     judgements = [rules.locked(filing, record, current) for rules in extension_points.acceptance_rules]
@@ -91,24 +96,43 @@ def settle(filing: Filing, *, user: User | None = None) -> None:
     has_waiver = any(ruling.kind == Ruling.Kind.WAIVED and ruling.schema == record.schema for ruling in rulings)
     upkeep.after_settling(filing, record, by_a_person=bool(vouched_for) or has_waiver)
 
+    reviews = _reviews(filing)
     if reasons:
-        reviews.open().update(payload={}, priority=queue.NORMAL)  # An audit that was waiting is now a real review.
+        # An audit that was waiting is now a real review.
+        if reviews:
+            _open_ones(reviews).update(payload={}, priority=queue.NORMAL)
         open_review(filing)
     elif user:
         _close(reviews)
     else:
-        _close(reviews.exclude(payload__has_key="audit"))
+        _close([review for review in reviews if "audit" not in review.payload])
         drawn = schema and not vouched_for and routing.in_share(filing.document_id, "audit", settings.AUDIT_SHARE)
-        if drawn and not reviews.filter(payload__has_key="audit").exists():
+        if drawn and not any("audit" in review.payload for review in reviews):
             open_review(filing, audit=True)
 
 
 def ruling_on(filing: Filing, kind: Ruling.Kind) -> Ruling | None:
-    return filing.rulings.filter(kind=kind, in_force=True).last()
+    return next((ruling for ruling in _rulings(filing) if ruling.kind == kind), None)
 
 
-def _rulings(filing: Filing) -> list[Ruling]:
-    return list(filing.rulings.filter(in_force=True).order_by("-pk"))
+@compiled
+def _rulings(filing: Filing) -> QuerySet[Ruling]:
+    return Ruling.objects.filter(filing=filing, in_force=True).order_by("-pk")
+
+
+@compiled
+def _reviews(filing: Filing) -> QuerySet[Job]:
+    return Job.objects.for_people().filter(filing=filing)
+
+
+@compiled
+def _current_record(filing: Filing) -> QuerySet[Record]:
+    return Record.objects.filter(filing=filing, is_current=True)
+
+
+@compiled
+def _current_values(record: Record) -> QuerySet[CurrentValue]:
+    return CurrentValue.objects.filter(record=record)
 
 
 def waivable_reasons(filing: Filing, record: Record) -> list[Reason]:
@@ -172,8 +196,13 @@ def blocks(spec: FieldSpec, collection: Collection) -> bool:
     return spec.blocking or (bool(spec.columns) and collection.rows_block)
 
 
-def _close(reviews: JobQuerySet) -> None:
-    reviews.open().update(status=Job.Status.DONE, finished_at=Now(), lease=None)
+def _close(reviews: list[Job]) -> None:
+    if reviews:
+        _open_ones(reviews).update(status=Job.Status.DONE, finished_at=Now(), lease=None)
+
+
+def _open_ones(reviews: list[Job]) -> JobQuerySet:
+    return Job.objects.filter(pk__in=[review.pk for review in reviews]).open()
 
 
 def open_review(filing: Filing, *, audit: bool = False) -> None:

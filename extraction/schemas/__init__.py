@@ -10,11 +10,13 @@ from typing import NamedTuple
 
 from django.conf import settings
 from django.db import connection
+from django.db.models import QuerySet
 
 from extraction.schemas import cache
 from extraction.schemas.versions import TypeVersion
 from prompts.catalog import Schema, load_schema
 from prompts.declared.definition import Definition
+from runtime.compiled_queries import compiled
 
 
 class _StoredType(NamedTuple):
@@ -26,10 +28,14 @@ class _StoredType(NamedTuple):
 class _Snapshot:
     """The stored types, as they are when they are first asked for."""
 
+    def __init__(self, *, is_migrated: bool = False) -> None:
+        self._is_migrated = is_migrated
+
     @cached_property
     def types(self) -> dict[str, _StoredType]:
         found = {}
-        for version in TypeVersion.objects.in_force() if _database_is_open.is_set() and _has_table() else []:
+        can_ask = _database_is_open.is_set() and (self._is_migrated or _has_table())
+        for version in _versions_in_force() if can_ask else []:
             extends, content_to_read_with = _parsed(version.content)
             base = settings.SCHEMAS.get(version.name) if extends else None
             if base or not extends:  # Additions to a schema whose folder is gone wait for it to come back.
@@ -76,7 +82,7 @@ def for_extractors(given: str | None = None) -> dict[str, Path]:
 @contextmanager
 def pinned() -> Iterator[None]:
     """Give one answer throughout a job or a request, even if a type is changed meanwhile. It is a decorator too."""
-    token = _pinned.set(_Snapshot())
+    token = _pinned.set(_Snapshot(is_migrated=True))
     try:
         yield
     finally:
@@ -95,6 +101,11 @@ def including_stored_types() -> Iterator[None]:
 
 def _stored() -> dict[str, _StoredType]:
     return (_pinned.get() or _Snapshot()).types
+
+
+@compiled
+def _versions_in_force() -> QuerySet[TypeVersion]:
+    return TypeVersion.objects.in_force()
 
 
 def _has_table() -> bool:

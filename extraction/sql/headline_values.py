@@ -3,16 +3,15 @@
 The other columns of a view are aggregates over a record's values, so no index can serve a condition on them.
 """
 
-from django.db import connection
 from psycopg import sql
 
 from documents.models import Event, Filing
 from documents.status import Status
 from extraction import schemas
 from extraction.headline import headline_of
-from extraction.sql.models import HeadlineValue
 from prompts.catalog import Schema
 from prompts.fields import Kind
+from runtime.compiled_queries import execute
 
 _COPY = """
     INSERT INTO headline_values (filing_id, field, text, number, date, accepted)
@@ -35,7 +34,7 @@ def columns_of(schema: Schema) -> dict[str, str]:
 def on_event(filing: Filing, event: Event) -> None:
     """Copy a filing's values anew. They never change without its getting a status."""
     if event.kind in (Status.ACCEPTED, Status.REVIEW, Status.REFUSED):
-        HeadlineValue.objects.filter(filing=filing).delete()
+        execute("DELETE FROM headline_values WHERE filing_id = %s", filing.pk)
         _copy("r.filing_id = %s", filing.pk)
 
 
@@ -59,5 +58,4 @@ def reading_indexed_columns(schema: Schema, query: str, columns: list[str]) -> s
 
 def _copy(condition: str, *parameters: int) -> None:
     fields = [f"{schema.name}.{field}" for schema in schemas.every() for field in columns_of(schema)]
-    with connection.cursor() as cursor:
-        cursor.execute(_COPY.format(condition), [fields, *parameters])
+    execute(_COPY.format(condition), fields, *parameters)

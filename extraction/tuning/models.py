@@ -1,10 +1,9 @@
-from typing import Self
-
 from django.contrib.postgres.fields import ArrayField
 from django.db import models
 from django.db.models.functions import Now
 
 from documents.models import Collection, Filing
+from runtime.compiled_queries import compiled_first
 
 
 class Tuning(models.Model):
@@ -23,8 +22,13 @@ class Tuning(models.Model):
         return f"tuning {self.pk}"
 
     @classmethod
-    def of(cls, collection: Collection) -> Self:
-        return cls.objects.filter(collection=collection).first() or cls(collection=collection)
+    def of(cls, collection: Collection) -> "Tuning":
+        return _stored_tuning(collection) or cls(collection=collection)
+
+
+@compiled_first
+def _stored_tuning(collection: Collection) -> models.QuerySet[Tuning]:
+    return Tuning.objects.filter(collection=collection)
 
 
 class Observation(models.Model):

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from django.conf import settings
+from django.db.models import QuerySet
 from django.db.models.functions import Now
 
 from documents.models import Act, Filing
@@ -15,6 +16,7 @@ from extraction.models import Record
 from extraction.records.settlement import blocks
 from extraction.tuning.models import Observation
 from prompts.catalog import Schema
+from runtime.compiled_queries import compiled_first
 
 _SEEN = (Act.Kind.SAVED, Act.Kind.REJECTED, Act.Kind.RECLASSIFIED)
 
@@ -22,7 +24,7 @@ _SEEN = (Act.Kind.SAVED, Act.Kind.REJECTED, Act.Kind.RECLASSIFIED)
 def note(filing: Filing, record: Record, values: Sequence[JudgedValue]) -> None:
     """Store the observation of a new record. Once a person has judged the filing, the one that they judged stays."""
     schema = schemas.named(record.schema)
-    if not schema or not record.is_current or filing.acts.filter(kind__in=_SEEN, is_undone=False).exists():
+    if not schema or not record.is_current or _a_judgement(filing):
         return
     blocking = [value for value in values if blocks(schema.fields[value.field], filing.collection)]
     needed = [value.signals["leeway_needed"] for value in blocking if "leeway_needed" in value.signals]
@@ -41,6 +43,11 @@ def note(filing: Filing, record: Record, values: Sequence[JudgedValue]) -> None:
         unique_fields=["filing"],
         update_fields=list(facts),
     )
+
+
+@compiled_first
+def _a_judgement(filing: Filing) -> QuerySet[Act]:
+    return Act.objects.filter(filing=filing, kind__in=_SEEN, is_undone=False)
 
 
 def _remembered(schema: Schema, values: Sequence[JudgedValue]) -> dict[str, Any]:

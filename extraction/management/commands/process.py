@@ -16,7 +16,7 @@ from documents.models import Arrival
 from documents.models.filings import INBOX
 from documents.pipeline import parts
 from documents.pipeline.ingest import Delivery, ingest_path
-from extraction.management import terminal
+from extraction import schemas
 from extraction.records import results
 from runtime import commands
 
@@ -46,30 +46,37 @@ class Command(commands.Command):
             ]
             # Nothing is printed before all is read: a later document, such as a duplicate, can change an earlier one.
             outcomes = list(_when_read(work, arrivals))
-        for arrival, part in outcomes:
-            result = results.of_outcome(part, arrival, markdown=options["markdown"])
-            all_read &= result["status"] in ("accepted", "review")
-            if options["json"]:
-                print(json.dumps(result))
-            else:
-                shown.append(result)
-        if len(shown) > FEW and not options["markdown"]:
-            terminal.print_summary(terminal.output(), shown)
-        else:
-            for result in shown:
-                terminal.print_document(terminal.output(), result)
+        with schemas.pinned():
+            for result in results.of_outcomes(outcomes, markdown=options["markdown"]):
+                all_read &= result["status"] in ("accepted", "review")
+                if options["json"]:
+                    print(json.dumps(result))
+                else:
+                    shown.append(result)
+        if shown:
+            _show(shown, in_full=len(shown) <= FEW or options["markdown"])
         if not all_read:
             sys.exit(1)
 
 
+def _show(shown: list[results.Json], *, in_full: bool) -> None:
+    from extraction.management import terminal  # Here, since it is slow to import and JSON does not need it.
+
+    if in_full:
+        for result in shown:
+            terminal.print_document(terminal.output(), result)
+    else:
+        terminal.print_summary(terminal.output(), shown)
+
+
 def _when_read(work: batch.Batch, arrivals: list[Arrival]) -> Iterator[tuple[Arrival, Arrival]]:
-    """Wait for each arrival to be read, and pair it with itself or with each of its parts, at any depth."""
+    """Wait for each arrival to be read, and pair itself or each of its parts, at any depth, with it."""
     for arrival in work.when_done(arrivals, lambda arrival: arrival.sha256):
         outcomes = parts.outcomes(arrival)
         if [outcome.pk for outcome in outcomes] == [arrival.pk]:
-            yield arrival, outcomes[0]
+            yield outcomes[0], arrival
         else:
-            yield from ((arrival, part) for _, part in _when_read(work, outcomes))
+            yield from ((part, arrival) for part, _ in _when_read(work, outcomes))
 
 
 def _files_in(path: Path, above: frozenset[Path] = frozenset()) -> Iterator[Path]:
