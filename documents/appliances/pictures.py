@@ -3,7 +3,8 @@
 import struct
 import warnings
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
+from functools import cached_property
 from pathlib import Path
 
 import cv2
@@ -60,7 +61,7 @@ class Picture:
 
     def page(self, number: int) -> "PicturePage":
         with _decoding():
-            return PicturePage(self.frame(number), number)
+            return PicturePage(self.frame(number), self._path, number)
 
     def close(self) -> None:
         self._open_page.close()
@@ -69,21 +70,30 @@ class Picture:
 class PicturePage:
     """One page of an image file. It is valid only until its `Picture` is asked for another page."""
 
-    def __init__(self, image: Image.Image, number: int) -> None:
+    def __init__(self, image: Image.Image, path: Path, number: int) -> None:
         if image.width * image.height > (limits.MAX_JPEG_PIXELS if image.format in _JPEGS else limits.MAX_IMAGE_PIXELS):
             raise Failure("input", _TOO_LARGE)
-        self._image, self._number = image, number
+        self._image, self._path, self._number = image, path, number
         self._decoded: dict[bool, np.ndarray] = {}
         across, down = (float(dpi) for dpi in image.info.get("dpi", (0, 0)))
         known = min(across, down) >= 50 and max(across, down) <= 4 * min(across, down)
         self._dpi = round(min(across, down)) if known else None
-        stretch = (max(1, down / across), max(1, across / down)) if known else (1, 1)  # A fax has oblong pixels.
-        width, height = image.width * stretch[0], image.height * stretch[1]
-        # Pillow reports a TIFF's size with its orientation applied, and that of other formats without.
-        sideways = image.format != "TIFF" and image.getexif().get(ExifTags.Base.Orientation) in (5, 6, 7, 8)
-        self.size = (float(height), float(width)) if sideways else (float(width), float(height))
+        self._stretch = (max(1, down / across), max(1, across / down)) if known else (1, 1)  # A fax has oblong pixels.
+
+    @cached_property
+    def size(self) -> tuple[float, float]:
+        """The upright size. To find a PNG's orientation, Pillow decodes all of it."""
+        image = self._image
+        width, height = image.width * self._stretch[0], image.height * self._stretch[1]
+        with _decoding():
+            # Pillow reports a TIFF's size with its orientation applied, and that of other formats without.
+            sideways = image.format != "TIFF" and image.getexif().get(ExifTags.Base.Orientation) in (5, 6, 7, 8)
+        return (float(height), float(width)) if sideways else (float(width), float(height))
 
     def inspect(self) -> InspectedPage:
+        if self._image.format == "PNG" and not _checksums_hold(self._path):
+            with _decoding():
+                self._image.load()
         return InspectedPage(number=self._number, dpi=self._dpi)
 
     def ocr_scale(self) -> float:
@@ -113,6 +123,14 @@ class PicturePage:
         elif image.has_transparency_data:
             image = _on_white(image, mode)
         return np.asarray(image if image.mode == mode else image.convert(mode))
+
+
+def _checksums_hold(path: Path) -> bool:
+    """Return whether a PNG is whole, in a twentieth of the time that decoding takes."""
+    with suppress(Failure), _decoding(), Image.open(path) as image:
+        image.verify()
+        return True
+    return False
 
 
 def _eight_bits(values: np.ndarray) -> np.ndarray:
