@@ -36,10 +36,6 @@ def write_pgm(picture: np.ndarray, path: Path) -> None:
         file.write(np.ascontiguousarray(picture).data)
 
 
-def write_for_ocr(page: OriginalPage, path: Path, edge: int | None = None) -> None:
-    write_pgm(for_ocr(page, edge), path)
-
-
 def write_view(page: OriginalPage, rotation: float, width: int, path: Path) -> None:
     canvas = geometry.turn(page.size, rotation)[1]
     scale = limits.fitting_scale(*canvas, min(width, limits.MAX_VIEW_WIDTH) / canvas[0])

@@ -32,7 +32,7 @@ def reading_of(filing):
 
 
 def shown(client, filing, size="normal"):
-    return Image.open(io.BytesIO(client.get(f"/review/documents/{filing.pk}/pages/1/?size={size}").getvalue()))
+    return Image.open(io.BytesIO(client.get(f"/documents/{filing.pk}/pages/1/?size={size}").getvalue()))
 
 
 def as_released(filing):
@@ -48,14 +48,14 @@ def read_again(filing, **options):
 
 def test_a_photo_is_read_and_shown_flat_and_its_original_stays(inbox, clerk, client):
     filing = processed(photo_file(), inbox, schema="receipt")
-    values = {value.field: value.value for value in filing.records.get().current_values}
+    values = {value.field: value.value for value in filing.records.get().current_values.all()}
     assert (values["merchant_name"], values["date"], values["total"]) == ("Quayside Grocers Ltd", "2026-03-17", TOTAL)
     reading = reading_of(filing)
     lines = [" ".join(line.split()) for line in retyping.editable_text(reading).splitlines()]
     assert {f"{name} {price}" for name, price in ITEMS} <= set(lines)
     assert ink_share_in_boxes(shown(client, filing), reading) > 0.95
     assert shown(client, filing, "thumb").size == pytest.approx((160, 160 / reading.aspect), abs=1)
-    assert client.get(f"/review/documents/{filing.pk}/original/").getvalue() == photo_file()
+    assert client.get(f"/documents/{filing.pk}/original/").getvalue() == photo_file()
 
     retyping.transcript_of("\n".join(lines), Transcript.objects.get(), filing).save()
     assert ink_share_in_boxes(shown(client, filing), reading_of(filing)) > 0.95

@@ -28,11 +28,14 @@ def surfaces(photo: np.ndarray) -> np.ndarray:
     return cv2.LUT(cv2.medianBlur(plain, 3), _LOGARITHM)
 
 
-def on_plain_ground(pixels: np.ndarray, levels: np.ndarray) -> np.ndarray:
-    """Return those of a photo's pixels that have no edge or pattern near them in its `surfaces`."""
-    is_plain = cv2.morphologyEx(levels, cv2.MORPH_GRADIENT, np.ones((11, 11), np.uint8)) <= 2 * _STEP
+def are_on_plain_ground(pixels: np.ndarray, levels: np.ndarray) -> np.ndarray:
+    """Return, for some pixels of a photo, whether each has no edge or pattern near it in its `surfaces`."""
     x, y = np.minimum(pixels // 2, np.array(levels.shape[::-1]) - 1).astype(int).T
-    return pixels[is_plain[y, x]]
+    return _is_plain(levels)[y, x]
+
+
+def _is_plain(levels: np.ndarray) -> np.ndarray:
+    return cv2.morphologyEx(levels, cv2.MORPH_GRADIENT, np.ones((11, 11), np.uint8)) <= 2 * _STEP
 
 
 class Surroundings:
@@ -50,7 +53,9 @@ class Surroundings:
 
     def columns(self, writing: np.ndarray) -> list[np.ndarray]:
         """Return the starts, middles and ends of the phrases near the points of `writing`, as three sets of points."""
-        near = cv2.dilate(self._hull(writing), np.ones((5, 25), np.uint8))
+        hull = self._hull(writing)
+        beside = hull.any(axis=1)[:, None] & _is_plain(self._levels)  # An amount is too short to count as writing.
+        near = cv2.dilate(hull, np.ones((5, 25), np.uint8)) | beside
         phrases = cv2.morphologyEx(self._ink.view(np.uint8) & near, cv2.MORPH_CLOSE, np.ones((1, 9), np.uint8))
         phrases = cv2.morphologyEx(phrases, cv2.MORPH_OPEN, np.ones((3, 1), np.uint8))
         y, x = np.nonzero(np.diff(phrases, prepend=0, append=0))

@@ -16,6 +16,7 @@ _MOST_ELONGATION = 12
 _WORKING_SIDES = (1280, 2000)
 _FINE = 5.5  # Pixels. Lower words run into each other.
 _LEAST_RUNS = 5
+_FAINT = 0.45  # A word's darkness over the usual one.
 _MOST_ASTRAY = 0.25  # Writing in other directions beside the paper, over the paper's own.
 _MARGIN = 4  # Letter heights of paper around the print, where no edge shows.
 _ENOUGH_HEIGHT = 32  # Pixels of a usual word. OCR gains nothing from more.
@@ -34,26 +35,25 @@ def find(picture: np.ndarray) -> Outline | None:
     if min(picture.shape) < max(_LEAST_SIDE, max(picture.shape) / _MOST_ELONGATION) or is_plain_scan(picture):
         return None
     photo, found = _looked_at(picture)
-    ink, runs = found.ink, found.runs.without_strays()
+    levels = edges.surfaces(photo)
+    found = found._replace(runs=_without_grain(found.runs, levels))
+    runs = found.runs.without_strays()
     if len(runs.angles) < _LEAST_RUNS:
         return None
     plane, is_level = planes.along_lines(runs, photo.shape[::-1])
     if is_level.sum() < _LEAST_RUNS:
         return None
-    own, levels = runs.where(is_level), edges.surfaces(photo)
-    dull, bright = _shades(picture)
-    plane = _squared(plane, own, levels, ink, may_be_scan=bright >= _SCANNER_WHITE or dull > _BLOTCHY * bright)
-    height = float(np.median(own.heights))
-    around = Surroundings(levels, ink, plane)
+
+    own, (dull, bright) = runs.where(is_level), _shades(picture)
+    plane = _squared(plane, own, levels, found.ink, may_be_scan=bright >= _SCANNER_WHITE or dull > _BLOTCHY * bright)
+    around, height = Surroundings(levels, found.ink, plane), float(np.median(own.heights))
     paper, edge_count = around.paper(_points(own, plane), _MARGIN * height)
-    if not _is_photographed(photo, own, plane, paper, edge_count):
-        return None
     astray = runs.where(~is_level & _is_outside(planes.onto(plane, runs.centres), paper))
-    if astray.lengths.sum() > _MOST_ASTRAY * own.lengths.sum():
+    is_one_paper = astray.lengths.sum() <= _MOST_ASTRAY * own.lengths.sum()
+    if not (is_one_paper and _is_photographed(photo, own, plane, paper, edge_count)):
         return None
-    lone_marks = edges.on_plain_ground(np.vstack([found.runs.centres, writing.dense_marks(ink)]), levels)
-    others = np.vstack([*runs.ends(), *writing.find_light(photo).ends(), lone_marks])
-    paper = _widened(paper, planes.onto(plane, others), around, _MARGIN * height)
+
+    paper = _widened(paper, planes.onto(plane, _all_writing(photo, found, levels)), around, _MARGIN * height)
     scale = min(1.1 * len(picture) / len(photo), _ENOUGH_HEIGHT / height)
     return _outline(paper + np.array([-1, -1, 1, 1]) * height / 3, plane, photo.shape[::-1], scale)
 
@@ -89,6 +89,12 @@ def _reduced(picture: np.ndarray, side: int) -> np.ndarray:
     return cv2.resize(picture, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA) if scale < 0.85 else picture
 
 
+def _without_grain(runs: Runs, levels: np.ndarray) -> Runs:
+    """Leave out the runs on a patterned ground that are much fainter than the rest."""
+    usual = np.median(runs.depths) if len(runs.depths) else 0
+    return runs.where((runs.depths > _FAINT * usual) | edges.are_on_plain_ground(runs.centres, levels))
+
+
 def _squared(plane: np.ndarray, runs: Runs, levels: np.ndarray, ink: np.ndarray, *, may_be_scan: bool) -> np.ndarray:
     """Correct a first guess at the plane by the rows of ink, the columns of words and the paper's edges."""
     size, height = ink.shape[::-1], float(np.median(runs.heights))
@@ -112,6 +118,13 @@ def _points(runs: Runs, plane: np.ndarray) -> np.ndarray:
 
 def _is_outside(points: np.ndarray, paper: Extent) -> np.ndarray:
     return ((points < paper[:2]) | (points > paper[2:])).any(axis=1)
+
+
+def _all_writing(photo: np.ndarray, found: writing.Print, levels: np.ndarray) -> np.ndarray:
+    """Return pixels of everything that may be writing. A mark that stands alone counts only on a plain ground."""
+    lone = np.vstack([found.runs.centres, writing.dense_marks(found.bold)])
+    lines = [*found.runs.without_strays().ends(), *writing.find_light(photo).ends()]
+    return np.vstack([*lines, lone[edges.are_on_plain_ground(lone, levels)]])
 
 
 def _widened(paper: Extent, marks: np.ndarray, around: Surroundings, margin: float) -> Extent:

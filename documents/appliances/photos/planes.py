@@ -18,7 +18,7 @@ _MOST_SLOPE = 1.1  # The tangent of the steepest tilt that is looked for.
 _MOST_SHEAR = 0.4
 _AGREES = math.radians(4)  # Between a word and its line.
 _MOST_POINTS = 500
-_BENEFIT_OF_DOUBT = 0.4  # In a rating where an edge counts 1.
+_BENEFIT_OF_DOUBT = 0.4  # In a rating where the best alignment of the print counts 2.
 _BINS = 512
 _PEAK = np.array([[-1, -1, -1, 1.25, 3.5, 1.25, -1, -1, -1]], np.float32)
 _EDGE_TOLERANCE = 0.02  # Radians between an edge of the paper and its columns.
@@ -96,7 +96,7 @@ def along_columns(
 
     def rating(shear: np.ndarray, spread: np.ndarray) -> np.ndarray:
         bunching = np.sum([_bunching(_corrected(x, y, shear, spread) / 3) for x, y in samples], axis=0)
-        evidence = 2 * bunching / (bunching.max() or 1) + _agreement(edges, shear, spread)
+        evidence = 2 * bunching / (bunching.max() or 1) + 1.5 * _agreement(edges, shear, spread)
         if may_be_scan and len(edges) < 2:  # Print alone is weak evidence, and must speak clearly for a tilt.
             evidence += _BENEFIT_OF_DOUBT * _closeness(spread * max(size), 0.04)
         return evidence - (_skewness(plane, shear, spread, size) / 0.3) ** 2 - 0.15 * (spread * max(size)) ** 2

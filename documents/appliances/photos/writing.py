@@ -9,8 +9,9 @@ _WIDEST_STROKE = np.ones((13, 13), np.uint8)
 _NEARBY = np.ones((11, 11), np.uint8)
 _PATTERN = np.ones((21, 21), np.uint8)  # At half size. A busy area that this fits into is no print.
 _PATCH = 5  # At half size.
-_FAINTEST = 15  # Of 255, below the paper.
+_FAINTEST, _BOLD = 15, 50  # Of 255, below the paper.
 _ABOVE_PATTERN = 4  # How many times busier than its ground print is.
+_BLOT_EDGE = 0.48  # Of the darkest ink nearby.
 _THINNEST, _THICKEST = 3, 16  # A word's height in pixels.
 _LEAST_ELONGATION = 2.8
 _LEAST_CROSSING = 0.3  # The share of a word's edges that cross it. A rule or the grain of wood has none.
@@ -28,6 +29,7 @@ class Runs(NamedTuple):
     angles: np.ndarray  # Radians, clockwise.
     lengths: np.ndarray
     heights: np.ndarray
+    depths: np.ndarray  # How much darker than the paper it is on average, of 255.
 
     def where(self, chosen: np.ndarray) -> Self:
         return self._make(column[chosen] for column in self)
@@ -53,6 +55,7 @@ class Runs(NamedTuple):
 
 class Print(NamedTuple):
     ink: np.ndarray  # A mask of all fine marks on a plain ground: letters, rules, codes and drawings.
+    bold: np.ndarray  # The same without the faint marks.
     runs: Runs
 
 
@@ -64,9 +67,9 @@ def find(photo: np.ndarray, sizes: int = 3, faintest: int = _FAINTEST) -> Print:
     runs = _runs(cv2.bitwise_and(darkness, cv2.dilate(ink, None)), paper, faintest)
     if sizes > 1 and min(photo.shape) > 2 * _LEAST_SIDE:
         larger = find(halved(photo), sizes - 1, faintest).runs
-        doubled = (2 * larger.centres, larger.angles, 2 * larger.lengths, 2 * larger.heights)
+        doubled = (2 * larger.centres, larger.angles, 2 * larger.lengths, 2 * larger.heights, larger.depths)
         runs = Runs._make(map(np.concatenate, zip(runs, doubled, strict=True)))
-    return Print(ink, runs)
+    return Print(ink, cv2.bitwise_and(ink, cv2.compare(darkness, _BOLD, cv2.CMP_GT)), runs)
 
 
 def find_light(photo: np.ndarray) -> Runs:
@@ -96,7 +99,7 @@ def _stands_out(photo: np.ndarray, darkness: np.ndarray) -> np.ndarray:
 def _runs(darkness: np.ndarray, paper: np.ndarray, faintest: int) -> Runs:
     """Blur letters into words, and keep the blots that are long and are crossed by strokes."""
     blurred = cv2.GaussianBlur(darkness, (7, 7), 1.6)
-    least = cv2.max(cv2.convertScaleAbs(cv2.dilate(blurred, _NEARBY), alpha=0.42), faintest // 2)
+    least = cv2.max(cv2.convertScaleAbs(cv2.dilate(blurred, _NEARBY), alpha=_BLOT_EDGE), faintest // 2)
     blots = cv2.compare(blurred, least, cv2.CMP_GT)
     count, labels = cv2.connectedComponents(blots, connectivity=4)
     at = np.flatnonzero(blots.ravel() > 0)
@@ -123,5 +126,5 @@ def _runs(darkness: np.ndarray, paper: np.ndarray, faintest: int) -> Runs:
     is_on_paper = mean(ground**2) - mean(ground) ** 2 < (_MOST_UNEVEN * depth / 255) ** 2
     is_long = (lengths > _LEAST_ELONGATION * heights) & (heights > _THINNEST) & (heights < _THICKEST)
     is_solid = (area > 0.65 * lengths * heights) & (depth > faintest)
-    runs = Runs(np.column_stack([centre_x, centre_y]) + 0.5, angles, lengths, heights)
+    runs = Runs(np.column_stack([centre_x, centre_y]) + 0.5, angles, lengths, heights, depth)
     return runs.where(has_strokes & is_on_paper & is_long & is_solid)
