@@ -35,7 +35,7 @@ def are_on_plain_ground(pixels: np.ndarray, levels: np.ndarray) -> np.ndarray:
 
 
 def _is_plain(levels: np.ndarray) -> np.ndarray:
-    return cv2.morphologyEx(levels, cv2.MORPH_GRADIENT, np.ones((11, 11), np.uint8)) <= 2 * _STEP
+    return cv2.morphologyEx(levels, cv2.MORPH_GRADIENT, np.ones((11, 11), np.uint8)) <= 1.5 * _STEP
 
 
 class Surroundings:

@@ -16,7 +16,6 @@ _MOST_ELONGATION = 12
 _WORKING_SIDES = (1280, 2000)
 _FINE = 5.5  # Pixels. Lower words run into each other.
 _LEAST_RUNS = 5
-_FAINT = 0.45  # A word's darkness over the usual one.
 _MOST_ASTRAY = 0.25  # Writing in other directions beside the paper, over the paper's own.
 _MARGIN = 4  # Letter heights of paper around the print, where no edge shows.
 _ENOUGH_HEIGHT = 32  # Pixels of a usual word. OCR gains nothing from more.
@@ -91,8 +90,7 @@ def _reduced(picture: np.ndarray, side: int) -> np.ndarray:
 
 def _without_grain(runs: Runs, levels: np.ndarray) -> Runs:
     """Leave out the runs on a patterned ground that are much fainter than the rest."""
-    usual = np.median(runs.depths) if len(runs.depths) else 0
-    return runs.where((runs.depths > _FAINT * usual) | edges.are_on_plain_ground(runs.centres, levels))
+    return runs.where(runs.are_clear() | edges.are_on_plain_ground(runs.centres, levels))
 
 
 def _squared(plane: np.ndarray, runs: Runs, levels: np.ndarray, ink: np.ndarray, *, may_be_scan: bool) -> np.ndarray:
@@ -121,8 +119,8 @@ def _is_outside(points: np.ndarray, paper: Extent) -> np.ndarray:
 
 
 def _all_writing(photo: np.ndarray, found: writing.Print, levels: np.ndarray) -> np.ndarray:
-    """Return pixels of everything that may be writing. A mark that stands alone counts only on a plain ground."""
-    lone = np.vstack([found.runs.centres, writing.dense_marks(found.bold)])
+    """Return pixels of everything that may be writing. A mark that stands alone must be clear, on a plain ground."""
+    lone = np.vstack([found.runs.centres[found.runs.are_clear()], writing.dense_marks(found.bold)])
     lines = [*found.runs.without_strays().ends(), *writing.find_light(photo).ends()]
     return np.vstack([*lines, lone[edges.are_on_plain_ground(lone, levels)]])
 

@@ -12,6 +12,7 @@ _PATCH = 5  # At half size.
 _FAINTEST, _BOLD = 15, 50  # Of 255, below the paper.
 _ABOVE_PATTERN = 4  # How many times busier than its ground print is.
 _BLOT_EDGE = 0.48  # Of the darkest ink nearby.
+_FAINT = 0.45  # A word's depth over the usual one.
 _THINNEST, _THICKEST = 3, 16  # A word's height in pixels.
 _LEAST_ELONGATION = 2.8
 _LEAST_CROSSING = 0.3  # The share of a word's edges that cross it. A rule or the grain of wood has none.
@@ -43,6 +44,10 @@ class Runs(NamedTuple):
         """Return the four corners of each, as an array of shape (4, count, 2)."""
         up = np.column_stack([-np.sin(self.angles), np.cos(self.angles)]) * self.heights[:, None] / 2
         return np.concatenate([self.ends() + up, self.ends() - up])
+
+    def are_clear(self) -> np.ndarray:
+        """Return a mask of those that are not much fainter than the rest."""
+        return self.depths > _FAINT * (np.median(self.depths) if len(self.depths) else 0)
 
     def without_strays(self) -> Self:
         """Leave out the short runs that have no other beside them, as any pattern yields a few."""
