@@ -23,7 +23,7 @@ def read_file(path: Path | str) -> list[PageReading]:
 def _from_text_layer(page: InspectedPage) -> PageReading | None:
     if not page.collage:
         return page.reading
-    return regions.merged(page.collage, _rapid().read(page.collage.picture))
+    return regions.merged(page.collage, _rapid().read(page.collage.picture, is_collage=True))
 
 
 def _by_ocr(page: OriginalPage) -> PageReading:

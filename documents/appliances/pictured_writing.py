@@ -48,8 +48,8 @@ def find(page: np.ndarray, bands: list[tuple[int, int]], *, with_logos: bool, si
     boxes = []
     for top, band in edges.items() if wanted or with_logos or letters else ():
         for box, turns in _blocks(band, top):
-            has_row = any(box[0] <= row.x <= box[2] and box[1] <= row.y <= box[3] for row in wanted)
-            if letters or has_row or (with_logos and turns >= _TURNS_OF_A_NAME and _may_be_logo(box, page)):
+            is_logo = with_logos and turns >= _TURNS_OF_A_NAME and _may_be_logo(box, page)
+            if letters or is_logo or any(box[0] <= row.x <= box[2] and box[1] <= row.y <= box[3] for row in wanted):
                 boxes.append(box)
     logos = [box for box in boxes if not letters and _may_be_logo(box, page)]
     return Pictured(boxes, logos, letters, bool(letters) and any(row.height < 9 for row in rows))

@@ -1,5 +1,6 @@
 """Merges a page's text layer with what OCR has read in the regions that the layer does not cover."""
 
+from bisect import bisect
 from collections.abc import Iterator
 
 from rapidfuzz.distance import Levenshtein
@@ -49,9 +50,9 @@ def merged(collage: Collage, seen: PageReading) -> PageReading | None:
     marks = [mark for mark in marks if mark.kind in _SAID_OF_A_LOGO or not _is_in(mark, drawings)]
     if any(_is_unread(mark, words, layer.aspect) for mark in layer.marks if mark.kind == "overruled"):
         return None
-    added = []
+    added, downwards = [], sorted(layer.words, key=_top)
     for word in _mended(collage.garbled, words, layer.aspect):
-        rivals = [other for other in layer.words if _share_a_place(word.box, other.box)]
+        rivals = [other for other in _level_with(word, downwards) if _share_a_place(word.box, other.box)]
         is_repeated = any(_spelling(word.text) in _spelling(other.text) for other in rivals)
         if not rivals:
             added.append(word)
@@ -88,10 +89,18 @@ def _is_unread(overruled: Mark, words: list[Word], aspect: float) -> bool:
     return is_long and not any(layout.overlap(overruled.box, word.box) for word in words)
 
 
+def _top(word: Word) -> float:
+    return word.box[1]
+
+
+def _level_with(word: Word, downwards: list[Word]) -> list[Word]:
+    """Return those of the sorted words that start at a height from which they could share the word's place."""
+    _, top, _, bottom = word.box
+    return downwards[bisect(downwards, top - 2 * (bottom - top), key=_top) : bisect(downwards, bottom, key=_top)]
+
+
 def _share_a_place(one: Box, other: Box) -> bool:
     """Return whether two words of about one size overlap. A watermark has no rival."""
-    if one[1] > other[3] or other[1] > one[3]:
-        return False
     height, its_height = one[3] - one[1], other[3] - other[1]
     return height < 2 * its_height and its_height < 2 * height and layout.overlap(one, other)
 

@@ -34,7 +34,7 @@ def _blots(band: np.ndarray, top: int) -> list[tuple[int, tuple[int, int, int, i
     small = cv2.resize(band[: _SHRINK * height, : _SHRINK * width], (width, height), interpolation=cv2.INTER_AREA)
     edges = (cv2.morphologyEx(small, cv2.MORPH_GRADIENT, np.ones((2, 2), np.uint8)) > _CONTRAST).view(np.uint8)
     rules = [cv2.morphologyEx(edges, cv2.MORPH_OPEN, np.ones(shape, np.uint8)) for shape in ((1, _RULE), (_RULE, 1))]
-    edges = cv2.subtract(edges, rules[0] | rules[1])
+    edges[np.logical_or(*rules)] = 0
     if cv2.countNonZero(edges) < _LONGER_SIDE:
         return []
     found = []

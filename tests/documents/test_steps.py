@@ -62,7 +62,7 @@ def test_jobs_that_the_release_queued_still_run(inbox, monkeypatch):
     document = deliver(picture(1), inbox).filing.document
     assert list(Job.objects.values_list("type", "payload")) == [("render", {"first": 1})]
     found = Inspection(model="parser", page_count=1, pages=[InspectedPage(number=1)])
-    monkeypatch.setattr(inspection, "inspect", lambda path, first: found)
+    monkeypatch.setattr(inspection, "inspect", lambda *_: found)
     monkeypatch.setattr(transcribe, "read", lambda reader, *_: Transcription(model=reader, pages=[READ]))
     inspection.inspect_document(queue.claim(["render"], worker=0))
     Job.objects.filter(type="transcribe").update(payload={"route": "default", "pages": [1], "fallback": False})

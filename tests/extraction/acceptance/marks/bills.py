@@ -149,7 +149,7 @@ def read(content, home):
     digest = sha256(content)
     pages = [
         page.reading or transcribe.read("rapid", digest, pages_file, [page.number]).pages[0]
-        for page in inspection.inspect(pages_file, 1).pages
+        for page in inspection.inspect(pages_file, 1, digest).pages
     ]
     assessment = Assessment(digest, original, pages_file, False, Dossier(pages=pages, schemas=settings.SCHEMAS))
     conclusion = assessment.conclude(BUILT_IN, assessment.first_opinion())
