@@ -47,7 +47,7 @@ def test_an_e_invoice_goes_to_no_model():
 def test_evaluate_gives_the_fallback_a_page_that_crashes_the_first_reader(monkeypatch, tmp_path):
     asked = []
 
-    def read(reader, sha256, path, numbers):
+    def read(reader, *_):
         asked.append(reader)
         if reader == "cheap":
             raise Failure("crash", "it died")
