@@ -16,6 +16,7 @@ _MOST_ELONGATION = 12
 _WORKING_SIDES = (1280, 2000)
 _FINE = 5.5  # Pixels. Lower words run into each other.
 _LEAST_RUNS = 5
+_LEAST_DEPTH = 8  # Letter heights from the first line to the last.
 _MOST_ASTRAY = 0.25  # Writing in other directions beside the paper, over the paper's own.
 _MARGIN = 4  # Letter heights of paper around the print, where no edge shows.
 _ENOUGH_HEIGHT = 32  # Pixels of a usual word. OCR gains nothing from more.
@@ -40,7 +41,7 @@ def find(picture: np.ndarray) -> Outline | None:
     if len(runs.angles) < _LEAST_RUNS:
         return None
     plane, is_level = planes.along_lines(runs, photo.shape[::-1])
-    if is_level.sum() < _LEAST_RUNS:
+    if not _has_enough_lines(runs.where(is_level), plane):
         return None
 
     own, (dull, bright) = runs.where(is_level), _shades(picture)
@@ -91,6 +92,12 @@ def _reduced(picture: np.ndarray, side: int) -> np.ndarray:
 def _without_grain(runs: Runs, levels: np.ndarray) -> Runs:
     """Leave out the runs on a patterned ground that are much fainter than the rest."""
     return runs.where(runs.are_clear() | edges.are_on_plain_ground(runs.centres, levels))
+
+
+def _has_enough_lines(runs: Runs, plane: np.ndarray) -> bool:
+    """Return whether the writing can show a slant. Two or three lines seem to converge by chance."""
+    downs = planes.onto(plane, runs.centres)[:, 1]
+    return len(downs) >= _LEAST_RUNS and bool(np.ptp(downs) > _LEAST_DEPTH * np.median(runs.heights))
 
 
 def _squared(plane: np.ndarray, runs: Runs, levels: np.ndarray, ink: np.ndarray, *, may_be_scan: bool) -> np.ndarray:

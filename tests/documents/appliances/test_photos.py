@@ -99,6 +99,10 @@ def test_a_scan_is_rendered_pixel_for_pixel(tmp_path, kind):
     assert np.array_equal(picture, pixels)
 
 
+def test_three_lines_are_too_few_to_tell_a_slant_by():
+    assert outlines.find(taken(slip()[160:280], table="white")[0]) is None
+
+
 def test_a_black_letterhead_on_a_black_table_stays():
     photo, camera = taken(slip(band=True))
     assert outlines.find(photo)
