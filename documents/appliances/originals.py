@@ -14,7 +14,9 @@ from documents.appliances.results import InspectedPage
 
 
 class OriginalPage(Protocol):
-    size: Size  # In the page's own units: points or pixels.
+    @property
+    def size(self) -> Size:
+        """The width and height in the page's own units: points or pixels."""
 
     def inspect(self) -> InspectedPage: ...
 

@@ -54,7 +54,9 @@ class Surroundings:
     def columns(self, writing: np.ndarray) -> list[np.ndarray]:
         """Return the starts, middles and ends of the phrases near the points of `writing`, as three sets of points."""
         hull = self._hull(writing)
-        beside = hull.any(axis=1)[:, None] & _is_plain(self._levels)  # An amount is too short to count as writing.
+        beside = hull.any(axis=1, keepdims=True) & _is_plain(
+            self._levels
+        )  # An amount is too short to count as writing.
         near = cv2.dilate(hull, np.ones((5, 25), np.uint8)) | beside
         phrases = cv2.morphologyEx(self._ink.view(np.uint8) & near, cv2.MORPH_CLOSE, np.ones((1, 9), np.uint8))
         phrases = cv2.morphologyEx(phrases, cv2.MORPH_OPEN, np.ones((3, 1), np.uint8))

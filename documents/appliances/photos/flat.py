@@ -58,7 +58,7 @@ class FlatPage:
         width, height = (round(side * scale) + 2 * stroke for side in self.size)
         small = self._pulled(np.linalg.inv(to_map), (width, height), colour=False, beyond=(0, 0, 0))
         light = cv2.morphologyEx(small, cv2.MORPH_CLOSE, np.ones((stroke, stroke), np.uint8))
-        return cv2.max(light, max(1, _DEEPEST_SHADE * int(light.max()))), to_map
+        return light.clip(max(1, round(_DEEPEST_SHADE * int(light.max()))), 255), to_map
 
     def _pulled(
         self, to_page: np.ndarray, pixels: tuple[int, int], *, colour: bool, beyond: tuple[int, ...] = _WHITE

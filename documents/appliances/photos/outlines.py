@@ -122,7 +122,7 @@ def _points(runs: Runs, plane: np.ndarray) -> np.ndarray:
 
 
 def _is_outside(points: np.ndarray, paper: Extent) -> np.ndarray:
-    return ((points < paper[:2]) | (points > paper[2:])).any(axis=1)
+    return np.logical_or.reduce((points < paper[:2]) | (points > paper[2:]), axis=1)
 
 
 def _all_writing(photo: np.ndarray, found: writing.Print, levels: np.ndarray) -> np.ndarray:
@@ -152,7 +152,7 @@ def _is_photographed(photo: np.ndarray, runs: Runs, plane: np.ndarray, paper: Ex
     is_turned = _TURNED < np.angle(across, deg=True) % 90 < 90 - _TURNED
     is_on_table = edge_count >= 3 and math.prod(paper[2:] - paper[:2]) < _SMALL * photo.size
     if bright >= _SCANNER_WHITE and dark > 0.97 * bright:
-        return edge_count > 0 and (is_slanted or is_turned)
+        return bool(edge_count and (is_slanted or is_turned))
     return bool(is_slanted or is_turned or is_on_table or dark < _SHADED * bright)
 
 

@@ -128,7 +128,7 @@ def _best(
     rating: Callable[[np.ndarray, np.ndarray], np.ndarray], reach: tuple[float, float], steps: tuple[int, int]
 ) -> np.ndarray:
     """Return the best rated pair of numbers within `reach` of 0, from a grid and then a finer one around its best."""
-    coarse = reach * _grid(*(np.linspace(-1, 1, count) for count in steps))
+    coarse = _grid(*(np.linspace(-1, 1, count) for count in steps)) * reach
     best = coarse[np.argmax(rating(*coarse.T.astype(np.float32)))]
     fine = best + 2 * np.divide(reach, steps) * _grid(np.linspace(-1, 1, 9), np.linspace(-1, 1, 9))
     return fine[np.argmax(rating(*fine.T.astype(np.float32)))]

@@ -1,14 +1,16 @@
 """Finds the print in a photo, at any angle and with no model, and tells it from the pattern of a table."""
 
-from typing import NamedTuple, Self
+from typing import NamedTuple
 
 import cv2
 import numpy as np
 
 _WIDEST_STROKE = np.ones((13, 13), np.uint8)
+_NEIGHBOURS = np.ones((3, 3), np.uint8)
 _NEARBY = np.ones((11, 11), np.uint8)
 _PATTERN = np.ones((21, 21), np.uint8)  # At half size. A busy area that this fits into is no print.
 _PATCH = 5  # At half size.
+_DIMMEST = 40  # Darker paper counts as this bright, since its noise would pass for ink.
 _FAINTEST, _BOLD = 15, 50  # Of 255, below the paper.
 _ABOVE_PATTERN = 4  # How many times busier than its ground print is.
 _BLOT_EDGE = 0.48  # Of the darkest ink nearby.
@@ -32,8 +34,8 @@ class Runs(NamedTuple):
     heights: np.ndarray
     depths: np.ndarray  # How much darker than the paper it is on average, of 255.
 
-    def where(self, chosen: np.ndarray) -> Self:
-        return self._make(column[chosen] for column in self)
+    def where(self, chosen: np.ndarray) -> "Runs":
+        return Runs(*(column[chosen] for column in self))
 
     def ends(self) -> np.ndarray:
         """Return the start and the end of each, as an array of shape (2, count, 2)."""
@@ -49,7 +51,7 @@ class Runs(NamedTuple):
         """Return a mask of those that are not much fainter than the rest."""
         return self.depths > _FAINT * (np.median(self.depths) if len(self.depths) else 0)
 
-    def without_strays(self) -> Self:
+    def without_strays(self) -> "Runs":
         """Leave out the short runs that have no other beside them, as any pattern yields a few."""
         runs = self.where(np.argsort(-self.lengths)[:_MOST_RUNS])
         places = runs.centres @ (1, 1j)
@@ -67,14 +69,14 @@ class Print(NamedTuple):
 def find(photo: np.ndarray, sizes: int = 3, faintest: int = _FAINTEST) -> Print:
     """Find dark print on a lighter ground. Larger letters are sought in copies of half the size, `sizes` in all."""
     paper = cv2.morphologyEx(photo, cv2.MORPH_CLOSE, _WIDEST_STROKE)
-    darkness = cv2.divide(cv2.subtract(paper, photo), cv2.max(paper, 40), scale=255)
-    ink = cv2.bitwise_and(_stands_out(photo, darkness), cv2.compare(darkness, faintest, cv2.CMP_GT))
-    runs = _runs(cv2.bitwise_and(darkness, cv2.dilate(ink, None)), paper, faintest)
+    darkness = cv2.divide(cv2.subtract(paper, photo), paper.clip(_DIMMEST, 255), scale=255)
+    ink = cv2.bitwise_and(_stands_out(photo, darkness), _above(darkness, faintest))
+    runs = _runs(cv2.bitwise_and(darkness, cv2.dilate(ink, _NEIGHBOURS)), paper, faintest)
     if sizes > 1 and min(photo.shape) > 2 * _LEAST_SIDE:
         larger = find(halved(photo), sizes - 1, faintest).runs
         doubled = (2 * larger.centres, larger.angles, 2 * larger.lengths, 2 * larger.heights, larger.depths)
         runs = Runs._make(map(np.concatenate, zip(runs, doubled, strict=True)))
-    return Print(ink, cv2.bitwise_and(ink, cv2.compare(darkness, _BOLD, cv2.CMP_GT)), runs)
+    return Print(ink, cv2.bitwise_and(ink, _above(darkness, _BOLD)), runs)
 
 
 def find_light(photo: np.ndarray) -> Runs:
@@ -84,7 +86,7 @@ def find_light(photo: np.ndarray) -> Runs:
 
 def dense_marks(ink: np.ndarray) -> np.ndarray:
     """Return points where ink fills a patch and not just a line, as in a code, a figure or handwriting."""
-    patches = cv2.morphologyEx(halved(ink), cv2.MORPH_CLOSE, np.ones((3, 3), np.uint8))
+    patches = cv2.morphologyEx(halved(ink), cv2.MORPH_CLOSE, _NEIGHBOURS)
     y, x = np.nonzero(cv2.erode(patches, np.ones((_PATCH, _PATCH), np.uint8), borderValue=[0]) > 100)
     return 2 * np.column_stack([x, y])
 
@@ -93,9 +95,13 @@ def halved(picture: np.ndarray) -> np.ndarray:
     return cv2.resize(picture, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
 
 
+def _above(picture: np.ndarray, shade: int) -> np.ndarray:
+    return cv2.threshold(picture, shade, 255, cv2.THRESH_BINARY)[1]
+
+
 def _stands_out(photo: np.ndarray, darkness: np.ndarray) -> np.ndarray:
     """Return a mask of the places that are much busier than the calmest places around them."""
-    busy = cv2.blur(halved(cv2.morphologyEx(darkness, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8))), (3, 3))
+    busy = cv2.blur(halved(cv2.morphologyEx(darkness, cv2.MORPH_GRADIENT, _NEIGHBOURS)), (3, 3))
     ground = cv2.morphologyEx(busy, cv2.MORPH_OPEN, _PATTERN)
     mask = cv2.compare(busy, cv2.convertScaleAbs(ground, alpha=_ABOVE_PATTERN), cv2.CMP_GT)
     return cv2.resize(mask, photo.shape[::-1], interpolation=cv2.INTER_NEAREST)
@@ -104,7 +110,7 @@ def _stands_out(photo: np.ndarray, darkness: np.ndarray) -> np.ndarray:
 def _runs(darkness: np.ndarray, paper: np.ndarray, faintest: int) -> Runs:
     """Blur letters into words, and keep the blots that are long and are crossed by strokes."""
     blurred = cv2.GaussianBlur(darkness, (7, 7), 1.6)
-    least = cv2.max(cv2.convertScaleAbs(cv2.dilate(blurred, _NEARBY), alpha=_BLOT_EDGE), faintest // 2)
+    least = cv2.convertScaleAbs(cv2.dilate(blurred, _NEARBY), alpha=_BLOT_EDGE).clip(faintest // 2, 255)
     blots = cv2.compare(blurred, least, cv2.CMP_GT)
     count, labels = cv2.connectedComponents(blots, connectivity=4)
     at = np.flatnonzero(blots.ravel() > 0)
