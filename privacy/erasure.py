@@ -13,7 +13,7 @@ from documents import access_log
 from documents.appliances.results import storable
 from documents.models import Access, Act, Arrival, Collection, ErasureReceipt, Filing, Part
 from documents.pipeline import refusals
-from documents.pipeline.deletion import Cascade, Loss, forget_containers, lock_containers
+from documents.pipeline.deletion import Cascade, Loss, Rehearsal, forget_containers, lock_containers
 from documents.pipeline.shredding import remove_files
 from privacy import ledger
 from privacy.locking import ERASURE_LOCK
@@ -47,9 +47,9 @@ def preview(sha256: str, collection: Collection | None = None) -> Cascade:
 
 @transaction.atomic
 def preview_in_turn(targets: list[Target]) -> list[Cascade]:
-    """Return what each erasure would take after those before it. They run and are rolled back, so it cannot differ."""
+    """Return what each erasure would take after those before it. They are rehearsed and rolled back."""
     locks.hold_until_commit(ERASURE_LOCK)
-    cascades = [Cascade() for _ in targets]
+    cascades: list[Cascade] = [Rehearsal() for _ in targets]
     for target, cascade in zip(targets, cascades, strict=True):
         with transaction.atomic():
             cascade.delete(target.sha256, target.collection, spares_parts=target.spares_parts)

@@ -1,5 +1,7 @@
 """Why a filing may not be erased: a legal hold, a statutory period, or a container that is still needed."""
 
+from collections.abc import Sequence
+
 from django.utils import timezone
 
 from documents.appliances import media
@@ -18,16 +20,28 @@ def obstacle_to(filing: Filing, goes_for_a_part: bool) -> Obstacle | None:
 
 def obstacle_to_erasing(filing: Filing) -> Obstacle | None:
     """Return what keeps a filing: a legal hold, a statutory period, or a hand-over with no period decided."""
-    if LegalHold.objects.filter(filing=filing.pk).exists():
-        return Obstacle(Cause.HOLD)
-    if not (retention := Retention.objects.filter(collection=filing.collection_id).first()):
-        return Obstacle(Cause.UNDECIDED) if was_handed_over(filing) else None
+    return obstacles_to_erasing([filing])[filing.pk]
+
+
+def obstacles_to_erasing(filings: Sequence[Filing]) -> dict[int, Obstacle | None]:
+    """Do the same for many filings, by their ids."""
+    held = set(LegalHold.objects.filter(filing__in=[filing.pk for filing in filings]).values_list("pk", flat=True))
+    found: dict[int, Obstacle | None] = dict.fromkeys(held, Obstacle(Cause.HOLD))
+    free = [filing for filing in filings if filing.pk not in held]
+    for collection in {filing.collection_id for filing in free}:
+        found |= _by_retention(collection, [filing for filing in free if filing.collection_id == collection])
+    return {filing.pk: found.get(filing.pk) for filing in filings}
+
+
+def _by_retention(collection: int, filings: list[Filing]) -> dict[int, Obstacle]:
+    if not (retention := Retention.objects.filter(collection=collection).first()):
+        return {filing.pk: Obstacle(Cause.UNDECIDED) for filing in filings if was_handed_over(filing)}
+    if not (retention.is_minimum and retention.months):
+        return {}
     # The period of a mail, ZIP or batch is that of its parts, and a file that cannot be read is nobody's voucher.
-    is_exempt = filing.status == Filing.Status.SPLIT or bool(filing.document.refusal)
-    if retention.is_minimum and retention.months and not is_exempt:
-        until = with_last_day(Filing.objects.filter(pk=filing.pk), retention).values_list("last_day", flat=True).get()
-        return Obstacle(Cause.MINIMUM, until) if until >= timezone.localdate() else None
-    return None
+    bound = [filing.pk for filing in filings if filing.status != Filing.Status.SPLIT and not filing.document.refusal]
+    last_days = with_last_day(Filing.objects.filter(pk__in=bound), retention).values_list("pk", "last_day")
+    return {pk: Obstacle(Cause.MINIMUM, until) for pk, until in last_days if until >= timezone.localdate()}
 
 
 def obstacle_to_dropping(container: Filing) -> Obstacle | None:

@@ -4,6 +4,7 @@ import datetime
 from dataclasses import dataclass, field
 
 from django.contrib.auth.models import User
+from django.db import connection
 from django.db.models import QuerySet
 
 from documents import status
@@ -49,12 +50,9 @@ class Cascade:
         The other parts of those containers stay. With `spares_parts`, so do the document's own parts.
         """
         scope = {"collection": collection} if collection else {}
-        lock_containers(sha256)
-        locks.hold_until_commit(sha256)  # Waits for an ingest of these bytes that has no row yet.
-        _lock(sha256)
-        self.containers = lock_containers(sha256)  # Again, since that ingest may have added a container.
+        self.containers = self._lock_with_containers(sha256)
         own: QuerySet[Arrival] = Arrival.objects.filter(sha256=sha256, **scope)
-        if not own.exists():  # A refused file may go by a hash that is not of its bytes, and that no `Part` has.
+        if not own:  # A refused file may go by a hash that is not of its bytes, and that no `Part` has.
             own = refusals.with_hashes({sha256}).filter(**scope)
             for container in own.filter(parent__sha256__gt="").values_list("parent__sha256", flat=True):
                 self.containers += [*lock_containers(container), container]
@@ -64,12 +62,14 @@ class Cascade:
         else:
             self._delete_arrivals(own)
             self.delete_filings(Filing.objects.filter(document=sha256, **scope))
+        if not self.containers:
+            return
         theirs = Arrival.objects.filter(sha256__in=self.containers, **scope)
-        forget_containers(theirs)
+        self._forget(theirs)
         Arrival.objects.filter(parent__in=theirs).update(parent=None)
         self.arrivals += theirs
         self.delete_filings(Filing.objects.filter(document__in=self.containers, **scope))
-        theirs.delete()
+        self._remove_arrivals(theirs)
 
     def delete_filings(self, filings: QuerySet[Filing]) -> None:
         """Delete filings, and each document that thereby loses its last filing."""
@@ -78,13 +78,9 @@ class Cascade:
             is_container = sha256 in self.containers
             obstacle = obstacle_to_erasing(filing, goes_for_a_part=is_container)
             self.losses.append(Loss(sha256, filing.collection, filing.created_at, is_container, obstacle))
-            status.append_event(filing, "deleted", user=self.user)
-            if Filing.objects.filter(document=sha256).exclude(pk=filing.pk).exists():
-                filing.delete()
-            else:
-                filing.document.delete()
-                # Should this process die before the files are gone, a worker finishes the work.
-                queue.enqueue(Job(type="shred", payload={"sha256": sha256}, priority=queue.URGENT))
+            is_last = not Filing.objects.filter(document=sha256).exclude(pk=filing.pk).exists()
+            self._remove_filing(filing, with_its_document=is_last)
+            if is_last:
                 self.hashes.append(sha256)
 
     def _delete_arrivals(self, arrivals: QuerySet[Arrival]) -> None:
@@ -96,9 +92,62 @@ class Cascade:
         if parts:
             self._delete_arrivals(Arrival.objects.filter(parent__in=doomed))
             self.delete_filings(Filing.objects.filter(pk__in=[part.filing_id or 0 for part in parts], arrivals=None))
-            _announce(parts)
+            self._announce(parts)
         self.arrivals += doomed
+        self._remove_arrivals(arrivals)
+
+    def _lock_with_containers(self, sha256: str) -> list[str]:
+        lock_containers(sha256)
+        locks.hold_until_commit(sha256)  # Waits for an ingest of these bytes that has no row yet.
+        _lock(sha256)
+        return lock_containers(sha256)  # Again, since that ingest may have added a container.
+
+    def _remove_filing(self, filing: Filing, *, with_its_document: bool) -> None:
+        status.append_event(filing, "deleted", user=self.user)
+        if with_its_document:
+            filing.document.delete()
+            # Should this process die before the files are gone, a worker finishes the work.
+            queue.enqueue(Job(type="shred", payload={"sha256": filing.document_id}, priority=queue.URGENT))
+        else:
+            filing.delete()
+
+    def _remove_arrivals(self, arrivals: QuerySet[Arrival]) -> None:
         arrivals.delete()
+
+    def _forget(self, containers: QuerySet[Arrival]) -> None:
+        forget_containers(containers)
+
+    def _announce(self, changed: list[Arrival]) -> None:
+        _announce(changed)
+
+
+class Rehearsal(Cascade):
+    """A cascade for a transaction that is rolled back. It decides as a real one does, with a fifth of the queries.
+
+    It deletes only the rows that later decisions look at, and tells no listener. Those that refer to them stay, so
+    PostgreSQL would refuse to commit.
+    """
+
+    def _lock_with_containers(self, sha256: str) -> list[str]:
+        containers = lock_containers(sha256)
+        _lock(sha256)
+        return containers
+
+    def _remove_filing(self, filing: Filing, *, with_its_document: bool) -> None:
+        with connection.cursor() as cursor:
+            cursor.execute("DELETE FROM filings WHERE id = %s", [filing.pk])
+            if with_its_document:
+                cursor.execute(f"DELETE FROM {Part._meta.db_table} WHERE container = %s", [filing.document_id])
+
+    def _remove_arrivals(self, arrivals: QuerySet[Arrival]) -> None:
+        with connection.cursor() as cursor:
+            cursor.execute("DELETE FROM arrivals WHERE id = ANY(%s)", [[arrival.pk for arrival in arrivals]])
+
+    def _forget(self, containers: QuerySet[Arrival]) -> None:
+        pass
+
+    def _announce(self, changed: list[Arrival]) -> None:
+        pass
 
 
 def lock_containers(sha256: str) -> list[str]:

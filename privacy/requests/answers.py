@@ -88,6 +88,7 @@ def _outcomes(request: Request, collections: QuerySet[Collection], hits: list[Hi
     erasures = acts.filter(kind=Act.Kind.ERASED, sha256__in=[hit.match.sha256 for hit in hits])  # By anyone.
     erased_at = {place_of(act): act.created_at for act in erasures}
 
+    of_filings = obstacles.obstacles_to_erasing([hit.filing for hit in hits if hit.filing and not hit.is_container])
     outcomes: dict[Place, DocumentOutcome] = {}
     for hit in hits:
         place = place_of(hit.match)
@@ -96,7 +97,9 @@ def _outcomes(request: Request, collections: QuerySet[Collection], hits: list[Hi
             continue
         if hit.is_stored:
             was_refused = (Act.Kind.ERASURE_REFUSED, place) in done
-            outcome = _kept(place, hit.match.arrived_at, hit.filing, _obstacle(hit, was_refused=was_refused))
+            outcome = _kept(
+                place, hit.match.arrived_at, hit.filing, _obstacle(hit, of_filings, was_refused=was_refused)
+            )
         else:
             outcome = _erased(place, hit.match.arrived_at, erased_at.get(place))
         outcomes[place] = outcome.model_copy(update={"was_copied": was_copied})
@@ -111,14 +114,14 @@ def _outcomes(request: Request, collections: QuerySet[Collection], hits: list[Hi
     return list(outcomes.values())
 
 
-def _obstacle(hit: Hit, *, was_refused: bool) -> Obstacle | None:
+def _obstacle(hit: Hit, of_filings: dict[int, Obstacle | None], *, was_refused: bool) -> Obstacle | None:
     """Return what keeps a match from being erased. After a refused erasure, its containers are checked too."""
     if was_refused:
         blocker = erasure.preview_in_turn([hit.target])[0].blocker
         return blocker.obstacle if blocker else None
     if not hit.filing:
         return None
-    return obstacles.obstacle_to_dropping(hit.filing) if hit.is_container else obstacles.obstacle_to_erasing(hit.filing)
+    return obstacles.obstacle_to_dropping(hit.filing) if hit.is_container else of_filings[hit.filing.pk]
 
 
 def _containers_of(kept: list[DocumentOutcome]) -> Iterator[Filing]:

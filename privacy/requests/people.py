@@ -1,13 +1,14 @@
 """Finds what names a person: all that Search finds, misread scans, and the texts that Search does not index."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import reduce
+from itertools import islice
 from operator import or_
 from typing import Any
 
-from django.db.models import Exists, OuterRef, Q, QuerySet, TextField
+from django.db.models import Exists, Func, OuterRef, Q, QuerySet, TextField
 
 from documents.appliances import media
 from documents.models import ActContent, Arrival, Collection, Filing, Page, Transcript
@@ -17,11 +18,12 @@ from privacy import extension_points
 from search import finding
 from search.models import SearchEntry
 from search.snippets import Snippet, snippets_of
-from search.words import key_of, terms_of, words_of
+from search.words import Term, key_of, terms_of, words_of
 
 MOST_LINES = 20
 ANY_ERROR_FROM = 6  # Letters. In a shorter word, only characters that look alike may stand for each other.
 LONGEST_FUZZY = 40
+TEXTS_AT_ONCE = 100
 NOTE_COLUMNS = ("note", "reason")  # Where tables that hang from a filing keep a person's own words.
 _LOOKALIKES = ["(?:m|rn)", "[o0]", "[il1]", "[s5]", "[b8]", "[z2]", "[g9]"]
 _SHAPES = {shape: pattern for pattern in _LOOKALIKES for shape in re.findall(r"rn|\w", pattern)}
@@ -34,17 +36,33 @@ class Person:
 
     def __init__(self, terms: str) -> None:
         self.lines = lines_of(terms)
-        # Each is a list of regular expressions, which Python and PostgreSQL read alike, for text as `words_of` has it.
-        self._spellings = [patterns for line in self.lines for patterns in _spellings_of(line) if patterns]
+        self._spellings = [terms for line in self.lines for terms in _spellings_of(line) if terms]
+        # Regular expressions, which Python and PostgreSQL read alike, for text as `words_of` has it.
+        self._patterns = [_patterns(terms, _pattern_of) for terms in self._spellings]
 
-    def is_named_in(self, text: str) -> bool:
-        words = words_of(text)
-        return any(all(re.search(pattern, words) for pattern in patterns) for patterns in self._spellings)
+    def is_named_in(self, *texts: str) -> bool:
+        words = words_of(*texts)
+        return any(all(re.search(pattern, words) for pattern in patterns) for patterns in self._patterns)
+
+    def naming(self, texts: Iterable[tuple[int, str]]) -> Iterator[tuple[int, str]]:
+        """Yield those of the numbered texts that name the person. Most batches are ruled out as a whole."""
+        rest = iter(texts)
+        while batch := list(islice(rest, TEXTS_AT_ONCE)):
+            if self.is_named_in(*(f"{text} <" for _, text in batch)):  # The bracket ends any markup that is open.
+                yield from (each for each in batch if self.is_named_in(each[1]))
 
     def in_index(self, filings: QuerySet[Filing]) -> set[int]:
         """Return the ids of the filings whose search entry names the person."""
-        conditions = (Q(*(Q(words__regex=pattern) for pattern in patterns)) for patterns in self._spellings)
-        entries = SearchEntry.objects.filter(reduce(or_, conditions, Q(pk=None)))
+        conditions = (
+            Q(
+                *(Q(words__regex=trace) for trace in _patterns(terms, _trace_of)),
+                *(Q(unindexed__regex=pattern) for pattern in patterns),
+            )
+            for terms, patterns in zip(self._spellings, self._patterns, strict=True)
+        )
+        # Behind a function, since the trigram index can do nothing with a pattern that allows an error anywhere.
+        entries = SearchEntry.objects.alias(unindexed=Func("words", function="concat"))
+        entries = entries.filter(reduce(or_, conditions, Q(pk__in=[])))
         found = [filings.filter(pk__in=entries.values("pk")), *(finding.matching(filings, line) for line in self.lines)]
         return {pk for each in found for pk in each.values_list("pk", flat=True)}
 
@@ -112,7 +130,7 @@ def lines_of(terms: str) -> list[str]:
 def _mentions(person: Person, filings: QuerySet[Filing], arrivals: QuerySet[Arrival]) -> dict[int, str]:
     senders = [sender for sender in arrivals.values_list("sender", flat=True).distinct() if person.is_named_in(sender)]
     sent = arrivals.filter(sender__in=senders, filing__isnull=False).values_list("filing", "sender")
-    return {pk: text for pk, text in _unindexed_texts(filings, arrivals) if person.is_named_in(text)} | dict(sent)
+    return dict(person.naming(_unindexed_texts(filings, arrivals))) | dict(sent)
 
 
 def _text_of(note: CoverNote) -> str:
@@ -141,8 +159,10 @@ def _parts_of(containers: QuerySet[Arrival]) -> Iterator[Arrival]:
 def _unindexed_texts(filings: QuerySet[Filing], arrivals: QuerySet[Arrival]) -> Iterator[tuple[int, str]]:
     """Yield filings' ids with the texts that their search entries may lack."""
     came_before = Exists(Arrival.objects.filter(filing=OuterRef("filing"), pk__lt=OuterRef("pk")))
-    names = arrivals.filter(came_before | Q(filing__search_entry=None) | Q(filing__status=Status.SPLIT))
-    yield from names.exclude(filing=None).values_list("filing", "file_name").iterator()
+    filed = arrivals.exclude(filing=None)
+    has_entry = Exists(SearchEntry.objects.filter(filing=OuterRef("filing")))
+    for lacking in (came_before, ~has_entry, Q(filing__status=Status.SPLIT)):  # Apart, each is a quick join.
+        yield from filed.filter(lacking).values_list("filing", "file_name").iterator()
     retyped = filings.filter(typed_transcripts__isnull=False)  # What was typed over is still stored.
     yield from retyped.values_list("pk", "typed_transcripts__markdown").iterator()
     machine_read = Transcript.objects.filter(filing=None, page__document__filings__in=retyped)
@@ -179,25 +199,44 @@ def _texts_in(value: object) -> Iterator[str]:
             yield from _texts_in(inner)
 
 
-def _spellings_of(line: str) -> list[list[str]]:
-    """Return the patterns for each way in which a search term may be printed.
+def _spellings_of(line: str) -> list[list[Term]]:
+    """Return the terms for each way in which a search term may be printed.
 
     An IBAN is printed in one piece or in fours, and a double name with or without its hyphen.
     """
     whole = key_of(line).replace(" ", "")
     if _IBAN.fullmatch(whole):
-        return [[_pattern_of(whole)], [_pattern_of(four) for four in re.findall(".{1,4}", whole)]]
+        return [[(whole,)], [(four,) for four in re.findall(".{1,4}", whole)]]
     ways = [line] if "@" in line else dict.fromkeys([line, _JOINT.sub(" ", line)])
-    return [["|".join(map(_pattern_of, term)) for term in terms_of(way)] for way in ways]
+    return [terms_of(way) for way in ways]
+
+
+def _patterns(terms: list[Term], pattern_of: Callable[[str], str]) -> list[str]:
+    return ["|".join(map(pattern_of, term)) for term in terms]
 
 
 def _pattern_of(key: str) -> str:
     """Match the key as Search does, which is also inside a longer word, or as OCR may have misread it."""
-    word, exactly = key.strip(), re.escape(key)
-    if not re.fullmatch("[a-z0-9]+", word) or len(word) > LONGEST_FUZZY:
+    shapes, exactly = _shapes_of(key), re.escape(key)
+    if not shapes:
         return exactly
-    shapes = [_SHAPES.get(shape, shape) for shape in re.findall("rn|.", word)]
-    if len(word) < ANY_ERROR_FROM:
+    if len(key.strip()) < ANY_ERROR_FROM:
         return f"{exactly}| {''.join(shapes)}s?( |$)"
     # One character is missing, or something else was read in its place.
     return "|".join("".join([*shapes[:place], "[^ ]{0,2}", *shapes[place + 1 :]]) for place in range(len(shapes)))
+
+
+def _trace_of(key: str) -> str:
+    """Match what each misreading of the key still has, which the index can find. One error leaves one half intact."""
+    shapes = _shapes_of(key)
+    if not shapes or len(key.strip()) < ANY_ERROR_FROM:
+        return _pattern_of(key)
+    middle = len(shapes) // 2
+    return f"{''.join(shapes[:middle])}|{''.join(shapes[middle:])}"
+
+
+def _shapes_of(key: str) -> list[str]:
+    """Return a pattern for each character and its look-alikes. A key that is only matched exactly has none."""
+    word = key.strip()
+    is_fuzzy = re.fullmatch("[a-z0-9]+", word) and len(word) <= LONGEST_FUZZY
+    return [_SHAPES.get(shape, shape) for shape in re.findall("rn|.", word)] if is_fuzzy else []
