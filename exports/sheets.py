@@ -11,13 +11,13 @@ from django.utils import timezone
 from documents.models import Filing
 from extraction import schemas
 from extraction.models import Record
-from extraction.sql.tables import FILE_NAME, FILINGS, FlatTable, listed, tables_of
+from extraction.sql.tables import COLLECTION, FILE_NAME, FILINGS, FlatTable, listed, tables_of
 from prompts.catalog import Schema
 
 BATCH = 250
 _FILE = {"file": FILE_NAME}
 _BEFORE = _FILE | {"status": "f.status", "schema": "r.schema"}
-_IDENTITY = {"collection": "c.name", "sha256": "f.sha256", "filing_id": "f.id", "record_id": "r.id"}
+_IDENTITY = {"collection": COLLECTION, "sha256": "f.sha256", "filing_id": "f.id", "record_id": "r.id"}
 _AFTER = {"reason": "f.reason", "arrived_at": "f.created_at AT TIME ZONE %(zone)s"} | _IDENTITY
 _IN_BATCH = "f.id = ANY(%(ids)s)"
 

@@ -43,6 +43,9 @@ class ViewColumns(Protocol):
 
     def of_header(self, schema: Schema, own: dict[str, str]) -> dict[str, str]: ...
 
+    def indexed(self, schema: Schema) -> dict[str, str]:
+        """Return the header's columns that a table has indexed, each with that table. Its key is `filing_id`."""
+
     def of_list(self, schema: Schema, field: str, own: dict[str, str]) -> dict[str, str]: ...
 
 

@@ -54,6 +54,7 @@ class VoucherKeys(models.Model):
             models.Index(fields=["collection", "preceding"], name="entries_by_preceding"),
             models.Index(fields=["collection", "kind"], name="entries_by_kind"),
             models.Index(fields=["collection", "dropped_as"], name="entries_by_dropping"),
+            models.Index(fields=["creditor_number"], name="entries_by_creditor"),
             models.Index(fields=["collection"], condition=~Q(objections=[]), name="entries_waiting"),
             GinIndex(fields=["name"], opclasses=["gin_trgm_ops"], name="entries_by_similar_name", fastupdate=False),
         ]

@@ -21,6 +21,10 @@ def of_header(schema: Schema, own: dict[str, str]) -> dict[str, str]:
     return _beside(schema, own, added | {"voucher_id": VOUCHER_ID_IN_SQL})
 
 
+def indexed(schema: Schema) -> dict[str, str]:
+    return {"creditor_number": "booking_entries"} if rules_of(schema) else {}
+
+
 def of_list(schema: Schema, field: str, own: dict[str, str]) -> dict[str, str]:
     """Return a list's signed columns. Its rows turn their sign together, so a discount keeps the opposite one."""
     if not (rules := rules_of(schema)):

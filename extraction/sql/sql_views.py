@@ -2,7 +2,7 @@
 
 import hashlib
 import logging
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 from contextlib import contextmanager, suppress
 from typing import Any
 
@@ -76,8 +76,11 @@ def close() -> None:
 
 
 @transaction.atomic
-def rebuild() -> None:
-    """Create the views anew, keeping their grants and the views that people have built on them."""
+def rebuild(*, indexed_before: Set[str] = frozenset()) -> None:
+    """Create the views anew, keeping their grants and the views that people have built on them.
+
+    `indexed_before` are the `headline_values.fields` that are known to be complete.
+    """
     definitions = _definitions()
     close()
     existing = _existing()
@@ -91,7 +94,7 @@ def rebuild() -> None:
             _replace(name, existing[name][0], query)
             reshaped.add(name)
         _comment(name, _stamp(definitions))
-    headline_values.complete()
+    headline_values.complete(apart_from=indexed_before)
     _announce_retyped_fields(reshaped)
 
 

@@ -10,7 +10,9 @@ from prompts.fields import Kind
 
 TYPED_COLUMN = {Kind.AMOUNT: "number", Kind.NUMBER: "number", Kind.DATE: "date"}
 
-IDENTITY = {"sha256": "f.sha256", "collection": "c.name", "filing_id": "f.id", "record_id": "r.id"}
+# Not a join, since PostgreSQL chooses the order of only eight tables, and the views need those for their indexes.
+COLLECTION = "(SELECT name FROM collections WHERE id = f.collection_id)"
+IDENTITY = {"sha256": "f.sha256", "collection": COLLECTION, "filing_id": "f.id", "record_id": "r.id"}
 PROVENANCE = {
     **{name: f"r.{name}" for name in ("first_page", "last_page", "ocr_model", "extraction_model", "prompt_version")},
     "arrived_at": "f.created_at",
@@ -29,7 +31,7 @@ class FlatTable:
     rows_of: str = ""  # The list whose rows these are. Empty: one row for each filing.
 
     def query(self, condition: str, *, before: dict[str, str], after: dict[str, str]) -> str:
-        """Return the table's SQL. The arguments may name the filing `f`, its collection `c` and its record `r`."""
+        """Return the table's SQL. The arguments may name the filing `f` and its record `r`."""
         values = f"SELECT {listed(self.columns)} FROM current_values WHERE record_id = r.id"
         if self.rows_of:
             of_list = _of_field(self.rows_of)
@@ -37,7 +39,7 @@ class FlatTable:
             doubted = f"SELECT FROM current_values WHERE record_id = r.id AND {of_list} AND NOT accepted"
             condition += f" AND NOT EXISTS ({doubted} OFFSET 0)"  # Or the planner reads the values of every record.
         return f"""SELECT {", ".join(filter(None, [listed(before), "v.*", listed(after)]))}
-            FROM {FILINGS} CROSS JOIN LATERAL ({values}) v
+            FROM filings f JOIN records r ON r.filing_id = f.id AND r.is_current CROSS JOIN LATERAL ({values}) v
             WHERE r.schema = {_literal(self.schema)} AND {condition}"""
 
 

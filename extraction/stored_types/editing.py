@@ -15,7 +15,7 @@ from documents.models import Collection, Filing
 from extraction import schema_check, schemas
 from extraction.models import Record
 from extraction.schemas.versions import TypeVersion
-from extraction.sql import sql_views
+from extraction.sql import headline_values, sql_views
 from extraction.stored_types import samples, stored_values
 from prompts.catalog import Schema, SchemaError, first_fault, load_schema
 from prompts.declared.definition import NAME_PATTERN, ROW_COLUMNS, Definition
@@ -92,6 +92,7 @@ def _changing() -> Iterator[None]:
         with transaction.atomic():
             locks.hold_until_commit("migrate")  # Commands rebuild the views under the same lock.
             with schemas.pinned():
+                indexed = headline_values.fields() if sql_views.are_current() else set()
                 yield
             with schemas.pinned(), connection.cursor() as cursor:
                 cursor.execute("SELECT set_config('lock_timeout', %s, true)", [LONGEST_WAIT])
@@ -99,7 +100,7 @@ def _changing() -> Iterator[None]:
                     if fault:
                         raise SchemaError(fault)
                 if not sql_views.are_current():
-                    sql_views.rebuild()
+                    sql_views.rebuild(indexed_before=indexed)
     except SchemaError as error:
         raise TypeRefused(re.sub(rf"^{re.escape(str(settings.HOME))}/cache/types/\w+/", "", str(error))) from None
     except DatabaseError as error:

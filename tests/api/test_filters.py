@@ -2,6 +2,7 @@
 
 from django.db import connection
 
+from booking.models import VoucherKeys
 from extraction.sql import sql_views
 from extraction.sql.models import HeadlineValue
 from tests.booking.vouchers import another, correct, rows
@@ -46,7 +47,9 @@ def test_a_filter_on_a_view_starts_from_an_index(inbox):
         "seller_name ILIKE '%nordwind%'": "headlines_by_text",
         "gross_total > 70000": "headlines_by_number",
         "issue_date BETWEEN '2026-03-01' AND '2026-03-31'": "headlines_by_date",
+        "creditor_number = '70001'": "entries_by_creditor",
     }
+    VoucherKeys.objects.update(creditor_number="70001")
     with connection.cursor() as cursor:
         _add_other_invoices(cursor)
         for condition, index in conditions.items():
@@ -64,6 +67,7 @@ def _add_other_invoices(cursor):
         "documents": f"'sha256', {sha256}",
         "filings": f"'id', -n, 'sha256', {sha256}",
         "records": "'id', -n, 'filing_id', -n",
+        "booking_entries": "'filing_id', -n, 'creditor_number', n::text",
         "headline_values": "'filing_id', -n, 'text', left(t.text, 0) || md5(n::text), 'number', t.number * 0 + n, "
         "'date', t.date - 100 - n",
     }
