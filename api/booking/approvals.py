@@ -1,5 +1,6 @@
 """Approval: its rules and deputies, what waits, and an approver's answer."""
 
+from itertools import islice
 from typing import Annotated, Any, Literal
 
 from django.db import transaction
@@ -28,6 +29,7 @@ from documents.roles import Action, may
 from review.access import user_of
 from search.selection import Day
 
+FEWEST_AT_ONCE = 100  # Vouchers that are looked at to fill a page, since many need no approval.
 TAGS = ["Approval"]
 SETTINGS = "/collections/{name}/booking/approval"
 Username = Annotated[Text, Field(max_length=150)]
@@ -111,11 +113,10 @@ def replace_approval_settings(request: HttpRequest, name: CollectionName, body: 
 def waiting(request: HttpRequest, wanted: Query[Waiting]) -> JsonResponse:
     """The accepted vouchers that lack approval, the oldest first."""
     after, user = int(wanted.cursor or 0), user_of(request)
-    if wanted.mine or not may(user, Action.READ):
-        found = progress.to_be_decided_by(user, pk__gt=after)
-    else:
-        found = progress.unapproved(visible(request).filter(pk__gt=after))
-    found.sort(key=lambda each: each.filing.pk)
+    only_own = wanted.mine or not may(user, Action.READ)
+    filings, count = progress.open_to(user) if only_own else visible(request), wanted.limit + 1
+    oldest = progress.unapproved_by_age(filings.filter(pk__gt=after), at_once=max(count, FEWEST_AT_ONCE))
+    found = list(islice((each for each in oldest if not only_own or each.is_up_to(user)), count))
     return wanted.page([each.filing for each in found], [_stated(each) for each in found[: wanted.limit]])
 
 

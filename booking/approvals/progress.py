@@ -1,7 +1,8 @@
 """Works out for each voucher which rules cover it, who has answered, and who may still decide. It only reads."""
 
+import heapq
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -11,6 +12,7 @@ from django.utils import timezone
 
 from booking.approvals import reasons
 from booking.approvals.subjects import Subject, subjects_of
+from booking.coding.current import VoucherCoding
 from booking.models import Approval, ApprovalRule, Deputy, Item, Version
 from documents.acts import Kind
 from documents.models import Act, Arrival, Collection, Filing
@@ -62,7 +64,7 @@ class Progress:
     @cached_property
     def answers(self) -> list[Approval]:
         """The answers that still count."""
-        digest = self.subject.digest
+        digest = self.subject.digest if self.given else None
         current = (answer for answer in self.given if answer.digest == digest)
         return [a for a in current if any(self._places(rule, a.person, a.in_place_of) for rule in self.rules)]
 
@@ -116,39 +118,56 @@ def can_approve_in(user: User, collection: int) -> bool:
     return may(user, Action.APPROVE) and Collection.objects.open_to(user).filter(pk=collection).exists()
 
 
-def progress_of(collection: int, filings: Iterable[int]) -> dict[int, Progress]:
+def progress_of(
+    collection: int, filings: Iterable[int], coded: Mapping[int, VoucherCoding] = {}
+) -> dict[int, Progress]:
     """Return the progress of those vouchers that a rule covers, unless they have left as they are now."""
-    approvers = Approvers(collection)
-    if not approvers.rules:
-        return {}
-    unsent = list(_unsent(Filing.objects.filter(collection=collection, pk__in=filings)).order_by("pk"))
-    found: dict[int, Progress] = {}
-    for start in range(0, len(unsent), BATCH):
-        found |= _of_batch(approvers, {filing.pk: filing for filing in unsent[start : start + BATCH]})
-    return found
+    found = _oldest_first(collection, Filing.objects.filter(pk__in=filings), coded, BATCH)
+    return {each.filing.pk: each for each in found}
 
 
 def unapproved(filings: QuerySet[Filing]) -> list[Progress]:
     """Return the accepted vouchers among these that lack approval, the most urgent first."""
+    return sorted(unapproved_by_age(filings), key=lambda each: (each.subject.deadline, each.filing.pk))
+
+
+def unapproved_by_age(filings: QuerySet[Filing], at_once: int = BATCH) -> Iterator[Progress]:
+    """Yield the same, the oldest first. They are worked out `at_once` at a time, as far as they are asked for."""
     collections = ApprovalRule.objects.values_list("collection", flat=True).distinct()
-    accepted = filings.filter(status=Status.ACCEPTED).values_list("pk", flat=True)
-    found = [each for collection in collections for each in progress_of(collection, accepted).values() if each.reason]
-    return sorted(found, key=lambda each: (each.subject.deadline, each.filing.pk))
+    accepted = filings.filter(status=Status.ACCEPTED)
+    streams = [_oldest_first(collection, accepted, {}, at_once) for collection in collections]
+    return (each for each in heapq.merge(*streams, key=lambda each: each.filing.pk) if each.reason)
+
+
+def open_to(user: User) -> QuerySet[Filing]:
+    """Return the filings among which an approver's vouchers are."""
+    return Filing.objects.in_use().filter(collection__in=Collection.objects.open_to(user))
 
 
 def to_be_decided_by(user: User, **narrowed: object) -> list[Progress]:
     """Return all that an approver may see: the vouchers that they must decide."""
-    filings = Filing.objects.in_use().filter(collection__in=Collection.objects.open_to(user), **narrowed)
-    return [each for each in unapproved(filings) if each.is_up_to(user)]
+    return [each for each in unapproved(open_to(user).filter(**narrowed)) if each.is_up_to(user)]
 
 
-def handover_bar(collection: Collection, filings: Sequence[int]) -> dict[int, Reason]:
+def handover_bar(
+    collection: Collection, filings: Sequence[int], coded: Mapping[int, VoucherCoding]
+) -> dict[int, Reason]:
     """Return the vouchers that lack approval. One that was accepted before its type became a voucher is among them."""
     if not collection.approval_rules.exists():
         return {}
     unjudged = collection.filings.filter(pk__in=filings, voucher_keys=None).values_list("pk", flat=True)
-    judged = {pk: each.reason for pk, each in progress_of(collection.pk, filings).items() if each.reason}
+    judged = {pk: each.reason for pk, each in progress_of(collection.pk, filings, coded).items() if each.reason}
     return dict.fromkeys(unjudged, reasons.WAITING) | judged
+
+
+def _oldest_first(
+    collection: int, filings: QuerySet[Filing], coded: Mapping[int, VoucherCoding], at_once: int
+) -> Iterator[Progress]:
+    approvers = Approvers(collection)
+    unsent = list(_unsent(filings.filter(collection=collection)).order_by("pk")) if approvers.rules else []
+    for start in range(0, len(unsent), at_once):
+        found = _of_batch(approvers, {filing.pk: filing for filing in unsent[start : start + at_once]}, coded)
+        yield from (found[pk] for pk in sorted(found))
 
 
 def _unsent(filings: QuerySet[Filing]) -> QuerySet[Filing]:
@@ -159,9 +178,11 @@ def _unsent(filings: QuerySet[Filing]) -> QuerySet[Filing]:
     return filings.filter(~Exists(latest_has_left), voucher_keys__isnull=False)
 
 
-def _of_batch(approvers: Approvers, filings: dict[int, Filing]) -> dict[int, Progress]:
+def _of_batch(
+    approvers: Approvers, filings: dict[int, Filing], coded: Mapping[int, VoucherCoding]
+) -> dict[int, Progress]:
     found = {}
-    for pk, subject in subjects_of(approvers.collection, list(filings)).items():
+    for pk, subject in subjects_of(approvers.collection, list(filings), coded).items():
         if rules := [rule for rule in approvers.rules if subject.is_covered_by(rule)]:
             found[pk] = Progress(filings[pk], subject, approvers, rules, given=[], preparers=set())
     for answer in Approval.objects.filter(filing__in=found).select_related("act__content").order_by("pk"):

@@ -2,7 +2,7 @@
 
 import datetime
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 
@@ -92,7 +92,14 @@ class Subject:
         return any(keys.are_alike(keys.of_name(supplier), name) for name in names)
 
 
-def subjects_of(collection: int, filings: Sequence[int]) -> dict[int, Subject]:
+def subjects_of(collection: int, filings: Sequence[int], coded: Mapping[int, VoucherCoding]) -> dict[int, Subject]:
+    """Return these vouchers. Those that the caller has `coded` already are not worked out again."""
+    known = {pk: Subject(coded[pk].facts, coded[pk]) for pk in filings if pk in coded}
+    others = [pk for pk in filings if pk not in known]
+    return known | _worked_out(collection, others) if others else known
+
+
+def _worked_out(collection: int, filings: Sequence[int]) -> dict[int, Subject]:
     """Return these vouchers. One that has been handed over is taken as its latest amendment states it."""
     versions = Version.objects.filter(filing__in=filings).order_by("filing_id", "-number").distinct("filing_id")
     frozen = {version.filing_id: Snapshot.loads(version.content) for version in versions if version.content}

@@ -135,7 +135,7 @@ class Coder:
             coding.splits, coding.is_stored = list(map(Split.model_validate, own.splits)), True
             coding.source, coding.confidence, doubt = own.source, own.confidence, None
         else:
-            doubt = self._propose(coding, [Example(own)] if own else examples)
+            doubt = self._propose(coding, [Example.of(own)] if own else examples)
             if stored and not own:  # What was chosen for it under another name is not overruled unseen.
                 doubt = doubt or reasons.UNSURE_ACCOUNT
         lacks_rate = facts.currency != BASE_CURRENCY and not coding.exchange_rate

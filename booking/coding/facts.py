@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
+from functools import cached_property
 from typing import Any, NamedTuple
 
 from booking import snapshots
@@ -42,11 +43,11 @@ class VoucherFacts:
     categories_read: set[str]  # Of its tax lines, even where those are in doubt.
     mentions: set[str]  # `import_vat` and `insurance_tax`, if its text names them.
 
-    @property
+    @cached_property
     def sign(self) -> int:
         return -1 if (self.snapshot.signed_total or 0) < 0 else 1
 
-    @property
+    @cached_property
     def total(self) -> Decimal | None:
         return self._turned(self.snapshot.signed_total)
 
@@ -97,7 +98,7 @@ class VoucherFacts:
             for row in rows
         ]
 
-    @property
+    @cached_property
     def lines(self) -> list[BilledLine]:
         rows = self.snapshot.lists.get(self.rules.coding.lines, [])
         amounts = ((row, self._amount(row, "amount")) for row in rows)
@@ -136,9 +137,9 @@ def gather(collection: int, rows: Mapping[int, Snapshot]) -> dict[int, VoucherFa
     for tax in ("import_vat", "insurance_tax"):
         for filing in records.filter(transcripts__markdown__iregex=WORDS[tax]).values_list("filing", flat=True):
             mentions[filing].add(tax)
-    facts = {}
+    facts, rules_by_name = {}, {name: rules_of(schemas.named(name)) for name in {row.schema for row in rows.values()}}
     for pk, keys in all_keys.items():
-        if rules := rules_of(schemas.named(rows[pk].schema)):
+        if rules := rules_by_name[rows[pk].schema]:
             supplier = suppliers.get(keys.creditor_number or "")
             facts[pk] = VoucherFacts(keys, rows[pk], rules, supplier, pk in deducting, categories[pk], mentions[pk])
     return facts

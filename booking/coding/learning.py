@@ -9,10 +9,12 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 from decimal import Decimal
 from functools import cached_property
-from typing import NamedTuple
+from itertools import islice
+from typing import NamedTuple, Self
 
-from django.db.models import F, QuerySet, Window
-from django.db.models.functions import Coalesce, RowNumber
+from django.db.models import F, Q, QuerySet, TextField, Window
+from django.db.models.functions import Cast, Coalesce, RowNumber
+from pydantic import TypeAdapter
 from rapidfuzz import fuzz, process
 
 from booking.coding import reasons
@@ -20,7 +22,7 @@ from booking.coding.charts import IMPORT_VAT, in_cents
 from booking.coding.facts import VoucherFacts
 from booking.coding.splits import CENT, Choice, Split, apportion
 from booking.coding.tax_shares import ZERO, TaxShare
-from booking.models import Coding
+from booking.models import Coding, VoucherKeys
 from documents.status import Status
 from extraction.parsing import fold
 
@@ -32,13 +34,24 @@ SIMILAR = 80  # Out of 100.
 Target = tuple[str, str]  # An account and a cost centre.
 
 
+_SPLITS = TypeAdapter(list[Split])
+_SPLITS_AS_TEXT = Cast("splits", TextField())  # Which pydantic reads several times as quickly as Python's objects.
+
+
 class Example:
     """A stored coding, in the form in which others are compared with it."""
 
-    def __init__(self, coding: Coding) -> None:
-        self.creditor_number = coding.creditor_number
-        self.splits = [split for split in map(Split.model_validate, coding.splits) if split.tax != IMPORT_VAT]
-        self.targets = {split.target for split in self.splits}
+    def __init__(self, creditor_number: str, splits: list[Split]) -> None:
+        self.creditor_number = creditor_number
+        self.splits = [split for split in splits if split.tax != IMPORT_VAT]
+
+    @classmethod
+    def of(cls, coding: Coding) -> Self:
+        return cls(coding.creditor_number, _SPLITS.validate_python(coding.splits))
+
+    @cached_property
+    def targets(self) -> set[Target]:
+        return {split.target for split in self.splits}
 
     @cached_property
     def _lines(self) -> dict[str, Target]:
@@ -56,17 +69,20 @@ class Proposal(NamedTuple):
 
 def examples_by_seller(collection: int, sellers: Collection[str]) -> dict[str, list[Example]]:
     """Return the latest codings of each of these sellers, the latest first."""
-    its_seller = Coalesce("filing__voucher_keys__creditor_number", "seller")
-    codings = _teaching(collection).annotate(of=its_seller).filter(of__in=set(sellers) - {""})
-    latest = codings.annotate(age=Window(RowNumber(), partition_by=its_seller, order_by="-coded_at"))
+    its_seller, wanted = Coalesce("filing__voucher_keys__creditor_number", "seller"), set(sellers) - {""}
+    # Spelt out, since no index serves a condition on `its_seller`.
+    is_wanted = Q(creditor_number__in=wanted) | Q(creditor_number=None, collection=collection, name__in=wanted)
+    codings = _teaching(collection).filter(filing__in=VoucherKeys.objects.filter(is_wanted).values("pk"))
+    aged = codings.annotate(of=its_seller, age=Window(RowNumber(), partition_by=its_seller, order_by="-coded_at"))
+    latest = aged.filter(age__lte=EXAMPLES_PER_SELLER).order_by("-coded_at")
     found = defaultdict(list)
-    for coding in latest.filter(age__lte=EXAMPLES_PER_SELLER).order_by("-coded_at"):
-        found[coding.of].append(Example(coding))
+    for seller, creditor_number, splits in latest.values_list("of", "creditor_number", _SPLITS_AS_TEXT):
+        found[seller].append(Example(creditor_number, _SPLITS.validate_json(splits)))
     return found
 
 
 def latest_examples(collection: int) -> list[Example]:
-    return list(map(Example, _teaching(collection).order_by("-coded_at")[:EXAMPLES_OF_OTHERS]))
+    return list(map(Example.of, _teaching(collection).order_by("-coded_at")[:EXAMPLES_OF_OTHERS]))
 
 
 def with_learned_tax(share: TaxShare, examples: Sequence[Example]) -> TaxShare:
@@ -115,11 +131,12 @@ def _by_lines(facts: VoucherFacts, shares: Sequence[TaxShare], examples: Sequenc
     is_contradicted = False
     for line in facts.lines:
         words = _words(line.description)
-        targets = [target for example in examples if (target := example.target_of(words))]
+        known = filter(None, (example.target_of(words) for example in examples))
+        targets = list(islice(known, AGREEING_LINES))
         if not targets:
             return None
         positions[targets[0]].append(line.position)
-        is_contradicted |= len(set(targets[:AGREEING_LINES])) > 1
+        is_contradicted |= len(set(targets)) > 1
     are_rates_known = len(shares) == 1 or all(line.rate is not None for line in facts.lines)
     if not positions or (len(positions) > 1 and not are_rates_known):
         return None

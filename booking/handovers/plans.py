@@ -70,7 +70,7 @@ class HandoverPlan:
         candidates = [*self._unsent, *self._still_standing]
         barred = {pk: [coding.reason] for pk, coding in self.codings.items() if coding.reason}
         for bar in extension_points.handover_bars:
-            for pk, reason in bar(self.collection, candidates).items():
+            for pk, reason in bar(self.collection, candidates, self.codings).items():
                 barred.setdefault(pk, []).append(reason)
         return barred
 

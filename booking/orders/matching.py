@@ -72,8 +72,8 @@ class Match:
     @cached_property
     def orders(self) -> list[OrderLine]:
         """One line of each order, which stands for its source. An order that the field names comes first."""
-        named = {keys.of_number(self.number), *_number_keys([self.number])} - {""}
-        printed = _number_keys(self._texts)
+        named = {keys.of_number(self.number), *number_keys([self.number])} - {""}
+        printed = number_keys(self._texts)
         found = [_first_line(self._usable(OrderLine), key) for key in self._known(named | printed)]
         orders = [line for line in found if line and (line.order_key in named or self._is_surely_meant(line))]
         return sorted(orders, key=lambda line: (line.order_key not in named, line.order_key))
@@ -213,7 +213,7 @@ def _from_one_source(receipts: Sequence[ReceivedLine]) -> list[ReceivedLine]:
     return list(filter(counts, receipts))
 
 
-def _number_keys(texts: Iterable[str]) -> set[str]:
+def number_keys(texts: Iterable[str]) -> set[str]:
     words = {word for text in texts for word in _WORD.findall(text) if len(word) >= SHORTEST_IN_TEXT}
     return {keys.of_number(word) for word in words if re.search(r"\d", word)}
 

@@ -46,7 +46,7 @@ def on_event(filing: Filing, event: Event) -> None:
         match_again(filing.collection_id, papers.forget(filing) | _forget_match(filing))
 
 
-def handover_bar(collection: Collection, filings: Sequence[int]) -> dict[int, Reason]:
+def handover_bar(collection: Collection, filings: Sequence[int], _codings: object) -> dict[int, Reason]:
     differing = OrderMatch.objects.filter(collection=collection, is_clear=False).values_list("pk", flat=True)
     return dict.fromkeys(set(differing) & set(filings), reasons.DIFFERS)
 
@@ -63,8 +63,15 @@ def match_again(collection: int, order_keys: Iterable[str], *, but: int = 0) -> 
 
 def after_loading(collection: int, order_keys: Iterable[str]) -> None:
     """Match again the vouchers that name these orders, and those not handed over in whose text one may stand."""
-    naming = Q(filing__order_match__order_keys__overlap=list(order_keys))
-    _match_each(_decided(collection).filter(naming | Q(~_has_left(), filing__order_match__order_keys=[])))
+    loaded = set(order_keys)
+    without_order = _decided(collection).filter(~_has_left(), filing__order_match__order_keys=[]).order_by()
+    texts = without_order.values_list("pk", "transcripts__markdown").iterator()
+    suspects = {pk for pk, text in texts if text and loaded & matching.number_keys([text])}
+    suspects.update(without_order.filter(filing__corrections__field=bills.ORDER_NUMBER).values_list("pk", flat=True))
+    naming = OrderMatch.objects.filter(collection=collection, order_keys__overlap=list(loaded)).values_list(
+        "pk", flat=True
+    )
+    _match_each(_decided(collection).filter(Q(filing__in=list(naming)) | Q(pk__in=suspects)))
 
 
 def after_settings_change(collection: int) -> None:
