@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from django.db.models import QuerySet
 
@@ -33,6 +34,12 @@ class Deadline:
         return day
 
 
+class _Stated(NamedTuple):
+    value: str | None
+    date: datetime.date | None
+    accepted: bool
+
+
 def deadlines_of(filings: QuerySet[Filing], today: datetime.date) -> list[Deadline]:
     """Return the next deadline of each of these filings that has one, soonest first."""
     read = filings.filter(status__in=(Filing.Status.ACCEPTED, Filing.Status.REVIEW))
@@ -40,9 +47,10 @@ def deadlines_of(filings: QuerySet[Filing], today: datetime.date) -> list[Deadli
     records = current.filter(values__field__in=DAYS, values__date__isnull=False)
     corrected = current.filter(filing__corrections__field__in=DAYS)
     filing_of = {**dict(records.values_list("pk", "filing")), **dict(corrected.values_list("pk", "filing"))}
-    values: dict[int, dict[str, CurrentValue]] = defaultdict(dict)
-    for value in CurrentValue.objects.filter(record__in=filing_of, field__in=FIELDS, row=None):
-        values[filing_of[value.record_id]][value.field] = value
+    values: dict[int, dict[str, _Stated]] = defaultdict(dict)
+    rows = CurrentValue.objects.filter(record__in=filing_of, field__in=FIELDS, row=None).order_by()
+    for record, field, *stated in rows.values_list("record", "field", *_Stated._fields):
+        values[filing_of[record]][field] = _Stated(*stated)
     deadlines: list[Deadline] = []
     for filing_id, own in values.items():
         with suppress(OverflowError, ValueError):  # A renewal beyond the calendar's last year.
@@ -50,7 +58,7 @@ def deadlines_of(filings: QuerySet[Filing], today: datetime.date) -> list[Deadli
     return sorted(deadlines, key=lambda deadline: (deadline.day, deadline.filing_id))
 
 
-def _next(filing_id: int, values: Mapping[str, CurrentValue], today: datetime.date) -> Deadline | None:
+def _next(filing_id: int, values: Mapping[str, _Stated], today: datetime.date) -> Deadline | None:
     if "cancel_by" not in values and "renewal_term" not in values:
         return None  # Another type with a field named `end_date`.
     end, cancel_by = (values[name].date if name in values else None for name in DAYS)
