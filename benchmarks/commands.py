@@ -6,6 +6,7 @@ times the other commands in each of those instead, and hands over what waits the
 
 import argparse
 import json
+import re
 import statistics
 import subprocess
 import sys
@@ -20,7 +21,9 @@ import pymupdf
 from faker import Faker
 
 from benchmarks.harness import DOCPIPE, environment_for, new_home, serving, temporary_folder, timed
+from extraction.parsing import check_digits_hold
 from extraction.training.generator import generate
+from prompts.fields import Kind
 
 RUNS, UPLOADS, ORDER_LINES = 5, 30, 2000
 SHORT, LONG = 200, 2000
@@ -138,7 +141,11 @@ def supplier_list(home: Path, folder: Path) -> Path:
     """The list that is loaded already, as an operator loads it again each night."""
     columns = "creditor_number, coalesce(printed_names[1], names[1]) AS name, ibans[1] AS iban, account"
     query = f"COPY (SELECT {columns} FROM suppliers) TO STDOUT WITH CSV HEADER"
-    (path := folder / "suppliers.csv").write_text(timed([*DOCPIPE, "dbshell", "--", "-c", query], home).output, "utf-8")
+    listed = timed([*DOCPIPE, "dbshell", "--", "-c", query], home).output
+    valid = re.sub(
+        r"\b[A-Z]{2}\d{12,}\b", lambda iban: iban[0] if check_digits_hold(Kind.IBAN, iban[0]) else "", listed
+    )
+    (path := folder / "suppliers.csv").write_text(valid, "utf-8")  # The generator makes up some wrong IBANs.
     return path
 
 
