@@ -4,8 +4,7 @@ import gc
 import os
 import signal
 import sys
-from contextlib import ExitStack, suppress
-from itertools import islice
+from contextlib import ExitStack
 
 NEEDS_NO_DATABASE = {"help", "version", "check", "makemessages", "compilemessages", "models", "train", "sample"}
 NEEDS_NO_DATABASE |= {"doctor", "upgradedb"}  # They start it themselves.
@@ -27,6 +26,9 @@ def main() -> None:
     os.environ["DOCPIPE_PREPARES"] = "yes" if arguments[0] in REPEATS_ITS_STATEMENTS else "no"
     os.environ["DOCPIPE_WIRING"] = "output" if arguments[0] in CHANGES_NO_DOCUMENT else "all"
     os.environ["PYDANTIC_DISABLE_PLUGINS"] = "1"  # Looking for them reads the metadata of every installed package.
+    if arguments[0] in REPEATS_ITS_STATEMENTS:
+        # After each statement a thread waits this long, 5 ms by default, for one that is computing. It may hold a lock.
+        sys.setswitchinterval(0.001)
     if arguments[0] == "qcluster":
         os.environ["DOCPIPE_FORKS"] = "1"
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(128 + signal.SIGTERM))  # Unwind, so that the database stops.
@@ -114,13 +116,6 @@ def _load_models_for(arguments: list[str], stack: ExitStack) -> None:
     from documents.jobs import appliance_pool
 
     stack.enter_context(appliance_pool.running())
-    ocr = [settings.ROUTES["default"].ocr] if any(map(_has_pictures, arguments)) else []
-    appliance_pool.warm_up("parser", *ocr, "builtin", "proofreader")
-
-
-def _has_pictures(path: str) -> bool:
-    """Say whether a path is named like a picture, or one of the first files in that folder is."""
-    names = [path]
-    with suppress(OSError), os.scandir(path) as folder:
-        names = [file.name for file in islice(folder, 20)]
-    return any(name.lower().endswith(PICTURES) for name in names)
+    # Of a folder of PDFs, some have a logo to read.
+    needs_ocr = any(os.path.isdir(path) or path.lower().endswith(PICTURES) for path in arguments)  # noqa: PTH112
+    appliance_pool.warm_up("parser", *([settings.ROUTES["default"].ocr] if needs_ocr else []), "builtin", "proofreader")
