@@ -67,8 +67,8 @@ def _run(arguments: list[str], stack: ExitStack) -> None:
     extras.provide(extras.needed_by(arguments, has_bucket=bool(settings.CONFIG.store.url)))
     command, wants_help = arguments[0], bool({"-h", "--help"} & set(arguments[1:2]))
     # The database and the appliances are processes of their own, so they can start while Django loads.
-    starts_early = settings.CLUSTER and command in NEEDS_NO_LOGINS and not wants_help
-    started = stack.enter_context(settings.CLUSTER.starting()) if starts_early else None
+    starts_early = command in NEEDS_NO_LOGINS and not wants_help
+    started = stack.enter_context(settings.CLUSTER.starting()) if starts_early and settings.CLUSTER else None
     if command == "process" and not wants_help:
         _load_models_for(arguments[1:], stack)
     django.setup()

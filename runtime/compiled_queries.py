@@ -16,18 +16,18 @@ Row = TypeVar("Row")
 
 
 class Placeholder(Expression):
-    """Stands for one argument of a query, or for a foreign key of that argument, such as its `collection_id`."""
+    """Stands for one argument of a query, or for a key of that argument, such as its `pk` or `collection_id`."""
 
     def __init__(self, place: int, attribute: str = "") -> None:
         super().__init__(output_field=Field())
         self.place, self.attribute = place, attribute
 
     def __getattr__(self, name: str) -> "Placeholder":
-        if not name.endswith("_id"):
+        if name != "pk" and not name.endswith("_id"):
             raise AttributeError(name)
         return Placeholder(self.place, name)
 
-    def as_sql(self, compiler: Any, connection: Any) -> tuple[str, list[Any]]:
+    def as_sql(self, compiler: Any, connection: Any) -> tuple[str, Any]:
         return "%s", [self]
 
     def value_in(self, arguments: Sequence[Any]) -> Any:
@@ -46,7 +46,8 @@ def compiled(build: Callable[Arguments, QuerySet[Any, Row]]) -> Callable[Argumen
     def template(argument_count: int) -> tuple[Any, Any, str, Sequence[Any]]:
         queryset = build(*map(Placeholder, range(argument_count)))  # type: ignore[call-arg, arg-type]
         compiler = queryset.query.get_compiler(DEFAULT_DB_ALIAS)
-        return queryset, compiler, *compiler.as_sql()
+        statement, parameters = compiler.as_sql()
+        return queryset, compiler, statement, parameters
 
     def rows(*arguments: Any) -> list[Row]:
         queryset, compiler, statement, parameters = template(len(arguments))
@@ -57,7 +58,7 @@ def compiled(build: Callable[Arguments, QuerySet[Any, Row]]) -> Callable[Argumen
         queryset.query.get_compiler = lambda *_, **__: compiler
         return list(queryset)
 
-    return wraps(build)(rows)
+    return wraps(build)(rows)  # type: ignore[return-value]
 
 
 def compiled_first(build: Callable[Arguments, QuerySet[Any, Row]]) -> Callable[Arguments, Row | None]:

@@ -60,7 +60,7 @@ def later_than(voucher: VoucherKeys) -> list[VoucherKeys]:
 @compiled_first
 def _any_naming(voucher: VoucherKeys, number: str) -> QuerySet[VoucherKeys]:
     naming = VoucherKeys.objects.filter(Q(preceding=number) | Q(number=number), collection=voucher.collection_id)
-    return naming.exclude(pk=voucher)
+    return naming.exclude(pk=voucher.pk)
 
 
 def open_pairing(

@@ -46,7 +46,7 @@ def outcomes(arrival: Arrival) -> list[Arrival]:
 
 @compiled_first
 def _with_filing(arrival: Arrival) -> QuerySet[Arrival]:
-    return Arrival.objects.select_related("filing").filter(pk=arrival)
+    return Arrival.objects.select_related("filing").filter(pk=arrival.pk)
 
 
 def _leaves(arrival: Arrival) -> list[Arrival]:
