@@ -19,7 +19,10 @@ _CREDIT = re.compile(_CURRENCY + CREDIT)
 _CENTS = re.compile(r"\d[.,]\d\d")
 
 
-lines_of = once_per_document(layout.lines)
+@once_per_document
+def lines_of(words: Sequence[Word], aspect: float) -> list[Line]:
+    """The page's lines, shared by all that read this document."""
+    return layout.lines(words, aspect)
 
 
 @once_per_document

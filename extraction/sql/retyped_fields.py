@@ -1,6 +1,7 @@
 """Finds stored values that the SQL views cannot show, because their field has another type now."""
 
 from collections.abc import Iterator
+from typing import Any
 
 from django.db.models import Count, Q
 
@@ -15,7 +16,7 @@ def complaints(schema: Schema) -> Iterator[str]:
     stored = CurrentValue.objects.filter(record__in=records, value__isnull=False).order_by()
     # One pass over the values shows which fields are worth counting.
     counts = {f"with_{name}": Count(name) for name in ("row", *set(TYPED_COLUMN.values()))}
-    tallies = {
+    tallies: dict[tuple[str, str], Any] = {
         (one["field"], one["column"]): one
         for one in stored.values("field", "column").annotate(all=Count("*"), **counts)
     }

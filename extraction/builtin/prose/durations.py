@@ -43,7 +43,7 @@ def _worded(plain: str, conventions: Conventions) -> Iterator[Span]:
     values = list(_IDIOMS)
     for match in _IDIOM.finditer(plain):
         yield Span(*match.span(), [values[(match.lastindex or 1) - 1]])
-    adjectives = _ADJECTIVE.finditer(plain) if any(ending in plain for ending in _ADJECTIVE_ENDINGS) else ()
+    adjectives = list(_ADJECTIVE.finditer(plain)) if any(ending in plain for ending in _ADJECTIVE_ENDINGS) else []
     for match in (*_PARTED.finditer(plain), *adjectives):
         number, unit = _WITH_UMLAUTS.get(match["number"], match["number"]), _NOUNS.get(match["unit"], match["unit"])
         for span in find_all(Kind.DURATION, f"{number} {unit}", conventions):
