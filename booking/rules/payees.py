@@ -1,12 +1,17 @@
 """Checks a voucher's seller, account and buyer against earlier vouchers, the supplier list and the settings."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
+from datetime import timedelta
 
 from django.db import connection
-from django.db.models import Q, QuerySet
+from django.db.models import Q, QuerySet, Subquery
 
 from booking import keys
 from booking.models import Clearance, Policy, Supplier, VoucherKeys
+from documents.models import Filing
+from runtime.compiled_queries import compiled
+
+READ_SIDE_BY_SIDE = timedelta(hours=1)  # Documents that arrive this close together may be decided in any order.
 
 # A misread IBAN that waits in review says nothing about its seller. Nor does a forgery, or a stack of several.
 _MAKES_SELLER_KNOWN = (Q(is_cleared=True) | Q(is_iban_sure=True)) & ~Q(
@@ -16,14 +21,19 @@ _IS_UNSEEN = """SELECT NOT EXISTS (SELECT FROM booking_entries WHERE collection_
                                    AND filing_id <> %(filing_id)s AND iban = %(iban)s AND is_cleared)"""
 
 
-def has_new_iban(voucher: VoucherKeys) -> bool:
+def has_new_iban(voucher: VoucherKeys, *, is_first_look: bool = False, apart_from: Collection[int] = ()) -> bool:
     """Say whether the seller is known, and no document of theirs has been accepted with this account.
 
     Name and VAT id are asked apart: an account known under one seller's id is still new under another's name.
+    At the first look, a document without an account that arrived later and was merely read sooner does not count.
     """
     vouchers = VoucherKeys.objects.filter(collection=voucher.collection_id)
+    if apart_from:
+        vouchers = vouchers.exclude(pk__in=apart_from)
     paid_here = vouchers.filter(iban=voucher.iban, is_cleared=True)
     paid_elsewhere = vouchers.filter(_MAKES_SELLER_KNOWN).exclude(pk=voucher.pk).exclude(iban=voucher.iban)
+    if is_first_look:
+        paid_elsewhere = paid_elsewhere.exclude(iban="", pk__gt=voucher.pk)
     is_new_to_vat_id = voucher.vat_id and not paid_here.filter(vat_id=voucher.vat_id).exists()
     if is_new_to_vat_id and paid_elsewhere.filter(vat_id=voucher.vat_id).exists():
         return True
@@ -31,6 +41,33 @@ def has_new_iban(voucher: VoucherKeys) -> bool:
         return False
     known = _names_like(voucher.name, paid_elsewhere)
     return voucher.name in known or any(not paid_here.filter(name=name).exists() for name in known)
+
+
+def overtakers(voucher: VoucherKeys) -> list[int]:
+    """Return the filings whose account would have been new if this voucher, which has none, had been decided first.
+
+    They arrived just after it, but were read sooner. Those that a person has acted on or that have left stay as they
+    are.
+    """
+    if voucher.iban or not (voucher.is_cleared or voucher.is_iban_sure):
+        return []
+    sooner = [
+        other
+        for other in _untouched_after(voucher.pk, voucher.collection_id)
+        if (voucher.vat_id and other.vat_id == voucher.vat_id) or keys.are_alike(other.name, voucher.name)
+    ]
+    filings = [other.pk for other in sooner]
+    return [other.pk for other in sooner if has_new_iban(other, apart_from=filings)]
+
+
+@compiled
+def _untouched_after(filing: int, collection: int) -> QuerySet[VoucherKeys]:
+    """Select the vouchers with an account that arrived just after the filing, and that only a machine has decided."""
+    arrived_at = Subquery(Filing.objects.filter(pk=filing).values("created_at"))
+    later = VoucherKeys.objects.filter(collection=collection, pk__gt=filing, dropped_as="")
+    return later.exclude(iban="").filter(
+        filing__created_at__lt=arrived_at + READ_SIDE_BY_SIDE, filing__acts=None, filing__versions=None
+    )
 
 
 def is_iban_of_a_forgery(voucher: VoucherKeys) -> bool:

@@ -226,7 +226,7 @@ class Voucher:
             return False
         if self.policy.supplier_count:
             return not any(payee.iban in supplier.ibans for supplier in payees.suppliers_of(payee))
-        return payees.has_new_iban(payee) or payees.is_iban_of_a_forgery(payee)
+        return payees.has_new_iban(payee, is_first_look=not self._stored) or payees.is_iban_of_a_forgery(payee)
 
     @property
     def latest(self) -> Version | None:
@@ -276,6 +276,9 @@ class Voucher:
         if keys.is_cleared and not self._kept:
             decide_again(rechecks.after_accepting(keys, was_confirmed=bool(self._cleared(Clearance.Kind.IBAN))))
         decide_again(rechecks.of(later.pk for later in self._later))
+        if not stored and not self.policy.supplier_count and (overtakers := payees.overtakers(keys)):
+            VoucherKeys.objects.filter(pk__in=overtakers).update(is_cleared=False)
+            decide_again(rechecks.of(overtakers))
 
     def _recheck_after_losing(self, stored: VoucherKeys, *, with_its_seller: bool) -> None:
         # Others looked like it only because its number was in doubt, so settling that casts no doubt on them.
