@@ -5,6 +5,7 @@ import os
 import signal
 import sys
 from contextlib import ExitStack
+from itertools import chain, islice
 
 NEEDS_NO_DATABASE = {"help", "version", "check", "makemessages", "compilemessages", "models", "train", "sample"}
 NEEDS_NO_DATABASE |= {"doctor", "upgradedb"}  # They start it themselves.
@@ -13,6 +14,8 @@ NEEDS_NO_LOGINS |= {"verify"}
 CHANGES_NO_DOCUMENT = {"show", "export", "token", "dbshell"}  # So they need only the wiring for output.
 READS_DOCUMENTS = {"serve", "worker", "process", "reprocess", "evaluate", "compare"}
 PICTURES = (".jpg", ".jpeg", ".png", ".tif", ".tiff", ".webp", ".heic", ".bmp")
+PICTURES_PER_READER = 10  # So many pay for loading a further process of the OCR from the start.
+FILES_LOOKED_AT = 1000
 UNLISTED = {"web", "qcluster", "makemessages"}  # Parts of `serve`, and a tool for developers.
 FROM_DJANGO = ["createsuperuser", "changepassword"]
 # The others need a plan for each filter, and lists of more than the 65,535 values that a prepared statement takes.
@@ -118,4 +121,14 @@ def _load_models_for(arguments: list[str], stack: ExitStack) -> None:
     stack.enter_context(appliance_pool.running())
     # Of a folder of PDFs, some have a logo to read.
     needs_ocr = any(os.path.isdir(path) or path.lower().endswith(PICTURES) for path in arguments)  # noqa: PTH112
-    appliance_pool.warm_up("parser", *([settings.ROUTES["default"].ocr] if needs_ocr else []), "builtin", "proofreader")
+    appliance_pool.warm_up("parser")
+    if needs_ocr:
+        readers = max(1, _count_pictures(arguments) // PICTURES_PER_READER)
+        appliance_pool.warm_up(settings.ROUTES["default"].ocr, processes=readers)
+    appliance_pool.warm_up("builtin", "proofreader")
+
+
+def _count_pictures(arguments: list[str]) -> int:
+    """Count the pictures among the first files that the arguments name."""
+    in_folders = (name for path in arguments for _, _, names in os.walk(path) for name in names)
+    return sum(name.lower().endswith(PICTURES) for name in islice(chain(arguments, in_folders), FILES_LOOKED_AT))

@@ -16,7 +16,6 @@ from decimal import Decimal
 from itertools import islice
 from typing import IO, NamedTuple
 
-import charset_normalizer
 from django.utils.translation import gettext as _
 
 from booking import keys
@@ -159,6 +158,8 @@ def _shown(value: object, number_format: str | None) -> str:
 
 
 def _delimited(content: bytes) -> Iterator[Iterator[list[str]]]:
+    import charset_normalizer  # Here, since it would slow the start of every command.
+
     text = str(charset_normalizer.from_bytes(content, 1, 2**16, 1, cp_isolation=["utf_8", "utf_16", "cp1252"]).best())
     for separator in ";\t,|":
         lines = io.StringIO(storable(unicodedata.normalize("NFC", text.replace("\0", ""))), newline=None)

@@ -28,7 +28,7 @@ INSTALLED_APPS = [
     "django.contrib.messages",
     "django.contrib.staticfiles",
     "django.contrib.postgres",
-    "django_q",
+    *(["django_q"] if HAS_PAGES else []),  # It is slow to import, and only `serve` has schedules.
     "simple_history",
     *LOGIN_APPS,
 ]

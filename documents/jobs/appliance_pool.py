@@ -51,9 +51,9 @@ class Pool:
             self._greet(process)
             return process.ask(request, self.spec.timeout)
 
-    def warm_up(self) -> None:
+    def warm_up(self, processes: int = 1) -> None:
         with self._changed:
-            if not self._load:
+            while len(self._load) < min(processes, self._most):
                 self._start()
 
     def busy_processes(self) -> int:
@@ -141,11 +141,11 @@ def _busy_processes() -> int:
     return sum(each.busy_processes() for each in list(_pools.values()))
 
 
-def warm_up(*names: str) -> None:
+def warm_up(*names: str, processes: int = 1) -> None:
     """Start loading appliances without waiting for them. One that cannot start reports that when a job needs it."""
     for name in names:
         with suppress(Failure):
-            pool(name).warm_up()
+            pool(name).warm_up(processes)
 
 
 def greet(name: str) -> Hello:

@@ -11,7 +11,7 @@ class Store(BaseModel):
 
     folder: Path | None = None
     url: str | None = Field(default=None, pattern=r"^https?://([A-Za-z0-9.-]+|\[[0-9a-fA-F:]+\])(:\d+)?/?$")
-    bucket: str | None = Field(default=None, pattern=r"^[\w.-]{3,63}$")
+    bucket: str | None = Field(default=None, pattern=r"^[\w.-]+$", min_length=3, max_length=63)
     prefix: str = Field(default="", pattern=r"^([\w-]+/)*[\w-]*$")
     region: str = Field(default="us-east-1", pattern=r"^[A-Za-z0-9-]+$")
     access_key: str = Field(default="", pattern=r"^[!-~]*$")

@@ -28,7 +28,7 @@ def _unreserved(name: str) -> str:
 
 Identifier = Annotated[str, StringConstraints(pattern=NAME_PATTERN), AfterValidator(_unreserved)]
 Prose = Annotated[str, StringConstraints(pattern=r"^[^\x00]*$")]
-Choice = Annotated[str, StringConstraints(pattern=r"^\w{1,60}$")]
+Choice = Annotated[str, StringConstraints(pattern=r"^\w+$", max_length=60)]  # `\w{1,60}` takes 40 ms to compile.
 
 
 class CheckKind(StrEnum):

@@ -42,6 +42,12 @@ def test_a_command_starts_without_the_libraries_that_only_appliances_need():
     assert not {"numpy", "cv2", "openvino", "pymupdf"}.intersection(modules)
 
 
+def test_process_starts_without_the_libraries_for_schedules_terminals_and_supplier_lists():
+    loaded = "import django, sys; django.setup(); import extraction.management.commands.process; print(*sys.modules)"
+    printed = subprocess.check_output([sys.executable, "-c", loaded], env=os.environ | {"DOCPIPE_LOGINS": "no"})
+    assert not {"django_q", "rich", "charset_normalizer"}.intersection(printed.decode().split())
+
+
 def test_a_command_that_only_shows_loads_no_extractor_and_has_every_sentence_and_model():
     script = """
 import django, json, sys

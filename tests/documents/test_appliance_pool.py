@@ -46,3 +46,10 @@ def test_one_slow_request_does_not_hold_up_the_others_even_then(sleeper, monkeyp
     monkeypatch.setattr(spare_time, "LONGEST_WAIT", 0.2)
     monkeypatch.setattr(appliance_pool, "_busy_processes", lambda: 2)
     assert processes_that_answer(sleeper, 0.7, 0.7) == 2
+
+
+def test_processes_that_are_known_to_be_needed_load_at_once_up_to_one_per_core(sleeper, monkeypatch):
+    monkeypatch.setattr(spare_time, "LONGEST_WAIT", 60)
+    monkeypatch.setattr(appliance_pool, "_busy_processes", lambda: 2)
+    appliance_pool.warm_up("sleeper", processes=5)
+    assert processes_that_answer(sleeper, *[0.1] * 6) == 2
