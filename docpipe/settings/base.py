@@ -28,9 +28,12 @@ else:
     except ValueError:
         raise ConfigError("database_url is no valid URL. Percent-encode any @, /, # or ? in its password.") from None
 _database.setdefault("OPTIONS", {})
-if os.environ.get("DOCPIPE_PREPARES") == "yes":  # Planning a document's statements costs as much as running them.
-    _database["OPTIONS"] |= {"server_side_binding": True, "prepare_threshold": 2}
-DATABASES = {"default": _database | {"ENGINE": "django.db.backends.postgresql", "CONN_HEALTH_CHECKS": True}}
+_is_worker = os.environ.get("DOCPIPE_PREPARES") == "yes"
+if _is_worker:  # Planning a document's statements costs as much as running them.
+    _database["OPTIONS"] |= {"server_side_binding": True, "prepare_threshold": 1}
+# A worker notices a restart of the database by itself, and nothing else breaks a connection on a local socket.
+_database["CONN_HEALTH_CHECKS"] = not (_is_worker and CLUSTER)
+DATABASES = {"default": _database | {"ENGINE": "django.db.backends.postgresql"}}
 if not os.environ.get("DOCPIPE_FORKS"):  # django-q2 forks, and a pool's connections must not be inherited.
     _pool = {"min_size": 1, "max_size": CONFIG.cores + 8, "timeout": 20}
     _database["OPTIONS"]["pool"] = _pool

@@ -26,7 +26,8 @@ INTERRUPTIONS_PER_ATTEMPT = 5  # Generous, but finite: a job that kills every wo
 
 _FIELDS = [field.attname for field in Job._meta.concrete_fields]
 _COLUMNS = ", ".join(str(field.column) for field in Job._meta.concrete_fields)
-_WAKE = f"NOTIFY {CHANNEL}"
+_WAKE = f"NOTIFY {CHANNEL}"  # Without a type, any may have become ready.
+_WAKE_FOR_TYPE = f"{_WAKE}, %s"
 _ENQUEUE = """INSERT INTO jobs (type, payload, sha256, filing_id, trial, priority, key, run_after, status, attempts,
                                 last_error) VALUES {} ON CONFLICT DO NOTHING"""
 _NEW_JOB = "(%s, %s, %s, %s, %s, %s, %s, coalesce(%s, statement_timestamp()), 'queued', 0, '')"
@@ -76,13 +77,14 @@ def enqueue(*jobs: Job) -> None:
         values.append(job.run_after if isinstance(job.run_after, datetime) else None)
     if jobs:
         insert = _ENQUEUE.format(", ".join([_NEW_JOB] * len(jobs)))
-        _send(insert if all(job.type == HUMAN_REVIEW for job in jobs) else f"{insert}; {_WAKE}", values)
+        types = {job.type for job in jobs} - {HUMAN_REVIEW}
+        _send("; ".join([insert, *[_WAKE_FOR_TYPE] * len(types)]), [*values, *types])
 
 
 def claim(types: list[str], worker: int) -> Job | None:
     """Take the most urgent job of these types. At equal priority, the type that is listed first wins."""
     caps = {name: cap for name in types if (cap := settings.JOB_TYPES[name].cap)}
-    if rows := _ask(_CLAIM, {"types": types, "capped": list(caps), "worker": worker}):
+    if len(caps) < len(types) and (rows := _ask(_CLAIM, {"types": types, "capped": list(caps), "worker": worker})):
         return _job(rows[0])
     for (name,) in _ask(_READY_TYPES, {"types": types}):  # The best has a cap, or another worker was quicker.
         wanted = {"types": [name], "capped": [], "type": name, "cap": caps.get(name), "worker": worker}

@@ -41,7 +41,9 @@ class Worker:
         self._running: dict[Future[None], Job] = {}
         self._paused_until: dict[str, float] = {}
         self._renewed = 0.0
-        self._stopping = self._was_notified = False
+        self._stopping = False
+        self._announced: set[str] = set()  # The types of new jobs. "" stands for all.
+        self._drained: set[str] = set()  # The types that had no job when last asked for, and have not been announced.
         self._alarm, self._bell = socket.socketpair()
         self._bell.setblocking(False)
 
@@ -75,17 +77,17 @@ class Worker:
         with self._session(identity) as session:
             swept = float("-inf")
             while not self._stopping:
-                self._was_notified = False
                 self._running = {future: job for future, job in self._running.items() if not future.done()}
                 if time.monotonic() - swept >= TICK:
                     self._renew()
                     queue.sweep()
+                    self._drained.clear()
                     swept = time.monotonic()
-                while (types := self._types_with_room()) and (job := queue.claim(types, identity)):
+                while job := self._claim(identity):
                     future = threads.submit(self._perform, job)
                     self._running[future] = job
                     future.add_done_callback(lambda _: self._wake())
-                self._wait(session)
+                self._wait(session, until=swept + TICK)
             for job in self._running.values():
                 with suppress(queue.LeaseLost):
                     queue.hand_back(job, "its worker was stopped")
@@ -96,13 +98,23 @@ class Worker:
         connection.ensure_connection()
         with closing(connection.connection) as session:  # Closed, so that the pool hands it to nobody else.
             psycopg.ClientCursor(session).execute(SESSION, [queue.WORKER_LOCKS, identity])
-            session.add_notify_handler(lambda _: setattr(self, "_was_notified", True))
+            session.add_notify_handler(lambda notice: self._announced.add(notice.payload))
             yield session
 
     def _renew(self) -> None:
         if self._running and time.monotonic() - self._renewed >= settings.LEASE_SECONDS / 6:
             queue.renew(self._running.values())
             self._renewed = time.monotonic()
+
+    def _claim(self, identity: int) -> Job | None:
+        self._drained = set() if "" in self._announced else self._drained - self._announced
+        self._announced.clear()
+        types = self._types_with_room()
+        if self._drained.issuperset(types):
+            return None
+        if not (job := queue.claim(types, identity)):
+            self._drained.update(types)
+        return job
 
     def _types_with_room(self) -> list[str]:
         busy = [job.type for job in self._running.values()]
@@ -114,17 +126,19 @@ class Worker:
             and time.monotonic() >= self._paused_until.get(name, 0)
         ]
 
-    def _wait(self, session: psycopg.Connection) -> None:
-        while session.pgconn.notifies():
-            self._was_notified = True
-        seconds = 0 if self._was_notified else TICK
+    def _wait(self, session: psycopg.Connection, *, until: float) -> None:
+        self._take_notices(session)
+        seconds = 0 if self._announced else max(until - time.monotonic(), 0)
         readable, _, _ = select.select([session.fileno(), self._alarm.fileno()], [], [], seconds)
         if self._alarm.fileno() in readable:
             self._alarm.recv(4096)
         if session.fileno() in readable:
             session.pgconn.consume_input()
-            while session.pgconn.notifies():
-                pass
+            self._take_notices(session)
+
+    def _take_notices(self, session: psycopg.Connection) -> None:
+        while notice := session.pgconn.notifies():
+            self._announced.add(notice.extra.decode())
 
     def _wake(self) -> None:
         self.job_ended.set()

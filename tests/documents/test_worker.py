@@ -2,10 +2,12 @@
 
 import os
 import signal
+import time
 from collections import Counter
 from itertools import accumulate
 
 import psutil
+import psycopg
 import pytest
 from django.db import connection
 
@@ -234,3 +236,19 @@ def test_the_databases_own_trouble_spends_no_attempt(inbox, settings, monkeypatc
     job, logged = Job.objects.get(), caplog.records[-1]
     assert (job.status, job.attempts, job.interruptions) == ("queued", *counts)
     assert (logged.job, logged.sha256, logged.attempt, logged.outcome) == (job.pk, job.document_id, 1, outcome)
+
+
+def test_a_worker_asks_for_a_drained_type_again_only_when_it_is_announced(inbox, monkeypatch):
+    worker, claim, asked = Worker(["render", "webhook"]), queue.claim, []
+    monkeypatch.setattr(queue, "claim", lambda *arguments: asked.append(1) or claim(*arguments))
+    with psycopg.connect(**connection.get_connection_params(), autocommit=True) as session:
+        session.execute(f"LISTEN {queue.CHANNEL}")
+
+        def after(job):
+            queue.enqueue(job)
+            worker._wait(session, until=time.monotonic() + 30)
+            return worker._claim(1)
+
+        assert worker._claim(1) is None
+        assert (after(Job(type="shred")), len(asked)) == (None, 1)
+        assert (after(Job(type="render")).type, len(asked)) == ("render", 2)
