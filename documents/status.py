@@ -6,6 +6,7 @@ from django.db.models import QuerySet
 from documents import extension_points
 from documents.models import Event, Filing, Job
 from documents.reasons import JOB_FAILED
+from runtime.compiled_queries import insert, update
 from runtime.reasons import as_reason
 
 Status = Filing.Status
@@ -14,13 +15,13 @@ Status = Filing.Status
 def set_status(filing: Filing, status: Filing.Status, *reasons: str, user: User | None = None) -> None:
     filing.status, filing.reasons = status, [as_reason(reason) for reason in reasons if reason]
     filing.reason = "; ".join(filing.reasons)
-    filing.save(update_fields=["status", "reasons", "reason", "updated_at"])
+    update(filing, "status", "reasons", "reason", "updated_at")
     append_event(filing, status, user=user)
 
 
 def append_event(filing: Filing, kind: str, *, user: User | None = None) -> Event:
-    event = Event.objects.create(
-        filing_id=filing.pk, sha256=filing.document_id, collection_id=filing.collection_id, kind=kind, user=user
+    event = insert(
+        Event(filing_id=filing.pk, sha256=filing.document_id, collection_id=filing.collection_id, kind=kind, user=user)
     )
     for listener in extension_points.event_listeners:
         listener(filing, event)

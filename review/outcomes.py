@@ -7,6 +7,7 @@ from django.utils import timezone
 
 from documents.models import Event, Filing
 from review.models import Outcome
+from runtime.compiled_queries import insert
 
 CLEAR_FROM, FAIR_FROM = 0.97, 0.9  # The mean word confidence of a document's worst page.
 
@@ -27,7 +28,7 @@ def note(filing: Filing, event: Event) -> None:
     with connection.cursor() as cursor:
         cursor.execute(_UNNOTED, [filing.pk])
         for ocr_model, extraction_model, pages, confidence, *arrival in cursor.fetchall():
-            Outcome.objects.create(
+            outcome = Outcome(
                 filing=filing,
                 collection_id=filing.collection_id,
                 day=timezone.localdate(),
@@ -38,6 +39,7 @@ def note(filing: Filing, event: Event) -> None:
                 pages=pages,
                 doubted=event.kind == Filing.Status.REVIEW,
             )
+            insert(outcome)
 
 
 def _source(channel: str, sender: str, username: str) -> str:

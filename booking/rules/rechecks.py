@@ -7,6 +7,7 @@ from django.db.models import Q, QuerySet
 
 from booking.models import VoucherKeys
 from documents.status import Status
+from runtime.compiled_queries import compiled
 
 
 class Recheck(NamedTuple):
@@ -42,11 +43,15 @@ def after_losing(lost: VoucherKeys, *, with_its_seller: bool, twin_changed: bool
 
 def after_accepting(accepted: VoucherKeys, *, was_confirmed: bool) -> list[Recheck]:
     """Return the filings that wait with this voucher's account, if its acceptance says anything new about that."""
-    waiting = waiting_in(accepted.collection_id).filter(iban=accepted.iban).exclude(pk=accepted.pk)
-    if not accepted.iban or not (filings := list(waiting.values_list("pk", flat=True))):
+    if not accepted.iban or not (filings := _waiting_with(accepted, accepted.iban)):
         return []
     same_payee = VoucherKeys.objects.filter(
         collection=accepted.collection_id, name=accepted.name, vat_id=accepted.vat_id, iban=accepted.iban
     )
     is_first = not same_payee.filter(is_cleared=True).exclude(pk=accepted.pk).exists()
     return of(filings) if was_confirmed or is_first else []
+
+
+@compiled
+def _waiting_with(voucher: VoucherKeys, iban: str) -> QuerySet[VoucherKeys, int]:
+    return waiting_in(voucher.collection_id).filter(iban=iban).exclude(pk=voucher.pk).values_list("pk", flat=True)

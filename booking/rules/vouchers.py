@@ -21,6 +21,7 @@ from extraction.models import CurrentValue, Record, Ruling, StoredJudgedValue
 from extraction.records import settlement
 from prompts.booking import rules_of
 from runtime import locks
+from runtime.compiled_queries import insert
 
 _PAYEE_PARTS = ("seller_name", "seller_vat_id", "iban")
 
@@ -161,7 +162,10 @@ class Voucher:
             VoucherKeys.objects.filter(pk=stored.pk).update(objections=self.objections)
         elif self.rules:
             self._complete_keys(is_accepted)
-            self.keys.save(force_insert=not stored)
+            if stored:
+                self.keys.save()
+            else:
+                insert(self.keys)
             self._recheck_others()
         elif stored:
             self._recheck_after_losing(stored, with_its_seller=True)

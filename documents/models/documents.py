@@ -3,12 +3,13 @@
 from statistics import fmean
 from typing import TYPE_CHECKING, Any, Self
 
-from django.db import models
+from django.db import connection, models
 from django.db.models.functions import Now
 from pydantic import TypeAdapter
 
 from documents.appliances.results import InspectedPage, Mark, Outline, PageReading, Word
 from documents.models.reason_fields import ReasonField
+from runtime.compiled_queries import compiled_first
 
 if TYPE_CHECKING:
     from documents.models.filings import Filing
@@ -60,10 +61,16 @@ class Document(models.Model):
     def __str__(self) -> str:
         return self.sha256[:12]
 
-    @classmethod
-    def lock(cls, sha256: str) -> Self | None:
+    @staticmethod
+    def lock(sha256: str) -> "Document | None":
         """Lock the document and return it, or None if it has been deleted. Call this before changing its data."""
-        return cls.objects.select_for_update(no_key=True).filter(pk=sha256).first()
+        assert connection.in_atomic_block, "a lock lasts only as long as its transaction"
+        return _locked(sha256)
+
+
+@compiled_first
+def _locked(sha256: str) -> models.QuerySet[Document]:
+    return Document.objects.select_for_update(no_key=True).filter(pk=sha256)
 
 
 class Page(models.Model):

@@ -23,7 +23,7 @@ from documents.pipeline.reasons import CANNOT_BE_OPENED, EMPTY, ERASED, NOT_A_RE
 from documents.roles import Action, may
 from documents.storage import files
 from runtime import locks
-from runtime.compiled_queries import compiled_first
+from runtime.compiled_queries import compiled_first, insert
 
 CHUNK_BYTES = 2**20
 MAIL_CHANNEL, COMMAND_CHANNEL = "mail", "command"
@@ -52,7 +52,7 @@ class Delivery:
     is_enclosure: bool = False
 
     def arrival(self, *, sha256: str = "", filing: Filing | None = None, refusal: str = "") -> Arrival:
-        return Arrival.objects.create(
+        arrival = Arrival(
             filing=filing,
             collection=self.collection,
             sha256=sha256,
@@ -64,6 +64,7 @@ class Delivery:
             parent=self.parent,
             position=self.position,
         )
+        return insert(arrival)
 
 
 def ingest(source: IO[bytes], delivery: Delivery, *, refusal: str = "") -> Arrival:
@@ -92,8 +93,8 @@ def ingest(source: IO[bytes], delivery: Delivery, *, refusal: str = "") -> Arriv
             is_new = not document
             if not document:
                 files.store(sha256, files.ORIGINAL, copy)
-                document = Document.objects.create(
-                    sha256=sha256, media_type=kind, size=size, is_container=kind in media.PACKED
+                document = insert(
+                    Document(sha256=sha256, media_type=kind, size=size, is_container=kind in media.PACKED)
                 )
             filing = _file_in_collection(document, delivery, is_new=is_new)
             arrival = delivery.arrival(sha256=sha256, filing=filing)
@@ -139,8 +140,8 @@ def _file_in_collection(document: Document, delivery: Delivery, *, is_new: bool)
     filing = None if is_new else document.filings.filter(collection=delivery.collection).first()
     if not filing:
         schema = "" if delivery.is_enclosure else delivery.schema or delivery.collection.default_schema
-        filing = document.filings.create(
-            collection=delivery.collection, schema=schema, is_enclosure=delivery.is_enclosure
+        filing = insert(
+            Filing(document=document, collection=delivery.collection, schema=schema, is_enclosure=delivery.is_enclosure)
         )
         status.append_event(filing, filing.status, user=delivery.user)
     elif _retypes(delivery, filing):
@@ -149,9 +150,11 @@ def _file_in_collection(document: Document, delivery: Delivery, *, is_new: bool)
         steps.restart(filing, schema=delivery.schema, user=delivery.user)
     elif filing.status == status.Status.SPLIT:  # Its parts get an arrival each.
         steps.restart(filing, schema=filing.schema, user=delivery.user)
-    if not is_new:
+    if is_new:
+        steps.begin(document, filing, priority=priority)
+    else:
         _take_up_again(document, priority)
-    steps.advance(document, priority=priority)
+        steps.advance(document, priority=priority)
     return filing
 
 

@@ -14,6 +14,7 @@ from documents.models import Document, Job, Page, Transcript
 from documents.pipeline import routing, steps
 from documents.specs import Route
 from documents.storage import files
+from runtime.compiled_queries import update
 
 MOST_WORDS_ON_A_BARE_SHEET = 12
 _NAMES_A_SEPARATOR = re.compile("patch|separat|trenn", re.I)
@@ -21,7 +22,7 @@ _NAMES_A_SEPARATOR = re.compile("patch|separat|trenn", re.I)
 
 def inspect_document(job: Job) -> None:
     """Store a run of a document's pages, or record that the file is a container or cannot be read."""
-    document, first = Document.objects.get(jobs=job), job.payload["first"]
+    document, first = steps.document_of(job), job.payload["first"]
     try:
         if first == 1 and _is_xml_with_parts(document):
             _mark_as_container(job, document)
@@ -29,7 +30,8 @@ def inspect_document(job: Job) -> None:
         if first == 1 and document.media_type in settings.CONVERTERS:
             _make_rendition(document)
         with files.local(document.pk, files.pages_file(document)) as path:
-            inspection = inspect(path, first, document.pk)
+            is_picture = document.media_type.startswith("image/")  # It has no text layer to complete.
+            inspection = inspect(path, first, "" if is_picture else document.pk)
             # Format 1 stored some wrappers as the PDF within them. Reading one again opens it.
             may_have_parts = inspection.has_attachments or media.of_file(path) in media.PACKED
             if first == 1 and may_have_parts and _has_parts(document, path):
@@ -48,7 +50,7 @@ def inspect_document(job: Job) -> None:
 
     with queue.completing(job):
         document.page_count, document.has_attachments = inspection.page_count, inspection.has_attachments
-        document.save(update_fields=["page_count", "has_attachments"])
+        update(document, "page_count", "has_attachments")
         route = _route(document)
         pages = _store_pages(document, inspection, route, separators)
         steps.after_inspecting(job, document, route, pages)

@@ -27,10 +27,29 @@ from documents.pipeline import chunking, cover_notes, routing, tasks
 from documents.pipeline.tasks import ExtractionTask, TranscriptionTask
 from documents.specs import Route
 from documents.status import Status, set_status
-from runtime.compiled_queries import compiled
+from runtime.compiled_queries import compiled, compiled_first
 
 PAGES_PER_INSPECTION = 50
 LONG_DOCUMENT = 20  # Pages. A longer one yields to shorter ones.
+
+
+def begin(document: Document, filing: Filing, *, priority: int) -> None:
+    """Enqueue the first job for new bytes. It is what `advance` would choose, but needs no look at stored state."""
+    if document.is_container:
+        queue.enqueue(tasks.unpack_job(filing, priority=priority))
+    else:
+        queue.enqueue(tasks.inspection_job(document, first=1, priority=priority))
+
+
+def document_of(job: Job) -> Document:
+    if not (document := _find_document(job)):
+        raise queue.LeaseLost
+    return document
+
+
+@compiled_first
+def _find_document(job: Job) -> QuerySet[Document]:
+    return Document.objects.filter(jobs=job)
 
 
 def advance(document: Document, *, priority: int) -> None:

@@ -7,12 +7,12 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from django.db import connection
-from django.db.models import Q, QuerySet
+from django.db.models import F, Q, QuerySet
 
 from documents.appliances.results import PageReading
 from documents.models import Filing, Transcript
 from documents.status import Status
-from extraction import extension_points, schemas
+from extraction import extension_points, memo, schemas
 from extraction.builtin.prose import wordings
 from extraction.builtin.taught_types.examples import KEY as EXAMPLE
 from extraction.checks import fits
@@ -24,7 +24,7 @@ from extraction.learning.lessons import learn, learn_unseen
 from extraction.models import LessonKey, Record, StoredLesson, Value
 from prompts.catalog import Schema
 from prompts.fields import Kind
-from runtime.compiled_queries import compiled_first
+from runtime.compiled_queries import Among, compiled, compiled_first, execute, insert
 
 NAMES_A_RECIPIENT = "recipient"  # A key of each lesson that says who we are.
 EXAMPLE_OF = "of "  # With its name, a key of each lesson that teaches a type. Lessons' other keys are hashes.
@@ -36,16 +36,29 @@ _IN_USE = Q(filing__is_restricted=False) & (
 _NEWEST = """SELECT DISTINCT lesson_id FROM unnest(%(keys)s::text[]) AS wanted(key), LATERAL (
                  SELECT lesson_id FROM lesson_keys WHERE collection_id = %(collection)s AND is_unseen = %(is_unseen)s
                  AND key = wanted.key ORDER BY id DESC LIMIT %(count)s) newest"""
+_STORE_KEYS = """INSERT INTO lesson_keys (lesson_id, collection_id, is_unseen, key)
+                 SELECT %s, %s, %s, unnest(%s::text[])"""
 
 
 def lessons_for(filing: Filing, keys: list[str]) -> list[Lesson]:
     """Return the lessons of other filings that may be about the same issuer, newest first."""
     chosen: list[int] = []
     for is_unseen, count in ((False, selection.MOST_SETTLED), (True, selection.MOST_UNSEEN)):
-        related = _columns(filing, _newest(filing, keys, count, is_unseen=is_unseen), "pk", "keys")
+        newest = _newest(filing, keys, count, is_unseen=is_unseen)
+        related = _keys_of(filing, newest) if newest else []
         chosen += [related[at][0] for at in selection.closest(keys, [theirs for _, theirs in related], count)]
-    lessons = StoredLesson.objects.filter(pk__in=chosen).order_by("-updated_at") if chosen else []
+    lessons = _lessons(chosen) if chosen else []
     return [Lesson.model_validate(lesson, from_attributes=True) for lesson in lessons]
+
+
+@compiled
+def _keys_of(filing: Filing, ids: list[int]) -> QuerySet[StoredLesson, tuple[int, list[str]]]:
+    return _in_use(filing, ids).values_list("pk", "keys")
+
+
+@compiled
+def _lessons(ids: list[int]) -> QuerySet[StoredLesson]:
+    return StoredLesson.objects.filter(Among(F("pk"), ids)).order_by("-updated_at")
 
 
 def examples_for(filing: Filing, stationery: Stationery, schema_names: Iterable[str]) -> list[Lesson]:
@@ -79,6 +92,8 @@ def parties_for(filing: Filing, stationery: Stationery) -> list[KnownParty]:
 
 
 def _newest(filing: Filing, keys: list[str], count: int, *, is_unseen: bool) -> list[int]:
+    if not is_unseen and not _has_settled_lessons(filing.collection_id):
+        return []
     with connection.cursor() as cursor:
         wanted: dict[str, Any] = {
             "keys": keys,
@@ -90,13 +105,20 @@ def _newest(filing: Filing, keys: list[str], count: int, *, is_unseen: bool) -> 
         return [pk for (pk,) in cursor.fetchall()]
 
 
+@memo.once_per_document
+@compiled_first
+def _has_settled_lessons(collection: int) -> QuerySet[LessonKey, int]:
+    """One look spares each document four, until a person has settled something in the collection."""
+    return LessonKey.objects.filter(collection=collection, is_unseen=False).order_by("key").values_list("pk", flat=True)
+
+
 def _columns(filing: Filing, ids: list[int], *names: str) -> list[tuple[Any, ...]]:
     return list(_in_use(filing, ids).values_list(*names)) if ids else []
 
 
 def _in_use(filing: Filing, ids: list[int]) -> QuerySet[StoredLesson]:
     """Select those of the lessons that may teach the filing, newest first."""
-    return StoredLesson.objects.filter(_IN_USE, pk__in=ids).exclude(filing=filing).order_by("-updated_at")
+    return StoredLesson.objects.filter(_IN_USE, Among(F("pk"), ids)).exclude(filing=filing).order_by("-updated_at")
 
 
 def learn_from_settled(filing: Filing, record: Record) -> Lesson | None:
@@ -107,7 +129,7 @@ def learn_from_settled(filing: Filing, record: Record) -> Lesson | None:
         return None
     read = [value for value in map(Value.judged, record.values.all()) if fits(schema, value)]
     lesson = learn(schema, pages_of(filing), settled, read)
-    return lesson if _keep(filing, lesson) else None
+    return lesson if _keep(filing, lesson, _lesson_of(filing)) else None
 
 
 def learn_from_unseen(
@@ -115,7 +137,7 @@ def learn_from_unseen(
 ) -> None:
     """Store where the values of a filing stood that needs no person, unless a person has settled it."""
     if not (stored := _lesson_of(filing)) or _is_unseen(stored):
-        _keep(filing, learn_unseen(schema, pages, values))
+        _keep(filing, learn_unseen(schema, pages, values), stored)
 
 
 def forget(filing: Filing, *, only_what_was_settled: bool = False) -> None:
@@ -153,18 +175,17 @@ def _settled_values(filing: Filing, record: Record, schema: Schema) -> list[Judg
     return [value for _, value in current if value.field not in doubted]
 
 
-def _keep(filing: Filing, lesson: Lesson) -> bool:
-    """Store the lesson in place of the filing's last, and return whether it differs from that."""
+def _keep(filing: Filing, lesson: Lesson, former: StoredLesson | None) -> bool:
+    """Store the lesson in place of the filing's former one, and return whether it differs from that."""
     columns = lesson.model_dump(mode="json")
-    if former := _lesson_of(filing):
+    if former:
         if all(getattr(former, name) == value for name, value in columns.items()):
             return False
         former.delete()
-    stored = StoredLesson.objects.create(filing=filing, **columns)
+    stored = insert(StoredLesson(filing=filing, **columns))
     names_a_recipient = lesson.knowledge.get("parties", {}).keys() - {"issuer"}
     keys = [*lesson.keys, NAMES_A_RECIPIENT] if names_a_recipient else lesson.keys
     keys = [*keys, EXAMPLE_OF + lesson.schema_name] if EXAMPLE in lesson.knowledge else keys
     keys = [*keys, wordings.KEY] if wordings.KEY in lesson.knowledge else keys
-    shared = {"lesson": stored, "collection_id": filing.collection_id, "is_unseen": _is_unseen(stored)}
-    LessonKey.objects.bulk_create(LessonKey(key=key, **shared) for key in keys)
+    execute(_STORE_KEYS, stored.pk, filing.collection_id, _is_unseen(stored), keys)
     return True

@@ -25,7 +25,7 @@ from extraction.learning import upkeep
 from extraction.models import CurrentValue, Record, Ruling, Value
 from extraction.reasons import LETTER_NEEDS_ACTION
 from prompts.catalog import FieldSpec, Schema
-from runtime.compiled_queries import compiled, execute
+from runtime.compiled_queries import compiled, execute, insert
 from runtime.reasons import Reason, as_reason
 
 _LINK_TRANSCRIPTS = "INSERT INTO record_transcripts (record_id, transcript_id) SELECT %s, unnest(%s::bigint[])"
@@ -50,7 +50,8 @@ def store(
         filing.awaits_record = False
         execute("UPDATE filings SET awaits_record = false WHERE id = %s", filing.pk)
     blocking = [v for v in conclusion.values if schema and blocks(schema.fields[v.field], filing.collection)]
-    record = filing.records.create(
+    record = Record(
+        filing=filing,
         is_current=is_current,
         is_trial=is_trial,
         route=route.name,
@@ -64,6 +65,7 @@ def store(
         problems=problems,
         started_at=started_at,
     )
+    insert(record)
     execute(_LINK_TRANSCRIPTS, record.pk, [transcript.pk for transcript in transcripts])
     if schema:
         Value.insert(record, schema, conclusion.values)

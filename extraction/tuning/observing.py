@@ -5,7 +5,7 @@ from typing import Any
 
 from django.conf import settings
 from django.db.models import QuerySet
-from django.db.models.functions import Now
+from psycopg.types.json import Jsonb
 
 from documents.models import Act, Filing
 from extraction import memory_evidence, schemas
@@ -14,11 +14,16 @@ from extraction.findings import JudgedValue
 from extraction.headline import headline_of
 from extraction.models import Record
 from extraction.records.settlement import blocks
-from extraction.tuning.models import Observation
 from prompts.catalog import Schema
-from runtime.compiled_queries import compiled_first
+from runtime.compiled_queries import compiled_first, execute
 
 _SEEN = (Act.Kind.SAVED, Act.Kind.REJECTED, Act.Kind.RECLASSIFIED)
+_STORE = """INSERT INTO observations
+            (filing_id, collection_id, schema, issuer, leeway_needed, doubted_fields, remembered)
+            VALUES (%s, %s, %s, %s, %s, %s, %s) ON CONFLICT (filing_id) DO UPDATE
+            SET (collection_id, schema, issuer, leeway_needed, doubted_fields, remembered, created_at) = (
+                excluded.collection_id, excluded.schema, excluded.issuer, excluded.leeway_needed,
+                excluded.doubted_fields, excluded.remembered, excluded.created_at)"""
 
 
 def note(filing: Filing, record: Record, values: Sequence[JudgedValue]) -> None:
@@ -28,20 +33,15 @@ def note(filing: Filing, record: Record, values: Sequence[JudgedValue]) -> None:
         return
     blocking = [value for value in values if blocks(schema.fields[value.field], filing.collection)]
     needed = [value.signals["leeway_needed"] for value in blocking if "leeway_needed" in value.signals]
-    facts = {
-        "collection_id": filing.collection_id,
-        "schema": schema.name,
-        "issuer": next((value.value or "" for value in values if value.field == headline_of(schema).issuer), ""),
-        "leeway_needed": max(needed, default=0) if len(needed) == len(blocking) and not record.problems else None,
-        "doubted_fields": sorted({value.field for value in blocking if not value.accepted}),
-        "remembered": _remembered(schema, values),
-        "created_at": Now(),
-    }
-    Observation.objects.bulk_create(
-        [Observation(filing=filing, **facts)],
-        update_conflicts=True,
-        unique_fields=["filing"],
-        update_fields=list(facts),
+    execute(
+        _STORE,
+        filing.pk,
+        filing.collection_id,
+        schema.name,
+        next((value.value or "" for value in values if value.field == headline_of(schema).issuer), ""),
+        float(max(needed, default=0)) if len(needed) == len(blocking) and not record.problems else None,
+        sorted({value.field for value in blocking if not value.accepted}),
+        Jsonb(_remembered(schema, values)),
     )
 
 
