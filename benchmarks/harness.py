@@ -60,11 +60,11 @@ def temporary_folder() -> Iterator[Path]:
 
 
 @contextmanager
-def new_home() -> Iterator[Path]:
+def new_home(**variables: str) -> Iterator[Path]:
     """As on any day but the first: the database exists, though it is not running, and the models are compiled."""
     with temporary_folder() as home:
         timed([*DOCPIPE, "sample", home / "sample.pdf"], home)
-        timed([*DOCPIPE, "process", home / "sample.pdf"], home)
+        timed([*DOCPIPE, "process", home / "sample.pdf"], home, **variables)
         yield home
 
 

@@ -18,6 +18,7 @@ from extraction.acceptance.marks import Amendments, mark_problems
 from extraction.acceptance.multiple_documents import holds_several
 from extraction.acceptance.payment_requests import asks_for_payment
 from extraction.acceptance.reasons import SEVERAL
+from extraction.acceptance.second_reading import read_again
 from extraction.acceptance.stray_signs import doubt_stray_sign
 from extraction.calibration import model_folder, stored_weights
 from extraction.checks import fits
@@ -163,6 +164,7 @@ class Assessment:
         problems += mark_problems(untyped or extraction, self.dossier.pages, self._read_spots)
         if schema := schemas.named(extraction.schema_name):
             extraction = doubt_stray_sign(schema, extraction, self.dossier.pages, self._read_spots)
+            extraction = read_again(schema, extraction, self.dossier.pages, self._read_spots)
             spot_readings, tolerances = self._proofread(schema, extraction), settings.TOLERATED_ERROR
             leeway, memory_weights = (self.tuning.leeway, self.tuning.memory_weights) if self.tuning else (1, {})
             pages = self.dossier.pages

@@ -32,6 +32,7 @@ def transcript_of(text: str, former: Transcript, filing: Filing) -> Transcript:
         aspect=before.aspect,
         rotation=before.rotation,
         outline=before.outline,
+        needs_proofreading=before.needs_proofreading,
         marks=[mark for mark in before.marks if mark.kind != "misspelt"],  # Typing removes no stamp or stroke.
     )
     transcript = Transcript.of(reading, page=former.page, appliance="person", model=CORRECTED if printed else TYPED)

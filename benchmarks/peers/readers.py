@@ -37,6 +37,17 @@ def _ocrmypdf(path: Path, **options: Any) -> str:
         return text.read_text()
 
 
+def faster_paddle(path: Path) -> str:
+    return _paddle_engine().ocr(path.read_bytes())["text"]
+
+
+@cache
+def _paddle_engine() -> Any:
+    from faster_paddle import OcrEngine
+
+    return OcrEngine(threads=1)
+
+
 def rapidocr(path: Path) -> str:
     return "\n".join(_rapid_engine()(str(path)).txts or ())
 

@@ -19,10 +19,10 @@ from documents.appliances import (
     stamps,
     strokes,
 )
-from documents.appliances.ocr import accents, lines, overlays, pen, raised, upright, words
-from documents.appliances.ocr.detection import Detector
+from documents.appliances.ocr import accents, lines, overlays, pen, raised, reading, upright, words
+from documents.appliances.ocr.alphabet import FOREIGN, STAND_INS
 from documents.appliances.ocr.networks import Networks
-from documents.appliances.ocr.recognition import Recogniser
+from documents.appliances.ocr.readers import Readers
 from documents.appliances.ocr.strips import Strip
 from documents.appliances.pictures import Picture
 from documents.appliances.protocol import Hello, Json, Request, serve
@@ -30,6 +30,7 @@ from documents.appliances.results import Mark, PageReading, Transcription, Word
 
 _FONT_SIZE = 0.72  # Of a strip's height.
 _LEGIBLE = 0.6  # A line read with less confidence is left out.
+_SURE = 0.9
 _READABLE = 0.6  # The share of a page's writing that must be read with confidence.
 _COLLAGE_SCALE = 0.5  # At which lines are looked for in a collage.
 _SLANTED = 7  # Degrees between a stamp and the lines of the page, at least.
@@ -44,7 +45,7 @@ class _Split(NamedTuple):
 class Rapid:
     def __init__(self, settings: Json) -> None:
         networks = Networks(settings)
-        self._detector, self._recogniser = Detector(networks), Recogniser(networks)
+        self._readers = Readers.of(networks)
         self.hello = Hello(model=networks.name)
 
     def __call__(self, request: Request) -> Transcription:
@@ -58,36 +59,35 @@ class Rapid:
         if ink.is_blank(page):
             return blank
         if is_collage:
-            found = upright.Upright(page, 0, 0, self._detector.find_at(page, _COLLAGE_SCALE), [])
+            found = upright.Upright(page, 0, 0, self._readers.detector.find_at(page, _COLLAGE_SCALE))
         else:
-            found = upright.settle(self._detector, self._recogniser, page)
-        read = lines.read_all(self._recogniser, found.page, found.strips, lines.fitted_style(found.sample))
+            found = upright.settle(self._readers, page)
+        read = reading.read_all(self._readers, found.page, found.strips)
         split = [_split(found.page, line) for line in read]
         matrix, canvas = geometry.turn(found.page.shape[::-1], found.skew)
         placed, marks = _sorted_out(found, split, matrix, canvas)
+        problem = _problem(split)
         if not any(character.isalnum() for word in placed for character in word.text):
-            return (
-                blank.model_copy(update={"status": "unreadable", "reason": reasons.PAGE_WITHOUT_TEXT})
-                if ink.is_marked(page)
-                else blank
-            )
+            if problem != reasons.UNKNOWN_SCRIPT:
+                problem = reasons.PAGE_WITHOUT_TEXT if ink.is_marked(page) else ""
+            return blank.model_copy(update={"status": "unreadable", "reason": problem}) if problem else blank
         aspect = round(canvas[0] / canvas[1], 5)
         placed = cents.joined(raised.where_usual(words.without_specks(placed)), aspect)
         ordered, text = markdown.compose(placed, aspect)
-        stamped = () if is_collage else overlays.on_scan(self._detector, self._recogniser, found.page, read)
+        stamped = () if is_collage else overlays.on_scan(self._readers, found.page, read)
         for text_lines, strip in stamped:
             corners = geometry.moved(strip.corners(), matrix)
             (box,) = geometry.fractions(np.r_[corners.min(axis=0), corners.max(axis=0)][None], canvas)
             marks.append(Mark("picture", box, "\n".join(text_lines)))
         marks += [] if is_collage else payment_codes.in_picture(found.page, matrix, canvas)
-        readable = words.share_read([(each.line, each.pieces) for each in split]) >= _READABLE
         return PageReading(
-            status="ok" if readable else "unreadable",
-            reason="" if readable else reasons.PAGE_ILLEGIBLE,
+            status="unreadable" if problem else "ok",
+            reason=problem,
             markdown=text,
             words=ordered,
             marks=marks,
             aspect=aspect,
+            needs_proofreading=self._readers.large.is_default,
             rotation=round(90 * found.quarters + found.skew, 2),
         )
 
@@ -102,8 +102,21 @@ def _pixels(path: Path, is_collage: bool) -> np.ndarray:
 def _split(page: np.ndarray, line: lines.Read) -> _Split:
     crossed = pen.strokes(page, line)
     line = line._replace(spelling=accents.with_tails_noted(line.spelling, line.strip, page))
-    is_legible = line.spelling.confidence >= _LEGIBLE
-    return _Split(line, words.split(line, [end for stroke in crossed for end in stroke]) if is_legible else [], crossed)
+    is_foreign = FOREIGN in line.spelling.text
+    if line.spelling.confidence < _LEGIBLE and not is_foreign:
+        return _Split(line, [], crossed)
+    pieces = words.split(line, [end for stroke in crossed for end in stroke])
+    if is_foreign:  # Whatever is unsure beside it may be a guess at the same script.
+        pieces = [piece for piece in pieces if piece.confidence > _SURE]
+    return _Split(line, [piece for piece in pieces if not set(piece.text) & set(STAND_INS)], crossed)
+
+
+def _problem(split: list[_Split]) -> str:
+    """Return why a page does not count as read, if so."""
+    if any(FOREIGN in each.line.spelling.text for each in split):
+        return reasons.UNKNOWN_SCRIPT
+    is_readable = words.share_read([(each.line, each.pieces) for each in split]) >= _READABLE
+    return "" if is_readable else reasons.PAGE_ILLEGIBLE
 
 
 def _sorted_out(

@@ -57,6 +57,9 @@ PAGE_ILLEGIBLE = define(
     "page_illegible",
     "Much of the page could not be read. It may be blurred, handwritten or in a script that the model lacks.",
 )
+UNKNOWN_SCRIPT = define(
+    "unknown_script", "The page has writing in a script that no loaded model reads. That writing was left out."
+)
 TOO_MANY_CELLS = define(
     "too_many_cells", "The file has more than {limit:,} table cells. Send the sheet that matters as a PDF."
 )

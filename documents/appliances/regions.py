@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from rapidfuzz.distance import Levenshtein
 
-from documents.appliances import layout, markdown
+from documents.appliances import layout, markdown, reasons
 from documents.appliances.results import Box, Collage, Mark, PageReading, Region, Word
 
 UNNAMED = "\ufffd"
@@ -40,6 +40,7 @@ def _completed(layer: PageReading, words: list[Word], marks: list[Mark]) -> Page
 def merged(collage: Collage, seen: PageReading) -> PageReading | None:
     """Return the page's reading, given that of its collage. Return None if OCR must read all of the page."""
     is_illegible = seen.status != "ok" and collage.letters > _MOST_LOST_LETTERS
+    is_illegible |= seen.reason == reasons.UNKNOWN_SCRIPT and collage.letters > 0
     if is_illegible or seen.rotation or any(word.confidence is None for word in seen.words):
         return without_ocr(collage)
     layer = collage.layer
@@ -58,6 +59,7 @@ def merged(collage: Collage, seen: PageReading) -> PageReading | None:
             added.append(word)
         elif (word.confidence or 0) >= _SURE and not is_repeated:
             return None  # A picture says one thing, and text on top of it another.
+    layer.needs_proofreading = seen.needs_proofreading and bool(added)
     return _completed(layer, added, marks)
 
 

@@ -8,6 +8,7 @@ from pydantic import BaseModel, BeforeValidator, Field, SerializationInfo, field
 from runtime.reasons import ReasonOrEmpty, as_reason
 
 FOR_THE_WORKER = "for the worker"  # The context in which an appliance's answer is serialised.
+DISPUTED = 0.5  # The confidence of a word on which two networks were both sure, and disagreed.
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 
 

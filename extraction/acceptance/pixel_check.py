@@ -38,7 +38,7 @@ def spots_to_proofread(schema: Schema, extraction: Extraction, pages: Sequence[P
         if kind in MUST_BE_SEEN or (is_blocking and kind in SEEN_IF_BLOCKING and _fills_its_box(finding, page)):
             cells += finding.row is not None
             if is_blocking or cells <= SAMPLED_CELLS or finding.place not in proven:
-                spots[finding.place] = _spot(finding.page, page, finding.box)
+                spots[finding.place] = _spot(finding.page, page, finding.box, finding.quote or "")
     return spots
 
 
@@ -97,10 +97,10 @@ def is_generated(page: PageReading) -> bool:
     return page.source == "ocr" and bool(page.words) and page.words[0].confidence is None
 
 
-def _spot(number: int, page: PageReading, box: Box) -> Spot:
+def _spot(number: int, page: PageReading, box: Box, quote: str) -> Spot:
     margin = (box[3] - box[1]) / page.aspect if is_generated(page) else 0
     widened = max(box[0] - margin, 0), box[1], min(box[2] + margin, 1), box[3]
-    return Spot.on(number, page, widened)
+    return Spot.on(number, page, widened).model_copy(update={"stated": quote})
 
 
 def pixels_agree(kind: Kind, quote: str, seen: str, conventions: Conventions) -> bool:
@@ -110,7 +110,7 @@ def pixels_agree(kind: Kind, quote: str, seen: str, conventions: Conventions) ->
         return bool(stated) and stated <= _figures(kind, seen)
     if kind is Kind.DATE and set(parse(kind, quote, conventions)) & set(parse(kind, seen, conventions)):
         return True
-    spelled, readings = _spelling(quote), map(_spelling, _runs(seen))
+    spelled, readings = spelling_of(quote), map(spelling_of, _runs(seen))
     if kind is Kind.NAME:
         return any(fuzz.ratio(spelled, reading) >= SAME_NAME for reading in readings)
     return bool(spelled) and spelled in readings
@@ -124,7 +124,7 @@ def _runs(text: str) -> Iterator[str]:
             yield " ".join(words[start:end])
 
 
-def _spelling(text: str) -> str:
+def spelling_of(text: str) -> str:
     return squash(text).translate(_LOOK_ALIKES)
 
 

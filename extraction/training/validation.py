@@ -2,11 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 from documents.appliances import direct
 from documents.appliances.results import SpotReading
 from extraction.acceptance.confidence import judge, spots_to_proofread
+from extraction.acceptance.second_reading import read_again
 from extraction.builtin.forms import read_form_and_rows
 from extraction.builtin.network import Networks
 from extraction.calibration import Weights, terms_of
@@ -59,6 +61,7 @@ class ScoredExample:
 def answer(example: Example, networks: Networks, lessons: Sequence[Lesson] = ()) -> ScoredExample:
     findings = read_form_and_rows(example.schema, example.pages, networks, lessons)
     extraction = Extraction(model="", schema_name=example.schema.name, findings=findings)
+    extraction = read_again(example.schema, extraction, example.pages, partial(direct.proofread, example.path))
     spots = spots_to_proofread(example.schema, extraction, example.pages)
     readings = direct.proofread(example.path, list(spots.values())) if spots else []
     return ScoredExample(example, extraction, dict(zip(spots, readings, strict=True)))

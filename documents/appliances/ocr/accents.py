@@ -1,7 +1,7 @@
-"""Finds the words whose letters the network may have got wrong with full confidence.
+"""Finds the words whose letters a network may have got wrong with full confidence.
 
-It has seen few letters from outside western Europe. So it drops their marks, or whole letters, and takes Greek
-capitals for Latin ones. The small chance that it leaves for such a letter is still far above that of a plain one.
+PP-OCR's recogniser has seen few letters from outside western Europe, so it drops their marks, or whole letters. The
+small chance that it leaves for such a letter is still far above that of a plain one.
 """
 
 import re
@@ -26,9 +26,12 @@ _CARONS = {"t": "ť", "l": "ľ", "d": "ď"}  # Their caron looks like an apostro
 _HAS_TAIL = re.compile(r"[fgjpqyJQß,;()/@|_\[\]§\u0326-\u0328]")
 _LOOSE_CARON = re.compile(r"[tldLťľď]['’]")
 _VIETNAMESE = re.compile("[ơư]", re.I)  # The network lacks most of the letters that come with these.
-_GREEK = re.compile("[\u0370-\u03ff]")
 _LOOKS_GREEK = re.compile(r"[ABEFHIKMNOPTXYZ.,&-]+")
 _GREEK_LEGAL_FORM = re.compile(r"A\.?E\.?|I\.?K\.?E\.?|O\.?E\.?|E\.E\.?|A\.?E\.?B\.?E\.?|A\.?B\.?E\.?E\.?")
+
+
+def eastern_places(text: str) -> list[int]:
+    return [letter.start() for letter in _EASTERN.finditer(text)]
 
 
 def with_carons(spelling: Spelling) -> Spelling:
@@ -69,14 +72,13 @@ def misspelt(words: list[Word], rare_chances: list[float]) -> list[Word]:
         return []
     texts, confidences = ([getattr(words[index], name) for index in lettered] for name in ("text", "confidence"))
     has_eastern = any(_EASTERN.search(text) and sure > _SURE for text, sure in zip(texts, confidences, strict=True))
-    has_greek = any(len(_GREEK.findall(text)) > 1 for text in texts)
-    suspect = _SUSPECT if has_eastern or has_greek else _SUSPECT_ALONE if median(confidences) > _CRISP else 1
+    suspect = _SUSPECT if has_eastern else _SUSPECT_ALONE if median(confidences) > _CRISP else 1
     found = []
     for index in lettered:
         text, _, confidence = words[index]
         is_unsure = (confidence or 0) < _SURE and bool(_EASTERN.search(text) or (has_eastern and not text.isascii()))
         before_greek_form = any(_GREEK_LEGAL_FORM.fullmatch(word.text) for word in words[index + 1 : index + 3])
-        is_greek = _GREEK.search(text) or ((has_greek or before_greek_form) and _LOOKS_GREEK.fullmatch(text))
+        is_greek = before_greek_form and _LOOKS_GREEK.fullmatch(text)
         is_vietnamese = any(_VIETNAMESE.search(word.text) for word in words[max(0, index - 3) : index + 4])
         misses_mark = rare_chances[index] > suspect or (has_eastern and _LOOSE_CARON.search(text))
         if is_greek or is_vietnamese or is_unsure or misses_mark:

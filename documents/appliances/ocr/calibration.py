@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 import pymupdf
 
-from documents.appliances.ocr import detection, lines, quantisation, recognition
+from documents.appliances.ocr import detection, quantisation, recognition
 from documents.appliances.ocr.networks import Model, Networks, as_input
 
 _FONTS = ["helv", "hebo", "tiro", "tibo", "tiit", "cour", "cobo", "china-s"]
@@ -37,7 +37,8 @@ def _page(chance: random.Random) -> np.ndarray:
     return pixels.clip(0, 255).astype(np.uint8)
 
 
-def _measure(networks: Networks, model: Model, inputs: Iterable[np.ndarray]) -> None:
+def measure(networks: Networks, model: Model, inputs: Iterable[np.ndarray]) -> None:
+    """Write the ranges that the model's layers see on these inputs."""
     taps = [layer.input_value(0) for layer in quantisation.layers(model)]
     network = networks.compile(Model(taps, model.get_parameters()[:1]))
     seen = []
@@ -56,12 +57,12 @@ def main() -> None:
     sheets = []
     for page in pages:
         strips = detector.find(page)
-        for style in (lines.QUICK._replace(stretch=chance.uniform(0.7, 1.1)), lines.CAREFUL):
+        for style in (recognition.Style(32, 0.75, chance.uniform(0.7, 1.1)), recognition.Style(32, 0.9, 1.25)):
             pictures = [style.picture(page, strip) for strip in chance.sample(strips, 8)]
             sheets.append(as_input(np.hstack(pictures)[:, :1536]))
-    _measure(networks, recognition.trunk(networks.read("rec")), sheets)
+    measure(networks, recognition.trunk(networks.read("rec")), sheets)
     copies = (as_input(detection.shrunk(page, chance.uniform(700, 1400) / len(page))) for page in pages)
-    _measure(networks, detection.with_quick_head(networks.read("det")), copies)
+    measure(networks, detection.with_quick_head(networks.read("det")), copies)
 
 
 if __name__ == "__main__":

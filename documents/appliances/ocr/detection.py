@@ -1,11 +1,15 @@
 """Finds the lines of text on a page."""
 
 import math
+from collections.abc import Iterator
+from functools import cached_property
+from statistics import median
+from typing import Any
 
 import cv2
 import numpy as np
 
-from documents.appliances.ocr.networks import Model, Networks, as_input, nodes, ops, source
+from documents.appliances.ocr.networks import SMALL_DETECTOR, Model, Networks, as_input, nodes, ops, source
 from documents.appliances.ocr.quantisation import quantised
 from documents.appliances.ocr.strips import Strip
 
@@ -13,17 +17,32 @@ _SHEET_PIXELS = 650_000
 _SLIP_PIXELS = 330_000  # A till slip has few letters across.
 _FINE = 11.5  # In pixels of the copy. Lower strips run into each other or get lost.
 _MAX_PIXELS = 2_600_000
-_EDGE, _CORE = -0.85, 0.5  # Logits: where a line's mark ends, and what it must reach on average.
+_TANGLE, _BAR = 2.2, 0.62  # A mark that is so many times the usual height, and fills less of its rectangle, is no line.
+_MOST_TANGLES = 8
 
 
 class Detector:
+    """PP-OCR's detector."""
+
+    edge, core = -0.85, 0.5  # Logits: where a line's mark ends, and what it must reach on average.
+    bridge = 1  # Pixels. A narrower break in a mark is closed, or the letter there would be read twice.
+
     def __init__(self, networks: Networks) -> None:
-        self._network = networks.load("det", lambda: quantised(with_quick_head(networks.read("det")), networks))
+        self._networks = networks
+
+    @cached_property
+    def _network(self) -> Any:
+        networks = self._networks
+        return networks.load("det", lambda: quantised(with_quick_head(networks.read("det")), networks))
+
+    def logits(self, picture: np.ndarray) -> np.ndarray:
+        """Say for each pixel whether it lies in the core of a line. The answer is valid until the next call."""
+        self._network.infer(as_input(picture), share_inputs=True, share_outputs=True)
+        return self._network.get_output_tensor().data[0, 0]
 
     def find(self, page: np.ndarray) -> list[Strip]:
         """Find the page's lines of text in a small copy, and again in a larger one if the print is fine."""
-        is_slip = min(page.shape) < 0.6 * max(page.shape) and max(page.shape) < 4 * min(page.shape)
-        scale = min(2, math.sqrt((_SLIP_PIXELS if is_slip else _SHEET_PIXELS) / page.size))
+        scale = first_scale(page)
         strips = self.find_at(page, scale)
         sizes = sorted(min(s.width, s.height) for s in strips if max(s.width, s.height) > 4 * min(s.width, s.height))
         finest = sizes[min(len(sizes) - 1, max(2, len(sizes) // 10))] * scale if sizes else _FINE / 1.2
@@ -31,18 +50,73 @@ class Detector:
         return self.find_at(page, closer) if closer > 1.3 * scale else strips
 
     def find_at(self, page: np.ndarray, scale: float) -> list[Strip]:
-        small = shrunk(page, scale)
-        self._network.infer(as_input(small), share_inputs=True, share_outputs=True)
-        logits = self._network.get_output_tensor().data[0, 0]
-        stretch = np.divide(page.shape, small.shape)[::-1]
-        strips = []
-        for outline in cv2.findContours((logits > _EDGE).view(np.uint8), cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)[0]:
+        picture = shrunk(page, scale)
+        stretch = np.divide(page.shape, picture.shape)[::-1]
+        on_page = (((outline + 0.5) * stretch).astype(np.float32) for outline in self.outlines(picture))
+        return [_strip(outline, float(stretch.mean())) for outline in on_page]
+
+    def outlines(self, picture: np.ndarray) -> list[np.ndarray]:
+        """Return the points around the core of each line."""
+        logits, found = self.logits(picture), []
+        marked = cv2.morphologyEx((logits > self.edge).view(np.uint8), cv2.MORPH_CLOSE, np.ones((1, self.bridge)))
+        for outline in cv2.findContours(marked, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)[0]:
             x, y, width, height = cv2.boundingRect(outline)
             patch = logits[y : y + height, x : x + width]
             is_hole = cv2.contourArea(outline, oriented=True) > 0
-            if not is_hole and min(width, height) >= 2 and patch[patch > _EDGE].mean() > _CORE:
-                strips.append(_strip(((outline[:, 0] + 0.5) * stretch).astype(np.float32), float(stretch.mean())))
-        return strips
+            if not is_hole and min(width, height) >= 2 and patch[patch > self.edge].mean() > self.core:
+                found.append(outline[:, 0])
+        return found
+
+
+class SmallDetector(Detector):
+    """docpipe's own detector, which has learnt to mark what PP-OCR's marks."""
+
+    edge, core = 0, 0.3
+    bridge = 5
+
+    def __init__(self, networks: Networks) -> None:
+        super().__init__(networks)
+        self._large = Detector(networks)
+
+    def outlines(self, picture: np.ndarray) -> list[np.ndarray]:
+        """Find the lines, and ask PP-OCR's detector where several seem to have run into one mark."""
+        found = super().outlines(picture)
+        sides = [sorted(cv2.minAreaRect(outline)[1]) for outline in found]
+        usual = median(short for short, _ in sides) + 1 if sides else 0
+        tangled = [
+            index
+            for index, (short, long) in enumerate(sides)
+            if short > _TANGLE * usual and long > 8 * usual and cv2.contourArea(found[index]) < _BAR * short * long
+        ][:_MOST_TANGLES]
+        untangled = [outline for index in tangled for outline in self._untangled(picture, found[index])]
+        return [outline for index, outline in enumerate(found) if index not in tangled] + untangled
+
+    def _untangled(self, picture: np.ndarray, tangle: np.ndarray) -> Iterator[np.ndarray]:
+        left, top = np.maximum(0, (tangle.min(axis=0) - 8) // 32 * 32)  # The network needs multiples of 32.
+        right, bottom = (tangle.max(axis=0) + 40) // 32 * 32
+        for outline in self._large.outlines(picture[top:bottom, left:right]):
+            x, y = np.add(cv2.minAreaRect(outline)[0], (left, top)).tolist()
+            if cv2.pointPolygonTest(tangle, (x, y), measureDist=True) > -2:
+                yield np.add(outline, (left, top))
+
+    @cached_property
+    def _network(self) -> Any:
+        networks = self._networks
+        return networks.load(SMALL_DETECTOR, lambda: networks.read(SMALL_DETECTOR))
+
+    def logits(self, picture: np.ndarray) -> np.ndarray:
+        self._network.infer(shade(picture)[None, None], share_inputs=True, share_outputs=True)
+        return self._network.get_output_tensor().data[0, 0]
+
+
+def shade(picture: np.ndarray) -> np.ndarray:
+    """Scale a picture for the small detector: white to 0 and black to 1."""
+    return (255 - picture) * np.float32(1 / 255)
+
+
+def first_scale(page: np.ndarray) -> float:
+    is_slip = min(page.shape) < 0.6 * max(page.shape) and max(page.shape) < 4 * min(page.shape)
+    return min(2, math.sqrt((_SLIP_PIXELS if is_slip else _SHEET_PIXELS) / page.size))
 
 
 def shrunk(page: np.ndarray, scale: float) -> np.ndarray:

@@ -2,6 +2,7 @@
 
 import hashlib
 import io
+import os
 import platform
 import sys
 import zlib
@@ -15,6 +16,9 @@ import numpy as np
 
 from documents.appliances.protocol import Failure, Json
 
+# OpenVINO crashes if only oneDNN's part of it is held to older instructions.
+if "ONEDNN_MAX_CPU_ISA" in os.environ:
+    os.environ.setdefault("OV_CPU_MAX_ISA", os.environ["ONEDNN_MAX_CPU_ISA"])
 # Importing OpenVINO imports its model converter, which reports home and writes to the user's folder.
 sys.modules.setdefault("openvino.tools.ovc", None)  # type: ignore[arg-type]
 
@@ -22,6 +26,9 @@ import openvino.opset13 as ops  # noqa: E402
 from openvino import Core, Model, get_version  # noqa: E402
 
 __all__ = ["Model", "Networks", "Node", "as_input", "nodes", "ops", "source"]
+
+SMALL_DETECTOR, SMALL_RECOGNISER = "small-detector", "small-recogniser"
+SHIPPED = Path(__file__).parent / "models"
 
 Node = Any  # OpenVINO's stubs lack most of a node's methods.
 
@@ -44,13 +51,15 @@ class Networks:
 
     @property
     def name(self) -> str:
-        return f"rapidocr/{Path(self._models).name if self._models else 'PP-OCRv6-small'}"
+        return f"rapidocr/{Path(self._models).name}" if self._models else "docpipe-small+rapidocr/PP-OCRv6-small"
 
     def chosen(self, role: str) -> Path | None:
         files = sorted(self._folder.rglob("*.onnx")) if self._folder else []
         return next((file for file in files if role in file.stem), None)
 
     def path(self, role: str) -> Path:
+        if role in (SMALL_DETECTOR, SMALL_RECOGNISER):
+            return SHIPPED / f"{role}.onnx"
         library = find_spec("rapidocr")  # Importing it would take longer than loading its models.
         assert library and library.origin
         return self.chosen(role) or Path(library.origin).parent / "models" / f"PP-OCRv6_{role}_small.onnx"

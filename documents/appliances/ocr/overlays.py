@@ -1,20 +1,24 @@
 """Reads stamps and watermarks: large letters at any angle, which may be pale and lie under other text."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
 import cv2
 import numpy as np
 
 from documents.appliances import ink, stamps
-from documents.appliances.ocr.detection import Detector
+from documents.appliances.ocr import scripts
+from documents.appliances.ocr.alphabet import HAN, STAND_INS
 from documents.appliances.ocr.lines import Read
-from documents.appliances.ocr.recognition import Recogniser, Style
+from documents.appliances.ocr.readers import Readers
+from documents.appliances.ocr.recognition import Style
+from documents.appliances.ocr.small_recognition import picture_of
 from documents.appliances.ocr.strips import Strip
 
 SIDE = 256  # A stamp is looked at in a square of this many pixels, since each new shape costs the network time.
 _STYLE = Style(32, 1, 1)
 _CONTRAST = 10  # Of 255.
 _LEGIBLE, _PLAIN = 0.6, 0.95
+_LETTERS = 1.5  # The small recogniser must make out this many, or it is a drawing.
 _MOST_LINES = 5
 _MOST_ON_SCAN = 2
 _LEVEL = 3  # In degrees.
@@ -23,7 +27,7 @@ _PRINT_HEIGHT = 16  # A scan is shrunk until its lines are this many pixels high
 _THICKEST = 25  # In those pixels. What is wider than this is shade and no letter.
 
 
-def read(detector: Callable[[], Detector], recogniser: Recogniser, picture: np.ndarray) -> list[tuple[str, float]]:
+def read(readers: Readers, picture: np.ndarray) -> list[tuple[str, float]]:
     """The text and confidence of each line in a picture that shows little else. One plain line needs no detector."""
     paper = float(np.median(picture))
     darkness = np.abs(picture - np.float32(paper))
@@ -32,17 +36,15 @@ def read(detector: Callable[[], Detector], recogniser: Recogniser, picture: np.n
         return []
     clear = (255 - 255 * np.minimum(1, darkness / np.percentile(darkness[inked], 60))).astype(np.uint8)
     whole = _around(clear)
-    texts = _texts(recogniser, clear, [whole])
+    texts = _texts(readers, clear, [whole])
     if texts and texts[0][1] > _PLAIN:
         return texts
     square = _in_square(whole.cut(clear))
-    strips = sorted(detector().find_at(square, 1), key=lambda strip: -strip.width * strip.height)[:_MOST_LINES]
-    return texts + _texts(recogniser, square, [_lengthwise(strip) for strip in strips])
+    strips = sorted(readers.detector.find_at(square, 1), key=lambda strip: -strip.width * strip.height)[:_MOST_LINES]
+    return texts + _texts(readers, square, [_lengthwise(strip) for strip in strips])
 
 
-def on_scan(
-    detector: Detector, recogniser: Recogniser, page: np.ndarray, lines: list[Read]
-) -> Iterator[tuple[list[str], Strip]]:
+def on_scan(readers: Readers, page: np.ndarray, lines: list[Read]) -> Iterator[tuple[list[str], Strip]]:
     """Yield the text and place of each stamp that has thicker strokes than the print and is not among `lines`."""
     scale = min(1, _PRINT_HEIGHT / float(np.median([line.strip.height for line in lines])))
     if min(page.shape) * scale < _PRINT_HEIGHT:
@@ -60,7 +62,7 @@ def on_scan(
     boxes = stamps.find(thick)
     boxes = boxes[ink.amounts(unread < 255, boxes) > _UNREAD * ink.amounts(thick < 255, boxes)]
     for left, top, right, bottom in boxes[:_MOST_ON_SCAN].astype(int).tolist():
-        if texts := read(lambda: detector, recogniser, thick[top:bottom, left:right]):
+        if texts := read(readers, thick[top:bottom, left:right]):
             place = np.array([(left + right) / 2, (top + bottom) / 2, right - left, bottom - top]) / scale
             yield [text for text, _ in texts], Strip(*place.tolist())
 
@@ -90,16 +92,24 @@ def _lengthwise(strip: Strip) -> Strip:
     return Strip(strip.x, strip.y, strip.height, strip.width, strip.angle - 90) if is_tall else strip
 
 
-def _texts(recogniser: Recogniser, picture: np.ndarray, strips: list[Strip]) -> list[tuple[str, float]]:
-    """The text and confidence of each legible strip. One that reads badly is tried upside down."""
+def _texts(readers: Readers, picture: np.ndarray, strips: list[Strip]) -> list[tuple[str, float]]:
+    """The text and confidence of each legible strip, whichever way up it is."""
     found = []
     for strip in strips:
-        line = recogniser.picture(picture, strip, _STYLE)
-        if ink.is_blank(line):
+        ways = [strip, strip._replace(angle=strip.angle + 180)]
+        lines = [picture_of(picture, way) for way in ways]
+        if ink.is_blank(lines[0]):
             continue
-        (best,) = recogniser.read([line])
-        if best.confidence < _PLAIN:
-            best = max(best, *recogniser.read([line[::-1, ::-1]]), key=lambda each: float(sum(each.confidences**4)))
+        spellings = scripts.spell(readers.small.chances(lines))
+        best, way = max(zip(spellings, ways, strict=True), key=lambda each: each[0].legibility)
+        is_plain = best.confidence > _PLAIN and not set(best.text) & set(STAND_INS)
+        if not is_plain and (best.legibility >= _LETTERS or HAN in best.text):
+            if scripts.is_greek_or_cyrillic(best.text) and best.confidence >= _LEGIBLE:
+                found.append((best.text, best.confidence))
+            line = readers.large.picture(picture, way, _STYLE)
+            (best,) = readers.large.read([line], only_latin=HAN not in best.text)
+        elif not is_plain:
+            continue
         if best.confidence >= _LEGIBLE and len(best.text) > 2:
             found.append((best.text, best.confidence))
     return found

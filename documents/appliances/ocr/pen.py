@@ -1,5 +1,6 @@
 """Finds pen strokes and printed lines that run through a scanned line of text."""
 
+import math
 import re
 
 import cv2
@@ -27,9 +28,10 @@ def strokes(page: np.ndarray, line: Read) -> list[tuple[float, float]]:
     width = round(line.strip.width / line.strip.height * _ROWS)
     if not _LENGTH < width < 100 * _ROWS or not _FIGURES.search(line.spelling.text):
         return []
-    picture = cv2.resize(line.strip.cut(page), (width, _ROWS), interpolation=cv2.INTER_AREA)
-    darkest, paper = np.percentile(picture[::2, ::2], (3, 75))
-    dark = picture < paper - _FAINT * (paper - darkest)
+    picture = line.strip.resampled(page, (width, _ROWS))
+    shades = np.sort(picture[::2, ::2], axis=None, kind="stable")
+    darkest, paper = shades[[len(shades) * 3 // 100, len(shades) * 3 // 4]].tolist()
+    dark = picture < math.ceil(paper - _FAINT * (paper - darkest))
     unbroken = ink.runs(dark[_ROWS // 5 : -_ROWS // 5].any(axis=0))
     found = []
     for start, end in unbroken[unbroken[:, 1] - unbroken[:, 0] >= _LENGTH].tolist():

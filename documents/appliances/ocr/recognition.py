@@ -4,7 +4,8 @@ Lines of any width are laid side by side on sheets of a few fixed widths, becaus
 new shape than to read a line. A mask keeps attention within each line.
 """
 
-from typing import NamedTuple
+from functools import cached_property
+from typing import Any, NamedTuple
 
 import cv2
 import numpy as np
@@ -20,6 +21,7 @@ _SHEET_WIDTHS = tuple(range(192, 1537, 192))
 _MAX_WIDTH = 4 * 1536
 _GATE = 15  # For the default model: 96% of a Latin page's steps score higher, and few Chinese characters do.
 _GAP = 2 * STEP
+_PITCH = 0.35  # Of 48 rows: the width that the network needs for a character.
 
 
 class Style(NamedTuple):
@@ -34,6 +36,11 @@ class Style(NamedTuple):
         width = min(_MAX_WIDTH, STEP * max(2, round(strip.width / strip.height * 48 * self.stretch / STEP)))
         method = cv2.INTER_AREA if len(line) > 1.5 * self.rows else cv2.INTER_LINEAR
         return cv2.resize(line, (width, self.rows), interpolation=method)
+
+
+def stretch_for(characters: int, aspect: float) -> float:
+    """Return the least stretch that leaves room for so many characters in a strip of this width over height."""
+    return min(max(_PITCH * (characters + 1) / aspect, 0.6), 1.4)
 
 
 def trunk(model: Model) -> Model:
@@ -56,30 +63,43 @@ def trunk(model: Model) -> Model:
 
 
 class Recogniser:
+    """PP-OCR's recogniser, or the operator's. It is loaded when it is first needed."""
+
     def __init__(self, networks: Networks) -> None:
-        model = networks.read("rec")
+        self._networks, self.is_default = networks, not networks.chosen("rec")
+        if not self.is_default:
+            self._speller  # noqa: B018  An unfit model is refused at the start.
+
+    @cached_property
+    def _speller(self) -> Speller:
+        model = self._networks.read("rec")
         if not model.has_rt_info(["framework", "character"]):
             raise Failure("unavailable", "The recognition model lists no characters. Use one exported for RapidOCR.")
         bias = source(source(model.get_results()[0]))
         characters = model.get_rt_info(["framework", "character"]).astype(str).rstrip("\n").split("\n")
-        self._is_default = not networks.chosen("rec")
-        gate = _GATE if self._is_default else np.inf
-        self._speller = Speller(characters, source(source(bias), 1).get_data(), source(bias, 1).get_data(), gate)
-        self._network = networks.load("rec", lambda: quantised(trunk(model), networks))
+        gate = _GATE if self.is_default else np.inf
+        return Speller(characters, source(source(bias), 1).get_data(), source(bias, 1).get_data(), gate)
+
+    @cached_property
+    def _network(self) -> Any:
+        networks = self._networks
+        return networks.load("rec", lambda: quantised(trunk(networks.read("rec")), networks))
 
     def picture(self, page: np.ndarray, strip: Strip, style: Style) -> np.ndarray:
         """Cut out a line for the network.
 
         The styles that save time are measured on the default model. Another gets lines as it was trained on them.
         """
-        return (style if self._is_default else Style(stretch=max(1, style.stretch))).picture(page, strip)
+        return (style if self.is_default else Style(stretch=max(1, style.stretch))).picture(page, strip)
 
-    def read(self, lines: list[np.ndarray]) -> list[Spelling]:
-        """Spell out pictures of lines, which must all have the height of one `Style`."""
+    def read(self, lines: list[np.ndarray], *, only_latin: bool = False) -> list[Spelling]:
+        """Spell out pictures of lines, which must all have the height of one `Style`. Latin alone is quicker."""
+        if not lines:
+            return []
         features: dict[int, np.ndarray] = {}
         for sheet in _sheets([line.shape[1] for line in lines]):
             features.update(zip(sheet, self._features([lines[index] for index in sheet]), strict=True))
-        return self._speller.spell([features[index] for index in range(len(lines))])
+        return self._speller.spell([features[index] for index in range(len(lines))], only_latin and self.is_default)
 
     def _features(self, lines: list[np.ndarray]) -> list[np.ndarray]:
         starts = np.cumsum([0, *(line.shape[1] + _GAP for line in lines)]).tolist()

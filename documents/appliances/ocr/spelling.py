@@ -1,4 +1,4 @@
-"""The recogniser's output layer: from its features to characters.
+"""The output layer of PP-OCR's recogniser: from its features to characters.
 
 Scoring all 18,000 characters costs as much as the rest of the network. So each step is scored against the Latin ones,
 and against all only where none of those fits well.
@@ -29,6 +29,37 @@ class Spelling(NamedTuple):
     def weakest(self) -> float:
         return float(self.confidences.min()) if self.text else 0.0
 
+    @property
+    def legibility(self) -> float:
+        """About how many letters and digits were read beyond doubt."""
+        pairs = zip(self.text, self.confidences.tolist(), strict=True)
+        return sum(confidence**4 for character, confidence in pairs if character.isalnum())
+
+    def part(self, start: int, end: int) -> "Spelling":
+        at = slice(start, end)
+        return Spelling(
+            self.text[at],
+            self.confidences[at],
+            self.steps[at],
+            self.length,
+            self.rare_letters[at],
+            self.rare_chances[at],
+        )
+
+    def stripped(self) -> "Spelling":
+        return self.part(len(self.text) - len(self.text.lstrip()), len(self.text.rstrip()))
+
+    def then(self, other: "Spelling") -> "Spelling":
+        """Join it with a later part of the same line."""
+        return Spelling(
+            self.text + other.text,
+            np.concatenate((self.confidences, other.confidences)),
+            np.concatenate((self.steps, other.steps)),
+            self.length,
+            self.rare_letters + other.rare_letters,
+            np.concatenate((self.rare_chances, other.rare_chances)),
+        )
+
 
 class _Verdicts(NamedTuple):
     """The best candidates, and their chances, for each step of a line."""
@@ -39,10 +70,10 @@ class _Verdicts(NamedTuple):
     best_chance: np.ndarray
     rival: np.ndarray  # and the best Latin class that is not blank.
     rare: np.ndarray  # The best Latin letter from outside western Europe.
-    rare_chance: np.ndarray  # 1 where the best of all classes is Greek.
+    rare_chance: np.ndarray
 
 
-def _is_latin(character: str) -> bool:
+def is_latin(character: str) -> bool:
     return character < "\u0250" or "\u1e00" <= character < "\u1f00" or "\u2010" <= character < "\u2130"
 
 
@@ -57,22 +88,21 @@ class Speller:
         self._gate = gate
         classes = ["", *characters, " "]  # The first is CTC's blank.
         self._classes = np.array(classes, "U1")
-        is_latin = np.array([_is_latin(character) for character in classes])
-        self._is_other_letter = ~is_latin & np.char.isalpha(self._classes)
-        self._latin = np.flatnonzero(is_latin)
-        self._is_greek = (self._classes >= "\u0370") & (self._classes < "\u0400")
+        latins = np.array([is_latin(character) for character in classes])
+        self._is_other_letter = ~latins & np.char.isalpha(self._classes)
+        self._latin = np.flatnonzero(latins)
         latin = self._classes[self._latin]
         # With the blank, whose chance is not counted, for a model that has no such letters.
         self._rare = np.r_[0, np.flatnonzero((latin >= "\u0100") & (latin < "\u0250"))]
         self._all = weights.copy(), bias.copy()
         self._few = np.ascontiguousarray(weights[:, self._latin]), bias[self._latin]
 
-    def spell(self, lines: list[np.ndarray]) -> list[Spelling]:
+    def spell(self, lines: list[np.ndarray], only_latin: bool) -> list[Spelling]:
         """Turn each line's features into characters.
 
         Rules and smudges resemble Chinese characters, so another script must be read with confidence to count.
         """
-        verdicts = [self._verdicts(features, self._gate) for features in lines]
+        verdicts = [self._verdicts(features, -np.inf if only_latin else self._gate) for features in lines]
         sure = [np.unique(v.best[self._is_other_letter[v.best] & (v.best_chance > _SURE)]).size for v in verdicts]
         other_script = sum(count for count in sure if count > 1) >= 12
         return [
@@ -95,8 +125,7 @@ class Speller:
                 return self._verdicts(features, np.inf)
         rival, rare = self._latin[1 + chances[:, 1:].argmax(axis=1)], chances[:, self._rare] * (self._rare > 0)
         rare_letter = self._latin[self._rare[rare.argmax(axis=1)]]
-        rare_chance = np.maximum(rare.sum(axis=1), self._is_greek[best])
-        return _Verdicts(latin, latin_chance, best, best_chance, rival, rare_letter, rare_chance)
+        return _Verdicts(latin, latin_chance, best, best_chance, rival, rare_letter, rare.sum(axis=1))
 
     def _spelling(self, classes: np.ndarray, chances: np.ndarray, verdicts: _Verdicts) -> Spelling:
         rivals = verdicts.rival

@@ -36,11 +36,22 @@ class Strip(NamedTuple):
         x, y = (self.matrix() @ (self.width / 2, middle, 1)).tolist()
         return self._replace(x=x, y=y, height=float(height))
 
+    def between(self, left: float, right: float) -> "Strip":
+        """A piece of this strip, between two fractions of its width."""
+        x, y = (self.matrix() @ ((left + right) / 2 * self.width, self.height / 2, 1)).tolist()
+        return self._replace(x=x, y=y, width=(right - left) * self.width)
+
     def cut(self, page: np.ndarray, share: float = 1) -> np.ndarray:
         """Cut the line out, level and at the page's resolution. `share` of its height is kept, about the middle."""
         strip = self._replace(height=self.height * share)
-        matrix = strip.matrix()
-        matrix[:, 2] += matrix[:, :2].sum(axis=1) / 2 - 0.5  # OpenCV counts from pixel centres.
-        size = (max(1, round(strip.width)), max(1, round(strip.height)))
+        return strip.resampled(page, (max(1, round(strip.width)), max(1, round(strip.height))))
+
+    def resampled(self, page: np.ndarray, size: tuple[int, int]) -> np.ndarray:
+        """Cut the line out, level and in this many columns and rows."""
+        finer = math.ceil(self.height / size[1] / 1.8)  # Interpolation alone would skip thin strokes.
+        columns, rows = size[0] * finer, size[1] * finer
+        matrix = self.matrix() * (self.width / columns, self.height / rows, 1)
+        matrix[:, 2] += (matrix[:, 0] + matrix[:, 1]) / 2 - 0.5  # OpenCV counts from pixel centres.
         flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
-        return cv2.warpAffine(page, matrix, size, flags=flags, borderMode=cv2.BORDER_REPLICATE)
+        cut = cv2.warpAffine(page, matrix, (columns, rows), flags=flags, borderMode=cv2.BORDER_REPLICATE)
+        return cut if finer == 1 else cv2.resize(cut, size, interpolation=cv2.INTER_AREA)

@@ -2,8 +2,10 @@
 
 import re
 import unicodedata
+from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from itertools import chain, pairwise
+from statistics import median
 from typing import NamedTuple
 
 import numpy as np
@@ -39,12 +41,13 @@ def split(line: Read, stroke_ends: Sequence[float] = ()) -> list[Piece]:
     places = (spelling.steps + 0.5) * (width / spelling.length)
     clear = ink.runs(~line.inked)
     spans = _spans(spelling.text, places, clear[clear[:, 1] - clear[:, 0] > _GAP * height * width])
-    for cut in np.searchsorted(places, np.multiply(stroke_ends, width)).tolist():
+    for cut in (int(places.searchsorted(end * width)) for end in stroke_ends):
         parted = ([(a, cut), (cut, b)] if a + _SHORTEST <= cut <= b - _SHORTEST else [(a, b)] for a, b in spans)
         spans = list(chain.from_iterable(parted))
     if not spans:
         return []
     reach, gaps, at, sure = 0.55 * height * width, clear.tolist(), places.tolist(), spelling.confidences.tolist()
+    rare = spelling.rare_chances.tolist()
     borders = [_widest(gaps, at[end - 1], at[start]) for (_, end), (start, _) in pairwise(spans)]
     first, last = at[spans[0][0]], at[spans[-1][1] - 1]
     lefts = [_widest(gaps, -first, first)[1], *(right for _, right in borders)]
@@ -55,7 +58,7 @@ def split(line: Read, stroke_ends: Sequence[float] = ()) -> list[Piece]:
             min(sure[start:end]),
             max(at[start] - reach, min(left, at[start] - 1)) / width,
             min(at[end - 1] + reach, max(right, at[end - 1] + 1)) / width,
-            float(spelling.rare_chances[start:end].max()),
+            max(rare[start:end]),
         )
         for (start, end), left, right in zip(spans, lefts, rights, strict=True)
     ]
@@ -101,18 +104,19 @@ def _spans(text: str, places: np.ndarray, wide_gaps: np.ndarray) -> list[tuple[i
     cuts = set()
     if len(wide_gaps) and len(text) > 2:
         # Faint letters leave gaps in the ink too, but do not move their neighbours apart.
-        far = np.flatnonzero(np.diff(places) > 1.7 * np.median(np.diff(places))) + 1
-        cuts = set(np.intersect1d(far, np.searchsorted(places, wide_gaps.mean(axis=1))).tolist())
+        apart = (places[1:] - places[:-1]).tolist()
+        usual, after_gaps = median(apart), places.searchsorted(wide_gaps.sum(axis=1) / 2).tolist()
+        cuts = {index for index in after_gaps if 0 < index < len(text) and apart[index - 1] > 1.7 * usual}
     spans: list[tuple[int, int]] = []
     for match in re.finditer(r"\S+", text):
-        inner = [i for i in range(match.start() + 1, match.end()) if i in cuts and text[i - 1 : i + 1].isalnum()]
+        inner = sorted(i for i in cuts if match.start() < i < match.end() and text[i - 1 : i + 1].isalnum())
         spans += pairwise([match.start(), *inner, match.end()])
     return spans
 
 
-def _widest(gaps: list[list[int]], left: float, right: float) -> tuple[float, float]:
+def _widest(gaps: Sequence[Sequence[float]], left: float, right: float) -> Sequence[float]:
     """The widest clear stretch between two places, or else their middle."""
-    between = [(start, end) for start, end in gaps if left <= (start + end) / 2 <= right]
+    between = gaps[bisect_left(gaps, 2 * left, key=sum) : bisect_right(gaps, 2 * right, key=sum)]
     return max(between, key=lambda gap: gap[1] - gap[0], default=((left + right) / 2,) * 2)
 
 

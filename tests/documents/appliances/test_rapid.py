@@ -9,8 +9,8 @@ import pymupdf
 import pytest
 from PIL import Image, ImageFilter
 
-from documents.appliances import direct
-from documents.appliances.ocr import detection, quantisation, recognition
+from documents.appliances import direct, reasons
+from documents.appliances.ocr import detection, quantisation, recognition, small_recognition
 from documents.appliances.ocr.networks import Networks
 from documents.appliances.ocr.words import without_specks
 from documents.appliances.protocol import Failure
@@ -64,10 +64,48 @@ def test_other_scripts_and_accents_are_read(read, text):
     assert text in read(typeset(f"Invoice 20417<br>{text}")).markdown
 
 
-def test_a_script_that_the_model_lacks_is_unreadable(read):
-    reading = read(typeset("Счёт на оплату от пятого марта<br>Итого к оплате 1200 рублей<br>Благодарим за покупку"))
-    assert reading.status == "unreadable"
-    assert "script" in reading.reason
+@pytest.mark.parametrize(
+    "lines",
+    [
+        ["Τιμολόγιο παροχής υπηρεσιών", "ΑΦΜ EL094019245", "ΠΛΗΡΩΤΕΟ ΠΟΣΟ 1.240,00 EUR", "ΚΑΦΕΣ ΚΑΙ ΝΕΡΟ"],
+        ["Фактура за доставка на стоки", "ДДС номер BG175074752", "СУМА ЗА ПЛАЩАНЕ 1240,00 EUR", "Стока от склад"],
+        ["Zażółć gęślą jaźń", "Příliš žluťoučký kůň", "Árvíztűrő tükörfúrógép", "Plătește factura în țară"],
+    ],
+    ids=["Greek", "Bulgarian", "eastern Latin"],
+)
+def test_the_scripts_of_the_eu_are_read_and_codes_stay_latin(read, lines):
+    reading = read(typeset("<br>".join(lines)))
+    assert (reading.status, [word.text for word in reading.words]) == ("ok", " ".join(lines).split())
+
+
+@pytest.mark.parametrize("foreign", ["주식회사 한일상사", "شركة النور للتجارة", "חשבונית מס", "ใบกำกับภาษี"])
+@pytest.mark.parametrize("beside", [True, False], ids=["beside English", "alone"])
+def test_a_script_that_no_model_reads_is_not_guessed_and_holds_the_page(read, foreign, beside):
+    english = ["Invoice 20417", "Please pay within thirty days", "Total due 1,190.00", "Seller:"] if beside else []
+    reading = read(typeset("<br>".join(english) + f" {foreign}"))
+    assert (reading.status, reading.reason) == ("unreadable", reasons.UNKNOWN_SCRIPT)
+    assert [word.text for word in reading.words] == " ".join(english).split()
+
+
+def test_a_clean_page_needs_only_the_small_networks(tmp_path):
+    reading = Rapid({"cache": str(tmp_path)}).read(np.asarray(typeset("Please pay within thirty days<br>" * 6)))
+    assert reading.markdown.split() == "Please pay within thirty days".split() * 6  # noqa: SIM905
+    assert reading.needs_proofreading
+    assert [file.name.rsplit("-", 1)[0] for file in sorted(tmp_path.iterdir())] == [
+        "ocr-small-detector",
+        "ocr-small-recogniser",
+    ]
+
+
+def test_a_reading_is_the_same_when_the_runtime_is_held_to_avx2(tmp_path):
+    page = stored(tmp_path, encoded(typeset("Invoice 20417<br>增值税专用发票"), "PPM"))
+    command = [sys.executable, "-P", "-m", "documents.appliances.rapid", page]
+    done = subprocess.run(command, capture_output=True, check=True, env=os.environ | {"ONEDNN_MAX_CPU_ISA": "AVX2"})
+    assert [word[0] for word in json.loads(done.stdout)["result"]["pages"][0]["words"]] == [
+        "Invoice",
+        "20417",
+        "增值税专用发票",
+    ]
 
 
 def test_a_blurred_page_is_unreadable_and_an_empty_one_blank(read):
@@ -90,6 +128,7 @@ def test_the_installed_models_are_the_calibrated_ones():
     networks = Networks({})
     assert quantisation.ranges_file(recognition.trunk(networks.read("rec"))).exists()
     assert quantisation.ranges_file(detection.with_quick_head(networks.read("det"))).exists()
+    assert quantisation.ranges_file(small_recognition.with_chances(networks)).exists()
 
 
 def test_models_come_from_a_folder_and_run_without_integers(tmp_path, monkeypatch):
@@ -99,13 +138,15 @@ def test_models_come_from_a_folder_and_run_without_integers(tmp_path, monkeypatc
     monkeypatch.setattr("platform.machine", lambda: "arm64")
     rapid = Rapid({"models": str(tmp_path)})
     assert rapid.hello.model == f"rapidocr/{tmp_path.name}"
-    assert "1,190.00" in rapid.read(np.asarray(scan())).markdown
+    reading = rapid.read(np.asarray(scan()))
+    assert "1,190.00" in reading.markdown
+    assert not reading.needs_proofreading  # The operator's model has read every line.
 
 
 def test_compiled_networks_are_cached_and_a_damaged_one_is_replaced(tmp_path):
     page = np.asarray(typeset("Invoice 20417<br>Total due 1,190.00"))
     first = Rapid({"cache": str(tmp_path)}).read(page)
-    detector, recogniser = sorted(tmp_path.iterdir())
+    detector, recogniser = sorted(tmp_path.glob("ocr-small-*"))
     whole, written = detector.stat().st_size, recogniser.stat().st_mtime_ns
     detector.write_bytes(detector.read_bytes()[:100_000])
     assert Rapid({"cache": str(tmp_path)}).read(page) == first
