@@ -1,9 +1,10 @@
-"""Lets the steps of pass 2 share what they work out about one document, and drops it when the document is done."""
+"""Lets the steps of pass 2 share what they work out: about one document until it is done, and word lists for good."""
 
+import threading
 from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from functools import wraps
+from functools import cache, wraps
 from typing import Any, TypeVar, TypeVarTuple
 
 MOST_RESULTS = 100  # So that a long document does not hold something for each of its pages.
@@ -43,3 +44,16 @@ def once_per_document(function: Callable[[*_Arguments], _Result]) -> Callable[[*
         return result
 
     return remembering
+
+
+def loaded_once(function: Callable[[*_Arguments], _Result]) -> Callable[[*_Arguments], _Result]:
+    """Work like `functools.cache`, but have threads wait for the first, instead of each doing the same slow work."""
+    load, lock = cache(function), threading.RLock()
+
+    @cache
+    @wraps(function)
+    def waiting(*arguments: *_Arguments) -> _Result:
+        with lock:
+            return load(*arguments)  # type: ignore[arg-type]
+
+    return waiting  # type: ignore[return-value]

@@ -14,6 +14,7 @@ from rapidfuzz import process
 from rapidfuzz.distance import Levenshtein
 
 from extraction.builtin.field_names import translated_hints, translated_labels
+from extraction.memo import loaded_once
 from extraction.parsing import fold
 from extraction.parsing.legal_forms import legal_forms
 from prompts.catalog import Schema, SchemaError, read_toml
@@ -200,7 +201,7 @@ def _expand(phrases: str) -> list[tuple[str, ...]]:
     return [words for words in expanded if words]
 
 
-@cache
+@loaded_once
 def labels_of(schema: Schema) -> Labels:
     """Load a schema's labels. Every field gets an entry, also without a labels.toml."""
     path = schema.folder / "labels.toml"
@@ -241,7 +242,7 @@ def _joined(*phrases: Phrases) -> str:
     return ",".join(one if isinstance(one, str) else ",".join(one.values()) for one in phrases)
 
 
-@cache
+@loaded_once
 def field_lexicon(schema: Schema) -> Lexicon:
     labels, lexicon = labels_of(schema), Lexicon()
     for name, entry in labels.fields.items():
@@ -284,7 +285,7 @@ def phrase_lexicon(schema: Schema, name: str, key: Literal["terms", "adjusted_by
     return lexicon
 
 
-@cache
+@loaded_once
 def common_words() -> tuple[Lexicon, tuple[str, ...]]:
     """Return the word classes of words.toml with the legal forms, and the endings of street names."""
     classes, lexicon = tomllib.loads(Path(__file__).with_name("words.toml").read_text("utf-8")), Lexicon()

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from documents.appliances.results import PageReading
-from extraction.memo import once_per_document
+from extraction.memo import loaded_once, once_per_document
 from extraction.parsing.currencies import OUTWEIGHS, named_currencies
 from extraction.parsing.dates import IN_FIGURES, find_dates
 from extraction.parsing.spans import Conventions, fold, stretches_with_figures
@@ -55,18 +55,18 @@ def conventions_of(pages: Sequence[PageReading]) -> Conventions:
     )
 
 
-@cache
+@loaded_once
 def _cues() -> dict[str, Any]:
     return tomllib.loads(Path(__file__).with_name("cues.toml").read_text("utf-8"))
 
 
-@cache
+@loaded_once
 def _words_of(table: str) -> dict[str, frozenset[str]]:
     """Return the words of each language or country."""
     return {name: frozenset(fold(cues["words"]).split()) for name, cues in _cues()[table].items()}
 
 
-@cache
+@loaded_once
 def _country_patterns(key: str) -> list[tuple[str, re.Pattern[str]]]:
     return [(name, _compiled(pattern)) for name, cues in _cues()["countries"].items() for pattern in cues.get(key, ())]
 

@@ -3,11 +3,11 @@
 import datetime
 import re
 from collections.abc import Iterator
-from functools import cache
 from typing import Final
 
 from babel.dates import get_month_names
 
+from extraction.memo import loaded_once
 from extraction.parsing.spans import Conventions, Span, fold, stretches_with_figures
 
 LANGUAGES = ("en", "de", "fr", "nl", "es", "it")
@@ -115,7 +115,7 @@ def _month(name: str, language: str) -> int:
     return _OTHER_MONTHS.get(key) or next(filter(None, others), 0)
 
 
-@cache
+@loaded_once
 def _months(language: str) -> dict[str, int]:
     tables = (get_month_names(width, context, language) for width in _WIDTHS for context in _CONTEXTS)
     return {fold(name).rstrip("."): number for table in tables for number, name in table.items()}

@@ -1,6 +1,8 @@
 """What pass 2 works out about a document is shared between its steps, and with no other document."""
 
+import time
 import weakref
+from concurrent.futures import ThreadPoolExecutor
 
 from documents.appliances.results import PageReading, Word
 from extraction import memo
@@ -52,3 +54,17 @@ def test_dates_far_apart_in_prose_are_found_at_their_places() -> None:
 def test_hints_at_a_country_count_wherever_they_stand_in_prose() -> None:
     page = page_of(f"{PROSE} NEW YORK {PROSE} Albany, NY 12207 {PROSE} Routing number {PROSE} New Mexico")
     assert conventions_of([page]).countries == (("US", 2 + conventions.ISSUER_HINT),)
+
+
+def test_threads_that_need_a_word_list_at_once_load_it_once():
+    loads = []
+
+    @memo.loaded_once
+    def words(language):
+        loads.append(language)
+        time.sleep(0.05)
+        return [language]
+
+    with ThreadPoolExecutor(4) as threads:
+        found = list(threads.map(words, ["de", "de", "de", "en"]))
+    assert (found, sorted(loads)) == ([["de"], ["de"], ["de"], ["en"]], ["de", "en"])

@@ -1,13 +1,13 @@
 """The word lists of `words.toml`."""
 
 import tomllib
-from functools import cache
 from pathlib import Path
 
+from extraction.memo import loaded_once
 from extraction.parsing import squash
 
 
-@cache
+@loaded_once
 def listed(name: str) -> frozenset[str]:
     """One list, with each phrase reduced to its bare letters."""
     lists = tomllib.loads(Path(__file__).with_name("words.toml").read_text("utf-8"))

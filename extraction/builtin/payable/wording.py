@@ -1,17 +1,17 @@
 """Finds the phrases of words.toml in a line of text."""
 
 import tomllib
-from functools import cache
 from pathlib import Path
 from typing import Literal
 
 from extraction.builtin.lexicon import LABEL, Hit, Lexicon
+from extraction.memo import loaded_once
 
 Topic = Literal["type", "endings", "accounts", "totals", "orders"]
 Tokens = list[tuple[int, int, str]]
 
 
-@cache
+@loaded_once
 def lexicon_of(topic: Topic) -> Lexicon:
     lexicon = Lexicon()
     for name, phrases in tomllib.loads(Path(__file__).with_name("words.toml").read_text("utf-8"))[topic].items():

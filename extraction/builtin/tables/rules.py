@@ -8,6 +8,7 @@ from typing import Literal
 from pydantic import BaseModel, ConfigDict
 
 from extraction.builtin.lexicon import HINT, LABEL, OTHER, Lexicon, Phrases, expand
+from extraction.memo import loaded_once
 from prompts.catalog import BUILT_IN, FieldSpec, Schema, SchemaError, read_toml
 from prompts.fields import NUMERIC, Kind
 
@@ -91,7 +92,7 @@ class TableRules:
     debit_headings: frozenset[str]
 
 
-@cache
+@loaded_once
 def rules_of(schema: Schema, name: str) -> TableRules:
     spec, path = schema.fields[name], schema.folder / "columns.toml"
     entry = _entries(path).get(name, ColumnHints())
