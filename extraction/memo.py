@@ -54,6 +54,6 @@ def loaded_once(function: Callable[[*_Arguments], _Result]) -> Callable[[*_Argum
     @wraps(function)
     def waiting(*arguments: *_Arguments) -> _Result:
         with lock:
-            return load(*arguments)  # type: ignore[arg-type]
+            return load(*arguments)
 
     return waiting  # type: ignore[return-value]

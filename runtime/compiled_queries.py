@@ -50,7 +50,7 @@ def compiled(build: Callable[Arguments, QuerySet[Any, Row]]) -> Callable[Argumen
         compiler = queryset.query.get_compiler(DEFAULT_DB_ALIAS)
         statement, parameters = compiler.as_sql()
         converters = compiler.get_converters([column for column, _, _ in compiler.select[: compiler.col_count]])
-        compiler.get_converters = lambda _: converters  # type: ignore[method-assign, assignment]
+        compiler.get_converters = lambda _: converters
         return queryset, compiler, statement, parameters
 
     def rows(*arguments: Any) -> list[Row]:

@@ -73,13 +73,15 @@ def misspelt(words: list[Word], rare_chances: list[float]) -> list[Word]:
     texts, confidences = ([getattr(words[index], name) for index in lettered] for name in ("text", "confidence"))
     has_eastern = any(_EASTERN.search(text) and sure > _SURE for text, sure in zip(texts, confidences, strict=True))
     suspect = _SUSPECT if has_eastern else _SUSPECT_ALONE if median(confidences) > _CRISP else 1
+    greek_forms = {index for index, word in enumerate(words) if _GREEK_LEGAL_FORM.fullmatch(word.text)}
+    vietnamese = {index for index, word in enumerate(words) if _VIETNAMESE.search(word.text)}
     found = []
     for index in lettered:
         text, _, confidence = words[index]
         is_unsure = (confidence or 0) < _SURE and bool(_EASTERN.search(text) or (has_eastern and not text.isascii()))
-        before_greek_form = any(_GREEK_LEGAL_FORM.fullmatch(word.text) for word in words[index + 1 : index + 3])
+        before_greek_form = not greek_forms.isdisjoint((index + 1, index + 2))
         is_greek = before_greek_form and _LOOKS_GREEK.fullmatch(text)
-        is_vietnamese = any(_VIETNAMESE.search(word.text) for word in words[max(0, index - 3) : index + 4])
+        is_vietnamese = not vietnamese.isdisjoint(range(index - 3, index + 4))
         misses_mark = rare_chances[index] > suspect or (has_eastern and _LOOSE_CARON.search(text))
         if is_greek or is_vietnamese or is_unsure or misses_mark:
             found.append(words[index])

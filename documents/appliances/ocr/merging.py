@@ -19,9 +19,10 @@ _UNSTROKED = str.maketrans("łŁđĐħĦı", "lLdDhHi")
 def merged(small: Spelling, large: Spelling) -> Spelling:
     """Take, wherever the two differ, the characters of the network that is surer there."""
     parts = []
-    for kind, start, end, first, last in Levenshtein.opcodes(small.text, large.text):
+    for edit in Levenshtein.opcodes(small.text, large.text):
+        start, end, first, last = edit.src_start, edit.src_end, edit.dest_start, edit.dest_end
         ours, theirs = small.part(start, end), large.part(first, last)
-        if kind == "equal":
+        if edit.tag == "equal":
             parts.append(ours._replace(confidences=np.maximum(ours.confidences, theirs.confidences)))
         elif accents.eastern_places(ours.text) and ours.weakest and _bare(ours.text) == _bare(theirs.text):
             parts.append(ours)  # PP-OCR's recogniser drops such accents.

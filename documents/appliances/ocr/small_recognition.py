@@ -89,9 +89,10 @@ def spelt(chances: np.ndarray) -> Spelling:
     spacing = np.where(is_solid[:-1] & is_solid[1:], np.maximum(spaced, 1 - spaced) ** 2, 1)
     confidences[:-1] = np.minimum(confidences[:-1], spacing)
     confidences[gaps + 1] = np.minimum(confidences[gaps + 1], spacing[gaps])
-    classes = np.insert(best[steps], gaps + 1, SPACE)
-    confidences = np.insert(confidences, gaps + 1, spaced[gaps])
-    steps = np.insert(steps, gaps + 1, (steps[gaps] + steps[gaps + 1]) // 2)
+    classes = np.concatenate((best[steps], np.full(len(gaps), SPACE)))
+    order = np.concatenate((np.arange(len(steps)), gaps + 0.5)).argsort()
+    confidences = np.concatenate((confidences, spaced[gaps]))[order]
+    classes, steps = classes[order], np.concatenate((steps, (steps[gaps] + steps[gaps + 1]) // 2))[order]
     text = "".join(CLASSES[classes].tolist())
     return Spelling(text, confidences, steps, len(best), " " * len(text), np.zeros(len(text)))
 

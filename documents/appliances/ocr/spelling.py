@@ -23,7 +23,7 @@ class Spelling(NamedTuple):
 
     @property
     def confidence(self) -> float:
-        return float(self.confidences.mean()) if self.text else 0.0
+        return float(self.confidences.sum()) / len(self.text) if self.text else 0.0
 
     @property
     def weakest(self) -> float:

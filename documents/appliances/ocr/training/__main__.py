@@ -1,4 +1,4 @@
-"""Trains the small networks from nothing, and writes them into the source tree. See docs/architecture/ocr.md.
+"""Trains the small networks, and writes them into the source tree. See docs/architecture/ocr.md.
 
 python -m documents.appliances.ocr.training FOLDER…
 """
@@ -33,18 +33,20 @@ def main() -> None:
     parser.add_argument("folders", type=Path, nargs="+", help="documents, with a truth.jsonl that names their issuers")
     parser.add_argument("--recogniser", type=float, default=75, help="minutes of training; 0 keeps the present one")
     parser.add_argument("--detector", type=float, default=16, help="likewise")
+    parser.add_argument("--further", action="store_true", help="start from the present networks, not from nothing")
     options = parser.parse_args()
     torch.set_num_threads(1)
     torch.manual_seed(0)
     real = paper.read_paper(paper.files_to_learn_from(options.folders))
+    dice = random.Random(int(options.further))  # Further training draws other lines than the first.
     if options.recogniser:
-        reader = recogniser.Network()
-        recogniser.train(reader, random.Random(0), real, options.recogniser)
+        reader, path = recogniser.Network(), Networks({}).path(SMALL_RECOGNISER)
+        recogniser.train(reader, dice, real, options.recogniser, path if options.further else None)
         replace_recogniser(reader, real)
     if options.detector:
-        finder = detector.Network()
-        detector.train(finder, random.Random(0), real, options.detector)
-        detector.save(finder, Networks({}).path(SMALL_DETECTOR))
+        finder, path = detector.Network(), Networks({}).path(SMALL_DETECTOR)
+        detector.train(finder, dice, real, options.detector, path if options.further else None)
+        detector.save(finder, path)
 
 
 if __name__ == "__main__":

@@ -100,14 +100,14 @@ class Batches:
         return 255 - ink
 
 
-def train(network: Network, dice: random.Random, real: Paper, minutes: float) -> None:
+def train(network: Network, dice: random.Random, real: Paper, minutes: float, start: Path | None) -> None:
     batches = Batches(dice, real, round(_LESSONS_A_MINUTE * minutes) + 1)
 
     def loss_of_batch() -> torch.Tensor:
         pictures, marks = map(torch.from_numpy, batches.take())
         return nn.functional.binary_cross_entropy_with_logits(network(pictures).float(), marks)
 
-    fit(network, loss_of_batch, minutes)
+    fit(network, loss_of_batch, minutes, start)
 
 
 def save(network: Network, path: Path) -> None:

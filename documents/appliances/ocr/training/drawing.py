@@ -127,7 +127,7 @@ class Draughtsman:
         if dice.random() < 0.07:  # A till's dead dots.
             ink *= self._patch(self._grain, (1, size[0])) < 1.5
         elif dice.random() < 0.04:  # A needle printer.
-            ink = cv2.dilate(ink, np.ones((2, 2), np.uint8))
+            ink = np.asarray(cv2.dilate(ink, np.ones((2, 2), np.uint8)))
             ink[dice.randrange(3) :: 3] *= 0.2
             ink[:, :: dice.randint(3, 4)] *= dice.random()
         scale = dice.choice([1, 1, dice.uniform(0.6, 1), dice.uniform(0.45, 0.8), dice.uniform(0.33, 0.6)])

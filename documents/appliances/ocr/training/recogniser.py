@@ -111,7 +111,7 @@ class Batches:
         return self._draughtsman.grainy(picture) if dice.random() < 0.4 else picture
 
 
-def train(network: Network, dice: random.Random, real: paper.Paper, minutes: float) -> None:
+def train(network: Network, dice: random.Random, real: paper.Paper, minutes: float, start: Path | None) -> None:
     batches = Batches(dice, real)
 
     def loss_of_batch() -> torch.Tensor:
@@ -127,7 +127,7 @@ def train(network: Network, dice: random.Random, real: paper.Paper, minutes: flo
         loss = nn.functional.ctc_loss(told, targets, *lengths, reduction="sum", zero_infinity=True)
         return (loss + _STAND_IN_WEIGHT * throughout) / len(targets)
 
-    fit(network, loss_of_batch, minutes)
+    fit(network, loss_of_batch, minutes, start)
 
 
 def save(network: Network, path: Path) -> None:
