@@ -25,8 +25,9 @@ Term = tuple[str, ...]  # Spellings, of which one must be in the text.
 def words_of(*texts: str) -> str:
     """Return the text for the index: each word once, after a space. `Müller` gives `muller` and `mueller`."""
     text = plain("\n\n".join(texts))
-    with_umlauts = (word for word in set(text.translate(UMLAUTS).split()).difference(text.split()))
-    words = {*key_of(" ".join([text, *with_umlauts])).split(), *map(key_of_amount, AMOUNT.findall(text))}
+    written = set(text.split())
+    text = " ".join([*written, *(word.translate(UMLAUTS) for word in written if not word.isascii())])
+    words = {*key_of(text).split(), *map(key_of_amount, AMOUNT.findall(text))}
     return " " + " ".join(sorted(words))
 
 

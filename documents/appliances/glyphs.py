@@ -2,7 +2,7 @@
 
 import math
 import re
-from itertools import chain
+import struct
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,6 +15,7 @@ ICON = ord("•")  # Stands for a symbol that has no meaning in Unicode.
 _ASCENT, _DESCENT = 0.8, 0.2  # A word's box is one font size high, whatever the font claims.
 _OVERPRINT = 0.15  # In font sizes: how far apart two prints of one glyph stand at most.
 _USUAL_WIDTH, _WIDEST = 0.53, 2  # Of a glyph, in font sizes.
+_CHARACTER = struct.Struct("8d")
 _SYMBOL_FONT = re.compile("symbol|dings|dingbat|awesome|icon", re.I)
 
 
@@ -67,10 +68,10 @@ class Glyphs(NamedTuple):
 
 def placed(spans: list[Span], matrix: np.ndarray) -> Glyphs:
     """Return the spans' glyphs, with `matrix` applied to place them in the picture."""
-    numbers, glyph_ids, origins, outlines = zip(*chain.from_iterable(span["chars"] for span in spans), strict=True)
-    codes = np.array(numbers)
-    starts = np.fromiter(chain.from_iterable(origins), float).reshape(-1, 2)
-    boxes = np.fromiter(chain.from_iterable(outlines), float).reshape(-1, 4)
+    pack = _CHARACTER.pack  # Quicker than any of NumPy's ways with nested tuples.
+    rows = [pack(code, glyph, *origin, *box) for span in spans for code, glyph, origin, box in span["chars"]]
+    table = np.frombuffer(b"".join(rows)).reshape(-1, 8)
+    codes, glyph_ids, starts, boxes = table[:, 0].astype(int), table[:, 1], table[:, 2:4].copy(), table[:, 4:]
     counts = [len(span["chars"]) for span in spans]
     names: dict[str, int] = {}
     facts = np.repeat([(*s["dir"], s["size"], names.setdefault(s["font"], len(names))) for s in spans], counts, axis=0)
@@ -90,7 +91,7 @@ def placed(spans: list[Span], matrix: np.ndarray) -> Glyphs:
     scale = math.sqrt(abs(np.linalg.det(matrix[:, :2])))
     ends = starts + directions * advances[:, None]
     # A ligature's further letters have no glyph and stand at its start, which would leave a gap before the next one.
-    further = (np.array(glyph_ids) < 0) & np.r_[False, (starts[1:] == starts[:-1]).all(axis=1)]
+    further = (glyph_ids < 0) & np.r_[False, (starts[1:] == starts[:-1]).all(axis=1)]
     ligatures = np.maximum.accumulate(np.where(further, 0, np.arange(len(codes))))[further]
     starts[further] = ends[further] = ends[ligatures]
     return Glyphs(

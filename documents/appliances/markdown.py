@@ -14,7 +14,7 @@ from documents.appliances.results import Word
 Span = tuple[float, float]
 
 _LIST_MARKER = re.compile(r"\(?(\d{1,2}(\.\d{1,2})*[.)]|\d{1,2}(\.\d)+|[A-Za-z][.)]|[ivx]{1,4}[.)])|[•·▪●○■*–-]")
-_MARKUP = re.compile(r"^[#>|]|^[`~](?=[`~]{2})|<(?=[A-Za-z/!?])|(?<=\])\(")
+_MARKUP = re.compile(r"(?=[#>|`~<(])(?:^[#>|]|^[`~](?=[`~]{2})|<(?=[A-Za-z/!?])|(?<=\])\()")
 _MAX_COLUMNS = 40
 
 

@@ -28,6 +28,7 @@ _PAGE = attrgetter("page")
 # How lines are shown to PP-OCR's recogniser: first, and again where it is unsure.
 _ON_PRINT = Style(24, 0.8, 1), Style(32, 0.8, 1)
 _ON_SCANS = Style(32, 0.8, 1), Style(32, 0.95, 1.3)
+_CLINGING = ",.;:\"'()$€£"
 _SURE = 0.8  # A line with a weaker character is read again, with care.
 
 
@@ -105,7 +106,8 @@ def _by_spot(
 
 
 def _is_stated(spot: Spot, reading: SpotReading) -> bool:
-    stated, seen = (in_classes(text).replace(" ", "") for text in (spot.stated, reading.text))
+    """Return whether the reading is what the page's words say. A comma or a currency's sign may cling to either end."""
+    stated, seen = (in_classes(text).replace(" ", "").strip(_CLINGING) for text in (spot.stated, reading.text))
     return bool(stated) and stated == seen
 
 

@@ -35,13 +35,12 @@ def holds_several(whole: Extraction, pages: list[PageReading], read_alone: ReadA
     def read(index: int, schema_name: str | None) -> Extraction:
         return read_alone(written[index], schema_name)
 
-    conventions = conventions_of(written)
-    texts = [" ".join(word.text for word in page.words) for page in written]
+    texts = [" ".join([word.text for word in page.words]) for page in written]
     suspects: Iterable[int] = range(len(written))
     if not _values(whole, Kind.IDENTIFIER):
         first = 0 if _values(whole, Kind.AMOUNT) else 1
         suspects = [index for index in range(first, len(written)) if _AMOUNT.search(texts[index])]
-    dated = [index for index in suspects if find_all(Kind.DATE, texts[index], conventions)]
+    dated = [index for index in suspects if find_all(Kind.DATE, texts[index], conventions_of(written))]
     if any(_is_another(index, len(written), whole, read) for index in dated):
         return True
     complete = (index for index in dated if _is_complete(read(index, None), whole.schema_name))

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
+from functools import cache
 from statistics import median
 
 from rapidfuzz.distance import Levenshtein
@@ -95,7 +96,7 @@ def _lists_in_level_text(page: PageReading) -> Iterator[str]:
     """Text that says nothing else counts when it is large. In common type it must be no row of a table."""
     if not page.words:
         return
-    usual = median(word.box[3] - word.box[1] for word in page.words)
+    usual = median([word.box[3] - word.box[1] for word in page.words])
     for line in _suspect_lines(page, usual):
         for segment in line.segments:
             left, top, right, bottom = segment.box
@@ -103,19 +104,24 @@ def _lists_in_level_text(page: PageReading) -> Iterator[str]:
             is_set_apart = segment.text.isupper() or len(line.segments) == 1 or _STATUS.search(line.text)
             is_upright = bottom - top < (right - left) * page.aspect
             stands_out = size >= _LARGE or (is_set_apart and is_upright and not _AMOUNT.search(line.text))
-            for name, phrase in _lists_alone(segment.text):
-                if size >= _HUGE or (stands_out and phrase not in listed("everyday")):
+            for name, phrase in _lists_alone(segment.text) if stands_out else ():
+                if size >= _HUGE or phrase not in listed("everyday"):
                     yield name
 
 
 def _suspect_lines(page: PageReading, usual: float) -> list[layout.Line]:
-    """The lines of large words, and apart from them those of the rest, unless no listed phrase is among them."""
+    """The lines of large words, and apart from them those of the rest, if a phrase that can count is among them."""
     large = [word for word in page.words if word.box[3] - word.box[1] >= _LARGE * usual]
     letters = squash("".join([word.text for word in page.words]))
-    if not any(phrase in letters for name in _MEANINGS for phrase in listed(name)):
-        return []
-    common = [word for word in page.words if word.box[3] - word.box[1] < _LARGE * usual]
-    return layout.lines(large, page.aspect, gap=2) + layout.lines(common, page.aspect)
+    lines = layout.lines(large, page.aspect, gap=2) if large else []
+    if any(phrase in letters for phrase in _telling_phrases()):
+        lines += layout.lines([word for word in page.words if word.box[3] - word.box[1] < _LARGE * usual], page.aspect)
+    return lines
+
+
+@cache
+def _telling_phrases() -> frozenset[str]:
+    return (listed("cancelled") | listed("not_final")) - listed("everyday")
 
 
 def _lists_alone(text: str) -> Iterator[tuple[str, str]]:
