@@ -27,7 +27,7 @@ _SPOTS = TypeAdapter(list[Spot])
 _PAGE = attrgetter("page")
 # How lines are shown to PP-OCR's recogniser: first, and again where it is unsure.
 _ON_PRINT = Style(24, 0.8, 1), Style(32, 0.8, 1)
-_ON_SCANS = Style(32, 0.8, 1), Style(32, 0.95, 1.3)
+_ON_SCANS = Style(32, 0.8, 0.8), Style(32, 0.95, 1.3)
 _CLINGING = ",.;:\"'()$€£"
 _SURE = 0.8  # A line with a weaker character is read again, with care.
 
@@ -77,12 +77,23 @@ class Proofreader:
         }
         for styles, is_scanned in (_ON_PRINT, False), (_ON_SCANS, True):
             due = {s: lines for s, lines in found.items() if s not in readings and bool(s.lines) == is_scanned}
-            only_latin = all(spot.stated and all(map(is_latin, spot.stated)) for spot in due)
-            for style in styles:
-                readings |= _by_spot(partial(self._by_large, style, only_latin), due)
-                # A sure reading stands, whatever it says.
-                due = {s: due[s] for s in due if readings[s].confidence < _SURE and not _is_stated(s, readings[s])}
+            readings |= self._with_care(styles, due)
+        differing = {s: lines for s, lines in found.items() if s.lines and not _is_stated(s, readings[s])}
+        for spot, reading in _by_spot(self._by_small, differing).items():
+            readings[spot].is_read_twice = _letters(reading.text) == _letters(readings[spot].text)
         return readings
+
+    def _with_care(self, styles: tuple[Style, Style], due: dict[Spot, list[SpotLine]]) -> dict[Spot, SpotReading]:
+        """Read the spots with PP-OCR's recogniser, and again each line that leaves a doubt."""
+        only_latin = all(spot.stated and all(map(is_latin, spot.stated)) for spot in due)
+        lines = [(spot, line) for spot, its_lines in due.items() for line in its_lines]
+        spellings = self._by_large(styles[0], only_latin, [line for _, line in lines])
+        readings = _joined_by_spot(spellings, due)
+        again = [n for n, (spot, _) in enumerate(lines) if _needs_care(spot, readings[spot], spellings[n])]
+        seconds = self._by_large(styles[1], only_latin, [lines[number][1] for number in again])
+        for number, second in zip(again, seconds, strict=True):
+            spellings[number] = second
+        return _joined_by_spot(spellings, due)
 
     def _by_small(self, lines: list[SpotLine]) -> list[Spelling]:
         pictures = [picture_of(line.picture, line.strip) for line in lines]
@@ -101,12 +112,29 @@ class Proofreader:
 def _by_spot(
     read: Callable[[list[SpotLine]], list[Spelling]], found: dict[Spot, list[SpotLine]]
 ) -> dict[Spot, SpotReading]:
-    spellings = iter(read([line for lines in found.values() for line in lines]))
-    return {spot: _joined(list(islice(spellings, len(lines)))) for spot, lines in found.items()}
+    return _joined_by_spot(read([line for lines in found.values() for line in lines]), found)
+
+
+def _joined_by_spot(spellings: list[Spelling], found: dict[Spot, list[SpotLine]]) -> dict[Spot, SpotReading]:
+    remaining = iter(spellings)
+    return {spot: _joined(list(islice(remaining, len(lines)))) for spot, lines in found.items()}
+
+
+def _needs_care(spot: Spot, reading: SpotReading, line: Spelling) -> bool:
+    """Return whether to read one line of a spot again. Against a text layer a sure reading stands, whatever it says."""
+    if _is_stated(spot, reading):
+        return False
+    if not spot.lines:
+        return reading.confidence < _SURE
+    return len(spot.lines) == 1 or _letters(line.text) not in _letters(spot.stated)
+
+
+def _letters(text: str) -> str:
+    return "".join(filter(str.isalnum, in_classes(text))).casefold()
 
 
 def _is_stated(spot: Spot, reading: SpotReading) -> bool:
-    """Return whether the reading is what the page's words say. A comma or a currency's sign may cling to either end."""
+    """Return whether the reading is what the words state. A comma or a currency's sign may cling to either end."""
     stated, seen = (in_classes(text).replace(" ", "").strip(_CLINGING) for text in (spot.stated, reading.text))
     return bool(stated) and stated == seen
 

@@ -155,6 +155,7 @@ class Spot(BaseModel, frozen=True):
 class SpotReading(BaseModel):
     text: Text
     confidence: float
+    is_read_twice: bool = False  # It is not what OCR's words state, and both networks now read these letters.
 
 
 class Proofreading(BaseModel):

@@ -87,7 +87,10 @@ def _agrees(kind: Kind, quote: str, stated: str, seen: str, conventions: Convent
 
 
 def _disputed(kind: Kind, finding: Finding, stated: str, seen: SpotReading, conventions: Conventions) -> Finding:
-    """Doubt the value, and offer both readings. The second one comes first where its network is sure."""
+    """Doubt the value, and offer both readings. The second one comes first where its network is sure.
+
+    Letters of a name or text that both networks now read alike are simply put right.
+    """
     doubted = finding.model_copy(update={"doubt": doubts.SECOND_READING})
     first = Reading(**finding.model_dump(include=set(Reading.model_fields)))
     quote = _respelt(first.quote or "", stated, seen.text)
@@ -101,8 +104,16 @@ def _disputed(kind: Kind, finding: Finding, stated: str, seen: SpotReading, conv
     if not values:
         return doubted
     second = first.model_copy(update={"value": values[0], "quote": quote})
+    only_letters_differ = kind in LOOSE_KINDS and _digits(first.quote) == _digits(quote)
+    if only_letters_differ and seen.is_read_twice and seen.confidence >= _PREFERRED:
+        signals = finding.signals | {"ocr": seen.confidence}
+        return finding.model_copy(update=dict(second) | {"signals": signals})
     shown, offered = (second, first) if seen.confidence >= _PREFERRED else (first, second)
     return doubted.model_copy(update=dict(shown) | {"alternatives": [offered, *finding.alternatives]})
+
+
+def _digits(text: str | None) -> list[str]:
+    return re.findall(r"\d", text or "")
 
 
 def _respelt(text: str, stated: str, seen: str) -> str:

@@ -19,12 +19,12 @@ def page_of(text, confidence=0.9, **more):
     return PageReading(status="ok", words=words, **{"needs_proofreading": True} | more)
 
 
-def checked(field, value, quote, seen, sureness=0.99, page=None, **signals):
+def checked(field, value, quote, seen, sureness=0.99, page=None, is_read_twice=False, **signals):
     page = page or page_of(quote)
     box = (0, 0.1, page.words[-1].box[2], 0.12)
     finding = Finding(field=field, value=value, quote=quote, page=1, box=box, signals={"ocr": 0.9, **signals})
     extraction = Extraction(model="", schema_name="invoice", findings=[finding])
-    answers = [] if seen is None else [SpotReading(text=seen, confidence=sureness)]
+    answers = [] if seen is None else [SpotReading(text=seen, confidence=sureness, is_read_twice=is_read_twice)]
     return read_again(INVOICE, extraction, [page], lambda spots: answers).findings[0]
 
 
@@ -55,6 +55,19 @@ def test_a_value_that_they_read_differently_is_doubted_and_both_are_offered(fiel
     finding = checked(field, value, quote, seen)
     assert (finding.value, finding.quote, finding.doubt) == (shown, seen, doubts.SECOND_READING)
     assert [reading.value for reading in finding.alternatives] == [value]
+
+
+@pytest.mark.parametrize(
+    ("field", "first", "second", "doubt"),
+    [
+        ("seller_name", "Harbour Joinerv", "Harbour Joinery", ""),
+        ("seller_name", "Studio 16", "Studio 18", doubts.SECOND_READING),
+        ("invoice_number", "RF-20417", "RE-20417", doubts.SECOND_READING),
+    ],
+)
+def test_only_a_names_letters_are_put_right_when_both_networks_now_read_them_alike(field, first, second, doubt):
+    finding = checked(field, first, first, second, is_read_twice=True)
+    assert (finding.value, finding.doubt) == (second, doubt)
 
 
 def test_an_unsure_second_reading_is_only_offered():
