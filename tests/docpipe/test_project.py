@@ -44,7 +44,8 @@ def test_a_command_starts_without_the_libraries_that_only_appliances_need():
 
 def test_process_starts_without_the_libraries_for_schedules_terminals_and_supplier_lists():
     loaded = "import django, sys; django.setup(); import extraction.management.commands.process; print(*sys.modules)"
-    printed = subprocess.check_output([sys.executable, "-c", loaded], env=os.environ | {"DOCPIPE_LOGINS": "no"})
+    environment = os.environ | {"DOCPIPE_LOGINS": "no", "DJANGO_SETTINGS_MODULE": "docpipe.settings"}
+    printed = subprocess.check_output([sys.executable, "-c", loaded], env=environment)
     assert not {"django_q", "rich", "charset_normalizer"}.intersection(printed.decode().split())
 
 

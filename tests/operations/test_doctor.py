@@ -31,7 +31,7 @@ def faults(printed):
 
 def test_a_healthy_home_passes(docpipe):
     printed = docpipe.run("doctor", DOCPIPE_ALERTS__FREE_GB="0.001").stdout
-    assert "appliance rapid: rapidocr" in printed
+    assert "appliance rapid: docpipe-small+rapidocr" in printed
     assert not faults(printed)
 
 
