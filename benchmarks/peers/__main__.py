@@ -25,23 +25,28 @@ ON_RECEIPTS = {"faster_paddle": 1.5, "tesseract": 2.0}
 ON_DIGITAL = {"ocrmypdf_skip_text": 0.5}
 SLOW_PEERS = {"rapidocr": 2.0, "ocrmypdf_text": 2.0}
 AVX2 = "docpipe on AVX2"
+WHOLE_TO_OCR = 0.05  # Of born-digital pages, at most.
+COUNT_OCR_PAGES = "SELECT count(DISTINCT page_id) FROM transcripts WHERE model NOT LIKE 'text-layer/%'"
 
 
 class Run(NamedTuple):
     seconds: float
     cpu_seconds: float
     word_f1: float | None
+    ocr_pages: int  # Those that docpipe read whole by OCR.
 
 
 def run(reader: str, given: Inputs) -> Run:
+    ocr_pages = 0
     if reader in ("docpipe", AVX2):
         limit = {"ONEDNN_MAX_CPU_ISA": "AVX2"} if reader == AVX2 else {}
         with new_home(**limit) as home:
             timing = timed([*DOCPIPE, "process", given.folder, "--json", "--markdown"], home, **limit)
+            ocr_pages = int(timed([*DOCPIPE, "dbshell", "--", "-tc", COUNT_OCR_PAGES], home).output)
     else:
         timing = timed([peer_python("readers", PACKAGES), Path(__file__).with_name("readers.py"), reader, given.folder])
     texts = {Path(result["file"]).name: result["markdown"] for result in map(json.loads, timing.output.splitlines())}
-    return Run(timing.seconds, timing.cpu_seconds, word_f1(texts, given.texts) if given.texts else None)
+    return Run(timing.seconds, timing.cpu_seconds, word_f1(texts, given.texts) if given.texts else None, ocr_pages)
 
 
 def word_f1(texts: dict[str, str], truths: dict[str, str]) -> float:
@@ -58,7 +63,7 @@ def race(title: str, given: Inputs, goals: dict[str, float], rounds: int) -> boo
     by_round = [[run(reader, given) for reader in readers] for _ in range(rounds)]
     runs = dict(zip(readers, map(statistics.median_low, zip(*by_round, strict=True)), strict=True))
     ours, met = [runs["docpipe"], runs[AVX2]], True
-    for reader, (seconds, cpu_seconds, f1) in runs.items():
+    for reader, (seconds, cpu_seconds, f1, _) in runs.items():
         is_met = reader not in goals or all(
             seconds / own.seconds >= goals[reader] and (own.word_f1 or 0) >= (f1 or 0) for own in ours
         )
@@ -71,6 +76,9 @@ def race(title: str, given: Inputs, goals: dict[str, float], rounds: int) -> boo
             "" if is_met else " MISSED",
             flush=True,
         )
+    if not given.texts:
+        print(f"  {ours[0].ocr_pages} pages went whole to OCR", flush=True)
+        met &= ours[0].ocr_pages < WHOLE_TO_OCR * given.pages
     return met
 
 

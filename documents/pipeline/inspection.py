@@ -17,6 +17,7 @@ from documents.storage import files
 from runtime.compiled_queries import update
 
 MOST_WORDS_ON_A_BARE_SHEET = 12
+MOST_WORDS_ON_A_NAMED_SHEET = 250  # It may explain itself. Contracts, too, say "separate".
 _NAMES_A_SEPARATOR = re.compile("patch|separat|trenn", re.I)
 
 
@@ -132,12 +133,9 @@ def _find_separators(path: Path, inspection: Inspection) -> list[int]:
 
 def _may_separate(page: InspectedPage) -> bool:
     """Say whether a page is worth checking for a separator code. That is costly, so a page of text is not."""
-    reading = page.reading
-    return (
-        not reading
-        or len(reading.words) <= MOST_WORDS_ON_A_BARE_SHEET
-        or bool(_NAMES_A_SEPARATOR.search(reading.markdown))
-    )
+    if not page.reading or (words := len(page.reading.words)) <= MOST_WORDS_ON_A_BARE_SHEET:
+        return True
+    return words <= MOST_WORDS_ON_A_NAMED_SHEET and bool(_NAMES_A_SEPARATOR.search(page.reading.markdown))
 
 
 def _route(document: Document) -> Route:

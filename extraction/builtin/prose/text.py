@@ -125,13 +125,8 @@ class RunningText:
         return zones
 
     @cached_property
-    def plain_words(self) -> list[tuple[int, str]]:
-        """Each word of the plain text, with its offset."""
-        return [(word.start(), word[0]) for word in WORD.finditer(self.plain)]
-
-    @cached_property
     def vocabulary(self) -> set[str]:
-        return {word for _, word in self.plain_words}
+        return set(WORD.findall(" ".join(set(self.plain.split()))))
 
     @cached_property
     def lines(self) -> str:

@@ -25,8 +25,8 @@ def find_listed(document: RunningText, path: Path, language: str) -> Iterator[Sp
     known = _spellings(path, language)
     first_words = document.vocabulary.intersection(spelling.partition(" ")[0] for spelling in known)
     inflected = {word: value for word in document.vocabulary if (value := _inflected(word, known))}
-    end = 0
-    for start, word in document.plain_words:
+    wanted, end = first_words.union(inflected), 0
+    for start, word in ((match.start(), match[0]) for match in WORD.finditer(document.plain) if match[0] in wanted):
         if start < end:
             continue
         if word in first_words and (span := _longest_at(document.plain, start, known)):
