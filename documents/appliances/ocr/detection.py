@@ -17,8 +17,9 @@ _SHEET_PIXELS = 650_000
 _SLIP_PIXELS = 330_000  # A till slip has few letters across.
 _FINE = 11.5  # In pixels of the copy. Lower strips run into each other or get lost.
 _MAX_PIXELS = 2_600_000
-_TANGLE, _BAR = 2.2, 0.62  # A mark that is so many times the usual height, and fills less of its rectangle, is no line.
-_MOST_TANGLES = 8
+_RAGGED, _BAR = 1.5, 0.62  # A mark is ragged at so many times the usual height, if it fills less of its rectangle.
+_TANGLE = 2.2  # From this height, a long ragged mark holds several lines.
+_MOST_RAGGED = 3  # With more, the whole page is in doubt.
 
 
 class Detector:
@@ -71,7 +72,7 @@ class Detector:
 class SmallDetector(Detector):
     """docpipe's own detector, which has learnt to mark what PP-OCR's marks."""
 
-    edge, core = 0, 0.3
+    edge, core = 0.4, 0.6
     bridge = 5
 
     def __init__(self, networks: Networks) -> None:
@@ -79,15 +80,18 @@ class SmallDetector(Detector):
         self._large = Detector(networks)
 
     def outlines(self, picture: np.ndarray) -> list[np.ndarray]:
-        """Find the lines, and ask PP-OCR's detector where several seem to have run into one mark."""
+        """Find the lines, and ask PP-OCR's detector about a ragged page, or where several have run into one mark."""
         found = super().outlines(picture)
         sides = [sorted(cv2.minAreaRect(outline)[1]) for outline in found]
         usual = median(short for short, _ in sides) + 1 if sides else 0
-        tangled = [
+        ragged = [
             index
             for index, (short, long) in enumerate(sides)
-            if short > _TANGLE * usual and long > 8 * usual and cv2.contourArea(found[index]) < _BAR * short * long
-        ][:_MOST_TANGLES]
+            if short > _RAGGED * usual and cv2.contourArea(found[index]) < _BAR * short * long
+        ]
+        if len(ragged) > _MOST_RAGGED:
+            return self._large.outlines(picture)
+        tangled = [index for index in ragged if sides[index][0] > _TANGLE * usual and sides[index][1] > 8 * usual]
         untangled = [outline for index in tangled for outline in self._untangled(picture, found[index])]
         return [outline for index, outline in enumerate(found) if index not in tangled] + untangled
 

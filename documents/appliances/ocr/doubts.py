@@ -46,12 +46,12 @@ def of_line(number: int, line: Read, chances: np.ndarray) -> list[Doubt]:
     """Find the runs of doubtful words in a line. A line with another script is passed on whole."""
     text, length = line.spelling.text, line.spelling.length
     has_stand_in = bool(_STAND_IN.search(text))
+    if has_stand_in and has_run_of(HAN + FOREIGN, chances):
+        return [whole(number, line, "unknown" if has_run_of(FOREIGN, chances) else "Han")]
     if line.is_rule and line.spelling.legibility < 1:
         return []
     if not text:
         return [whole(number, line)] if length < _LONE and chances[:, 0].min() < _PLAIN else []
-    if has_stand_in and has_run_of(HAN + FOREIGN, chances):
-        return [whole(number, line, "unknown" if has_run_of(FOREIGN, chances) else "Han")]
     if length < _LONE and steps_of(UNCLEAR, chances) > _BLOT * length:
         return []
     if line.spelling.weakest >= _SURE and not has_stand_in:
@@ -60,6 +60,11 @@ def of_line(number: int, line: Read, chances: np.ndarray) -> list[Doubt]:
         Doubt(number, start, end, _gap_at(line, start - 1), _gap_at(line, end))
         for start, end in _doubtful_runs(line.spelling)
     ]
+
+
+def undoubted(line: Read) -> Read:
+    """A line that raised no doubt holds no foreign writing. What looks like such a letter is a blot or a rule."""
+    return line._replace(spelling=line.spelling._replace(text=line.spelling.text.replace(FOREIGN, UNCLEAR)))
 
 
 def _gap_at(line: Read, space: int) -> int:
@@ -114,7 +119,7 @@ def _is_all_read(second: Spelling, chances: np.ndarray) -> bool:
     shares = shares_of(HAN + FOREIGN, chances)
     is_there = shares[second.steps.round().astype(int).clip(0, len(shares) - 1)] > 0.5
     width = sum(_HAN_STEPS if letter >= "\u3000" else _LATIN_STEPS for letter in compress(second.text, is_there))
-    return second.confidence > _PLAIN and width >= shares.sum()
+    return bool(width >= shares.sum() and second.confidences[is_there].mean() > _PLAIN)
 
 
 def _better(first: Spelling, second: Spelling) -> Spelling:

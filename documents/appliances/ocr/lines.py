@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from documents.appliances import ink
-from documents.appliances.ocr import accents, raised
+from documents.appliances.ocr import accents, letter_case, raised
 from documents.appliances.ocr.spelling import Spelling
 from documents.appliances.ocr.strips import Strip
 
@@ -27,9 +27,10 @@ def measured(strip: Strip, picture: np.ndarray, spelling: Spelling) -> Read:
 
 
 def refined(line: Read, picture: np.ndarray) -> Read:
-    """Put in the raised cents and the carons that the networks read as other characters."""
+    """Put in the raised cents, the carons and the small letters that the networks read as other characters."""
     rim = len(picture) // 8
-    return line._replace(spelling=accents.with_carons(raised.with_superscripts(line.spelling, picture[rim:-rim])))
+    spelling = accents.with_carons(raised.with_superscripts(line.spelling, picture[rim:-rim]))
+    return line._replace(spelling=letter_case.in_one_case(spelling, picture[rim:-rim]))
 
 
 def levelled(strip: Strip, page: np.ndarray) -> list[Strip]:

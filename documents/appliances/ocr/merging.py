@@ -10,8 +10,8 @@ from documents.appliances.ocr import accents
 from documents.appliances.ocr.spelling import Spelling
 from documents.appliances.results import DISPUTED
 
-_HEAD_START = 0.7  # Log odds in favour of PP-OCR's recogniser.
-_SMALL_WEIGHT = 0.6  # On unfamiliar print, the small one is surer than it should be.
+_HEAD_START = 0.5  # Log odds in favour of PP-OCR's recogniser.
+_SMALL_WEIGHT = 0.8  # On unfamiliar print, the small one is surer than it should be.
 _SURE = 0.9  # Where the loser was this sure of a letter or digit, the networks disagree.
 _UNSTROKED = str.maketrans("łŁđĐħĦı", "lLdDhHi")
 

@@ -21,6 +21,8 @@ def read_all(readers: Readers, page: np.ndarray, strips: list[Strip]) -> list[Re
         found = [doubt for number, line in enumerate(read) for doubt in doubts.of_line(number, line, chances[number])]
     else:  # The operator's own model has the last word on everything.
         found = [doubts.whole(number, line, "any") for number, line in enumerate(read)]
+    doubted = {doubt.line for doubt in found}
+    read = [line if number in doubted else doubts.undoubted(line) for number, line in enumerate(read)]
     cuts = [doubts.cut(large, page, read[doubt.line], doubt) for doubt in found]
     seconds = large.read(cuts, only_latin=all(doubt.script == "Latin" for doubt in found))
     for doubt, second in reversed(list(zip(found, seconds, strict=True))):  # So that earlier places stay valid.

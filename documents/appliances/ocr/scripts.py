@@ -115,18 +115,7 @@ def _in_scripts(chances: np.ndarray, spelling: Spelling, ranked: list[str]) -> S
     spelling = spelt(chances)
     letters = zip(spelling.text, by_step[spelling.steps], strict=True)
     text = "".join(letter.translate(_SCRIPTS[name].to_letters) for letter, name in letters)
-    return spelling._replace(text=_WORD.sub(_in_one_case, text))
-
-
-def _in_one_case(word: re.Match[str]) -> str:
-    """Most Cyrillic letters differ from their capitals by size alone, so a lone one of the other case is misread."""
-    first, rest = word[0][0], word[0][1:]
-    capitals = sum(map(str.isupper, rest))
-    if not any("\u0400" <= letter < "\u0500" for letter in rest) or len(rest) < 3:
-        return word[0]
-    if capitals > 0.7 * len(rest):
-        return word[0].upper()
-    return first + rest.lower() if capitals < len(rest) / 2 else word[0]
+    return spelling._replace(text=text)
 
 
 def _is_code(word: re.Match[str]) -> bool:

@@ -20,8 +20,8 @@ _GAP = 4 * STEP
 _SHEET_WIDTHS = (256, 512, 1024, 2048)  # Each new shape costs the runtime time.
 _OVERLAP = 64  # Columns to either side of a verdict that bear on it.
 _MAX_WIDTH = 8192
-_RUN, _RUN_SHARE = 8, 0.9  # Steps, and how much of them. Handwriting often comes close.
-_LINE_SHARE = 0.2
+_RUN, _RUN_SHARE = 8, 0.97  # Steps, and how much of them. Handwriting often comes close.
+_LINE_SHARE = 0.4
 
 
 class SmallRecogniser:

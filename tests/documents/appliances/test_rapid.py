@@ -3,6 +3,7 @@ import os
 import subprocess
 import sys
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pymupdf
@@ -10,8 +11,11 @@ import pytest
 from PIL import Image, ImageFilter
 
 from documents.appliances import direct, reasons
-from documents.appliances.ocr import detection, quantisation, recognition, small_recognition
+from documents.appliances.ocr import alphabet, detection, quantisation, recognition, small_recognition
 from documents.appliances.ocr.networks import Networks
+from documents.appliances.ocr.readers import Readers
+from documents.appliances.ocr.reading import read_all
+from documents.appliances.ocr.strips import Strip
 from documents.appliances.ocr.words import without_specks
 from documents.appliances.protocol import Failure
 from documents.appliances.rapid import Rapid
@@ -85,6 +89,22 @@ def test_a_script_that_no_model_reads_is_not_guessed_and_holds_the_page(read, fo
     reading = read(typeset("<br>".join(english) + f" {foreign}"))
     assert (reading.status, reading.reason) == ("unreadable", reasons.UNKNOWN_SCRIPT)
     assert [word.text for word in reading.words] == " ".join(english).split()
+
+
+def test_a_line_printers_tight_table_is_read_row_by_row(read):
+    document, rows = pymupdf.open(), [f"2{day // 4}/09 ROOM TAX   2017, 1   {22 + day % 3}.00" for day in range(24)]
+    document.new_page().insert_text((60, 200), rows, fontname="cobo", fontsize=13, lineheight=0.85)
+    assert [word.text for word in read(scan(document, dpi=200)).words] == " ".join(rows).split()
+
+
+def test_a_blot_with_a_foreign_looking_step_holds_no_page():
+    chances = np.zeros((12, len(small_recognition.CLASSES)), np.float32)
+    for steps, stand_in in [(slice(0, 8), alphabet.UNCLEAR), (slice(8, 12), alphabet.FOREIGN)]:
+        chances[steps, 1 + alphabet.CHARACTERS.index(stand_in)] = 1
+    small = SimpleNamespace(chances=lambda pictures: [chances] * len(pictures))
+    page = np.random.default_rng(0).integers(0, 255, (40, 60), np.uint8)
+    (line,) = read_all(Readers.of(Networks({}))._replace(small=small), page, [Strip(30, 20, 48, 32, 0)])
+    assert set(line.spelling.text) == {alphabet.UNCLEAR}
 
 
 def test_a_clean_page_needs_only_the_small_networks(tmp_path):

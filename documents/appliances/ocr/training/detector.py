@@ -16,7 +16,8 @@ from documents.appliances.ocr.training.paper import Paper
 
 _LESSONS_A_MINUTE = 100  # Pages that PP-OCR marks, for each minute of training.
 _CROPS, _CROP = 12, 192  # Of one batch.
-_DRAWN_SHARE = 0.25
+_DRAWN_SHARE = 0.3
+_TIGHT_SHARE = 0.2  # Of drawn tables: a line printer's, whose rows are so close and alike that columns look like lines.
 
 
 class Network(nn.Module):
@@ -83,11 +84,14 @@ class Batches:
         top = 30
         while top < 1200:
             scale = dice.choice([0.4, 0.5, 0.5, 0.6, 0.6, 0.7, 0.7, 0.9, dice.uniform(1, 2.5)])
-            pitch, is_ruled = round(30 * scale * dice.uniform(1.12, 1.9)), dice.random() < 0.3
+            is_tight = scale < 1 and dice.random() < _TIGHT_SHARE
+            pitch = round(30 * scale * (dice.uniform(0.88, 1.12) if is_tight else dice.uniform(1.12, 1.9)))
+            is_ruled = not is_tight and dice.random() < 0.3
             columns = sorted(dice.sample(range(20, 1000, 60), dice.randint(1, 5)))
-            for _ in range(dice.randint(1, 5) if scale < 1 else 1):
+            repeated = {left: [self._in_capitals() for _ in range(dice.randint(1, 3))] for left in columns if is_tight}
+            for _ in range(dice.randint(1, 9 if is_tight else 5) if scale < 1 else 1):
                 for left, right in zip(columns, [*columns[1:], 1060], strict=True):
-                    line = self._draughtsman.clean_line()[0]
+                    line = dice.choice(repeated[left]) if is_tight else self._draughtsman.clean_line()[0]
                     line = cv2.resize(line, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
                     line = line[:, : right - left - 10]
                     place = ink[top : top + len(line), left : left + line.shape[1]]
@@ -98,6 +102,9 @@ class Batches:
                 top += pitch
             top += dice.randint(10, 60)
         return 255 - ink
+
+    def _in_capitals(self) -> np.ndarray:
+        return next(ink for ink, text in iter(self._draughtsman.clean_line, None) if text == text.upper())
 
 
 def train(network: Network, dice: random.Random, real: Paper, minutes: float, start: Path | None) -> None:
