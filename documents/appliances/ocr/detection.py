@@ -72,7 +72,7 @@ class Detector:
 class SmallDetector(Detector):
     """docpipe's own detector, which has learnt to mark what PP-OCR's marks."""
 
-    edge, core = 0.4, 0.6
+    edge, core = 0.7, 1
     bridge = 5
 
     def __init__(self, networks: Networks) -> None:

@@ -15,7 +15,7 @@ from documents.appliances.ocr.recognition import Recogniser, Style, stretch_for
 from documents.appliances.ocr.small_recognition import STEP, has_run_of, shares_of, steps_of
 from documents.appliances.ocr.spelling import Spelling
 
-_SURE = 0.8  # A word with a weaker character is passed on.
+_SURE = 0.85  # A word with a weaker character is passed on.
 _STYLE = Style(32, 0.78, 1)
 _LONE = 16  # Steps. A shorter line in which nothing was read may be a lone character.
 _BLOT = 0.25  # The share of such a line's steps that makes it a blot instead.

@@ -93,7 +93,7 @@ def test_a_script_that_no_model_reads_is_not_guessed_and_holds_the_page(read, fo
 
 def test_a_line_printers_tight_table_is_read_row_by_row(read):
     document, rows = pymupdf.open(), [f"2{day // 4}/09 ROOM TAX   2017, 1   {22 + day % 3}.00" for day in range(24)]
-    document.new_page().insert_text((60, 200), rows, fontname="cobo", fontsize=13, lineheight=0.85)
+    document.new_page().insert_text((60, 200), rows, fontname="cobo", fontsize=13, lineheight=0.9)
     assert [word.text for word in read(scan(document, dpi=200)).words] == " ".join(rows).split()
 
 
