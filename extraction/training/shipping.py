@@ -48,6 +48,12 @@ def train_afresh(
     return train_further(first, PRIOR, tables, forms, report)
 
 
+def in_folders_of_prose(examples: list[Example]) -> list[Example]:
+    """Leave out the folders that have forms. Their few contracts must not replace a calibration that rests on many."""
+    with_forms = {example.path.parent for example in examples if not is_prose(example.schema.folder)}
+    return [example for example in examples if example.path.parent not in with_forms]
+
+
 def ship(folders: list[Path], further_schemas: Mapping[str, Path]) -> None:
     as_words = [folder for folder in folders if (folder / WORD_PAGES_FILE).is_file()]
     schemas = find_schemas()
@@ -57,7 +63,7 @@ def ship(folders: list[Path], further_schemas: Mapping[str, Path]) -> None:
     word_pages = (page for folder in as_words for page in read_word_pages(folder, load_schema(BUILT_IN / "invoice")))
     trained = train_afresh(forms, word_pages, partial(print, file=sys.stderr))
     trained.save(MODEL_FOLDER)
-    for schema, weights in calibrate_prose(examples).items():
+    for schema, weights in calibrate_prose(in_folders_of_prose(examples)).items():
         write_weights(weights, schema.folder / CALIBRATION_FILE)
     for line in trained.lines:
         print(json.dumps(line, ensure_ascii=False))
