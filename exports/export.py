@@ -1,7 +1,7 @@
 """Any selection of filings as a stream of CSV, XLSX or JSON lines. See docs/clerks/exports.md."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Literal
 
 from django.db import connection
@@ -14,6 +14,7 @@ from pydantic import Field
 from documents import access_log
 from documents.models import Filing
 from exports import delimited, sheets, workbook
+from extraction import schemas
 from extraction.records import results
 from search.selection import Name, Selection, StatusName
 
@@ -37,7 +38,7 @@ class Export(Selection):
         batches = sheets.Batches(self.of(filings))
         access_log.exported(self.of(filings))
         if self.format == "jsonl":
-            return (b"".join(map(_line, results.of_filings(ids))) for ids in batches)
+            return map(_lines, batches)
         if self.format == "xlsx":
             return workbook.chunks(sheets.every(batches, self.schema_name))
         sheet = sheets.of_list(batches, self.table) if self.table else sheets.of_documents(batches, self.schema_name)
@@ -70,5 +71,6 @@ def _without_connection(chunks: Iterator[bytes]) -> Iterator[bytes]:
         yield chunk
 
 
-def _line(result: results.Json) -> bytes:
-    return json.dumps(result).encode() + b"\n"
+@schemas.pinned()  # Or each result would ask the database for its type.
+def _lines(ids: Sequence[int]) -> bytes:
+    return "".join(f"{json.dumps(result)}\n" for result in results.of_filings(ids)).encode()
