@@ -15,6 +15,7 @@ from documents.appliances.ocr.lines import Read
 from documents.appliances.results import Word
 
 _GAP = 0.5  # Of the strip's height. Whatever is further apart is two words, whether or not a space was read.
+_PAPER = 6  # Columns beyond a line's ends. Else the hollow of a last "G" could be a wider gap than the margin.
 _SHORTEST = 4  # The characters of a value, at least.
 _SURE, _TOSS_UP = 0.97, 0.7
 _DIGIT_IN_WORD = re.compile(r"(?<=[A-Z])0(?=[A-Z])|^0(?=[A-Za-z]{3})|(?<=[a-z])1|(?<=[A-Z])1(?=[a-z])")
@@ -39,7 +40,7 @@ def split(line: Read, stroke_ends: Sequence[float] = ()) -> list[Piece]:
     """
     spelling, width, height = line.spelling, len(line.inked), line.strip.height / line.strip.width
     places = (spelling.steps + 0.5) * (width / spelling.length)
-    clear = ink.runs(~line.inked)
+    clear = ink.runs(~np.pad(line.inked, _PAPER)) - _PAPER
     spans = _spans(spelling.text, places, clear[clear[:, 1] - clear[:, 0] > _GAP * height * width])
     for cut in (int(places.searchsorted(end * width)) for end in stroke_ends):
         parted = ([(a, cut), (cut, b)] if a + _SHORTEST <= cut <= b - _SHORTEST else [(a, b)] for a, b in spans)

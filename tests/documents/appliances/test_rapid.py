@@ -12,11 +12,13 @@ from PIL import Image, ImageFilter
 
 from documents.appliances import direct, reasons
 from documents.appliances.ocr import alphabet, detection, quantisation, recognition, small_recognition
+from documents.appliances.ocr.lines import Read
 from documents.appliances.ocr.networks import Networks
 from documents.appliances.ocr.readers import Readers
 from documents.appliances.ocr.reading import read_all
+from documents.appliances.ocr.spelling import Spelling
 from documents.appliances.ocr.strips import Strip
-from documents.appliances.ocr.words import without_specks
+from documents.appliances.ocr.words import split, without_specks
 from documents.appliances.protocol import Failure
 from documents.appliances.rapid import Rapid
 from documents.appliances.results import Word
@@ -105,6 +107,13 @@ def test_a_blot_with_a_foreign_looking_step_holds_no_page():
     page = np.random.default_rng(0).integers(0, 255, (40, 60), np.uint8)
     (line,) = read_all(Readers.of(Networks({}))._replace(small=small), page, [Strip(30, 20, 48, 32, 0)])
     assert set(line.spelling.text) == {alphabet.UNCLEAR}
+
+
+def test_a_words_box_holds_a_last_letter_whose_hollow_is_wider_than_the_margin():
+    inked = np.array([column == "#" for column in "..#############...########.....#########.."])
+    spelling = Spelling("NG", np.ones(2), np.array([1, 5]), 10, "  ", np.zeros(2))
+    (piece,) = split(Read(Strip(21, 16, 42, 32, 0), spelling, inked, False))
+    assert round(piece.right * len(inked)) == 40
 
 
 def test_a_clean_page_needs_only_the_small_networks(tmp_path):
