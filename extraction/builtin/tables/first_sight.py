@@ -34,6 +34,7 @@ def read_on_first_sight(
         return []
     header = table.columns.header
     prose = Prose(table, lines, header.of(rules.prose) if header else None).cells() if rules.prose else []
+    amounts = {row.key.quote for row in table.rows if row.cells and row.key.has_cents}
     findings = []
     for number, row in enumerate(table.rows):
         is_scanned = pages[row.line.page - 1].source == "ocr"
@@ -44,6 +45,8 @@ def read_on_first_sight(
                 cell = _number_cell(finding, table, row) or (_lost_count(finding, table, row) if is_scanned else None)
             else:
                 words = prose[number] if name == rules.prose else words_under(header, name, row)
+                if not row.proof and any(word.text in amounts for _, word in words):  # It has swallowed a price.
+                    finding.signals["probability"] = min(finding.signals["probability"], Chance.LIKELY)
                 cell = _text_cell(finding, spec.columns[name], words, conventions)
                 if not cell and words and any(squash(word.text) for _, word in words):
                     cell = Finding(field=spec.name, row=number, column=name, signals={"probability": Chance.EVEN})

@@ -335,3 +335,19 @@ def test_generated_invoices_are_read():
             same = all(a == b or (a and b and Decimal(a) == Decimal(b)) for a, b in zip(numbers, figures, strict=True))
             right += same and squash(name) in squash(text or "")
     assert right / wanted > 0.93
+
+
+def test_a_description_that_has_swallowed_a_price_is_not_sure():
+    text = """
+        Description                     VAT      Amount
+        Room on the first night
+        1 @ 59.50
+        Lodging                        7.00       59.50
+        Room on the second night
+        1 @ 63.50
+        Lodging                        7.00       63.50
+                                 Total           123.00
+    """
+    swallowed = [cell for cell in findings(text, gross_total="123.00") if "@" in (cell.quote or "")]
+    assert swallowed
+    assert max(cell.signals["probability"] for cell in swallowed) < 0.9
