@@ -162,6 +162,8 @@ class Memory:
         code = tally.overruled_doubt(self._chosen[finding.field])
         if code in HABITUAL_DOUBTS and (tally.kind is not Kind.AMOUNT or self._ends_as_before(finding.field)):
             further[f"despite.{code}"] = 1.0
+        if code == "no_title" and not signals.get("taught_otherwise"):
+            further["untitled_as_before"] = 1.0
         return further
 
     def _ends_as_before(self, name: str) -> bool:

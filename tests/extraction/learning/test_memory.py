@@ -173,6 +173,13 @@ def test_an_unknown_title_that_was_settled_twice_gives_the_type_but_another_titl
     assert not read(untitled(4, "Hyvitys"), lessons)["document_type"].accepted
 
 
+def test_an_unknown_title_that_was_also_settled_as_another_type_waits():
+    first = settled(untitled(2), document_type="invoice")
+    lessons = [settled(untitled(n), [first]) for n in (5, 4, 3)]
+    lessons.append(settled(untitled(1), document_type="credit_note"))
+    assert outcome(read(untitled(6), lessons)["document_type"]) == ("invoice", "unsure")
+
+
 def test_a_settled_layout_gives_the_schema_but_not_to_a_reminder_on_the_same_paper():
     def detected(text, lessons):
         found = BuiltIn({}).extract(Dossier(pages=pages_of(text), schemas=find_schemas(), lessons=lessons))
