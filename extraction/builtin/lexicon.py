@@ -118,7 +118,11 @@ class Lexicon:
         stems = _stems(word for _, _, word in caption)
         levels = self._by_stems.get(stems)
         is_telling = levels and any(len(stem) >= SHORTEST_STEM for stem in stems)
-        return [Hit(caption[0][0], caption[-1][1], levels)] if levels and is_telling else []
+        if not (levels and is_telling):
+            return []
+        # The label ends once each stem has come. Further letters begin the value, as in "R2026-17".
+        first_ends = {_stem(word): end for _, end, word in reversed(caption) if _has_stem(word)}
+        return [Hit(caption[0][0], max(first_ends.values()), levels)]
 
     def respell(self, word: str) -> str:
         """The label's word that OCR missed by one letter."""
@@ -165,8 +169,13 @@ def beginnings_of(phrases: Iterable[str]) -> set[str]:
 
 
 def _stems(words: Iterable[str]) -> frozenset[str]:
-    """Return the words without their endings. Short words, such as articles, are left out."""
-    return frozenset([_stem(word) for word in words if len(word) > 2 or word in NUMBER_WORDS])
+    """Return the words without their endings."""
+    return frozenset([_stem(word) for word in words if _has_stem(word)])
+
+
+def _has_stem(word: str) -> bool:
+    """Short words, such as articles, have none."""
+    return len(word) > 2 or word in NUMBER_WORDS
 
 
 @lru_cache(maxsize=4096)

@@ -217,3 +217,10 @@ def test_a_seller_in_the_small_print_is_offered():
     seller = read(text)[0]["seller_name"]
     assert "Harbour Tools Ltd" in [seller.value, *(one.value for one in seller.alternatives)]
     assert seller.value == "Harbour Tools Ltd" or not seller.accepted
+
+
+@pytest.mark.parametrize("caption", ["Invoice number:", "Invoice no", "Numer dokumentu:", "Numer dokumentu"])
+@pytest.mark.parametrize("number", ["R2026-2041", "RE2026-2041", "FV/2026/2041", "N2026-2041", "NR-2041", "INV2041"])
+def test_the_letters_that_begin_a_number_are_no_part_of_its_caption(caption, number):
+    text = ENGLISH.replace("Invoice number: HT-2041", f"{caption} {number}")
+    assert values_of(text)["invoice_number"] == number
