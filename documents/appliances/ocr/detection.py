@@ -1,7 +1,6 @@
 """Finds the lines of text on a page."""
 
 import math
-from collections.abc import Iterator
 from functools import cached_property
 from statistics import median
 from typing import Any
@@ -20,6 +19,9 @@ _MAX_PIXELS = 2_600_000
 _RAGGED, _BAR = 1.5, 0.62  # A mark is ragged at so many times the usual height, if it fills less of its rectangle.
 _TANGLE = 2.2  # From this height, a long ragged mark holds several lines.
 _MOST_RAGGED = 3  # With more, the whole page is in doubt.
+_FAINT = -1.5  # The logit at which the marks of short cells run together down their column.
+_COLUMN = 3.5  # From so many times the usual height, such a run holds several cells.
+_COLUMN_ZOOM = 2  # PP-OCR's detector loses small cells too, when it sees nothing but their column.
 
 
 class Detector:
@@ -58,7 +60,10 @@ class Detector:
 
     def outlines(self, picture: np.ndarray) -> list[np.ndarray]:
         """Return the points around the core of each line."""
-        logits, found = self.logits(picture), []
+        return self._marked(self.logits(picture))
+
+    def _marked(self, logits: np.ndarray) -> list[np.ndarray]:
+        found = []
         marked = cv2.morphologyEx((logits > self.edge).view(np.uint8), cv2.MORPH_CLOSE, np.ones((1, self.bridge)))
         for outline in cv2.findContours(marked, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)[0]:
             x, y, width, height = cv2.boundingRect(outline)
@@ -80,8 +85,9 @@ class SmallDetector(Detector):
         self._large = Detector(networks)
 
     def outlines(self, picture: np.ndarray) -> list[np.ndarray]:
-        """Find the lines, and ask PP-OCR's detector about a ragged page, or where several have run into one mark."""
-        found = super().outlines(picture)
+        """Find the lines, and ask PP-OCR's detector about a ragged page, a tangle of lines or a narrow column."""
+        logits = self.logits(picture)
+        found = self._marked(logits)
         sides = [sorted(cv2.minAreaRect(outline)[1]) for outline in found]
         usual = median(short for short, _ in sides) + 1 if sides else 0
         ragged = [
@@ -91,17 +97,19 @@ class SmallDetector(Detector):
         ]
         if len(ragged) > _MOST_RAGGED:
             return self._large.outlines(picture)
-        tangled = [index for index in ragged if sides[index][0] > _TANGLE * usual and sides[index][1] > 8 * usual]
-        untangled = [outline for index in tangled for outline in self._untangled(picture, found[index])]
-        return [outline for index, outline in enumerate(found) if index not in tangled] + untangled
+        tangles = [found[at] for at in ragged if sides[at][0] > _TANGLE * usual and sides[at][1] > 8 * usual]
+        columns = _narrow_columns(logits, found, usual)
+        for place, zoom in [(tangle, 1) for tangle in tangles] + [(column, _COLUMN_ZOOM) for column in columns]:
+            found = [outline for outline in found if outline is not place and not _lies_in(place, outline)]
+            found += self._by_large(picture, place, zoom)
+        return found
 
-    def _untangled(self, picture: np.ndarray, tangle: np.ndarray) -> Iterator[np.ndarray]:
-        left, top = np.maximum(0, (tangle.min(axis=0) - 8) // 32 * 32)  # The network needs multiples of 32.
-        right, bottom = (tangle.max(axis=0) + 40) // 32 * 32
-        for outline in self._large.outlines(picture[top:bottom, left:right]):
-            x, y = np.add(cv2.minAreaRect(outline)[0], (left, top)).tolist()
-            if cv2.pointPolygonTest(tangle, (x, y), measureDist=True) > -2:
-                yield np.add(outline, (left, top))
+    def _by_large(self, picture: np.ndarray, place: np.ndarray, zoom: int) -> list[np.ndarray]:
+        left, top = np.maximum(0, (place.min(axis=0) - 8) // 32 * 32)  # The network needs multiples of 32.
+        right, bottom = (place.max(axis=0) + 40) // 32 * 32
+        seen = self._large.outlines(shrunk(picture[top:bottom, left:right], zoom))
+        around = (((outline + 0.5) / zoom - 0.5 + (left, top)).astype(np.float32) for outline in seen)
+        return [outline for outline in around if _lies_in(place, outline)]
 
     @cached_property
     def _network(self) -> Any:
@@ -111,6 +119,19 @@ class SmallDetector(Detector):
     def logits(self, picture: np.ndarray) -> np.ndarray:
         self._network.infer(shade(picture)[None, None], share_inputs=True, share_outputs=True)
         return self._network.get_output_tensor().data[0, 0]
+
+
+def _narrow_columns(logits: np.ndarray, found: list[np.ndarray], usual: float) -> list[np.ndarray]:
+    """Return the outlines of columns of short cells, which the small detector drops or takes for a line on its side."""
+    if sum(width - height for _, _, width, height in map(cv2.boundingRect, found)) <= 0:
+        return []  # The page lies on its side, and is looked at again once turned.
+    faint = cv2.findContours((logits > _FAINT).view(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]
+    sized = zip(faint, map(cv2.boundingRect, faint), strict=True)
+    return [outline[:, 0] for outline, (_, _, width, height) in sized if height > max(width, _COLUMN * usual)]
+
+
+def _lies_in(place: np.ndarray, outline: np.ndarray) -> bool:
+    return cv2.pointPolygonTest(place, cv2.minAreaRect(outline)[0], measureDist=True) > -2
 
 
 def shade(picture: np.ndarray) -> np.ndarray:

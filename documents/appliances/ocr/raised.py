@@ -20,6 +20,8 @@ _SMALLEST = 0.4
 def with_superscripts(spelling: Spelling, picture: np.ndarray) -> Spelling:
     """Rewrite as superscripts the two digits that the line's picture shows raised at the end of a number."""
     text, shapes = spelling.text, None
+    if len(text) == 1:  # A digit on its own has no line to be raised above.
+        return spelling._replace(text=text.translate(cents.PLAIN))
     columns = (spelling.steps + 0.5) * picture.shape[1] / spelling.length
     for match in _FIGURES.finditer(text):
         shapes = _shapes(picture) if shapes is None else shapes

@@ -11,7 +11,7 @@ import pytest
 from PIL import Image, ImageFilter
 
 from documents.appliances import direct, reasons
-from documents.appliances.ocr import alphabet, detection, quantisation, recognition, small_recognition
+from documents.appliances.ocr import alphabet, detection, quantisation, raised, recognition, small_recognition
 from documents.appliances.ocr.lines import Read
 from documents.appliances.ocr.networks import Networks
 from documents.appliances.ocr.readers import Readers
@@ -97,6 +97,21 @@ def test_a_line_printers_tight_table_is_read_row_by_row(read):
     document, rows = pymupdf.open(), [f"2{day // 4}/09 ROOM TAX   2017, 1   {22 + day % 3}.00" for day in range(24)]
     document.new_page().insert_text((60, 200), rows, fontname="cobo", fontsize=13, lineheight=0.9)
     assert [word.text for word in read(scan(document, dpi=200)).words] == " ".join(rows).split()
+
+
+@pytest.mark.parametrize(("font", "size"), [("helv", 8), ("tiro", 9), ("cour", 8)])
+def test_short_cells_in_narrow_columns_are_all_read(read, font, size):
+    document, cells = pymupdf.open(), ["40 kg", "12 m", "2 Stk", "40 kg", "5 m", "3 Std", "12 kg", "40 Stk"] * 2
+    page, rows = document.new_page(), [["Oak", "shelf", *cell.split(), "221.03"] for cell in cells]
+    for number, row in enumerate(rows):
+        for x, text in zip((60, 355, 375, 500), ("Oak shelf", *row[2:]), strict=True):
+            page.insert_text((x, 300 + 12.5 * number), text, fontname=font, fontsize=size)
+    assert [word.text for word in read(scan(document, dpi=170)).words] == [word for row in rows for word in row]
+
+
+def test_a_digit_on_its_own_is_no_superscript():
+    alone = Spelling("²", np.ones(1), np.array([2]), 5, " ", np.zeros(1))
+    assert raised.with_superscripts(alone, np.zeros((24, 20), np.uint8)).text == "2"
 
 
 def test_a_blot_with_a_foreign_looking_step_holds_no_page():
