@@ -22,6 +22,7 @@ from prompts.fields import Kind
 BESIDE = 0.03  # Of the page's width, between a cell and its heading, or a count and its unit.
 LONGEST_UNIT, MOST_WORDS_IN_A_CODE = 12, 3
 PRICE_UNITS = (1, 10, 100, 1000)
+FAINT = 0.85  # A heading that OCR read less surely may be the column's own, misread.
 WHOLE = 100  # Percent.
 _CODE = re.compile(r"(?=.*\d)(?!\d\d?[./-]\d\d?\.?$)[A-Z\d][A-Z\d/-]{4,24}")
 
@@ -69,7 +70,8 @@ class RowDetails:
             if not words:
                 continue
             is_proven = role in ("price_unit", "discount")
-            chance = Chance.PROVEN * (1 if is_proven else legibility(kind, words))
+            misread = self._faint_heading(words[0]) if role == "code" and not self._under(name) else []
+            chance = Chance.PROVEN * (1 if is_proven else legibility(kind, [*words, *misread]))
             quote = figure.quote if figure else " ".join(word.text for word in words)
             yield Finding(
                 field=self.key.field,
@@ -112,7 +114,12 @@ class RowDetails:
             return before if len(before) == 1 else []
         over = [squash(word.text) or word.text for word in self.header.words if overlap(word.box, before[0].box) > 0]
         is_just_a_number = len(over) == 1 and over[0] in NUMBER_WORDS  # Over mere digits, it numbers the rows.
-        return before if is_just_a_number and not before[0].text.isdecimal() else []
+        is_code = (is_just_a_number and not before[0].text.isdecimal()) or self._faint_heading(before[0])
+        return before if is_code else []
+
+    def _faint_heading(self, cell: Word) -> list[Word]:
+        over = (word for word in self.header.words if overlap(word.box, cell.box) > 0) if self.header else ()
+        return [word for word in over if word.confidence is not None and word.confidence < FAINT]
 
     def _code(self, name: str) -> list[Word]:
         words = self._under(name) or self._unheaded_code()

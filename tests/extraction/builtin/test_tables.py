@@ -351,3 +351,19 @@ def test_a_description_that_has_swallowed_a_price_is_not_sure():
     swallowed = [cell for cell in findings(text, gross_total="123.00") if "@" in (cell.quote or "")]
     assert swallowed
     assert max(cell.signals["probability"] for cell in swallowed) < 0.9
+
+
+def test_codes_under_a_heading_that_ocr_bent_are_offered_and_doubted():
+    sheet = page("""
+        Ar.-Nr.     Bezeichnung        Menge    Einzelpreis     Betrag
+        95-2804     Schraube verzinkt      1         228,20     228,20
+        52-2752     Dichtring Viton        5          14,23      71,15
+        """)
+    words = [word._replace(confidence=0.68 if word.text == "Ar.-Nr." else 0.999) for word in sheet.words]
+    pages = [sheet.model_copy(update={"words": words, "source": "ocr"})]
+    cells = read_rows(
+        INVOICE.fields["line_items"], INVOICE, pages, conventions_of(pages), {"net_total": Decimal("299.35")}
+    )
+    codes = [cell for cell in cells if cell.column == "article_number"]
+    assert [cell.value for cell in codes] == ["95-2804", "52-2752"]
+    assert all(cell.signals["probability"] < 0.9 for cell in codes)
