@@ -64,13 +64,14 @@ class RowDetails:
         for name, role in self.rules.details.items():
             finders = {"price_unit": self._price_unit, "discount": self._discount, "tax_rate": self._tax_rate}
             figure = finders[role](name) if role in finders else None
-            words = self._code(name) if role == "code" else self._unit(name) if role == "unit" else []
+            headed = self._under(name) if role == "code" else []
+            words = self._code(headed) if role == "code" else self._unit(name) if role == "unit" else []
             words = [word for word in self.free if id(word) in figure.words] if figure else words
             kind = self.rules.spec.columns[name].kind
             if not words:
                 continue
             is_proven = role in ("price_unit", "discount")
-            misread = self._faint_heading(words[0]) if role == "code" and not self._under(name) else []
+            misread = self._faint_heading(words[0]) if role == "code" and not headed else []
             chance = Chance.PROVEN * (1 if is_proven else legibility(kind, [*words, *misread]))
             quote = figure.quote if figure else " ".join(word.text for word in words)
             yield Finding(
@@ -121,8 +122,8 @@ class RowDetails:
         over = (word for word in self.header.words if overlap(word.box, cell.box) > 0) if self.header else ()
         return [word for word in over if word.confidence is not None and word.confidence < FAINT]
 
-    def _code(self, name: str) -> list[Word]:
-        words = self._under(name) or self._unheaded_code()
+    def _code(self, headed: list[Word]) -> list[Word]:
+        words = headed or self._unheaded_code()
         is_numbered = (
             any(figure.is_ordinal and id(words[0]) in figure.words for figure in self.line.figures) if words else False
         )
